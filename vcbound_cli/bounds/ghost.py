@@ -1,0 +1,52 @@
+"""The ghost-moment bound. Derived for this project; docs/ghost-moment.md has the proof."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..numerics.arrays import Array, Real, least_of_each, spread, vectors
+from ..numerics.rounding import pad_down, pad_up
+from ..numerics.search import RowFunction, argmin
+from ..numerics.stirling import log_choose_ratio
+
+# ceil(2^(i/2)), far enough for the largest N. A sample of N uses those up to 4N.
+GHOST_SIZES = np.array(sorted({math.isqrt(2**i - 1) + 1.0 for i in range(90)}))
+
+
+def log_bound(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Array]:
+    """ln B(j), never too small, and the ghost size that attains it. T(n, rows) is the growth."""
+    N, j, nats = vectors(N, j, nats)
+    sizes = np.searchsorted(GHOST_SIZES, 4 * N, side="right")
+    union = nats + np.log(sizes)
+
+    def exponent(rows: Array, index: Array) -> Array:
+        m, n = GHOST_SIZES[index.astype(np.intp)], N[rows]
+        price, evidence = T(n + m, rows) + union[rows], log_choose_ratio(n, j[rows], m)
+        return (price - evidence + 2e-15 * (price + evidence)) / m
+
+    every = np.arange(N.size)
+    normal = np.sqrt(2 * (T(N, every) + union) * N * (j + 1) / (N - j + 1))
+    index = argmin(exponent, 0, sizes - 1, np.searchsorted(GHOST_SIZES, normal))
+    least = exponent(every, index)
+    # Where the exponent is negative it has one minimum. Elsewhere the cap T(n) <= n ln 2 can make a
+    # second, so a search that ends at a vacuous bound is repeated over every size.
+    vacuous = np.flatnonzero((least >= 0) & (j < N))
+    if vacuous.size:
+        owner, trial = spread(sizes[vacuous])
+        values = exponent(vacuous[owner], trial)
+        best = least_of_each(owner, values)
+        index[vacuous], least[vacuous] = trial[best], values[best]
+    return np.minimum(least, 0), GHOST_SIZES[index.astype(np.intp)]
+
+
+def upper(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Array]:
+    """R <= B(j), and the ghost size."""
+    exponent, m = log_bound(N, j, nats, T)
+    return np.minimum(pad_up(np.exp(exponent)), 1), m
+
+
+def lower(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
+    """R >= 1 - B(N - j)."""
+    return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T)[0]))

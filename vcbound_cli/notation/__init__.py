@@ -1,0 +1,1 @@
+"""Numbers and ranges as people type them, and the limits that they must keep."""

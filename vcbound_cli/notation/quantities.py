@@ -1,0 +1,163 @@
+"""Every numeric input: how it may be written, and the range that it must lie in."""
+
+from __future__ import annotations
+
+import math
+import re
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError, require
+from ..numerics.arrays import Array
+
+MOST_SAMPLES = 10**12
+MOST_K = 10**6
+MOST_ROWS = 10**8
+DEFAULT_EPSILON = 0.05
+
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_DECIMAL = re.compile(
+    rf"[+-]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?[0-9]{{1,4}})?"
+)
+_SHORT_RATE = re.compile(r"0\.[0-9]{1,15}")
+_LONGEST = 400
+
+Ratio = tuple[int, int]
+
+
+def read_decimal(text: str) -> Ratio | None:
+    """The exact value of a decimal numeral, or None if the text is not one."""
+    if len(text) > _LONGEST or not _DECIMAL.fullmatch(text):
+        return None
+    return Decimal(text).as_integer_ratio()
+
+
+def _read_ratio(text: str) -> Ratio | None:
+    """The exact value of a decimal, a percentage or a fraction."""
+    if text.endswith("%"):
+        top, bottom = text[:-1], "100"
+    elif "/" in text:
+        top, bottom = text.split("/", 1)
+    else:
+        return read_decimal(text)
+    upper, lower = read_decimal(top.strip()), read_decimal(bottom.strip())
+    if upper is None or lower is None or lower[0] <= 0:
+        return None
+    return upper[0] * lower[1], upper[1] * lower[0]
+
+
+class Quantity(NamedTuple):
+    """A numeric input. `low` and `high` are both allowed."""
+
+    name: str
+    kind: Literal["count", "rate", "real"]
+    low: float
+    high: float
+    rule: str
+
+    @property
+    def dtype(self) -> type:
+        return np.int64 if self.kind == "count" else np.float64
+
+    def exact(self, text: str) -> Ratio:
+        """The text's exact value, of the right kind but perhaps out of range."""
+        ratio = (_read_ratio if self.kind == "rate" else read_decimal)(text.strip())
+        if ratio is None or (self.kind == "count" and ratio[1] != 1):
+            raise FieldError(self.name, text, self.rule)
+        return ratio
+
+    def parse(self, text: str) -> Any:
+        """The value of one number as typed: an int for a count, else a float."""
+        if self.kind == "count":
+            plain = len(text) < 19 and text.isascii() and text.isdigit()
+            value: float = int(text) if plain else self.exact(text)[0]
+        elif _SHORT_RATE.fullmatch(text):
+            value = float(text)
+        else:
+            value = self._nearest_float(text)
+        if not self.low <= value <= self.high:
+            raise FieldError(self.name, text, self.rule)
+        return value
+
+    def _nearest_float(self, text: str) -> float:
+        top, bottom = self.exact(text)
+        if abs(top) > bottom * 10**308:
+            return math.inf
+        value = top / bottom
+        # Digits beyond a float's must not vanish: 0.07000000000000000001 is more than 0.07.
+        if "/" not in text and float(f"{value:.10g}") == value:
+            short_top, short_bottom = Decimal(repr(value)).as_integer_ratio()
+            if surplus := top * short_bottom - short_top * bottom:
+                return math.nextafter(value, math.inf if surplus > 0 else -math.inf)
+        return value
+
+    def check(self, values: object) -> Array:
+        """Numbers from a program, or text, as an array of this quantity's type."""
+        array = np.asarray(values)
+        if array.dtype.kind not in "iuf":
+            parsed = [self.parse(str(value)) for value in array.flat]
+            return np.array(parsed, self.dtype).reshape(array.shape)
+        if array.dtype.kind == "f":
+            array = array.astype(np.float64)
+        valid = (array >= self.low) & (array <= self.high)
+        if self.kind == "count":
+            valid &= array == np.floor(array)
+        require(valid, self.name, array, self.rule)
+        return array.astype(self.dtype)
+
+
+def count(name: str, low: int, high: int) -> Quantity:
+    shown = f"1e{len(str(high)) - 1}" if high >= 10**6 else high
+    return Quantity(name, "count", low, high, f"must be a whole number from {low} to {shown}")
+
+
+def _share(name: str) -> Quantity:
+    return Quantity(name, "rate", 0, 1, "must be a rate from 0 to 1, such as 0.2, 20% or 44/569")
+
+
+def _probability(name: str) -> Quantity:
+    rule = "must be above 0 (at least 1e-300) and below 1"
+    return Quantity(name, "rate", 1e-300, math.nextafter(1, 0), rule)
+
+
+QUANTITIES = {
+    quantity.name: quantity
+    for quantity in (
+        count("N", 1, MOST_SAMPLES),
+        count("h", 0, MOST_SAMPLES),
+        _probability("epsilon"),
+        _share("r1"),
+        count("errors", 0, MOST_SAMPLES),
+        count("k", 1, MOST_K),
+        count("m", 1, MOST_K * MOST_SAMPLES),
+        Quantity("alpha", "real", 1e-300, 1e30, "must be above 0 (from 1e-300 to 1e30)"),
+        Quantity("zeta", "real", math.nextafter(1, 2), 2, "must be above 1 and at most 2"),
+        count("level", 1, 27),
+        _share("tune_at"),
+        _probability("target"),
+        _probability("gap"),
+        _share("radius"),
+        _share("fail_above"),
+        count("draws", 2, 10**9),
+        count("seed", 0, 10**18),
+    )
+}
+
+_POWER = re.compile(r"([0-9]{1,18})(?:\^|\*\*)([0-9]{1,13})")
+_SCIENTIFIC = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})")
+
+
+def log_class_size(text: str) -> float:
+    """ln H for a number of rules written as 500, 1e40 or 2^100000. H itself is never formed."""
+    text = text.strip()
+    if (match := _POWER.fullmatch(text)) and int(match[1]) >= 1:
+        return int(match[2]) * math.log(int(match[1]))
+    if (match := _SCIENTIFIC.fullmatch(text)) and float(match[1]) > 0 and int(match[2]) > 40:
+        return math.log(float(match[1])) + int(match[2]) * math.log(10)
+    ratio = read_decimal(text)
+    if ratio is None or ratio[1] != 1 or ratio[0] < 1:
+        rule = "must be a whole number of at least 1, such as 500, 1e40 or 2^256"
+        raise FieldError("class_size", text, rule)
+    return math.log(ratio[0])

@@ -1,0 +1,1 @@
+"""Special functions, searches and rounding. Nothing here knows of learning theory."""

@@ -1,0 +1,34 @@
+"""Array types and shapes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+else:
+    Array = np.ndarray
+
+# A number or an array of numbers, for formulas that are written once for both.
+Real: TypeAlias = Any
+
+
+def vectors(*values: Real) -> list[Array]:
+    """The values as one-dimensional float arrays of one length."""
+    arrays = np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values))
+    return [array.ravel() for array in arrays]
+
+
+def least_of_each(group: Array, value: Array) -> Array:
+    """The index of each group's least value, in order of group. The first wins a tie."""
+    order = np.lexsort((value, group))
+    return order[np.diff(group[order], prepend=-1) != 0]
+
+
+def spread(counts: Array) -> tuple[Array, Array]:
+    """Every pair (i, p) with 0 <= p < counts[i], as two arrays."""
+    counts = counts.astype(np.int64)
+    owner = np.repeat(np.arange(counts.size), counts)
+    return owner, np.arange(owner.size) - (np.cumsum(counts) - counts)[owner]

@@ -1,0 +1,106 @@
+"""Inverses of the Bernoulli divergence and of the exact tails.
+
+The first two run Newton's method on a convex or concave function from the far side of the root, so
+that every iterate overestimates it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Array, Real, vectors
+from .tails import binomial_tail, hypergeometric_tail
+
+_MOST_STEPS = 200
+_LARGEST_LOGIT = 690.0
+
+
+def larger_root(a: Real, b: Real, c: Real) -> Real:
+    """The larger root of a x^2 = b x + c, for a > 0 and c >= 0, free of cancellation."""
+    far = np.abs(b) + np.sqrt(b * b + 4 * a * c)
+    return np.where(b >= 0, far / (2 * a), 2 * c / np.where(far > 0, far, 1))
+
+
+def _kl_root(r: Array, budget: Array) -> Array:
+    """u = ln((1-r)/(1-p)) for the p > r with kl(r, p) = budget. Needs r < 1 and budget > 0."""
+    rest, floor = 1 - r, np.maximum(r, 1e-300)
+    share = (budget + np.sqrt(budget * (budget + 2 * r))) / rest  # kl >= (p - r)^2 / (2p)
+    near = np.where(share < 0.99, -np.log1p(-np.minimum(share, 0.99)), np.inf)
+    u = np.minimum(near, (budget - r * np.log(floor)) / rest)
+    moving = np.ones(r.size, bool)
+    for _ in range(_MOST_STEPS):
+        gap = -rest * np.expm1(-u)
+        step = (rest * u - r * np.log1p(gap / floor) - budget) * (r + gap) / gap
+        u = np.where(moving, np.maximum(u - step, u / 16), u)
+        moving &= step > 1e-9 * u
+        if not moving.any():
+            break
+    return u
+
+
+def kl_gap(r: Real, budget: Real) -> Array:
+    """p - r for the largest p with kl(r, p) <= budget."""
+    shape = np.broadcast(r, budget).shape
+    r, budget = vectors(r, budget)
+    return (-(1 - r) * np.expm1(-_kl_root(np.where(r < 1, r, 0), budget))).reshape(shape)
+
+
+def largest_probability(j: Real, n: Real, log_level: Real) -> tuple[Array, Array]:
+    """The largest p with ln P(Binomial(n, p) <= j) >= log_level, and 1 - p, both in full accuracy.
+
+    A complement below 1e-299 is returned as 0.
+    """
+    j, n, log_level = vectors(j, n, log_level)
+    logit = np.full(j.size, np.inf)
+    rows = np.flatnonzero(j < n)
+    r = j[rows] / n[rows]
+    u = _kl_root(r, -log_level[rows] / n[rows])  # Chernoff's bound is the starting point.
+    logit[rows] = np.minimum(np.log(r / (1 - r) - np.expm1(-u)) + u, _LARGEST_LOGIT)
+    for _ in range(_MOST_STEPS):
+        x = logit[rows]
+        p, q = 1 / (1 + np.exp(-x)), 1 / (1 + np.exp(x))
+        log_cdf, log_mass = binomial_tail(j[rows], n[rows], p, q)
+        step = (log_cdf - log_level[rows]) * np.exp(log_cdf - log_mass) / ((n - j)[rows] * p)
+        beyond = x + step > _LARGEST_LOGIT
+        logit[rows] = np.where(beyond, np.inf, x + step)
+        rows = rows[~beyond & (np.abs(step) > 1e-10)]
+        if not rows.size:
+            return 1 / (1 + np.exp(-logit)), 1 / (1 + np.exp(logit))
+    raise ArithmeticError("the binomial tail could not be inverted")
+
+
+def cautious_level(j: Array, n: Array, c: Array, m: Array, log_level: Array) -> Array:
+    """The level, lowered by more than the rounding error of a hypergeometric tail near it."""
+    surplus = np.abs(j * m - n * c) / (n + m)
+    error = 4e-15 * (surplus + np.sqrt(np.minimum(j, n - j)) - log_level + 60)
+    return log_level - error * np.minimum(1, -2 * log_level)
+
+
+def largest_count(j: Real, n: Real, m: Real, log_level: Real, *, rough: bool = False) -> Array:
+    """The largest c in 0..m with ln Hyp(j; n, j + c, n + m) > log_level.
+
+    A comparison that floats cannot call counts as true. `rough` gives a quick estimate instead.
+    """
+    j, n, m, log_level = vectors(j, n, m, log_level)
+    kappa = 1 + n / m
+    probe = np.ceil(m * (j / n + kappa * kl_gap(j / n, -log_level / (kappa * n))))
+    if not rough and np.any(np.minimum(j, n - j) > 1e4):  # Long series: take few exact steps.
+        probe = largest_count(j, n, m, log_level, rough=True) + 1
+    holds, fails = np.where(j == n, m, 0), m + 1
+    rows = np.flatnonzero(fails - holds > 1)
+    steps = 0
+    while rows.size:
+        a, size, ghost = j[rows], n[rows], m[rows]
+        c = np.clip(probe[rows], holds[rows] + 1, fails[rows] - 1)
+        log_cdf, log_mass = hypergeometric_tail(a, size - a, c, ghost - c, rough=rough)
+        excess = log_cdf - cautious_level(a, size, c, ghost, log_level[rows])
+        # The exact rise of the logarithm when c falls by one.
+        rise = np.log1p(np.exp(log_mass - log_cdf) * c * (size - a) / ((a + c) * (ghost - c + 1)))
+        holds[rows] = np.where(excess > 0, c, np.where(excess + rise > 0, c - 1, holds[rows]))
+        fails[rows] = np.where(excess > 0, fails[rows], c)
+        steps += 1
+        newton = np.ceil(c + excess / np.maximum(rise, 1e-200))
+        halfway = np.floor((holds[rows] + fails[rows]) / 2)
+        probe[rows] = np.where((newton > fails[rows]) | (steps > 20), halfway, newton)
+        rows = rows[fails[rows] - holds[rows] > 1]
+    return holds

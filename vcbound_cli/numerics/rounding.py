@@ -1,0 +1,83 @@
+"""Directed rounding.
+
+Throughout the package a float stands for the shortest decimal that reads back as it: 0.07 means
+7/100. That lets an exact answer such as 0.846 print as itself.
+"""
+
+from __future__ import annotations
+
+import math
+from decimal import ROUND_CEILING, Context, Decimal
+
+import numpy as np
+
+from .arrays import Array, Real
+
+# Above the relative rounding error of every formula here, and far below the promised 1e-11.
+SLACK = 5e-13
+MOST_DIGITS = 15
+_EXACT_POWERS = np.array([float(10**i) for i in range(23)])
+
+
+def pad_up(x: Real) -> Real:
+    """A computed non-negative value, raised past its rounding error."""
+    return x * (1 + SLACK)
+
+
+def pad_down(x: Real) -> Real:
+    """A computed non-negative value, lowered past its rounding error."""
+    return x * (1 - SLACK)
+
+
+def divide_up(count: Array, total: Array) -> Array:
+    """count / total for whole numbers, such that its decimal is never below the true quotient."""
+    quotients = (count / total).tolist()
+    for i, (top, bottom) in enumerate(zip(count.tolist(), total.tolist(), strict=True)):
+        numerator, denominator = Decimal(repr(quotients[i])).as_integer_ratio()
+        if numerator * int(bottom) < int(top) * denominator:
+            quotients[i] = math.nextafter(quotients[i], math.inf)
+    return np.array(quotients)
+
+
+def round_up(x: Array, digits: int) -> Array:
+    """The least decimal of that many significant digits that is at least x. NaN stays NaN."""
+    ordinary = np.isfinite(x) & (x != 0)
+    size = np.where(ordinary, np.abs(x), 1)
+    places = digits - 1 - np.floor(np.log10(size)).astype(np.int64)
+    scale = _EXACT_POWERS[np.clip(places, 0, 22)]
+    nearest = np.rint(x * scale)
+    result = (nearest + (nearest / scale < x)) / scale
+    # Decimal takes over where the power of ten is not exact, or log10 rounded across one.
+    awkward = (places < 0) | (places > 22) | (size * scale < _EXACT_POWERS[digits - 1])
+    context = Context(prec=digits, rounding=ROUND_CEILING)
+    for i in np.flatnonzero(ordinary & awkward):
+        result[i] = float(context.create_decimal(repr(float(x[i]))))
+    return result
+
+
+def round_down(x: Array, digits: int) -> Array:
+    """The greatest decimal of that many significant digits that is at most x."""
+    return 0.0 - round_up(-x, digits)
+
+
+def whole_parts(rate: Array, n: Array) -> tuple[Array, Array]:
+    """The floor and the ceiling of rate * n, so that 0.07 * 100 is 7 and 44/569 * 569 is 44."""
+    nearest = np.rint(rate * n)
+    side = np.sign(rate - nearest / n)
+    # A short decimal can share its float with a different fraction j/n. Integers settle it: the
+    # two products wrap around in 64 bits, but their small difference comes out exact.
+    units = np.rint(rate * 1e10)
+    exact = units.astype(np.int64) * n.astype(np.int64) - nearest.astype(np.int64) * 10**10
+    side = np.where(units / 1e10 == rate, np.sign(exact), side)
+    return nearest - (side < 0), nearest + (side > 0)
+
+
+def log_inverse(p: Array) -> Array:
+    """ln(1/p) for 0 < p < 1. Near 1 the float's distance from its decimal would show."""
+    result = -np.log(p)
+    near_one = p > 0.9
+    if near_one.any():
+        values, index = np.unique(p[near_one], return_inverse=True)
+        exact = [-math.log1p(float(Decimal(repr(value)) - 1)) for value in values.tolist()]
+        result[near_one] = np.array(exact)[index]
+    return result

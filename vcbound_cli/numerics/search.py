@@ -1,0 +1,72 @@
+"""Searches over whole numbers, run for many rows at once.
+
+A search calls `function(rows, x)` with the indices of the rows that are still open and one trial
+point for each. Whole numbers are held in floats.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .arrays import Array, Real, vectors
+
+RowFunction = Callable[[Array, Array], Array]
+
+
+def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
+    """The least x in low..high at which a monotone test holds, or high if it holds nowhere below.
+
+    Gallops out from the guess and then bisects, so a good guess costs two tests.
+    """
+    low, high, guess = vectors(low, high, guess)
+    found = high.copy()
+    rows = np.flatnonzero(high > low)
+    below, above = low[rows] - 1, high[rows]
+    x, stride = np.clip(np.rint(guess[rows]), below + 1, above - 1), 1.0
+    while rows.size:
+        holds = test(rows, x)
+        below, above = np.where(holds, below, x), np.where(holds, x, above)
+        middle = np.floor((below + above) / 2)
+        x = np.where(holds, np.maximum(x - stride, middle), np.minimum(x + stride, middle))
+        stride *= 2
+        found[rows] = above
+        still = above - below > 1
+        rows, below, above, x = rows[still], below[still], above[still], x[still]
+    return found
+
+
+def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
+    """The x in low..high that minimises a cost which first falls and then rises."""
+    return first_true(lambda rows, x: cost(rows, x + 1) >= cost(rows, x), low, high, guess)
+
+
+def crossing(excess: RowFunction, good: Array, bad: Array, scale: Real) -> Array:
+    """A point with excess <= 0 whose neighbour on the side of `bad` has excess > 0.
+
+    `good` and `bad` are such points, in either order. Both claims about the answer have been
+    evaluated, so they hold even for a saw-toothed function. Secant steps in ln(x + scale) make
+    this quick where the excess is smooth; bisection takes over wherever they stall.
+    """
+    good, bad, scale = (array.copy() for array in vectors(good, bad, scale))
+    rows = np.flatnonzero(np.abs(good - bad) > 1)
+    # The two latest trials of each row, and the sizes of its two latest moves.
+    xs, fs = np.zeros((2, good.size)), np.full((2, good.size), np.inf)
+    moves = np.full((2, good.size), np.inf)
+    while rows.size:
+        low, high = np.minimum(good, bad)[rows], np.maximum(good, bad)[rows]
+        shift, (x0, x1), (f0, f1) = scale[rows], xs[:, rows], fs[:, rows]
+        with np.errstate(all="ignore"):  # A step that is not finite fails the tests below.
+            stretch = np.log1p((x0 - x1) / (x1 + shift)) * f1 / (f1 - f0)
+            secant = x1 + (x1 + shift) * np.expm1(stretch)
+        trusted = np.isfinite(f0 + f1) & (secant >= low) & (secant <= high)
+        trusted &= np.maximum(np.abs(secant - x1), 1) < moves[0, rows] / 2
+        middle = np.sqrt((low + shift) * (high + shift)) - shift
+        x = np.clip(np.rint(np.where(trusted, secant, middle)), low + 1, high - 1)
+        f = excess(rows, x)
+        good[rows], bad[rows] = np.where(f <= 0, x, good[rows]), np.where(f <= 0, bad[rows], x)
+        xs[:, rows], fs[:, rows] = (x1, x), (f1, f)
+        moves[:, rows] = moves[1, rows], np.abs(x - x1)
+        rows = rows[np.abs(good[rows] - bad[rows]) > 1]
+    return good
