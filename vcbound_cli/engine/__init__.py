@@ -1,0 +1,1 @@
+"""The catalogue of methods, and tuning, comparing, sweeping and planning with them."""

@@ -1,0 +1,91 @@
+"""Which methods to run, and how: everything about a request that is not a case."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..errors import FieldError, suggest
+from .cases import PARAMETERS
+from .catalogue import GHOST_MOMENT, METHODS, VAPNIK, find_method
+from .method import RISK, TEST_ERROR, Method
+from .shells import Shell, localised
+
+# Each family's target, and the methods that its default list shows beside its own.
+FAMILIES = {
+    "inductive": (RISK, ()),
+    "transductive": (TEST_ERROR, ("vapnik",)),
+    "relative": (TEST_ERROR, ("catoni-3.4", "vapnik")),
+    "local": (RISK, ("vapnik",)),
+    "textbook": (RISK, ("vapnik",)),
+}
+SIDES = ("upper", "lower", "both")
+
+
+class Question(NamedTuple):
+    methods: tuple[Method, ...]
+    named: bool  # A named method must answer every case; one from a default list may stay out.
+    target: str | None = None  # What a default list is about. Rows on anything else are references.
+    side: str | None = None
+    clip: bool = True
+    best: bool = False
+
+    @property
+    def batch(self) -> int:
+        return max(64, min(method.batch for method in self.methods) // len(self.methods))
+
+    def check_parameters(self, given: Collection[str]) -> None:
+        """Refuse a fixed parameter that would have no effect."""
+        for field in PARAMETERS:
+            if field in given and not any(method.uses(field) for method in self.methods):
+                names = ", ".join(method.name for method in self.methods[:3])
+                more = " and the others" * (len(self.methods) > 3)
+                raise FieldError(field, None, f"is not a parameter of {names}{more}")
+
+
+def _default_list(family: str, everything: bool, any_target: bool) -> list[Method]:
+    target, beside = FAMILIES[family]
+    numeric = [method for method in METHODS.values() if method.compute is not None]
+    if not everything:
+        return [m for m in numeric if m.family == family] + [METHODS[name] for name in beside]
+    return [m for m in numeric if any_target or m.target == target or m is VAPNIK]
+
+
+def ask(
+    names: Sequence[str] = (),
+    family: str | None = None,
+    *,
+    side: str | None = None,
+    clip: bool = True,
+    best: bool = False,
+    shells: Sequence[Shell] = (),
+    base: str | None = None,
+) -> Question:
+    """The question for some method names (`all` is one), or else for a family's default list."""
+    if family is not None and family not in FAMILIES:
+        raise FieldError("family", family, "unknown family" + suggest(family, FAMILIES))
+    if side is not None and side not in SIDES:
+        raise FieldError("side", side, f"must be one of {', '.join(SIDES)}")
+    words = [word.strip().lower() for name in names for word in name.split(",")]
+    methods = [find_method(word) for word in words if word != "all"]
+    everything = "all" in words
+    target = FAMILIES[family or "inductive"][0]
+    for method in methods:
+        if family is not None and method.target != target and method is not VAPNIK:
+            command = "inductive" if method.target == RISK else "transductive"
+            raise FieldError("method", method.name, f"bounds the {method.target}; see {command}")
+
+    named = bool(methods) and not everything
+    if not named:
+        methods = _default_list(family or "inductive", everything, any_target=family is None)
+        if not shells and family != "local":
+            methods = [method for method in methods if method.family != "local"]
+    if (shells or base) and not any(method.name == "local-vc" for method in methods):
+        raise FieldError("shells" if shells else "base", None, "applies only to local-vc")
+    unlocalised = find_method(base) if base else GHOST_MOMENT
+    local = localised(unlocalised, shells)
+    if shells and not named:
+        methods.append(unlocalised)
+    unique = {m.name: local if m.name == local.name else m for m in methods}
+    about = None if named or (everything and family is None) else target
+    return Question(tuple(unique.values()), named, about, side, clip, best)

@@ -1,0 +1,128 @@
+"""The best shadow size m of the two hypergeometric bounds.
+
+Such a bound is c(m)/m with c a whole number, and so saw-toothed in m. A zooming grid finds the
+valley. Where the teeth are deep enough to matter, branch and bound then finds the best tooth.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds import exact
+from ..notation.quantities import MOST_K
+from ..numerics.arrays import Array, least_of_each, spread
+from ..numerics.inverses import cautious_level, largest_count
+from ..numerics.tails import hypergeometric_tail
+from .cases import Cases
+from .method import Outcome
+
+MOST_LEBOEUF_RATIO = 100
+# The optimum is exact among sizes up to _EXACT_SIZES when N is at most _EXACT_SAMPLES, and else
+# within _TOLERANCE of the margin.
+_EXACT_SAMPLES, _EXACT_SIZES, _TOLERANCE = 1000, 100_000, 5e-4
+_GRID, _ZOOMS, _BRANCHES, _CASES_AT_ONCE = 16, 3, 8, 16
+
+
+class _Search:
+    """Minimises max(least, c(m))/m over m = unit, 2 unit, ..., most * unit, for every case."""
+
+    def __init__(self, cases: Cases, unit: Array, most: Array, least: int) -> None:
+        self.cases, self.unit, self.most, self.least = cases, unit, most, least
+        # The best so far. It starts above 1, so that the first size tried replaces it.
+        self.count, self.size = np.full(cases.size, 2.0), np.ones(cases.size)
+
+    def _counts(self, rows: Array, m: Array, rough: bool = False) -> Array:
+        cases = self.cases
+        counts = largest_count(cases.j_up[rows], cases.N[rows], m, -cases.d(m, rows), rough=rough)
+        return np.maximum(counts, self.least)
+
+    def _try(self, rows: Array, m: Array) -> None:
+        counts = self._counts(rows, m)
+        best = least_of_each(rows, counts / m)
+        best = best[(counts / m)[best] < (self.count / self.size)[rows[best]]]
+        self.count[rows[best]], self.size[rows[best]] = counts[best], m[best]
+
+    def _valley(self) -> Array:
+        every = np.arange(self.cases.size)
+        rows = every.repeat(_GRID)
+        low, high = np.ones(every.size), self.most
+        for _ in range(_ZOOMS):
+            grid = np.rint(low[:, None] * (high / low)[:, None] ** np.linspace(0, 1, _GRID))
+            m = grid.ravel() * self.unit[rows]
+            best = (self._counts(rows, m, rough=True) / m).reshape(grid.shape).argmin(axis=1)
+            low = grid[every, np.maximum(best - 1, 0)]
+            high = grid[every, np.minimum(best + 1, _GRID - 1)]
+        return grid[every, best]
+
+    def _margin(self, rows: Array) -> Array:
+        N, j = self.cases.N[rows], self.cases.j_up[rows]
+        noise = np.sqrt(1 + j * (N - j) / N) / N  # At a large epsilon the margin itself can vanish.
+        return np.maximum((self.count / self.size)[rows] - j / N, noise / 4)
+
+    def _may_beat(self, rows: Array, low: Array, high: Array) -> Array:
+        """False only if no size from low to high beats the best so far.
+
+        To beat it, a size m needs a tail below its level at c = ceil(best * m). Both c and m - c
+        rise with m; the tail falls with the first and rises with the second, and the level falls.
+        So one tail, with each of the three at its most hopeful end, speaks for the whole range.
+        """
+        N, j = self.cases.N[rows], self.cases.j_up[rows]
+        slack = np.where(high <= _EXACT_SIZES, 0, _TOLERANCE * self._margin(rows))
+        c_low, c_high = (
+            np.maximum(np.ceil(self.count[rows] * m / self.size[rows] - slack * m), 0)
+            for m in (low, high)
+        )
+        c, rest = np.maximum(c_high, 1), low - c_low
+        level = cautious_level(j, N, c, c + rest, -self.cases.d(low, rows))
+        return (c_high > self.least) & (hypergeometric_tail(j, N - j, c, rest)[0] <= level)
+
+    def _branch_and_bound(self, rows: Array) -> None:
+        low, high = np.ones(rows.size), self.most[rows]
+        branches = _BRANCHES**2
+        while rows.size:
+            edges = low[:, None] * ((high + 1) / low)[:, None] ** np.linspace(0, 1, branches + 1)
+            edges = np.rint(edges)
+            edges[:, -1] = high + 1
+            rows, low, high = rows.repeat(branches), edges[:, :-1].ravel(), edges[:, 1:].ravel() - 1
+            rows, low, high = (array[low <= high] for array in (rows, low, high))
+            keep = self._may_beat(rows, low * self.unit[rows], high * self.unit[rows])
+            rows, low, high = rows[keep], low[keep], high[keep]
+            m = high * self.unit[rows]
+            if (better := self._may_beat(rows, m, m)).any():
+                self._try(rows[better], m[better])
+            rows, low, high = (array[low < high] for array in (rows, low, high))
+            branches = _BRANCHES
+
+    def run(self) -> Array:
+        N, j, every = self.cases.N, self.cases.j_up, np.arange(self.cases.size)
+        # Multiples of N lie far enough apart that the valley's neighbours deserve an exact look.
+        rows, offset = spread(np.where(self.unit > 1, 5, 1))
+        near = self._valley()[rows] + np.array([0, -1, 1, -2, 2])[offset]
+        self._try(rows, np.clip(near, 1, self.most[rows]) * self.unit[rows])
+        deep_teeth = (self.size * self._margin(every) < 5000) & (j * (N - j) / N < 3000)
+        toothed = np.flatnonzero(deep_teeth | (N <= _EXACT_SAMPLES))
+        for start in range(0, toothed.size, _CASES_AT_ONCE):
+            self._branch_and_bound(toothed[start : start + _CASES_AT_ONCE])
+        return self.size
+
+
+def _shadow(cases: Cases, m: Array) -> dict[str, Array]:
+    m = m.astype(np.int64)
+    k, rest = np.divmod(m, cases.N.astype(np.int64))
+    return {"k": np.where(rest == 0, k, -1), "m": m}
+
+
+def blum_langford(cases: Cases) -> Outcome:
+    """Like the other transductive bounds, it advises a test set of a whole multiple of N."""
+    m = cases.fixed.get("m")
+    if m is None:
+        m = _Search(cases.for_tuning(), cases.N, np.full(cases.size, float(MOST_K)), 0).run()
+    return Outcome(exact.blum_langford(cases.N, cases.j_up, m, cases.d(m)), _shadow(cases, m))
+
+
+def leboeuf(cases: Cases) -> Outcome:
+    m = cases.fixed.get("m")
+    if m is None:
+        tuning = cases.for_tuning().sharing(4)
+        m = _Search(tuning, np.ones(cases.size), MOST_LEBOEUF_RATIO * cases.N, 1).run()
+    return Outcome(exact.leboeuf(cases.N, cases.j_up, m, cases.d(m)), _shadow(cases, m))

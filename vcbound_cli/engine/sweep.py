@@ -1,0 +1,73 @@
+"""Run a question or a plan over a grid, batch by batch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..errors import FieldError, require
+from ..numerics.arrays import least_of_each
+from .answer import answer, assign
+from .cases import check_fields, make_cases
+from .grid import Grid
+from .method import RISK
+from .plan import Plan, assign_plan, solve
+from .question import Question
+from .rows import Rows, looseness, take, with_inputs
+
+
+def sweep(
+    question: Question, grid: Grid, growth: str | None = None, rule_class: str | None = None
+) -> Iterator[Rows]:
+    """The grid's rows. Bad input anywhere in it is refused by this call, before the first row."""
+    check_fields([*grid.axes, "rule_class"] if rule_class is not None else grid.axes, growth)
+    question.check_parameters(grid.axes)
+    grid.check_size(1 if question.best else len(question.methods))
+    for inputs in grid.extremes() if grid.size > 1 else ():
+        assign(question, make_cases(inputs, growth, rule_class))
+
+    def batches() -> Iterator[Rows]:
+        for start, inputs in grid.batches(question.batch):
+            rows = with_inputs(answer(question, make_cases(inputs, growth, rule_class)), inputs)
+            yield rows | {"case": rows["case"] + start}
+
+    return batches()
+
+
+def sweep_plan(plan: Plan, grid: Grid, on_miss: Callable[[str], None]) -> Iterator[Rows]:
+    """The same for a plan. Each goal that is out of reach goes to `on_miss`, with the reason."""
+    plan.check_fields(grid.axes)
+    grid.check_size(len(plan.question.methods))
+    for inputs in grid.extremes():
+        assign_plan(plan, inputs)
+
+    def batches() -> Iterator[Rows]:
+        for start, inputs in grid.batches(plan.question.batch):
+            rows, misses = solve(plan, inputs)
+            for miss in misses:
+                swept = [name for name, axis in grid.axes.items() if axis.size > 1]
+                where = ", ".join(f"{name} = {inputs[name][miss.case]}" for name in swept)
+                on_miss(f"at {where}, {miss.reason}" if where else miss.reason)
+            if rows is not None:
+                yield rows | {"case": rows["case"] + start}
+
+    return batches()
+
+
+def tightest(rows: Rows, target: str | None = None) -> Rows:
+    """The tightest row of each case, among those with a target if one is named."""
+    if target is not None:
+        rows = take(rows, rows["target"] == target)
+    return take(rows, least_of_each(rows["case"], looseness(rows)))
+
+
+def mark_selected(rows: Rows, models: int) -> Rows:
+    """Structural risk minimisation: mark the least of bounds made at epsilon/models each."""
+    epsilon = rows["epsilon"]
+    require(epsilon == epsilon[0], "epsilon", epsilon, "competing models must share one epsilon")
+    if len(set(rows["target"] == RISK)) > 1:
+        raise FieldError("select", None, "cannot compare a risk with a test error")
+    selected = np.zeros(epsilon.size, np.int64)
+    selected[np.argmin(rows["bound"])] = 1
+    return rows | {"epsilon_share": epsilon / models, "selected": selected}

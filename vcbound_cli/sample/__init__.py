@@ -1,0 +1,1 @@
+"""Classes of rules on a data set: their patterns and Rademacher averages."""

@@ -1,0 +1,68 @@
+"""Any two labels, as signs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ..errors import FieldError, quote
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
+
+
+def label_key(text: str) -> str | None:
+    """What makes two labels the same: Yes is yes, and +1 is 1.0. None for a missing label."""
+    key = text.strip().casefold().replace("\N{MINUS SIGN}", "-")
+    if match := _WHOLE.fullmatch(key):
+        return str(int(match[1]))
+    return None if key in _MISSING else key
+
+
+class Labels:
+    """The labels of a sample, in the order in which they were met.
+
+    With no positive label named, there are at most two, and the later in numeric or alphabetical
+    order is positive: 1, yes, true. With one named, every other label is negative.
+    """
+
+    def __init__(self, positive: str | None = None) -> None:
+        self._named = None if positive is None else label_key(positive)
+        if positive is not None and self._named is None:
+            raise FieldError("positive", positive, "is not a label")
+        self._codes: dict[str, int] = {}
+        self._shown: list[str] = []
+
+    def code(self, text: str) -> int:
+        """The label's number, or -1 for a missing one."""
+        key = label_key(text)
+        if key is None:
+            return -1
+        if key not in self._codes:
+            if len(self._codes) == 2 and self._named is None:
+                known = " and ".join(map(quote, self._shown))
+                rule = f"is a third label, after {known}; to set one against the rest, give"
+                raise FieldError("label", text, f"{rule} {{positive}}")
+            self._codes[key] = len(self._codes)
+            self._shown.append(text.strip())
+        return self._codes[key]
+
+    def positive_code(self) -> int:
+        if self._named is not None:
+            if self._named not in self._codes:
+                raise FieldError("positive", self._named, "no row has this label")
+            return self._codes[self._named]
+        if len(self._codes) < 2:
+            rule = "is the only label; if that is right, name it with {positive}"
+            raise FieldError("label", self._shown[0], rule)
+        return self._codes[_last(self._codes)]
+
+    def names(self) -> tuple[str, str]:
+        """What to call the negative and the positive label."""
+        positive = self._shown[self.positive_code()]
+        others = [shown for shown in self._shown if shown != positive]
+        return others[0] if len(others) == 1 else f"not {positive}", positive
+
+
+def _last(keys: Iterable[str]) -> str:
+    return max(keys, key=int) if all(map(_WHOLE.fullmatch, keys)) else max(keys)
