@@ -1,0 +1,182 @@
+"""Each formula and tail against the oracle: never below it, and within 1e-11 of it."""
+
+import math
+import random
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import oracle
+import pytest
+from mpmath import mpf
+
+from vcbound_cli import bound, methods
+from vcbound_cli.numerics import rounding, stirling, tails
+
+NUMERIC = [method for method in methods().values() if method.compute]
+
+
+def log_uniform(rng, low, high):
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def draw_case(rng, method):
+    # The oracle sums exact tails term by term, so their larger cases are tested one by one below.
+    most = 10**12 if method.most_samples == 10**12 else 10**5
+    N = max(round(log_uniform(rng, 1, most)), method.least_samples)
+    case = {
+        "N": N,
+        "epsilon": rng.choice(
+            [0.05, 1e-300, 0.999999, float(f"{log_uniform(rng, 1e-30, 0.9):.3g}")]
+        ),
+        "r1": rng.choice(
+            [0.0, 1.0, round(rng.random(), 3), round(log_uniform(rng, 1e-9, 0.5), 10)]
+        ),
+    }
+    h = rng.choice([0, 1, 2 * N, round(log_uniform(rng, 1, N)), round(log_uniform(rng, 1, 100))])
+    capacities = [{"h": min(h, 10**12)}] * 3 + [
+        {"h": h % 50, "growth": g} for g in ("sauer", "power")
+    ]
+    named = ("thresholds", "intervals", "stumps:30", "halfspaces:4")
+    finite = [{"class_size": rng.choice([1, 7, 10**40])}]
+    others = finite + [{"rule_class": rng.choice(named)}]
+    case |= rng.choice(
+        {"vc": capacities, "finite": finite, None: capacities + others}[method.needs]
+    )
+    if method.shadow == "ratio":
+        case["k"] = round(log_uniform(rng, 1, 10**6))
+    if method.shadow == "size":
+        case["m"] = round(log_uniform(rng, 1, 10**6 * N))
+    if "alpha" in method.extras:
+        case["alpha"] = log_uniform(rng, 1e-6, 1)
+    if "zeta" in method.extras:
+        case["zeta"] = 1 + log_uniform(rng, 1e-4, 1)
+    if "level" in method.extras:
+        case["level"] = rng.randint(1, int(math.log(N)))
+    return case
+
+
+def assert_safe_and_close(method, case):
+    computed, expected = oracle.exact(bound(method, **case).bound), oracle.upper(method, **case)
+    assert expected - mpf(10) ** -50 <= computed <= expected * (1 + mpf("1e-11")), case
+
+
+@pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
+def test_a_seeded_spread_of_inputs(method):
+    rng = random.Random(method.name)
+    for _ in range(60):
+        assert_safe_and_close(method.name, draw_case(rng, method))
+
+
+@pytest.mark.parametrize("name", ["ghost-moment", "occam"])
+def test_lower_bounds(name):
+    rng = random.Random(name)
+    for _ in range(60):
+        case = draw_case(rng, methods()[name])
+        computed = oracle.exact(bound(name, side="lower", **case).lower)
+        expected = oracle.lower(name, **case)
+        assert expected * (1 - mpf("1e-11")) - mpf("1e-299") <= computed <= expected, case
+
+
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("leboeuf", {"N": 10**9, "h": 10**4, "r1": 0.2, "m": 10**15}),
+        ("blum-langford", {"N": 10**9, "h": 10**6, "r1": 0.5, "m": 3 * 10**12 + 1}),
+        ("blum-langford", {"N": 10**9, "h": 0, "r1": 0.0, "m": 10**15}),
+        ("leboeuf", {"N": 10**9, "h": 3, "r1": 0.999999, "m": 10**13}),
+        ("leboeuf", {"N": 1, "h": 0, "r1": 0.0, "m": 100}),
+        ("occam", {"N": 10**9, "class_size": 2**100000, "r1": 0.3}),
+        ("occam", {"N": 10**9, "class_size": 1, "r1": 1e-5}),
+        ("ghost-moment", {"N": 10**12, "h": 10**6, "r1": 0.499}),
+        ("ghost-moment", {"N": 1000, "h": 850, "r1": 0.0}),
+        ("devroye", {"N": 10**10, "h": 20, "growth": "power", "r1": 0.1}),
+    ],
+)
+def test_extreme_cases(method, case):
+    assert_safe_and_close(method, {"epsilon": 0.01} | case)
+
+
+def test_a_tail_near_the_mean_of_a_billion():
+    N, j = 10**9, 4 * 10**8
+    R = oracle.exact(bound("occam", N=N, errors=j, class_size=1, epsilon=0.3).bound)
+    beyond, within = (oracle.log_binomial_cdf(j, N, p) for p in (R, R * (1 - mpf("1e-11"))))
+    assert beyond <= math.log(0.3) < within
+
+
+def test_a_tie_goes_to_the_safe_side():
+    # With one error among two points, the training point is the correct one exactly half the time.
+    assert bound("blum-langford", N=1, m=1, r1=0, class_size=1, epsilon=0.5).bound == 1
+    assert bound("blum-langford", N=1, m=1, r1=0, class_size=1, epsilon=0.5000001).bound == 0
+
+
+@pytest.mark.parametrize(
+    ("n", "h"), [(1, 0), (5, 9), (100, 50), (101, 51), (3000, 1400), (3000, 2900)]
+)
+def test_sauers_sum(n, h):
+    expected = math.log(sum(math.comb(n, i) for i in range(h + 1)))
+    assert tails.log_binomial_sum(n, h) == pytest.approx(expected, rel=1e-14)
+
+
+@pytest.mark.parametrize("h", [10**6, 99_850_000, 99_910_000, 99_980_000, 100_020_000])
+def test_sauers_sum_on_a_long_row(h):
+    n = 2 * 10**8
+    expected = oracle.log_binomial_cdf(h, n, oracle.HALF) + n * oracle.log(2)
+    assert -1e-15 < tails.log_binomial_sum(n, h) / expected - 1 < 1e-12
+
+
+def test_log_binomials_do_not_cancel():
+    for n, j, m in [(10**12, 10**12 - 1, 10**6), (10**12, 0, 4 * 10**12), (7, 3, 1), (40, 0, 33)]:
+        expected = oracle.log_choose(n + m, m) - oracle.log_choose(j + m, m)
+        computed = stirling.log_choose_ratio(*map(np.float64, (n, j, m)))
+        assert abs(float(computed) / expected - 1) < 1e-15
+
+
+@pytest.mark.parametrize("digits", [1, 4, 10, 15])
+def test_rounding_agrees_with_decimal_arithmetic(digits):
+    rng = np.random.default_rng(digits)
+    short = np.round(rng.random(500), 3)
+    powers = 10.0 ** rng.integers(-30, 5, 200)
+    near = [np.nextafter(x, side) for x in (short[short > 0], powers) for side in (0, 1e9)]
+    x = np.concatenate(
+        [short, powers, *near, rng.normal(size=500) * 10.0 ** rng.integers(-40, 9, 500)]
+    )
+    for function, mode in (
+        (rounding.round_up, "ROUND_CEILING"),
+        (rounding.round_down, "ROUND_FLOOR"),
+    ):
+        for value, result in zip(x.tolist(), function(x, digits).tolist(), strict=True):
+            typed = Decimal(repr(value))
+            unit = Decimal(1).scaleb(typed.adjusted() - digits + 1)
+            assert Decimal(f"{result:.{digits}g}") == typed.quantize(unit, mode)
+
+
+def test_error_counts_come_from_the_decimal_typed():
+    rng = random.Random(1)
+    cases = [(0.07, 100), (0.29, 100), (0.0, 5), (1.0, 10**12), (0.9999999999, 999999999999 // 100)]
+    cases += [
+        (round(rng.random(), rng.randint(1, 10)), rng.randint(1, 10**12)) for _ in range(2000)
+    ]
+    rates, sizes = (np.array(column, float) for column in zip(*cases, strict=True))
+    products = [Fraction(repr(rate)) * n for rate, n in cases]
+    floors, ceilings = rounding.whole_parts(rates, sizes)
+    assert floors.tolist() == list(map(math.floor, products))
+    assert ceilings.tolist() == list(map(math.ceil, products))
+    counts = np.arange(570.0)
+    assert np.array_equal(rounding.whole_parts(counts / 569, np.full(570, 569.0)), [counts, counts])
+
+
+def test_digits_beyond_a_floats_still_count():
+    typed, seven, eight = (
+        bound("occam", N=100, class_size=1, **error).bound
+        for error in ({"r1": "0.07000000000000000001"}, {"r1": 0.07}, {"errors": 8})
+    )
+    assert seven == bound("occam", N=100, class_size=1, errors=7).bound < typed == eight
+
+
+def test_a_quotient_is_never_shown_too_small():
+    top, bottom = 333333333299999999, 999999999999999997
+    counts = np.array([3384.0, float(top // 1000)]), np.array([4000.0, float(bottom // 1000)])
+    exact, close = rounding.divide_up(*counts).tolist()
+    assert exact == 0.846
+    assert Fraction(repr(close)) >= Fraction(top // 1000, bottom // 1000)

@@ -1,0 +1,37 @@
+"""The entry point of the `vcbound` command."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from types import FrameType
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    """Unwind, so that a half-written file is removed."""
+    sys.exit(128 + number)
+
+
+def main() -> None:
+    # Nothing here is faster on several threads, and starting them delays every call.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # Leave nohup in charge.
+            signal.signal(number, _terminate)
+    # Imports and rows of text make many objects and no cycles; collecting them often is waste.
+    gc.set_threshold(200_000)
+    try:
+        from .cli.main import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,211 @@
+"""The options that commands share, and their values as the engine takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from ..capacity import DEFAULT_GROWTH, NAMED_CLASSES, VC_GROWTHS
+from ..engine.cases import FIELDS
+from ..engine.catalogue import GHOST_MOMENT, METHODS
+from ..engine.grid import Grid
+from ..engine.question import FAMILIES, SIDES, Question, ask
+from ..engine.shells import Shell
+from ..errors import FieldError
+from ..notation.quantities import DEFAULT_EPSILON, QUANTITIES
+from ..notation.ranges import parse_axis, parse_class_sizes
+from ..tables.columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS
+from ..tables.writers import WRITERS
+from .messages import say
+
+Params = Mapping[str, Any]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    done, comma, last = typed.rpartition(",")
+    names = {name: method.summary for name, method in METHODS.items()}
+    names |= {"all": "every method that applies"} if param.name == "method" else {}
+    return [CompletionItem(done + comma + n, help=names[n]) for n in names if n.startswith(last)]
+
+
+def _option(*names: str, metavar: str | None = None, help: str, **more: Any) -> Decorator:
+    return click.option(*names, metavar=metavar, help=help, **more)
+
+
+def file_option(*names: str, help: str) -> Decorator:
+    path = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
+    return _option(*names, metavar="FILE", type=path, help=help)
+
+
+def _flag(*names: str, help: str) -> Decorator:
+    return _option(*names, is_flag=True, help=help)
+
+
+_OPTIONS: dict[str, Decorator] = {
+    "N": _option("-N", "-n", "--samples", "N", metavar="N", help="Number of examples: 1000, 1e6."),
+    "h": _option("-h", "--vc-dim", "h", metavar="H", help="VC dimension of the class of rules."),
+    "epsilon": _option(
+        *("-e", "--epsilon", "--delta", "epsilon"),
+        metavar="P",
+        help="Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
+        f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
+    ),
+    "r1": _option("-r", "--r1", metavar="RATE", help="Observed error rate: 0.2, 20%, 44/569."),
+    "errors": _option("--errors", metavar="COUNT", help="Observed errors, in place of -r."),
+    "growth": _option(
+        "--growth",
+        type=click.Choice(VC_GROWTHS),
+        help="How h limits the labellings of n points: (en/h)^h, Sauer's exact sum, or n^h + 1."
+        f"  [default: {DEFAULT_GROWTH}]",
+    ),
+    "class_size": _option(
+        "--class-size", metavar="SIZE", help="Number of rules in a finite class: 500, 1e40, 2^256."
+    ),
+    "rule_class": _option(
+        *("--class", "rule_class"),
+        metavar="CLASS",
+        help=f"A class in place of -h: {', '.join(NAMED_CLASSES)}, on P features.",
+    ),
+    "k": _option(
+        *("-k", "--shadow-ratio", "k"),
+        metavar="K",
+        help="The shadow (or test) sample has kN points. Optimised when left out.",
+    ),
+    "m": _option("--shadow-size", "m", metavar="M", help="The same as a number of points."),
+    "alpha": _option(
+        "--alpha",
+        metavar="X",
+        help="Free constant of Theorems 4.2 to 4.5. Optimised when left out.",
+    ),
+    "zeta": _option("--zeta", metavar="X", help="The same for catoni-1.1, in (1, 2]."),
+    "level": _option("--level", metavar="I", help="The same for catoni-5.4, from 1 to ln N."),
+    "tune_at": _option(
+        "--tune-at",
+        metavar="RATE",
+        help="Make every choice at this rate, named before seeing the data, and evaluate at r1.",
+    ),
+    "family": _option(
+        "--family",
+        type=click.Choice(list(FAMILIES)),
+        help="Whose methods to run.  [default: inductive]",
+    ),
+    "method": _option(
+        "--method",
+        metavar="NAME",
+        multiple=True,
+        shell_complete=complete_method,
+        help="Repeat it or use commas; 4.6 is short for catoni-4.6; 'all' adds the textbook "
+        "bounds. 'vcbound methods' lists them.",
+    ),
+    "best": _flag("--best", help="Only the tightest row of each case and target."),
+    "side": _option(
+        "--side",
+        type=click.Choice(SIDES),
+        help="Bound the risk from above, from below, or both with epsilon/2 each.",
+    ),
+    "no_clip": _flag("--no-clip", help="Let a textbook bound exceed 1."),
+    "shells": _option(
+        *("--shell", "shells"),
+        metavar="RHO:H",
+        multiple=True,
+        help="You know that the rules with true risk at most RHO have VC dimension at most H. "
+        "Repeatable.",
+    ),
+    "base": _option(
+        "--base",
+        metavar="NAME",
+        shell_complete=complete_method,
+        help=f"The method that local-vc tightens.  [default: {GHOST_MOMENT.name}]",
+    ),
+    "fail_above": _option(
+        "--fail-above", metavar="X", help="Exit with 3 if some case's tightest bound is above X."
+    ),
+    "decimal": _option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        help="The file's decimal mark, where its numbers do not show it.",
+    ),
+    "plot": file_option("--plot", help="Also draw a figure: .svg, .png or .pdf."),
+    "format": _option(
+        "--format",
+        metavar="FORMAT",
+        type=click.Choice(list(WRITERS)),
+        help=f"{', '.join(WRITERS)}.  [default: table on a terminal, csv in a pipe]",
+    ),
+    "digits": _option(
+        "--digits",
+        metavar="D",
+        help="Significant digits; bounds are rounded outward.  "
+        f"[default: {DEFAULT_DIGITS}; {LEAST_TABLE_DIGITS} or more in tables]",
+    ),
+    "columns": _option("--columns", metavar="A,B", help="Only these columns, in this order."),
+    "no_header": _flag("--no-header", help="Leave out the header."),
+    "output": file_option(
+        "-o",
+        "--output",
+        help="Write here, in the format of the extension, and only if the run succeeds.",
+    ),
+}
+CASE = "N h epsilon r1 errors growth class_size rule_class"
+OUTPUT = "format digits columns no_header output"
+
+
+def options(*groups: str) -> Decorator:
+    """The shared options with these names, separated by spaces."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for name in reversed(" ".join(groups).split()):
+            function = _OPTIONS[name](function)
+        return function
+
+    return decorate
+
+
+def is_given(params: Params, name: str) -> bool:
+    return params.get(name) not in (None, False, ())
+
+
+def refuse(params: Params, names: Iterable[str], rule: str) -> None:
+    for name in names:
+        if is_given(params, name):
+            raise FieldError(name, None, rule)
+
+
+def warn_of_large_epsilon(epsilon: float) -> bool:
+    if epsilon > 0.5:
+        message = f"epsilon is the probability of failure; for {epsilon:.4%} confidence, give"
+        say("warning", f"{message.replace('.0000%', '%')} {1 - epsilon:.6g}, not {epsilon}")
+    return epsilon > 0.5
+
+
+def read_grid(params: Params, *, lists: bool) -> Grid:
+    """The numeric options. Without `lists`, each is one number."""
+    axes = {}
+    for field in (*FIELDS, "target", "gap"):
+        if (text := params.get(field)) is None:
+            continue
+        if not lists and ("," in text or ":" in text):
+            rule = "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
+            raise FieldError(field, text, rule)
+        is_size = field == "class_size"
+        axes[field] = parse_class_sizes(text) if is_size else parse_axis(QUANTITIES[field], text)
+    return Grid(axes)
+
+
+def read_question(params: Params, family: str | None) -> Question:
+    question = ask(
+        params.get("method", ()),
+        family,
+        side=params.get("side"),
+        clip=not params.get("no_clip"),
+        best=bool(params.get("best")),
+        shells=[Shell.parse(text) for text in params.get("shells", ())],
+        base=params.get("base"),
+    )
+    if not question.clip and not any(method.family == "textbook" for method in question.methods):
+        say("warning", "--no-clip applies only to the textbook methods; try --method all")
+    return question

@@ -1,0 +1,137 @@
+"""vcbound sweep"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from ..engine import sweep as engine
+from ..engine.cases import PARAMETERS
+from ..engine.grid import Grid
+from ..engine.question import Question
+from ..errors import FieldError
+from ..tables.columns import COLUMNS, Column, columns
+from ..tables.report import Report, wide_columns
+from ..tables.writers import FOR_PEOPLE
+from .messages import describe, note
+from .options import (
+    CASE,
+    OUTPUT,
+    Params,
+    file_option,
+    is_given,
+    options,
+    read_grid,
+    read_question,
+    refuse,
+)
+from .output import Output, bound_report
+
+_UNPRINTED = ("zeta", "level", "tune_at")  # Inputs that get a column only when they vary.
+
+
+def _report(
+    params: Params,
+    question: Question,
+    output: Output,
+    fields: Iterable[str],
+    extra: list[Column],
+    can_be_wide: bool = True,
+) -> Report:
+    """`fields` are the inputs that may differ from case to case."""
+    fields, can_be_wide = set(fields), can_be_wide and not question.best
+    if params["wide"]:
+        refuse(params, ("long", "best", "select"), "conflicts with --wide")
+        if not can_be_wide:
+            raise FieldError("wide", None, "needs {method} when the file has a method column")
+    for_people = output.style.format in FOR_PEOPLE and not (params["long"] or output.style.chosen)
+    report = bound_report(
+        question, [COLUMNS[name] for name in _UNPRINTED if name in fields] + extra
+    )
+    if params["wide"] or (for_people and can_be_wide):
+        fixed = [
+            name for name in (*PARAMETERS, "tune_at") if name in fields or is_given(params, name)
+        ]
+        return report._replace(columns=wide_columns(question, fixed) + extra, wide=True)
+    return report
+
+
+def _varying(grid: Grid) -> list[str]:
+    return [name for name, axis in grid.axes.items() if axis.size > 1]
+
+
+def _sweep_file(params: Params, question: Question, fills: Grid, output: Output) -> None:
+    from ..tables.case_file import WANTED, CaseFile, Request
+    from ..tables.reader import Reading, open_table
+
+    def for_method(name: str, side: str | None) -> Question:
+        local = {} if name.lower() == "local-vc" else {"shells": (), "base": None}
+        own = {"method": [name], "side": side, "no_clip": False, **local}
+        return read_question({**params, **own}, None)._replace(
+            clip=question.clip, best=question.best
+        )
+
+    request = Request(
+        question,
+        for_method,
+        fills,
+        params["growth"],
+        params["rule_class"],
+        overrides_method=is_given(params, "method") or is_given(params, "family"),
+        on_fault=(lambda fault: output.fail(describe(fault), 2)) if params["keep_going"] else None,
+    )
+    with open_table(params["input"], WANTED, Reading(params["decimal"], note)) as table:
+        file = CaseFile(table, request)
+        extra = columns("lower" * file.has_lower) + list(file.passed.values())
+        extra += columns("epsilon_share,selected" * params["select"])
+        if file.names_methods:
+            question = question._replace(target=None)
+        fields = [*_varying(fills), *file.columns]
+        report = _report(params, question, output, fields, extra, not file.names_methods)
+        blocks = file.selection() if params["select"] else file.rows()
+        output.send(report, blocks, lambda rows: table.source.done())
+
+
+@click.command(short_help="Many cases: a grid, or a file of them.")
+@options(CASE, "family method best tune_at k m alpha zeta level side no_clip shells base")
+@file_option(
+    "--input",
+    help="A case for each row ('-' is standard input), in columns named like the options or the "
+    "output. Options fill what it lacks, and other columns pass through.",
+)
+@click.option(
+    "--keep-going", is_flag=True, help="Report a bad row, answer the rest, and exit with 2."
+)
+@click.option(
+    "--select",
+    is_flag=True,
+    help="The rows are competing models: share epsilon among them and mark the least bound.",
+)
+@options("decimal")
+@click.option("--wide", is_flag=True, help="A row for each case, a column for each method.")
+@click.option("--long", is_flag=True, help="A row for each case and method, even in tables.")
+@options("fail_above plot", OUTPUT)
+def sweep(**params: Any) -> None:
+    """Compute bounds over a grid or a file of cases, each beside Vapnik's.
+
+    A case has N examples, VC dimension h, failure probability epsilon and training error r1. Each
+    number may be a list (5,10), an inclusive range (0:0.3:0.05) or a log-spaced range
+    (1e3:1e6:log20), and the grid is their product. k and alpha are optimised unless you give them.
+
+    \b
+    Example:
+      vcbound sweep -N 1e3:1e6:log20 -h 5,10 -e 0.01 -r 0:0.3:0.05 > bounds.csv
+    """
+    question = read_question(
+        params | {"best": params["best"] or params["select"]}, params["family"]
+    )
+    grid, output = read_grid(params, lists=True), Output(params)
+    if params["input"] is not None:
+        _sweep_file(params, question, grid, output)
+        return
+    refuse(params, ("keep_going", "select", "decimal"), "applies only with {input}")
+    blocks = engine.sweep(question, grid, params["growth"], params["rule_class"])
+    report = _report(params, question, output, _varying(grid), [])
+    output.send(report, blocks, output.follow(grid, len(question.methods)))

@@ -1,0 +1,1 @@
+"""Reading tables, writing rows and drawing plots."""

@@ -1,0 +1,72 @@
+"""A table of candidates and their scores."""
+
+from __future__ import annotations
+
+from itertools import repeat
+
+import numpy as np
+
+from ..engine.local import Candidates
+from ..errors import InputError
+from ..notation.quantities import QUANTITIES
+from ..numerics.arrays import Array
+from ..numerics.rounding import whole_parts
+from .case_columns import DISAGREES, NAMES, agree
+from .reader import Block, Reading, Table, open_table
+
+MOST_CANDIDATES = 10**7
+_FIELDS = ("errors", "r1", "h", "N")
+_NAME_COLUMNS = ("name", "model", "candidate", "rule", "run", "id")
+
+
+def _scores(table: Table, block: Block, columns: dict[str, int], N: int) -> list[Array]:
+    """r, its floor and ceiling in errors, and h."""
+
+    def refuse(wrong: Array, field: str, rule: str) -> None:
+        if wrong.any():
+            i, column = wrong.argmax(), columns[field]
+            raise table.fault(block.lines[i], column, block.columns[column][i], rule)
+
+    size = len(block.lines)
+    values = {field: np.full(size, -1) for field in _FIELDS}
+    table.numerals.learn(block.columns[column] for column in columns.values())
+    for field, column in columns.items():
+        values[field], _, faults = table.numerals.quantities(
+            block.columns[column], QUANTITIES[field]
+        )
+        if faults:
+            refuse(np.arange(size) == min(faults), field, faults[min(faults)])
+    errors, r, counted = values["errors"], values["r1"], values["errors"] >= 0
+    score = "errors" if "errors" in columns else "r1"
+    refuse(~counted & (r < 0), score, "is blank; every candidate that was tried needs its score")
+    refuse(errors > N, "errors", f"cannot exceed the {N} examples")
+    refuse(counted & (r >= 0) & ~agree(r, errors, N), "r1", DISAGREES)
+    refuse((values["N"] >= 0) & (values["N"] != N), "N", "differs from {N}; all share one sample")
+    j_down, j_up = (np.where(counted, errors, j) * 1.0 for j in whole_parts(r, np.full(size, N)))
+    return [np.where(counted, errors / N, r), j_down, j_up, np.maximum(values["h"], 0)]
+
+
+def read_candidates(path: str, N: int, reading: Reading) -> Candidates:
+    wanted = [*_NAME_COLUMNS, *(name for field in _FIELDS for name in NAMES[field])]
+    with open_table(path, wanted, reading) as table:
+        found = {field: table.find(*NAMES[field]) for field in _FIELDS}
+        columns = {field: column for field, column in found.items() if column is not None}
+        if "errors" not in columns and "r1" not in columns:
+            raise InputError(
+                f"{table.name}: needs a column 'errors' (counts) or 'r1' (error rates)"
+            )
+        name = next((c for c in map(table.find, _NAME_COLUMNS) if c is not None), None)
+        unused = [table.title(c) for c, key in enumerate(table.keys) if key and key not in wanted]
+        if unused and "h" not in columns:
+            table.note(f"{table.name}: has no column 'h', so each row counts as a single rule")
+        names: list[str] = []
+        parts = []
+        for block in table.blocks(repeat(1 << 14)):
+            parts.append(_scores(table, block, columns, N))
+            cells = repeat("") if name is None else block.columns[name]
+            names += [
+                c.strip() or f"row {line}" for line, c in zip(block.lines, cells, strict=False)
+            ]
+            if len(names) > MOST_CANDIDATES:
+                raise InputError(f"{table.name}: has more than {MOST_CANDIDATES:,} candidates")
+    return Candidates(names, *map(np.concatenate, zip(*parts, strict=True)))
