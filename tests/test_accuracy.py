@@ -39,7 +39,7 @@ def draw_case(rng, method):
     ]
     named = ("thresholds", "intervals", "stumps:30", "halfspaces:4")
     finite = [{"class_size": rng.choice([1, 7, 10**40])}]
-    others = finite + [{"rule_class": rng.choice(named)}]
+    others = [*finite, {"rule_class": rng.choice(named)}]
     case |= rng.choice(
         {"vc": capacities, "finite": finite, None: capacities + others}[method.needs]
     )

@@ -18,7 +18,7 @@ from ..numerics.rounding import whole_parts
 from ..numerics.search import crossing, first_true
 from .answer import answer, assign, keep_best
 from .cases import CAPACITY_FIELDS, Cases, Inputs, check_fields, make_cases
-from .method import Method
+from .method import RISK, Method
 from .question import Question
 from .rows import Rows, concatenate, length, take, with_inputs
 
@@ -138,8 +138,8 @@ class _Inverter:
     def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
         """Narrow the search for epsilon where tuning m is slow and the bound is a staircase.
 
-        Find its first two digits. Then hold m and solve, which is quick; tune m afresh there and one
-        point beyond; and repeat while that helps.
+        Find its first two digits. Then solve with m held at each of some sizes near its best, which
+        is quick; tune m afresh at the least answer and just beyond; and repeat while that helps.
         """
         step = 10**8
         coarse = crossing(
@@ -150,9 +150,15 @@ class _Inverter:
             if not (wide := np.flatnonzero(good - bad > 1)).size:
                 break
             at = rows[wide]
-            m = self.method.upper(self.cases(at, good[wide]))[0].parameters["m"]
-            held = _Inverter(self.plan, self.method, take(dict(self.inputs), at) | {"m": m})
-            edge = crossing(held.excess, good[wide], bad[wide], _LINEAR)
+            m = self.method.upper(self.cases(at, good[wide]))[0].parameters["m"][:, None]
+            N = self.inputs["N"][at, None]
+            sizes = m + np.arange(-64, 65) * (1 if self.method.target == RISK else N)
+            sizes = np.where((sizes > 0) & (sizes <= MOST_K * N), sizes, m)
+            each = wide.repeat(sizes.shape[1])
+            inputs = take(dict(self.inputs), rows[each]) | {"m": sizes.ravel()}
+            held = _Inverter(self.plan, self.method, inputs)
+            edges = crossing(held.excess, good[each], bad[each], _LINEAR)
+            edge = edges.reshape(sizes.shape).min(axis=1)
             for x in (edge, edge - 1):
                 inside, meets = (bad[wide] < x) & (x < good[wide]), self.excess(at, x) <= 0
                 good[wide[inside & meets]] = x[inside & meets]

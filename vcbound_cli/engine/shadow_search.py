@@ -20,7 +20,7 @@ MOST_LEBOEUF_RATIO = 100
 # The optimum is exact among sizes up to _EXACT_SIZES when N is at most _EXACT_SAMPLES, and else
 # within _TOLERANCE of the margin.
 _EXACT_SAMPLES, _EXACT_SIZES, _TOLERANCE = 1000, 100_000, 5e-4
-_GRID, _ZOOMS, _BRANCHES, _CASES_AT_ONCE = 16, 3, 8, 16
+_GRID, _ZOOMS, _BRANCHES, _OPEN_RANGES, _CASES_AT_ONCE = 16, 3, 8, 256, 16
 
 
 class _Search:
@@ -76,6 +76,15 @@ class _Search:
         level = cautious_level(j, N, c, c + rest, -self.cases.d(low, rows))
         return (c_high > self.least) & (hypergeometric_tail(j, N - j, c, rest)[0] <= level)
 
+    def _within_budget(self, rows: Array, low: Array) -> Array:
+        """Where no exact optimum is promised, thin the open ranges out evenly.
+
+        Many stay open only in a valley so flat that a sample of its teeth is as good as all.
+        """
+        exact = (self.cases.N[rows] <= _EXACT_SAMPLES) & (low * self.unit[rows] <= _EXACT_SIZES)
+        stride = np.bincount(rows)[rows] // _OPEN_RANGES + 1
+        return exact | ((np.arange(rows.size) - np.searchsorted(rows, rows)) % stride == 0)
+
     def _branch_and_bound(self, rows: Array) -> None:
         low, high = np.ones(rows.size), self.most[rows]
         branches = _BRANCHES**2
@@ -86,6 +95,8 @@ class _Search:
             rows, low, high = rows.repeat(branches), edges[:, :-1].ravel(), edges[:, 1:].ravel() - 1
             rows, low, high = (array[low <= high] for array in (rows, low, high))
             keep = self._may_beat(rows, low * self.unit[rows], high * self.unit[rows])
+            rows, low, high = rows[keep], low[keep], high[keep]
+            keep = self._within_budget(rows, low)
             rows, low, high = rows[keep], low[keep], high[keep]
             m = high * self.unit[rows]
             if (better := self._may_beat(rows, m, m)).any():

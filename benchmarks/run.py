@@ -1,0 +1,191 @@
+"""Every speed and memory target, as a ratio measured in this one run.
+
+Usage: python benchmarks/run.py [calls] [sweeps] [leboeuf] [memory] [samples]
+
+It times the `vcbound` installed beside this Python, and prints a Markdown table. Work and baseline
+take turns, and the fastest run of each counts. Exit status 1 means that a target was missed.
+"""
+
+import compileall
+import math
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import hypergeom
+
+import vcbound_cli
+
+VCBOUND = str(Path(sys.executable).with_name("vcbound"))
+PAPER = "-N 1000 -h 10 -e 0.01 -r 0.2"
+IMPORTS = "`import click, numpy`"
+# The slowest cases that a search over the limits has found.
+HARD_CASES = (
+    "inductive -N 1e9 -h 0 -e 0.9 -r 0.5 --method all",
+    "inductive -N 1e9 --class-size 2 -e 0.5 -r 0.5 --method all",
+    "inductive -N 1e12 -h 1e12 --growth sauer -r 0.2 --method all",
+    "inductive -N 5e7 -h 5e7 --growth sauer -r 0.01 --method all",
+    "transductive -N 1e9 -h 0 -e 0.5 -r 0.5 --method all",
+    "transductive -N 1000 -h 0 -e 0.5 -r 0.5 --method all",
+    "transductive -N 10000 -h 0 -e 0.5 -r 0.5 --method all",
+)
+# A child's peak memory starts from its parent's, so a small parent has to launch it.
+PEAK = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+Row = tuple[str, str, float, str, bool]  # Work, baseline, ratio, target, and whether it is met.
+Task = Callable[[], object]
+
+
+def command(arguments: str) -> Task:
+    line = [VCBOUND, *arguments.split()]
+    return lambda: subprocess.run(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, check=True)
+
+
+def imports() -> None:
+    subprocess.run([sys.executable, "-c", "import click, numpy"], check=True)
+
+
+def fastest(tasks: list[Task], rounds: int) -> list[float]:
+    best = [math.inf] * len(tasks)
+    for _ in range(rounds):
+        for i, task in enumerate(tasks):
+            start = time.perf_counter()
+            task()
+            best[i] = min(best[i], time.perf_counter() - start)
+    return best
+
+
+def megabytes(arguments: str) -> float:
+    line = [sys.executable, "-c", PEAK, VCBOUND, *arguments.split()]
+    peak = int(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def at_most(work: str, baseline: str, ratio: float, limit: float) -> Row:
+    return work, baseline, ratio, f"<= {limit:g}", ratio <= limit
+
+
+def calls(folder: Path) -> Iterator[Row]:
+    plans = (
+        "plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2",
+        "plan --solve h --target 0.45 -N 1000 -e 0.01 -r 0.2",
+        "plan --solve epsilon --target 0.45 -N 1000 -h 10 -r 0.2",
+        "plan --solve r1 --target 0.45 -N 1000 -h 10 -e 0.01",
+    )
+    for work, lines, limit, rounds in (
+        ("one method in a pipe: `catoni-4.6`", [f"inductive {PAPER} --method 4.6"], 1.3, 20),
+        ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 20),
+        ("the default `inductive` table", [f"inductive {PAPER} --format table"], 3, 10),
+        ("the slowest of 7 hard cases", [f"{line} --format table" for line in HARD_CASES], 10, 3),
+        ("a default `plan`, the slowest unknown", plans, 10, 3),
+    ):
+        baseline, *times = fastest([imports, *map(command, lines)], rounds)
+        yield at_most(work, IMPORTS, max(times) / baseline, limit)
+
+
+def sweeps(folder: Path) -> Iterator[Row]:
+    numbers, cases = np.random.default_rng(0).random((10**6, 8)), folder / "cases.csv"
+    grid = "sweep -N 1001:1001000:1 -h 10 -e 0.01 -r 0.2"
+    rates = np.random.default_rng(0).integers(0, 400_000, 10**6) / 1e6
+    with cases.open("w") as file:
+        file.write("N,h,epsilon,r1\n")
+        file.writelines(f"{1001 + i},{1 + i % 50},0.01,{r:.6f}\n" for i, r in enumerate(rates))
+    runs = (
+        ("10^6 cases to CSV, `catoni-4.6`, k tuned", f"{grid} --method 4.6", 1.25),
+        ("the same with `ghost-moment`", f"{grid} --method ghost-moment", 3),
+        ("`catoni-4.6` read with `--input`", f"sweep --input {cases} --method 4.6", 3),
+        ("`ghost-moment` read with `--input`", f"sweep --input {cases} --method ghost-moment", 3),
+    )
+    tasks = [command(f"{line} -o {folder}/out.csv") for _, line, _ in runs]
+    save = lambda: np.savetxt(folder / "numpy.csv", numbers, "%.10g", ",")  # noqa: E731
+    baseline, *times = fastest([save, *tasks], 3)
+    for (work, _, limit), seconds in zip(runs, times, strict=True):
+        yield at_most(work, "`numpy.savetxt`, 10^6 x 8", seconds / baseline, limit)
+
+
+def scan_with_scipy(N: int = 1000, h: int = 10, epsilon: float = 0.01, j: int = 200) -> float:
+    best = 1.0
+    for m in range(1, 15 * N + 1):
+        level = epsilon / 4 / (math.e * (N + m) / h) ** h
+        low, high = 0, m + 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            above = hypergeom.cdf(j, N + m, j + middle, N) > level
+            low, high = (middle, high) if above else (low, middle)
+        best = min(best, max(low, 1) / m)
+    return best
+
+
+def leboeuf(folder: Path) -> Iterator[Row]:
+    answers = []
+
+    def ours() -> None:
+        answers.append(vcbound_cli.bound("leboeuf", N=1000, h=10, epsilon=0.01, r1=0.2).bound)
+
+    (scan,), (tuned,) = fastest([lambda: answers.append(scan_with_scipy())], 1), fastest([ours], 20)
+    assert max(answers) - min(answers) < 1e-15
+    ratio = scan / tuned
+    yield "a scan of m <= 15N with SciPy", "`leboeuf`, m tuned", ratio, ">= 300", ratio >= 300
+
+
+def memory(folder: Path) -> Iterator[Row]:
+    small, large = (
+        megabytes(f"sweep -N 1:{n}:1 -h 10 -r 0.2 --method 4.6") for n in ("1e5", "1e7")
+    )
+    yield at_most("peak memory of a sweep of 10^7 rows", "10^5 rows", large / small, 1.5)
+    yield at_most("the same", "200 MB", large / 200, 1)
+
+
+def samples(folder: Path) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(10**5, 100))
+    table = np.column_stack([features, features[:, 0] + rng.normal(size=10**5) > 0])
+    header = ",".join([f"x{i}" for i in range(100)] + ["y"])
+    lines = []
+    for rows in (10**4, 10**5):
+        np.savetxt(folder / f"{rows}.csv", table[:rows], "%.8g", ",", header=header, comments="")
+        lines.append(f"local --data {folder}/{rows}.csv --label y --class stumps")
+    scores = (
+        f"run{i},{j}\n" for i, j in enumerate(rng.binomial(2000, rng.uniform(0.1, 0.4, 10**6)))
+    )
+    (folder / "runs.csv").write_text("name,errors\n" + "".join(scores))
+    lines.append(f"local -N 2000 --candidates {folder}/runs.csv")
+    small, large, candidates = fastest(list(map(command, lines)), 2)
+    yield at_most("stumps on 10^5 rows x 100 features", "30 s", large / 30, 1)
+    yield at_most("the same", "10^4 rows", large / small, 12)
+    yield at_most("its peak memory", "1 GB", megabytes(lines[1]) / 1000, 1)
+    yield at_most("10^6 candidates", "10 s", candidates / 10, 1)
+
+
+def main() -> int:
+    groups = {group.__name__: group for group in (calls, sweeps, leboeuf, memory, samples)}
+    # An installed package has its bytecode; an editable one may not.
+    compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
+    versions = f"Python {platform.python_version()}, NumPy {np.__version__}"
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {versions}\n")
+    print("| work | baseline | ratio | target |\n|---|---|---:|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or groups:
+            for work, baseline, ratio, target, met in groups[name](Path(folder)):
+                shown = f"{ratio:.2f}" if ratio < 100 else f"{ratio:.0f}"
+                print(
+                    f"| {work} | {baseline} | {shown} | {target}{' MISSED' * (not met)} |",
+                    flush=True,
+                )
+                missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
