@@ -48,7 +48,7 @@ Task = Callable[[], object]
 
 def command(arguments: str) -> Task:
     line = [VCBOUND, *arguments.split()]
-    return lambda: subprocess.run(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, check=True)
+    return lambda: subprocess.run(line, capture_output=True, check=True)
 
 
 def imports() -> None:

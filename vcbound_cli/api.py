@@ -149,7 +149,7 @@ def _ask(names: Sequence[str], family: str | None, case: Case, **how: Any) -> Qu
 def _answer(question: Question, case: Case) -> tuple[Rows, tuple[int, ...]]:
     inputs, shape = _inputs(case)
     growth, rule_class = case.get("growth"), case.get("rule_class")
-    check_fields([*inputs, "rule_class"] if rule_class is not None else inputs, growth)
+    check_fields(inputs, growth, rule_class)
     question.check_parameters(inputs)
     parts = []
     for start in range(0, length(inputs), question.batch):

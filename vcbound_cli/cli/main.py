@@ -85,8 +85,10 @@ def run(arguments: Sequence[str]) -> int:
         message, status = _usage(error), 2
     except InputError as error:
         message, status = describe(error), 2
-    except (VCBoundError, OSError) as error:
+    except VCBoundError as error:
         message, status = str(error), 1
+    except OSError as error:
+        message, status = error.strerror or str(error), 1
     except MemoryError:
         message, status = "out of memory", 1
     except ArithmeticError as error:

@@ -82,7 +82,7 @@ class Output:
         if path and plot and os.path.realpath(path) == os.path.realpath(plot):
             raise FieldError("plot", plot, "is also the file of {output}")
         self.failure = 0  # An exit status for the end of the run, after every row that can be.
-        self._worst, self._warned = 0.0, False
+        self._worst, self._warned, self._answered = 0.0, False, False
         self._plotted: list[Rows] = []
         self._logs: Collection[str] | None = None
         self._file, self._figure = map(self._open, (path, plot))
@@ -124,6 +124,7 @@ class Output:
 
                 self._plotted.append(rows)
                 check_layout([2], sum(map(length, self._plotted)))
+            self._answered = True
             self.progress.update(done(rows))
             yield rows
 
@@ -150,7 +151,7 @@ class Output:
         """Put the files in place, and set the exit status."""
         self.progress.clear()
         if self.failure:
-            if self._file and (partial := self._file.commit(".partial")):
+            if self._file and self._answered and (partial := self._file.commit(".partial")):
                 note(
                     f"{self._file.path} is untouched; the rows that were answered are in {partial}"
                 )

@@ -70,8 +70,13 @@ _NEEDS: _Rules = (
 )
 
 
-def check_fields(given: Collection[str], growth: str | None = None) -> None:
+def check_fields(
+    given: Collection[str], growth: str | None = None, rule_class: str | None = None
+) -> None:
     """Refuse a set of inputs that lacks something or says something twice."""
+    if rule_class is not None:
+        Capacity.named(rule_class)
+        given = [*given, "rule_class"]
     for fields, rule in _CONFLICTS:
         if len(present := [field for field in fields if field in given]) > 1:
             raise FieldError(present[1], None, f"conflicts with {{{present[0]}}}; {rule}")
@@ -84,7 +89,7 @@ def check_fields(given: Collection[str], growth: str | None = None) -> None:
 
 def make_cases(inputs: Inputs, growth: str | None = None, rule_class: str | None = None) -> Cases:
     """Cases from equally long arrays, each already within its own quantity's range."""
-    check_fields([*inputs, "rule_class"] if rule_class is not None else inputs, growth)
+    check_fields(inputs, growth, rule_class)
     whole_N = inputs["N"]
     N = whole_N.astype(float)
     if rule_class is not None:

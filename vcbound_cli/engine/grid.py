@@ -19,7 +19,7 @@ _CHECKED_AT_ONCE = 16384
 
 def batch_sizes(largest: int) -> Iterator[int]:
     """Small at first, so that a reader such as `head` is served at once."""
-    size = min(32, largest)
+    size = min(4, largest)
     while True:
         yield size
         size = min(4 * size, largest)

@@ -165,4 +165,6 @@ def sample_rows(rules: RuleClass, epsilon: float) -> Rows:
         parts = _transductive_rows(rules, case, histogram)
     else:
         parts = _inductive_rows(rules, case, np.cumsum(histogram), least)
-    return _finish(parts, rules.describe(int(least.argmin())), patterns=int(histogram.sum()))
+    # A tie goes by name, so that the order of the columns changes nothing.
+    best = min(np.flatnonzero(least == least.min()).tolist(), key=rules.names.__getitem__)
+    return _finish(parts, rules.describe(best), patterns=int(histogram.sum()))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..errors import FieldError, require
+from ..errors import FieldError
 from ..numerics.arrays import least_of_each
 from .answer import answer, assign
 from .cases import check_fields, make_cases
@@ -21,7 +21,7 @@ def sweep(
     question: Question, grid: Grid, growth: str | None = None, rule_class: str | None = None
 ) -> Iterator[Rows]:
     """The grid's rows. Bad input anywhere in it is refused by this call, before the first row."""
-    check_fields([*grid.axes, "rule_class"] if rule_class is not None else grid.axes, growth)
+    check_fields(grid.axes, growth, rule_class)
     question.check_parameters(grid.axes)
     grid.check_size(1 if question.best else len(question.methods))
     for inputs in grid.extremes() if grid.size > 1 else ():
@@ -65,7 +65,6 @@ def tightest(rows: Rows, target: str | None = None) -> Rows:
 def mark_selected(rows: Rows, models: int) -> Rows:
     """Structural risk minimisation: mark the least of bounds made at epsilon/models each."""
     epsilon = rows["epsilon"]
-    require(epsilon == epsilon[0], "epsilon", epsilon, "competing models must share one epsilon")
     if len(set(rows["target"] == RISK)) > 1:
         raise FieldError("select", None, "cannot compare a risk with a test error")
     selected = np.zeros(epsilon.size, np.int64)

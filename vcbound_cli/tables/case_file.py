@@ -286,8 +286,14 @@ class CaseFile:
             models += len(block.lines) + len(block.faults)
             if models > MOST_MODELS:
                 raise FieldError("select", None, f"compares at most {MOST_MODELS:,} models")
-        if parts := list(self._rows(blocks, models)):
-            yield mark_selected(concatenate(parts), models)
+        if not (parts := list(self._rows(blocks, models))):
+            return
+        rows = concatenate(parts)
+        if (other := rows["epsilon"] != rows["epsilon"][0]).any():
+            line = [line for block in blocks for line in block.lines][rows["case"][other][0]]
+            rule = "differs from the first row's; competing models share one epsilon"
+            raise self.table.fault(line, self.columns["epsilon"], rows["epsilon"][other][0], rule)
+        yield mark_selected(rows, models)
 
 
 # How the output's `capacity` column stands in for three input columns.

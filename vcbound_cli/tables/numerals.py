@@ -22,7 +22,9 @@ _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(
     r"([+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?"
 )
+# The minus sign, kinds of space, the Swiss apostrophe, and the full-width forms of ASCII.
 _TYPOGRAPHY = str.maketrans("\u2212\xa0\u202f\u2009\u2019", "-   '")
+_TYPOGRAPHY |= {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
@@ -80,7 +82,7 @@ class Numerals:
         is_rate = quantity.kind == "rate"
         for cell in set(cells):
             try:
-                simple = cell.isdigit() or (is_rate and cell.replace(".", "").isdigit())
+                simple = cell.isascii() and (cell.replace(".", "") if is_rate else cell).isdigit()
                 text = cell if simple else self.plain(cell, quantity.kind)
                 values[cell] = quantity.parse(text) if text else -1
             except FieldError as error:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_POINTS = 200_000
-MOST_PANELS = 12
+MOST_PANELS = 16
 _LABELS = {
     "N": "training examples $N$",
     "h": "VC dimension $h$",
@@ -43,7 +43,7 @@ _SYMBOLS = {"N": "$N$", "h": "$h$", "class_size": "$H$", "epsilon": r"$\epsilon$
 _SYMBOLS |= {"k": "$k$", "m": "$m$", "alpha": r"$\alpha$", "zeta": r"$\zeta$"}
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#B8860B", "#332288", "#882255")
 _DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2, 1)))
-_MARKERS = "os^Dv<>PXph"
+_MARKERS = "os^Dv<>PXdx+"
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -152,7 +152,7 @@ def _bounds(figure: Figure, rows: Rows, solved: str | None, logs: Collection[str
         log = along in logs if logs is not None else x.max() > 100 * x.min()
     rows = rows | {"x": x}
 
-    across = count if count <= 3 else 2 if count == 4 else 3
+    across = count if count <= 3 else math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
     names = sorted(set(rows["method"].tolist()), key=list(METHODS).index)
     height = max(2.6 * down + 0.8, 0.2 * len(names) + 1)

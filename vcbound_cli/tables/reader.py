@@ -18,6 +18,8 @@ from .source import Source, open_source
 _DELIMITERS = ";\t,"  # The first wins a tie, so a lone column may have decimal commas.
 _HEADER_WITHIN = 40
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_REMARKS = ("```", "#", "//")  # Lines that no JSON starts with.
+_SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|$))')
 
 Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
@@ -53,6 +55,10 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name).strip("_#")
 
 
+def _has_json(line: str) -> bool:
+    return not line.isspace() and not line.lstrip().startswith(_REMARKS)
+
+
 def _json_text(value: object) -> str:
     if isinstance(value, str):
         return value
@@ -67,8 +73,8 @@ class Table:
         self._faults: list[CellError] = []
         lines = source.lines()
         head = list(islice(lines, _HEADER_WITHIN))
-        first = next((line for line in head if line.strip()), None)
-        if first is None:
+        first = next((line for line in head if _has_json(line)), "")
+        if not "".join(head).strip():
             raise InputError(f"{self.name}: is empty; it needs a header and at least one row")
         delimiter = ","
         if _JSON_START.match(first):
@@ -78,10 +84,10 @@ class Table:
             self._records = self._text_records(chain(head[start:], lines), start, delimiter)
         self.numerals = Numerals(reading.decimal, european=delimiter == ";")
         line, cells = next(self._records, (0, []))
-        if self._faults:
-            raise self._faults[0]
         if not cells:
-            raise InputError(f"{self.name}: has no rows")
+            raise InputError(f"{self.name}: has no valid JSON object with a key")
+        while len(cells) > 1 and not cells[-1].strip():  # Spreadsheets leave stray separators.
+            cells.pop()
         self.header = [cell.replace("\ufeff", "").strip() for cell in cells]
         self.keys = [column_key(cell) for cell in cells]
         self._places: dict[str, list[int]] = {}
@@ -111,7 +117,9 @@ class Table:
             if best >= (len(wanted), True):
                 break
         if found is None:
-            some = " or ".join(map(quote, sorted(wanted)[:3])) if len(wanted) < 4 else "known here"
+            some = (
+                " or ".join(map(quote, sorted(wanted)[:3])) if len(wanted) < 4 else "of the input"
+            )
             hint = suggest(min(wanted), names) if len(wanted) == 1 else ""
             where = f"in the first {_HEADER_WITHIN} rows"
             raise InputError(f"{self.name}: no header {where} has a column {some}{hint}")
@@ -125,7 +133,8 @@ class Table:
         line = offset + 1
         try:
             for cells in reader:
-                if cells and (cells[0].strip(" \t\xa0\x1a") or "".join(cells[1:]).strip()):
+                # A row of separators is empty, and so are a code fence and DOS's end-of-file mark.
+                if cells and (cells[0].strip(" \t\xa0\x1a`") or "".join(cells[1:]).strip()):
                     yield line, cells
                 line = offset + reader.line_num + 1
         except csv.Error as error:
@@ -145,24 +154,23 @@ class Table:
 
         items: Iterable[tuple[int, object]]
         if not is_array:
-            items = ((line, parsed(text)) for line, text in enumerate(lines, 1) if text.strip())
-        elif isinstance(array := parsed("".join(lines)), list):
+            items = ((line, parsed(text)) for line, text in enumerate(lines, 1) if _has_json(text))
+        elif isinstance(array := parsed("".join(filter(_has_json, lines))), list):
             items = enumerate(array, 1)
         else:
             raise InputError(f"{self.name}: is not a valid JSON array")
-        header: dict[str, object] = {}
-        for line, item in items:
-            if not isinstance(item, dict) or not item:
-                self._faults.append(self.fault(line, None, None, "is not a JSON object of cells"))
-                continue
-            if not header:
-                header = item
-                yield line, list(header)
-            if item.keys() <= header.keys():
+        rest = iter(items)
+        early = list(islice(rest, None if is_array else _HEADER_WITHIN))
+        header = dict.fromkeys(key for _, item in early if isinstance(item, dict) for key in item)
+        yield 1, list(header)
+        for line, item in chain(early, rest):
+            if not isinstance(item, dict):
+                self._faults.append(self.fault(line, None, None, "is not a valid JSON object"))
+            elif item.keys() <= header.keys():
                 yield line, [_json_text(item.get(name)) for name in header]
             else:
-                extra = min(item.keys() - header.keys())
-                self._faults.append(self.fault(line, None, extra, "is a key that row 1 lacks"))
+                rule = f"is a key that the first {_HEADER_WITHIN} rows lack"
+                self._faults.append(self.fault(line, None, min(item.keys() - header.keys()), rule))
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column_{column + 1}"
@@ -193,7 +201,7 @@ class Table:
         """Pad or trim a row to the header's width, unless that would lose something."""
         width = len(self.header)
         if extra := "".join(cells[width:]).strip():
-            rule = f"lies beyond the header's {width} columns; quote a cell that holds a separator"
+            rule = f"lies beyond the header's {width} columns; name its column, or quote the cell"
             self._faults.append(self.fault(line, None, extra, rule))
             return False
         cells[:] = cells[:width] + [""] * (width - len(cells))
@@ -202,6 +210,7 @@ class Table:
     def blocks(self, sizes: Iterable[int], *, strict: bool = True) -> Iterator[Block]:
         """The rows below the header. Unless `strict`, a malformed row is handed on, not raised."""
         width, empty = len(self.header), True
+        last: Record = (0, [])
         for size in sizes:
             records = list(islice(self._records, size))
             if not records and not self._faults:
@@ -212,9 +221,12 @@ class Table:
             if faults and strict:
                 raise min(faults, key=lambda fault: fault.line)
             columns = list(zip(*(cells for _, cells in records), strict=True)) or [()] * width
+            last = records[-1] if records else last
             yield Block([line for line, _ in records], columns, faults)
         if empty:
             raise InputError(f"{self.name}: has a header but no rows")
+        if any(column_key(cell).rstrip(":") in _SUMMARIES for cell in last[1][:2]):
+            self.note(f"{self.name}, row {last[0]}: looks like a summary, but counts as a row")
 
 
 @contextmanager

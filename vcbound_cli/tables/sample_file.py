@@ -111,7 +111,7 @@ def _choose_columns(table: Table, spec: SampleSpec, label: int) -> list[int]:
     if not columns:
         raise InputError(f"{table.name}: has no column besides the label")
     for column in columns if not spec.features else ():
-        if _IDENTIFIER.fullmatch(table.keys[column]) and spec.rule_class:
+        if _IDENTIFIER.fullmatch(table.keys[column]):
             raise _identifier(table, column)
     if spec.rule_class in ("thresholds", "intervals") and len(columns) > 1:
         rule = f"takes one feature and {table.name} has {len(columns)}; name it with {{features}}"

@@ -54,7 +54,9 @@ class Source:
         try:
             while line := self.text.readline(_LONGEST_LINE):
                 if "\0" in line or len(line) == _LONGEST_LINE:
-                    raise InputError(f"{self.name}: is not a text table")
+                    raise InputError(
+                        f"{self.name}: is not a text table: it has a NUL or no line ends"
+                    )
                 yield line
         except UnicodeError:
             raise InputError(f"{self.name}: is not valid {self.text.encoding} text") from None
