@@ -1,0 +1,85 @@
+import doctest
+import pickle
+
+import numpy as np
+import pytest
+from conftest import PAPER
+from pytest import approx
+
+import vcbound_cli
+from vcbound_cli import InputError, api, bound, compare, local_sample
+
+
+def test_the_docstrings():
+    result = doctest.testmod(api)
+    assert (result.failed, result.attempted > 0) == (0, True)
+    assert all(getattr(vcbound_cli, name).__doc__ for name in vcbound_cli.__all__)
+
+
+def test_numbers_give_plain_numbers():
+    result = bound("4.6", **PAPER)
+    assert [type(x) for x in (result.bound, result.k, result.status)] == [float, int, str]
+    assert (result.alpha, result.lower, result.details) == (None, None, {})
+
+
+def test_arrays_broadcast():
+    result = bound("4.6", N=np.array([[1000], [10**6]]), h=10, epsilon=0.01, r1=[0.2, 0.6, 0.0])
+    assert result.bound.shape == result.status.shape == (2, 3)
+    assert (result.bound[0, 0], result.status[0, 1]) == (
+        approx(0.421247, abs=5e-7),
+        "not-applicable",
+    )
+    assert bound("vapnik", **PAPER | {"N": np.arange(1, 40_001)}).bound[999] == approx(0.610364)
+
+
+def test_compare_on_arrays():
+    results = compare("transductive", **PAPER | {"N": [1000, 10**10]})
+    assert {r.method for r in results} == {"chernoff", "vapnik"} | {
+        f"catoni-{n}" for n in (2.1, 3.1, 3.4)
+    }
+    (best,) = compare(methods=["vapnik", "vapnik-pessimistic"], best=True, N=1000, h=5, r1=[0, 0.2])
+    assert best.method.tolist() == ["vapnik", "vapnik-pessimistic"]
+
+
+def test_a_class_size_of_any_length():
+    sizes = [
+        bound("occam", N=10**6, r1=0, class_size=size).bound for size in (2**100000, "2^100000")
+    ]
+    assert sizes == approx([1 - (0.05**1e-6) * 2**-0.1] * 2, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"N": [10, -1]}, "N -1: must be a whole number"),
+        ({"N": float("nan")}, "N nan"),
+        ({"h": 2.5}, "h 2.5"),
+        ({"h": True}, "h 'True'"),
+        ({"r1": None}, "r1: missing"),
+        ({"N": [1, 2], "h": [1, 2, 3]}, "do not broadcast"),
+        ({"N": []}, "empty"),
+        ({"growth": "linear"}, "growth 'linear'"),
+    ],
+)
+def test_bad_input(change, message):
+    with pytest.raises(InputError, match=message) as caught:
+        bound("vapnik", **PAPER | change)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_a_misspelt_argument_is_not_ignored():
+    with pytest.raises(TypeError, match="eps"):
+        bound("vapnik", N=10, h=1, r1=0, eps=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("values", "labels", "message"),
+    [
+        ([1, np.nan], [0, 1], "finite"),
+        ([1, 2], [0, np.nan], "missing"),
+        ([1, 2, 3], [0, 1, 2], "third"),
+    ],
+)
+def test_a_bad_sample(values, labels, message):
+    with pytest.raises(InputError, match=message):
+        local_sample(values, labels, "stumps")

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from conftest import PAPER, parse_csv, vcbound
+
+from vcbound_cli import UnreachableError, bound, methods, plan
+
+NUMERIC = [name for name, method in methods().items() if method.compute and name != "occam"]
+
+
+def test_known_answers():
+    command = "plan --solve N --target 0.05 -h 10 -r 0 --growth power --method vc-original"
+    assert vcbound(f"{command} --format value").out == "452957\n"
+    rows = vcbound("plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2").by_method
+    assert (rows["vapnik"]["N"], rows["catoni-4.6"]["N"]) == ("42597", "19987")
+    assert 13_250 < int(rows["ghost-moment"]["N"]) < 13_350
+    sizes = [int(row["N"]) for row in rows.values()]
+    assert sizes == sorted(sizes)
+    assert vcbound("plan --gap 0.05 -h 10 -e 0.01 -r 0.2").by_method == rows
+
+
+@pytest.mark.parametrize("solve", ["N", "h", "epsilon", "r1"])
+@pytest.mark.parametrize("method", NUMERIC)
+def test_the_answer_meets_the_target_and_its_neighbour_does_not(method, solve):
+    given = {name: value for name, value in (PAPER | {"N": 30_000}).items() if name != solve}
+    found = plan(solve, method, target=0.38, **given)
+    answer = getattr(found, solve)
+    assert found.bound == bound(method, **given, **{solve: answer}).bound <= 0.38
+    step = 1 / 30_000 if methods()[method].counts_errors else 1e-10
+    neighbour = {
+        "N": answer - 1,
+        "h": answer + 1,
+        "epsilon": answer * (1 - 2e-9),
+        "r1": answer + step,
+    }
+    if answer != 1e-300:
+        assert bound(method, **given, **{solve: neighbour[solve]}).bound > 0.38
+
+
+@pytest.mark.parametrize("method", ["leboeuf", "blum-langford"])
+def test_epsilon_on_a_staircase(method):
+    given = {"N": 1000, "h": 10, "r1": 0.2}
+    epsilon = plan("epsilon", method, target=0.45, **given).epsilon
+    at, below = bound(method, **given, epsilon=[epsilon, epsilon * (1 - 2e-9)]).bound
+    assert at <= 0.45 < below
+
+
+@pytest.mark.parametrize("r1", [0.01, 0.07, 0.2, 0.333])
+@pytest.mark.parametrize(
+    ("method", "capacity"), [("ghost-moment", {"h": 3}), ("occam", {"class_size": 1})]
+)
+def test_the_least_N_under_a_saw_tooth(method, capacity, r1):
+    found = plan("N", method, gap=0.04, r1=r1, **capacity).N
+    sizes = np.arange(1, found + 1)
+    assert sizes[bound(method, N=sizes, r1=r1, **capacity).bound <= r1 + 0.04].tolist() == [found]
+
+
+def test_a_gap_in_r1_is_the_first_crossing():
+    found = plan("r1", "ghost-moment", gap=0.12, N=1000, h=10)
+    rates = np.arange(round(found.r1 * 1000) + 2) / 1000
+    meets = bound("ghost-moment", N=1000, h=10, r1=rates).bound <= rates + 0.12
+    assert meets.tolist() == [True] * (rates.size - 1) + [False]
+
+
+def test_fixed_errors_and_a_fixed_test_set():
+    assert plan("N", "occam", target=0.01, errors=0, class_size=1).N == 299  # 0.99^299 < 0.05
+    command = "plan --target 0.4 -h 10 -r 0.2 --family transductive --shadow-size 777"
+    rows = vcbound(command).by_method
+    assert (list(rows), rows["blum-langford"]["m"]) == (["blum-langford", "vapnik"], "777")
+
+
+def test_a_target_out_of_reach():
+    run = vcbound("plan --target 0.1 -h 10 -r 0.2")
+    assert (run.status, run.out) == (1, "")
+    assert "not above the training error" in run.err
+    run = vcbound("plan --gap 1e-5 -h 10 -r 0.2 --method leboeuf,4.6")
+    assert (run.status, [row["method"] for row in parse_csv(run.out)]) == (1, ["catoni-4.6"])
+    assert "1,000,000,000" in run.err
+    with pytest.raises(UnreachableError, match="h = 0"):
+        plan("h", "vapnik", target=0.21, N=100, r1=0.2)
+
+
+def test_lists_and_best():
+    rows = vcbound("plan --target 0.25,0.3 -h 5,10 -e 0.01 -r 0.2 --best").rows
+    assert [(r["h"], r["goal"]) for r in rows] == [
+        (h, t) for h in ("5", "10") for t in ("0.25", "0.3")
+    ]
+    assert {row["method"] for row in rows} == {"ghost-moment"}
+    sizes = plan("N", "ghost-moment", target=[0.25, 0.3], h=[[5], [10]], epsilon=0.01, r1=0.2).N
+    assert [int(row["N"]) for row in rows] == sizes.ravel().tolist()
