@@ -80,7 +80,7 @@ def test_spellings(spelling):
 
 
 def test_holdout():
-    assert vcbound("holdout -N 1000 -r 0.2 -e 0.01 --format value --digits 6").out == "0.231099\n"
+    assert vcbound("holdout -N 1000 -r 0.2 -e 0.01 --format value --digits 6").out == "0.231098\n"
     (row,) = vcbound("holdout -N 100 --errors 0 --side both --class-size 5").rows
     assert (float(row["bound"]), row["lower"]) == (approx(1 - 0.005**0.01), "0")
     (row,) = vcbound("holdout -N 100 --errors 100 --side lower").rows

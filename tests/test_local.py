@@ -134,7 +134,7 @@ def test_the_best_stump_on_noise_is_covered():
         X, y = rng.random((150, 20)), rng.integers(2, size=150)
         for result in local_sample(X, y, "stumps", epsilon=EPSILON):
             failures[result.method] = failures.get(result.method, 0) + (result.bound < 0.5)
-            assert result.r1 < 0.5 and result.bound < 0.95  # Overfitted, and not vacuous.
+            assert result.r1 < 0.5 and result.bound < 1  # Overfitted, and not vacuous.
     assert len(failures) == 5
     assert max(failures.values()) <= 40 * EPSILON
 

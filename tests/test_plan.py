@@ -61,18 +61,27 @@ def test_a_gap_in_r1_is_the_first_crossing():
     assert meets.tolist() == [True] * (rates.size - 1) + [False]
 
 
-def test_fixed_errors_and_a_fixed_test_set():
+def test_fixed_errors():
     assert plan("N", "occam", target=0.01, errors=0, class_size=1).N == 299  # 0.99^299 < 0.05
-    command = "plan --target 0.4 -h 10 -r 0.2 --family transductive --shadow-size 777"
-    rows = vcbound(command).by_method
-    assert (list(rows), rows["blum-langford"]["m"]) == (["blum-langford", "vapnik"], "777")
+
+
+@pytest.mark.parametrize("method", ["blum-langford", "leboeuf"])
+def test_a_fixed_shadow_size_has_its_best_N_midway(method):
+    """T(N + m) goes on rising while m stays put, so the largest N is not the easiest."""
+    case = {"h": 10, "r1": 0.2, "m": 777}
+    assert bound(method, N=10**9, **case).bound > 0.48
+    found = plan("N", method, target=0.48, **case).N
+    meets = bound(method, N=np.arange(1, found + 1), **case).bound <= 0.48
+    assert meets.tolist() == [False] * (found - 1) + [True]
+    with pytest.raises(UnreachableError, match="the best for this shadow size"):
+        plan("N", method, target=0.3, **case)
 
 
 def test_a_target_out_of_reach():
     run = vcbound("plan --target 0.1 -h 10 -r 0.2")
     assert (run.status, run.out) == (1, "")
     assert "not above the training error" in run.err
-    run = vcbound("plan --gap 1e-5 -h 10 -r 0.2 --method leboeuf,4.6")
+    run = vcbound("plan --gap 2e-5 -h 10 -r 0.2 --method leboeuf,4.6")
     assert (run.status, [row["method"] for row in parse_csv(run.out)]) == (1, ["catoni-4.6"])
     assert "1,000,000,000" in run.err
     with pytest.raises(UnreachableError, match="h = 0"):

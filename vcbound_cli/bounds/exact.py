@@ -22,7 +22,7 @@ def chernoff(N: Real, r: Real, d: Real, k: Real) -> Real:
 
 
 def chernoff_median(N: Real, r: Real, d: Real, k: Real) -> Real:
-    """A margin for the risk: half of all shadow samples come within 1/m of it (docs/proofs.md)."""
+    """A margin for the risk: half of all shadow samples come within 1/m of it (docs/bounds.md)."""
     return chernoff(N, r, d + LN2, k) + 1 / (k * N)
 
 

@@ -83,7 +83,7 @@ class Output:
             raise FieldError("plot", plot, "is also the file of {output}")
         self.failure = 0  # An exit status for the end of the run, after every row that can be.
         self._worst, self._warned, self._answered = 0.0, False, False
-        self._plotted: list[Rows] = []
+        self.plotted: list[Rows] = []  # A command may add rows that are drawn and not printed.
         self._logs: Collection[str] | None = None
         self._file, self._figure = map(self._open, (path, plot))
 
@@ -122,8 +122,8 @@ class Output:
             if self._figure:
                 from ..tables.plots import check_layout
 
-                self._plotted.append(rows)
-                check_layout([2], sum(map(length, self._plotted)))
+                self.plotted.append(rows)
+                check_layout([2], sum(map(length, self.plotted)))
             self._answered = True
             self.progress.update(done(rows))
             yield rows
@@ -179,6 +179,6 @@ class Output:
         if self._figure and self._plot_kind and not self.failure:
             from ..tables.plots import draw
 
-            rows = concatenate(self._plotted)
+            rows = concatenate(self.plotted)
             self._figure.write(draw(rows, self._plot_kind, report.solved, self._logs))
         self.finish()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..engine.plan import GOALS, UNKNOWNS, Plan
-from ..engine.sweep import sweep_plan
+from ..engine.sweep import sweep_plan, vapnik_plan
 from ..tables.columns import COLUMNS, columns
 from .options import CASE, OUTPUT, options, read_grid, read_question
 from .output import Output, bound_report
@@ -41,8 +41,11 @@ def plan(**params: Any) -> None:
     blocks = sweep_plan(task, grid, lambda reason: output.fail(reason, 1))
     goal = next(name for name in GOALS if name in grid.axes)
     report = bound_report(question, columns("goal" * (grid.axes[goal].size > 1)))
+    done = output.follow(grid, len(question.methods))
+    if params["plot"] is not None:
+        output.plotted += vapnik_plan(task, grid)
     output.send(
         report._replace(answer=[COLUMNS[task.solve]], solved=task.solve),
         (rows | {"goal": rows[f"given_{goal}"]} for rows in blocks),
-        output.follow(grid, len(question.methods)),
+        done,
     )

@@ -68,6 +68,7 @@ class _Inverter:
         self.size = length(dict(inputs))
         # A method that rounds the errors up is solved for their count.
         self.by_count = plan.solve == "r1" and method.counts_errors
+        self.best_midway = plan.solve == "N" and "m" in inputs and method.shadow == "size"
 
     def ends(self) -> tuple[Array, Array]:
         """The points of the scale that make the goal easiest and hardest."""
@@ -105,6 +106,18 @@ class _Inverter:
         base = 0 if self.plan.solve == "r1" else np.minimum(cases.r, 0.999999 * goal)
         ratio = np.maximum((bound - goal) / (goal - base), -0.999999999)
         return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
+
+    def _easiest(self, rows: Array) -> Array:
+        """With m fixed, T(N + m) rises with N and nothing makes up for it: the best N is midway."""
+        most, least = (end[rows] for end in self.ends())
+        if not self.best_midway:
+            return most
+        every = np.arange(rows.size)
+        for _ in range(3):
+            points = np.rint(least[:, None] * (most / least)[:, None] ** np.linspace(0, 1, 33))
+            best = self.excess(rows.repeat(33), points.ravel()).reshape(points.shape).argmin(axis=1)
+            least, most = (points[every, np.clip(best + step, 0, 32)] for step in (-2, 2))
+        return points[every, best]
 
     def _first_miss(self, rows: Array, hardest: Array) -> Array:
         """A margin rises with r1 and then falls again, so a gap may be missed only midway."""
@@ -167,9 +180,10 @@ class _Inverter:
 
     def solve(self) -> Array:
         """Each case's point on the scale, or -1 where the goal is out of reach."""
-        easiest, hardest = self.ends()
+        every = np.arange(self.size)
+        easiest, hardest = self._easiest(every), self.ends()[1]
         result = np.full(self.size, -1.0)
-        rows = np.flatnonzero(self.excess(np.arange(self.size), easiest) <= 0)
+        rows = np.flatnonzero(self.excess(every, easiest) <= 0)
         if rows.size and self.plan.solve == "r1" and "gap" in self.inputs:
             hardest[rows] = self._first_miss(rows, hardest[rows])
         if rows.size:
@@ -188,15 +202,14 @@ class _Inverter:
 
     def reasons(self, rows: Array) -> list[str]:
         """Why the goal is out of reach: what the bound is at best."""
-        cases = self.cases(rows, self.ends()[0][rows])
+        cases = self.cases(rows, self._easiest(rows))
         bounds = self.method.upper(cases)[0].bound
         goal = "gap" if "gap" in self.inputs else "target"
-        limit = {
-            "N": f"N = {self.method.most_samples:,}, its limit",
-            "epsilon": "epsilon near 1",
-        }.get(self.plan.solve, f"{self.plan.solve} = 0")
         reasons = []
-        for row, r, bound in zip(rows, cases.r, bounds, strict=True):
+        for row, N, r, bound in zip(rows, cases.N, cases.r, bounds, strict=True):
+            end = "the best for this shadow size" if self.best_midway else "its limit"
+            limits = {"N": f"N = {N:,.0f}, {end}", "epsilon": "epsilon near 1"}
+            limit = limits.get(self.plan.solve, f"{self.plan.solve} = 0")
             wanted = self.inputs[goal][row]
             if goal == "target" and wanted <= r:
                 why = f"it is not above the training error, {r:.10g}"

@@ -10,6 +10,7 @@ from ..errors import FieldError
 from ..numerics.arrays import least_of_each
 from .answer import answer, assign
 from .cases import check_fields, make_cases
+from .catalogue import VAPNIK
 from .grid import Grid
 from .method import RISK
 from .plan import Plan, assign_plan, solve
@@ -53,6 +54,15 @@ def sweep_plan(plan: Plan, grid: Grid, on_miss: Callable[[str], None]) -> Iterat
                 yield rows | {"case": rows["case"] + start}
 
     return batches()
+
+
+def vapnik_plan(plan: Plan, grid: Grid) -> list[Rows]:
+    """Vapnik's answers for a figure, where the plan has none of its own."""
+    if VAPNIK in plan.question.methods:
+        return []
+    reference = plan._replace(question=Question((VAPNIK,), named=True))
+    rows = solve(reference, grid.at(np.arange(grid.size)))[0]
+    return [] if rows is None else [rows]
 
 
 def tightest(rows: Rows, target: str | None = None) -> Rows:
