@@ -135,7 +135,8 @@ def notes(report: Report, rows: Rows) -> list[str]:
             f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
         )
     if "selected" in rows:
-        lines.append("The models share epsilon, so the bound of the selected one still holds.")
+        share = constant(rows, "epsilon_share")
+        lines.append(f"Each model gets epsilon = {share}, so the selected one's bound still holds.")
     return lines
 
 

@@ -28,7 +28,18 @@ _GAP = 2
 _WIDEST_TEXT = 32
 _ASCII_RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _SHORT_TITLES = {"rademacher_error": "std error", "rademacher_min": "min", "rademacher_max": "max"}
-_IN_PROSE = ("vapnik", "target", "status", "choice", "k", "m", "alpha", "rule", "competitors")
+_IN_PROSE: tuple[str, ...] = (
+    "vapnik",
+    "target",
+    "status",
+    "choice",
+    "k",
+    "m",
+    "alpha",
+    "rule",
+    "competitors",
+)
+_IN_PROSE += ("selected", "epsilon_share")
 
 
 class Shown(NamedTuple):
@@ -161,7 +172,7 @@ def _compact(report: Report, page: Rows, rows: Rows, digits: int) -> list[Shown]
         said = column in CASE or column.key == "goal"
         if said and column.key != report.solved and prose.constant(page, column.key):
             continue
-        if column.key in _IN_PROSE or column.key == "selected" or is_blank(column.of(rows)).all():
+        if column.key in _IN_PROSE or is_blank(column.of(rows)).all():
             continue
         shown = _gains(rows) if column.key == "gain" else _shown(column, rows, digits)
         shown = shown._replace(title=_SHORT_TITLES.get(column.key, shown.title))

@@ -1,0 +1,65 @@
+"""Run the commands that the docs show, and write their output into the pages.
+
+In a `console` block, each `$ command` is followed by its output. A `sh` block that is followed by
+`<!-- output -->` has its output below that mark, as Markdown. Commands run in a scratch copy of
+examples/, on a terminal of 80 columns, with the `vcbound` installed beside this Python.
+"""
+
+import os
+import pty
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+_BLOCK = re.compile(
+    r"```console\n(?P<session>(?s:.*?))```"
+    r"|(?P<head>```sh\n(?P<script>[^`]*)```\n\n<!-- output -->\n\n)(?:\|.*\n)*"
+)
+_COMMAND = re.compile(r"^\$ ((?:.*[\\|]\n)*.*)\n", re.MULTILINE)
+
+
+def _run(command: str, folder: Path) -> str:
+    """What the terminal shows, with standard error last."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "COLUMNS": "80", "NO_COLOR": "1", "LC_ALL": "C.UTF-8"}
+    ours, theirs = pty.openpty()
+    with tempfile.TemporaryFile() as errors:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": errors}
+        with subprocess.Popen(["bash", "-c", command], cwd=folder, env=env, **streams):
+            os.close(theirs)
+            shown = b""
+            with suppress(OSError):  # Raised when the command closes the terminal.
+                while chunk := os.read(ours, 65536):
+                    shown += chunk
+        os.close(ours)
+        errors.seek(0)
+        return (shown + errors.read()).decode().replace("\r\n", "\n")
+
+
+def refreshed(text: str, folder: Path) -> str:
+    """A page with today's output. `folder` is empty, and keeps the files that the commands make."""
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    (folder / "docs").mkdir()
+
+    def block(match: re.Match[str]) -> str:
+        if match["script"]:
+            return match["head"] + _run(match["script"], folder)
+        commands = _COMMAND.findall(match["session"])
+        return "```console\n" + "".join(f"$ {c}\n{_run(c, folder)}" for c in commands) + "```"
+
+    return _BLOCK.sub(block, text)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        with tempfile.TemporaryDirectory() as scratch:
+            page.write_text(refreshed(page.read_text("utf-8"), Path(scratch)), "utf-8")
+            for figure in Path(scratch, "docs").iterdir():
+                shutil.copyfile(figure, ROOT / "docs" / figure.name)
