@@ -34,6 +34,7 @@ HARD_CASES = (
     "transductive -N 1e9 -h 0 -e 0.5 -r 0.5 --method all",
     "transductive -N 1000 -h 0 -e 0.5 -r 0.5 --method all",
     "transductive -N 10000 -h 0 -e 0.5 -r 0.5 --method all",
+    "transductive -N 1e6 -h 0 -e 0.5 -r 0.999 --method all",
 )
 # A child's peak memory starts from its parent's, so a small parent has to launch it.
 PEAK = (
@@ -86,7 +87,7 @@ def calls(folder: Path) -> Iterator[Row]:
         ("one method in a pipe: `catoni-4.6`", [f"inductive {PAPER} --method 4.6"], 1.3, 20),
         ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 20),
         ("the default `inductive` table", [f"inductive {PAPER} --format table"], 3, 10),
-        ("the slowest of 7 hard cases", [f"{line} --format table" for line in HARD_CASES], 10, 3),
+        ("the slowest hard case", [f"{line} --format table" for line in HARD_CASES], 10, 3),
         ("a default `plan`, the slowest unknown", plans, 10, 3),
     ):
         baseline, *times = fastest([imports, *map(command, lines)], rounds)

@@ -13,13 +13,14 @@ import numpy as np
 
 from .capacity import DEFAULT_GROWTH
 from .engine import plan as planning
-from .engine.answer import answer, ranked
+from .engine.answer import answer
 from .engine.cases import FIELDS, check_fields, make_cases
 from .engine.catalogue import METHODS
 from .engine.entropy import DEFAULT_DRAWS, entropy_rows
 from .engine.local import Candidates, candidate_rows, sample_rows
 from .engine.method import Method
 from .engine.question import Question, ask
+from .engine.ranking import ranked
 from .engine.rows import Rows, concatenate, is_blank, length, take
 from .engine.shells import Shell
 from .errors import FieldError, InputError, UnreachableError

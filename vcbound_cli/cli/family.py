@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from ..engine.answer import ranked
+from ..engine.ranking import ranked
 from ..engine.sweep import sweep
-from .options import CASE, OUTPUT, Params, options, read_grid, read_question
+from .options import CASE, OUTPUT, options
 from .output import Output, bound_report
+from .params import Params, read_grid, read_question
 
 _CHOICE = "method best tune_at"
 

@@ -8,10 +8,11 @@ import click
 import numpy as np
 
 from ..capacity import DEFAULT_GROWTH
-from ..engine.answer import keep_best
+from ..engine.cases import PARAMETERS
 from ..engine.catalogue import find_method
 from ..engine.local import candidate_rows, sample_rows
-from ..engine.question import Question
+from ..engine.question import Question, named_methods
+from ..engine.ranking import keep_best
 from ..engine.rows import Rows, take
 from ..errors import FieldError
 from ..notation.quantities import DEFAULT_EPSILON, QUANTITIES
@@ -20,23 +21,12 @@ from ..tables.columns import columns
 from ..tables.reader import Reading
 from .family import answer_one
 from .messages import note
-from .options import CASE, OUTPUT, Params, file_option, is_given, options, refuse
+from .options import CASE, OUTPUT, file_option, options
 from .output import Output, bound_report
+from .params import Params, is_given, refuse
 from .samples import SAMPLE_OPTIONS, read_rules, sample_options
 
-_FOR_NUMBERS = (
-    "h",
-    "r1",
-    "errors",
-    "class_size",
-    "k",
-    "m",
-    "alpha",
-    "zeta",
-    "tune_at",
-    "shells",
-    "base",
-)
+_FOR_NUMBERS = ("h", "r1", "errors", "class_size", *PARAMETERS, "tune_at", "shells", "base")
 _NO_SHELL = (
     "h alone cannot localise, so this is the global bound. To go on, state what you know with "
     "--shell RHO:H, or give a file with --candidates, --predictions or --data."
@@ -44,10 +34,10 @@ _NO_SHELL = (
 
 
 def _chosen(rows: Rows, params: Params) -> Rows:
-    words = [word.strip() for names in params["method"] for word in names.split(",")]
-    if words and "all" not in words:
+    methods, everything = named_methods(params["method"])
+    if methods and not everything:
         shown = rows["method"].tolist()
-        names = dict.fromkeys(find_method(word).name for word in words)
+        names = dict.fromkeys(method.name for method in methods)
         for name in names:
             if name not in shown:
                 raise FieldError("method", name, f"this input gives only {', '.join(shown)}")

@@ -1,27 +1,20 @@
-"""The options that commands share, and their values as the engine takes them."""
+"""The options that commands share."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
 from ..capacity import DEFAULT_GROWTH, NAMED_CLASSES, VC_GROWTHS
-from ..engine.cases import FIELDS
 from ..engine.catalogue import GHOST_MOMENT, METHODS
-from ..engine.grid import Grid
-from ..engine.question import FAMILIES, SIDES, Question, ask
-from ..engine.shells import Shell
-from ..errors import FieldError
-from ..notation.quantities import DEFAULT_EPSILON, QUANTITIES
-from ..notation.ranges import parse_axis, parse_class_sizes
+from ..engine.question import FAMILIES, SIDES
+from ..notation.quantities import DEFAULT_EPSILON
 from ..tables.columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS
 from ..tables.writers import WRITERS
-from .messages import say
 
-Params = Mapping[str, Any]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -163,49 +156,3 @@ def options(*groups: str) -> Decorator:
         return function
 
     return decorate
-
-
-def is_given(params: Params, name: str) -> bool:
-    return params.get(name) not in (None, False, ())
-
-
-def refuse(params: Params, names: Iterable[str], rule: str) -> None:
-    for name in names:
-        if is_given(params, name):
-            raise FieldError(name, None, rule)
-
-
-def warn_of_large_epsilon(epsilon: float) -> bool:
-    if epsilon > 0.5:
-        message = f"epsilon is the probability of failure; for {epsilon:.4%} confidence, give"
-        say("warning", f"{message.replace('.0000%', '%')} {1 - epsilon:.6g}, not {epsilon}")
-    return epsilon > 0.5
-
-
-def read_grid(params: Params, *, lists: bool) -> Grid:
-    """The numeric options. Without `lists`, each is one number."""
-    axes = {}
-    for field in (*FIELDS, "target", "gap"):
-        if (text := params.get(field)) is None:
-            continue
-        if not lists and ("," in text or ":" in text):
-            rule = "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
-            raise FieldError(field, text, rule)
-        is_size = field == "class_size"
-        axes[field] = parse_class_sizes(text) if is_size else parse_axis(QUANTITIES[field], text)
-    return Grid(axes)
-
-
-def read_question(params: Params, family: str | None) -> Question:
-    question = ask(
-        params.get("method", ()),
-        family,
-        side=params.get("side"),
-        clip=not params.get("no_clip"),
-        best=bool(params.get("best")),
-        shells=[Shell.parse(text) for text in params.get("shells", ())],
-        base=params.get("base"),
-    )
-    if not question.clip and not any(method.family == "textbook" for method in question.methods):
-        say("warning", "--no-clip applies only to the textbook methods; try --method all")
-    return question

@@ -14,8 +14,8 @@ import numpy as np
 
 from ..engine.grid import Grid
 from ..engine.question import Question
+from ..engine.ranking import tightest
 from ..engine.rows import Rows, concatenate, length
-from ..engine.sweep import tightest
 from ..errors import FieldError, VCBoundError
 from ..notation.quantities import QUANTITIES, count
 from ..numerics.rounding import MOST_DIGITS, round_up
@@ -24,7 +24,7 @@ from ..tables.destination import Destination, writing
 from ..tables.report import Report, Style, answer_columns
 from ..tables.writers import EXTENSIONS, WRITERS
 from .messages import ProgressBar, note, say
-from .options import Params, warn_of_large_epsilon
+from .params import Params, warn_of_large_epsilon
 
 ABOVE_GATE, BROKEN_PIPE = 3, 141
 _PLOT_KINDS = ("svg", "png", "pdf")

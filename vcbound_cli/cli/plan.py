@@ -9,8 +9,9 @@ import click
 from ..engine.plan import GOALS, UNKNOWNS, Plan
 from ..engine.sweep import sweep_plan, vapnik_plan
 from ..tables.columns import COLUMNS, columns
-from .options import CASE, OUTPUT, options, read_grid, read_question
+from .options import CASE, OUTPUT, options
 from .output import Output, bound_report
+from .params import read_grid, read_question
 
 
 @click.command(short_help="How much data do I need? How rich may my class be?")

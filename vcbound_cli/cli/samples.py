@@ -12,7 +12,8 @@ from ..sample.classes import CLASSES, RuleClass
 from ..tables.reader import Reading
 from ..tables.sample_file import SampleSpec, read_sample
 from .messages import note
-from .options import Params, file_option, refuse
+from .options import file_option
+from .params import Params, refuse
 
 SAMPLE_OPTIONS = ("label", "features", "ignore", "positive", "skip_incomplete")
 _OPTIONS = (

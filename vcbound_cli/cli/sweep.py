@@ -16,18 +16,9 @@ from ..tables.columns import COLUMNS, Column, columns
 from ..tables.report import Report, wide_columns
 from ..tables.writers import FOR_PEOPLE
 from .messages import describe, note
-from .options import (
-    CASE,
-    OUTPUT,
-    Params,
-    file_option,
-    is_given,
-    options,
-    read_grid,
-    read_question,
-    refuse,
-)
+from .options import CASE, OUTPUT, file_option, options
 from .output import Output, bound_report
+from .params import Params, is_given, read_grid, read_question, refuse
 
 _UNPRINTED = ("zeta", "level", "tune_at")  # Inputs that get a column only when they vary.
 
@@ -64,6 +55,7 @@ def _varying(grid: Grid) -> list[str]:
 
 def _sweep_file(params: Params, question: Question, fills: Grid, output: Output) -> None:
     from ..tables.case_file import WANTED, CaseFile, Request
+    from ..tables.case_sweep import FileSweep
     from ..tables.reader import Reading, open_table
 
     def for_method(name: str, side: str | None) -> Question:
@@ -90,7 +82,7 @@ def _sweep_file(params: Params, question: Question, fills: Grid, output: Output)
             question = question._replace(target=None)
         fields = [*_varying(fills), *file.columns]
         report = _report(params, question, output, fields, extra, not file.names_methods)
-        blocks = file.selection() if params["select"] else file.rows()
+        blocks = FileSweep(file).selection() if params["select"] else FileSweep(file).rows()
         output.send(report, blocks, lambda rows: table.source.done())
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from ..errors import FieldError
-from ..numerics.arrays import Array, least_of_each
+from ..numerics.arrays import Array
 from .cases import Cases
-from .method import RISK, Method
+from .method import Method
 from .question import Question
+from .ranking import keep_best
 from .rows import (
-    POST_HOC,
     STATUSES,
     Rows,
     blank,
@@ -96,22 +96,3 @@ def answer(question: Question, cases: Cases) -> Rows:
     ahead = question.best and "tune_at" in cases.fixed
     rows["merit"] = looseness(_all_rows(question, cases.for_tuning()) if ahead else rows)
     return keep_best(rows, post_hoc=not ahead) if question.best else rows
-
-
-def keep_best(rows: Rows, *, post_hoc: bool = True) -> Rows:
-    """The row of least merit for each case and target."""
-    group = 2 * rows["case"] + (rows["target"] != RISK)
-    best = least_of_each(group, rows["merit"])
-    kept = take(rows, best)
-    if post_hoc:
-        kept["choice"][np.bincount(group)[group[best]] > 1] = POST_HOC
-    return kept
-
-
-def ranked(question: Question, rows: Rows) -> Rows:
-    """A default list with its tightest row first and its reference last; named rows as named."""
-    if question.named:
-        return rows
-    return take(
-        rows, np.lexsort((looseness(rows), rows["target"] != question.target, rows["case"]))
-    )

@@ -9,7 +9,7 @@ from ..bounds import catoni, classical, exact
 from ..errors import FieldError, suggest
 from . import relative_search, shadow_search, tuning
 from .method import RISK, TEST_ERROR, Method
-from .shells import localised
+from .shells import LOCAL_SOURCE, localised
 from .tuning import closed_form, shadowed
 
 NOTATION = (
@@ -25,7 +25,6 @@ _UNION_GAP = (
 )
 _S = "s = 1 - ln(alpha)/(2d) + alpha/sqrt(pi d)"
 _A_AND_C = "a = d - ln(alpha), c = 2 alpha sqrt(a/pi) + alpha^2/pi"
-_LOCAL_SOURCE = "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/local.md"
 
 
 def _textbook(name: str, summary: str, formula: str, margin: tuning.Formula) -> Method:
@@ -34,7 +33,7 @@ def _textbook(name: str, summary: str, formula: str, margin: tuning.Formula) -> 
 
 
 def _from_data(name: str, summary: str, formula: str, caveat: str) -> Method:
-    method = Method(name, "local", RISK, "iid", summary, formula, _LOCAL_SOURCE)
+    method = Method(name, "local", RISK, "iid", summary, formula, LOCAL_SOURCE)
     return method._replace(derived=True, caveat=caveat)
 
 

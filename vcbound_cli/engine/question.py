@@ -51,6 +51,12 @@ def _default_list(family: str, everything: bool, any_target: bool) -> list[Metho
     return [m for m in numeric if any_target or m.target == target or m is VAPNIK]
 
 
+def named_methods(names: Sequence[str]) -> tuple[list[Method], bool]:
+    """The methods in some comma-separated lists, and whether `all` is among them."""
+    words = [word.strip().lower() for name in names for word in name.split(",")]
+    return [find_method(word) for word in words if word != "all"], "all" in words
+
+
 def ask(
     names: Sequence[str] = (),
     family: str | None = None,
@@ -66,9 +72,7 @@ def ask(
         raise FieldError("family", family, "unknown family" + suggest(family, FAMILIES))
     if side is not None and side not in SIDES:
         raise FieldError("side", side, f"must be one of {', '.join(SIDES)}")
-    words = [word.strip().lower() for name in names for word in name.split(",")]
-    methods = [find_method(word) for word in words if word != "all"]
-    everything = "all" in words
+    methods, everything = named_methods(names)
     target = FAMILIES[family or "inductive"][0]
     for method in methods:
         if family is not None and method.target != target and method is not VAPNIK:

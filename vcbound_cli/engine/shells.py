@@ -13,6 +13,8 @@ from ..notation.quantities import QUANTITIES
 from .cases import Cases
 from .method import RISK, Method, Outcome
 
+LOCAL_SOURCE = "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/local.md"
+
 
 class Shell(NamedTuple):
     """The claim that the rules with true risk at most `radius` have VC dimension at most `h`."""
@@ -56,7 +58,7 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         summary="a base bound, tightened through shells that you state",
         formula="Give the class and each of s shells epsilon/(s+1). From the widest shell inward, "
         "if B <= rho, replace B by the base bound with that shell's h where that is smaller.",
-        source="on the principle of Oneto, Anguita and Ridella 2016; proof in docs/local.md",
+        source=LOCAL_SOURCE,
         derived=True,
         caveat="True only if every shell is. With no shell it is the global bound.",
         compute=compute,

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..errors import FieldError
-from ..numerics.arrays import least_of_each
 from .answer import answer, assign
 from .cases import check_fields, make_cases
 from .catalogue import VAPNIK
 from .grid import Grid
-from .method import RISK
 from .plan import Plan, assign_plan, solve
 from .question import Question
-from .rows import Rows, looseness, take, with_inputs
+from .rows import Rows, with_inputs
 
 
 def sweep(
@@ -63,20 +60,3 @@ def vapnik_plan(plan: Plan, grid: Grid) -> list[Rows]:
     reference = plan._replace(question=Question((VAPNIK,), named=True))
     rows = solve(reference, grid.at(np.arange(grid.size)))[0]
     return [] if rows is None else [rows]
-
-
-def tightest(rows: Rows, target: str | None = None) -> Rows:
-    """The tightest row of each case, among those with a target if one is named."""
-    if target is not None:
-        rows = take(rows, rows["target"] == target)
-    return take(rows, least_of_each(rows["case"], looseness(rows)))
-
-
-def mark_selected(rows: Rows, models: int) -> Rows:
-    """Structural risk minimisation: mark the least of bounds made at epsilon/models each."""
-    epsilon = rows["epsilon"]
-    if len(set(rows["target"] == RISK)) > 1:
-        raise FieldError("select", None, "cannot compare a risk with a test error")
-    selected = np.zeros(epsilon.size, np.int64)
-    selected[np.argmin(rows["bound"])] = 1
-    return rows | {"epsilon_share": epsilon / models, "selected": selected}

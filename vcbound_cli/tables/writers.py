@@ -107,7 +107,7 @@ def _tabulated(
 
 
 def _table(report: Report, blocks: Iterable[Rows], style: Style) -> Iterator[str]:
-    from .terminal import render
+    from .digest import render
 
     for number, page in enumerate(pages(blocks)):
         yield "\n" * (number > 0) + render(report, page, style)
