@@ -81,6 +81,7 @@ def calls(folder: Path) -> Iterator[Row]:
         "plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2",
         "plan --solve h --target 0.45 -N 1000 -e 0.01 -r 0.2",
         "plan --solve epsilon --target 0.45 -N 1000 -h 10 -r 0.2",
+        "plan --solve epsilon --gap 0.1 -N 10000 -h 2 -r 0.2",
         "plan --solve r1 --target 0.45 -N 1000 -h 10 -e 0.01",
     )
     for work, lines, limit, rounds in (
@@ -88,7 +89,7 @@ def calls(folder: Path) -> Iterator[Row]:
         ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 20),
         ("the default `inductive` table", [f"inductive {PAPER} --format table"], 3, 10),
         ("the slowest hard case", [f"{line} --format table" for line in HARD_CASES], 10, 3),
-        ("a default `plan`, the slowest unknown", plans, 10, 3),
+        ("the slowest of five default plans", plans, 10, 3),
     ):
         baseline, *times = fastest([imports, *map(command, lines)], rounds)
         yield at_most(work, IMPORTS, max(times) / baseline, limit)

@@ -37,8 +37,9 @@ def test_the_answer_meets_the_target_and_its_neighbour_does_not(method, solve):
 
 
 @pytest.mark.parametrize("method", ["leboeuf", "blum-langford"])
-def test_epsilon_on_a_staircase(method):
-    given = {"N": 1000, "h": 10, "r1": 0.2}
+@pytest.mark.parametrize("capacity", [{"h": 10}, {"class_size": 2}])
+def test_epsilon_on_a_staircase(method, capacity):
+    given = {"N": 1000, "r1": 0.2, **capacity}
     epsilon = plan("epsilon", method, target=0.45, **given).epsilon
     at, below = bound(method, **given, epsilon=[epsilon, epsilon * (1 - 2e-9)]).bound
     assert at <= 0.45 < below

@@ -17,6 +17,7 @@ from ..numerics.search import crossing, first_true
 from .cases import Cases, Inputs, make_cases
 from .method import RISK, Method
 from .rows import length, take
+from .shadow_search import MOST_LEBOEUF_RATIO
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -118,34 +119,48 @@ class Inverter:
             N[at] = first_true(lambda i, x: self.excess(rows[at[i]], x) <= 0, least[at], top, top)
         return N
 
+    def _edge_near_best_m(self, rows: Array, good: Array, bad: Array) -> Array:
+        """The least point that meets the goal with m held at some size near its best at `good`.
+
+        The sizes race through one bisection, and drop out once another has done better.
+        """
+        m = self.method.upper(self.cases(rows, good))[0].parameters["m"][:, None]
+        N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
+        unit, most = (1, MOST_LEBOEUF_RATIO * N) if for_risk else (N, MOST_K * N)
+        sizes = np.clip(m + np.arange(-64, 65) * unit, unit, most)
+        owner = np.arange(rows.size).repeat(sizes.shape[1])
+        inputs = take(dict(self.inputs), rows[owner]) | {"m": sizes.ravel()}
+        held, live = Inverter(self.plan, self.method, inputs), np.arange(owner.size)
+        while (good - bad > 1).any():
+            x = np.ceil((good + bad) / 2)
+            meets = held.excess(live, x[owner[live]]) <= 0
+            met = np.bincount(owner[live], meets, rows.size) > 0
+            good, bad = np.where(met, x, good), np.where(met, bad, x)
+            live = live[meets | ~met[owner[live]]]
+        return good
+
     def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
         """Narrow the search for epsilon where tuning m is slow and the bound is a staircase.
 
-        Find its first two digits. Then solve with m held at each of some sizes near its best, which
-        is quick; tune m afresh at the least answer and just beyond; and repeat while that helps.
+        Find its first two digits. Then solve with m held, which is quick; tune m afresh at that
+        answer and just beyond; and repeat while the tuned bound does better still.
         """
         step = 10**8
         coarse = crossing(
             lambda i, x: self.excess(rows[i], x * step), np.ceil(good / step), bad, _LINEAR / step
         )
         good, bad = np.minimum(coarse * step, good), (coarse - 1) * step
-        for _ in range(8):
-            if not (wide := np.flatnonzero(good - bad > 1)).size:
+        wide = np.arange(rows.size)
+        for _ in range(4):
+            if not (wide := wide[(good - bad)[wide] > 1]).size:
                 break
-            at = rows[wide]
-            m = self.method.upper(self.cases(at, good[wide]))[0].parameters["m"][:, None]
-            N = self.inputs["N"][at, None]
-            sizes = m + np.arange(-64, 65) * (1 if self.method.target == RISK else N)
-            sizes = np.where((sizes > 0) & (sizes <= MOST_K * N), sizes, m)
-            each = wide.repeat(sizes.shape[1])
-            inputs = take(dict(self.inputs), rows[each]) | {"m": sizes.ravel()}
-            held = Inverter(self.plan, self.method, inputs)
-            edges = crossing(held.excess, good[each], bad[each], _LINEAR)
-            edge = edges.reshape(sizes.shape).min(axis=1)
+            edge = self._edge_near_best_m(rows[wide], good[wide], bad[wide])
             for x in (edge, edge - 1):
-                inside, meets = (bad[wide] < x) & (x < good[wide]), self.excess(at, x) <= 0
+                inside = (bad[wide] < x) & (x < good[wide])
+                meets = self.excess(rows[wide], x) <= 0
                 good[wide[inside & meets]] = x[inside & meets]
                 bad[wide[inside & ~meets]] = x[inside & ~meets]
+            wide = wide[good[wide] < edge]
         return good, bad
 
     def solve(self) -> Array:
