@@ -162,3 +162,9 @@ def test_a_sample_past_the_limit_is_refused_before_it_is_read(tmp_path):
     (tmp_path / "big.csv").write_bytes(b"x,y\n" + b"?,?\n" * 10_100_000)
     run = vcbound("local --label y --class stumps --data", tmp_path / "big.csv")
     assert run.is_refusal("too large", "10,000,000 rows")
+
+
+def test_a_label_is_the_same_in_any_unicode_form():
+    command = "local --predictions - --label y --format value"
+    mixed = vcbound(command, stdin="a,y\nb\u00e9nin,be\u0301nin\n\uff4d,m\nm,b\u00e9nin\n")
+    assert mixed.out == vcbound(command, stdin="a,y\nb,b\nm,m\nm,b\n").out != ""

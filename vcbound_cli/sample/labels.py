@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from ..errors import FieldError, quote
@@ -13,7 +14,7 @@ _WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
 
 def label_key(text: str) -> str | None:
     """What makes two labels the same: Yes is yes, and +1 is 1.0. None for a missing label."""
-    key = text.strip().casefold().replace("\N{MINUS SIGN}", "-")
+    key = unicodedata.normalize("NFKC", text).strip().casefold().replace("\N{MINUS SIGN}", "-")
     if match := _WHOLE.fullmatch(key):
         return str(int(match[1]))
     return None if key in _MISSING else key

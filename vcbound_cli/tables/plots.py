@@ -104,8 +104,20 @@ def _on_grid(grid: Array, x: Array, y: Array) -> Array:
     return values
 
 
+def _mark(axes: Axes, optima: list[tuple[float, float]], symbol: str) -> None:
+    """Stars. The lowest is labelled below it and the others above, where there is room."""
+    x, y = np.array(sorted(optima, key=lambda point: point[1])).T
+    axes.plot(x, y, "k*", markersize=10, label="optimum", zorder=3)
+    axes.margins(y=0.12)
+    room = np.diff(y, append=np.inf) > 0.12 * (max(y[-1], 0.5) - y[0])
+    for i in (0, *np.flatnonzero(room[1:]) + 1):
+        note, offset = f"{symbol} = {x[i]:.4g}", (0, 8 if i else -15)
+        axes.annotate(note, (x[i], y[i]), offset, textcoords="offset points", ha="center")
+
+
 def _panel(axes: Axes, rows: Rows, along: str, solved: str | None, names: Sequence[str]) -> None:
     grid, reference = np.unique(rows["x"]), {"color": "black", "linestyle": "-", "marker": ""}
+    optima = []
     for number, name in enumerate(names):
         own = take(rows, (rows["method"] == name) & (rows["status"] != "not-applicable"))
         y = _on_grid(grid, own["x"], own[solved or "bound"])
@@ -113,11 +125,9 @@ def _panel(axes: Axes, rows: Rows, along: str, solved: str | None, names: Sequen
         if not np.isnan(own["lower"]).all():
             _line(axes, grid, _on_grid(grid, own["x"], own["lower"]), number, None)
         if not solved and METHODS[name].uses(along) and np.count_nonzero(y < 1) > 1:
-            best, star = np.nanargmin(y), {"marker": "*", "markersize": 10, "color": "black"}
-            axes.plot(grid[best], y[best], linestyle="", label="optimum", zorder=3, **star)  # type: ignore[arg-type]
-            if len(names) <= 3:
-                note = f"{_SYMBOLS.get(along, along)} = {grid[best]:.4g}"
-                axes.annotate(note, (grid[best], y[best]), (0, 9), textcoords="offset points")
+            optima.append((grid[np.nanargmin(y)], np.nanmin(y)))
+    if optima:
+        _mark(axes, optima, _SYMBOLS.get(along, along))
     if not solved:
         if "vapnik" not in names:
             _line(axes, grid, _on_grid(grid, rows["x"], rows["vapnik"]), 0, "vapnik", **reference)
