@@ -25,7 +25,7 @@ import vcbound_cli
 VCBOUND = str(Path(sys.executable).with_name("vcbound"))
 PAPER = "-N 1000 -h 10 -e 0.01 -r 0.2"
 IMPORTS = "`import click, numpy`"
-# The slowest cases that a search over the limits has found.
+# Corners of the limits at which the searches and the series are longest.
 HARD_CASES = (
     "inductive -N 1e9 -h 0 -e 0.9 -r 0.5 --method all",
     "inductive -N 1e9 --class-size 2 -e 0.5 -r 0.5 --method all",

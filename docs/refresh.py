@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 _BLOCK = re.compile(
-    r"```console\n(?P<session>(?s:.*?))```"
+    r"```console\n(?P<transcript>(?s:.*?))```"
     r"|(?P<head>```sh\n(?P<script>[^`]*)```\n\n<!-- output -->\n\n)(?:\|.*\n)*"
 )
 _COMMAND = re.compile(r"^\$ ((?:.*[\\|]\n)*.*)\n", re.MULTILINE)
@@ -51,7 +51,7 @@ def refreshed(text: str, folder: Path) -> str:
     def block(match: re.Match[str]) -> str:
         if match["script"]:
             return match["head"] + _run(match["script"], folder)
-        commands = _COMMAND.findall(match["session"])
+        commands = _COMMAND.findall(match["transcript"])
         return "```console\n" + "".join(f"$ {c}\n{_run(c, folder)}" for c in commands) + "```"
 
     return _BLOCK.sub(block, text)

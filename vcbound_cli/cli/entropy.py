@@ -19,7 +19,7 @@ from .output import Output
 from .samples import read_rules, sample_options
 
 
-@click.command(short_help="How complex is this class on this sample?")
+@click.command(short_help="A class's complexity, measured on your data.")
 @sample_options
 @click.option("--class", "rule_class", type=click.Choice(list(CLASSES)), help="The class of rules.")
 @click.option(

@@ -21,7 +21,7 @@ def answer_one(params: Params, family: str) -> None:
     Output(params).send(bound_report(question), (ranked(question, rows) for rows in blocks))
 
 
-@click.command(short_help="How bad can the true risk be?")
+@click.command(short_help="Bound the error on new data.")
 @options(CASE, _CHOICE, "k m alpha zeta side no_clip fail_above", OUTPUT)
 def inductive(**params: Any) -> None:
     """Bound the true risk: the error rate on new data from the same source.
@@ -37,14 +37,14 @@ def inductive(**params: Any) -> None:
     answer_one(params, "inductive")
 
 
-@click.command(short_help="How bad can the error on a test set be?")
+@click.command(short_help="Bound the error on a test set of a given size.")
 @options(CASE, _CHOICE, "k m level fail_above", OUTPUT)
 def transductive(**params: Any) -> None:
     """Bound the error rate on a test set of m = kN more examples.
 
     A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
-    at least 1 - epsilon, its error rate on the test set is at most the bound. Give your test set's
-    size with -k or --shadow-size; without it, each row shows the size that suits it best.
+    at least 1 - epsilon, its error rate on the test set is at most the bound. Give the size of your
+    own test set with -k or --shadow-size; otherwise each row shows the size that suits it best.
 
     \b
     Example:
@@ -68,7 +68,7 @@ def relative(**params: Any) -> None:
     answer_one(params, "relative")
 
 
-@click.command(short_help="What does my test score prove?")
+@click.command(short_help="Bound the true risk from a held-out score.")
 @options("N epsilon r1 errors class_size side fail_above", OUTPUT)
 def holdout(**params: Any) -> None:
     """Bound the true risk of a rule from its error rate r1 on N held-out examples.

@@ -62,7 +62,7 @@ def _from_file(params: Params) -> Rows:
     return candidate_rows(N, epsilon, candidates, params["growth"] or DEFAULT_GROWTH)
 
 
-@click.command(short_help="The true risk, counting only the rules that compete.")
+@click.command(short_help="Bound the risk of the best of many rules.")
 @options(CASE, "shells base k m alpha zeta tune_at")
 @file_option(
     "--candidates",

@@ -41,7 +41,13 @@ class _Commands(click.Group):
         return None
 
 
-@click.group("vcbound", cls=_Commands, invoke_without_command=True, no_args_is_help=False)
+@click.group(
+    "vcbound",
+    cls=_Commands,
+    invoke_without_command=True,
+    no_args_is_help=False,
+    subcommand_metavar="COMMAND [ARGS]...",
+)
 @click.help_option("-h", "--help")
 @click.version_option(__version__, prog_name="vcbound", message="%(prog)s %(version)s")
 @click.pass_context

@@ -82,7 +82,7 @@ def _overview(records: list[dict[str, str]], output: Output) -> str:
     return draw([], table, below * output.style.header, output.style)
 
 
-@click.command(short_help="Which bounds are there?")
+@click.command(short_help="List the bounds, or describe one.")
 @click.argument("name", required=False, shell_complete=complete_method)
 @options("format columns no_header output")
 def methods(name: str | None, **params: Any) -> None:

@@ -94,7 +94,7 @@ _OPTIONS: dict[str, Decorator] = {
         help="Repeat it or use commas; 4.6 is short for catoni-4.6; 'all' adds the textbook "
         "bounds. 'vcbound methods' lists them.",
     ),
-    "best": _flag("--best", help="Only the tightest row of each case and target."),
+    "best": _flag("--best", help="Keep one row per case and target: the tightest."),
     "side": _option(
         "--side",
         type=click.Choice(SIDES),

@@ -14,7 +14,7 @@ from .output import Output, bound_report
 from .params import read_grid, read_question
 
 
-@click.command(short_help="How much data do I need? How rich may my class be?")
+@click.command(short_help="The examples, or the class size, that a goal takes.")
 @click.option(
     "--solve",
     type=click.Choice(UNKNOWNS),

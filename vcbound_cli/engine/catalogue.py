@@ -18,10 +18,10 @@ NOTATION = (
     "W(x) is the larger root R of (R - r)^2 = 2x R(1-R)/N."
 )
 _UNION_GAP = (
-    "The paper's proof lets a tuning constant depend on the true risk inside a union over "
-    "labellings, which it does not justify for an infinite class. No counter-example is known. The "
-    "number is confirmed wherever ghost-moment (iid data) or chernoff-median (independent data) is "
-    "no larger."
+    "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
+    "does not show why an infinite class allows that. We know of no case where the number fails. "
+    "To confirm it, check that ghost-moment (iid data) or chernoff-median (independent data) is at "
+    "or below it."
 )
 _S = "s = 1 - ln(alpha)/(2d) + alpha/sqrt(pi d)"
 _A_AND_C = "a = d - ln(alpha), c = 2 alpha sqrt(a/pi) + alpha^2/pi"
@@ -334,8 +334,8 @@ _ENTRIES = (
         "the best of many candidates, charged for those that came close",
         "repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - Lambda); "
         "docs/local.md gives phi and Lambda",
-        "Every candidate that was tried must be listed, none may have been chosen after looking at "
-        "this sample, and a family's errors must be the least of any of its rules.",
+        "Invalid if a candidate is left out or was designed after a look at this sample. "
+        "A family's errors must be the least of any of its rules.",
     ),
     _from_data(
         "local-entropy",
