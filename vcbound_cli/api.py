@@ -14,7 +14,7 @@ import numpy as np
 from .capacity import DEFAULT_GROWTH
 from .engine import plan as planning
 from .engine.answer import answer
-from .engine.cases import FIELDS, check_fields, make_cases
+from .engine.cases import FIELDS, GOALS, check_fields, make_cases
 from .engine.catalogue import METHODS
 from .engine.entropy import DEFAULT_DRAWS, entropy_rows
 from .engine.local import Candidates, candidate_rows, sample_rows
@@ -125,12 +125,12 @@ def _class_sizes(sizes: object) -> Array:
 
 def _inputs(given: Mapping[str, Any]) -> tuple[Rows, tuple[int, ...]]:
     """The numeric inputs, checked and flattened, and their common shape."""
-    for name in given.keys() - Case.__annotations__.keys() - set(planning.GOALS):
+    for name in given.keys() - Case.__annotations__.keys() - set(GOALS):
         raise TypeError(f"unexpected keyword argument {name!r}")
     arrays = {
         name: _class_sizes(value) if name == "class_size" else QUANTITIES[name].check(value)
         for name, value in given.items()
-        if name in (*FIELDS, *planning.GOALS) and value is not None
+        if name in (*FIELDS, *GOALS) and value is not None
     }
     try:
         shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engine.catalogue import METHODS, NOTATION, find_method
 from ..engine.method import Method
+from ..notation.quantities import MOST_SAMPLES
 from ..tables.columns import Column
 from ..tables.report import Report
 from .options import complete_method, options
@@ -46,8 +47,7 @@ def _conditions(method: Method) -> list[str]:
         "a VC dimension": method.needs == "vc",
         "a finite class": method.needs == "finite",
         f"N >= {method.least_samples}": method.least_samples > 1,
-        f"N <= {method.most_samples:,}": method.most_samples
-        < Method._field_defaults["most_samples"],
+        f"N <= {method.most_samples:,}": method.most_samples < MOST_SAMPLES,
         "a file for vcbound local": method.compute is None,
     }
     return [condition for condition, holds in conditions.items() if holds]

@@ -25,68 +25,68 @@ def complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> l
     return [CompletionItem(done + comma + n, help=names[n]) for n in names if n.startswith(last)]
 
 
-def _option(*names: str, metavar: str | None = None, help: str, **more: Any) -> Decorator:
-    return click.option(*names, metavar=metavar, help=help, **more)
-
-
 def file_option(*names: str, help: str) -> Decorator:
     path = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
-    return _option(*names, metavar="FILE", type=path, help=help)
+    return click.option(*names, metavar="FILE", type=path, help=help)
 
 
 def _flag(*names: str, help: str) -> Decorator:
-    return _option(*names, is_flag=True, help=help)
+    return click.option(*names, is_flag=True, help=help)
 
 
 _OPTIONS: dict[str, Decorator] = {
-    "N": _option("-N", "-n", "--samples", "N", metavar="N", help="Number of examples: 1000, 1e6."),
-    "h": _option("-h", "--vc-dim", "h", metavar="H", help="VC dimension of the class of rules."),
-    "epsilon": _option(
+    "N": click.option(
+        "-N", "-n", "--samples", "N", metavar="N", help="Number of examples: 1000, 1e6."
+    ),
+    "h": click.option(
+        "-h", "--vc-dim", "h", metavar="H", help="VC dimension of the class of rules."
+    ),
+    "epsilon": click.option(
         *("-e", "--epsilon", "--delta", "epsilon"),
         metavar="P",
         help="Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
         f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
     ),
-    "r1": _option("-r", "--r1", metavar="RATE", help="Observed error rate: 0.2, 20%, 44/569."),
-    "errors": _option("--errors", metavar="COUNT", help="Observed errors, in place of -r."),
-    "growth": _option(
+    "r1": click.option("-r", "--r1", metavar="RATE", help="Observed error rate: 0.2, 20%, 44/569."),
+    "errors": click.option("--errors", metavar="COUNT", help="Observed errors, in place of -r."),
+    "growth": click.option(
         "--growth",
         type=click.Choice(VC_GROWTHS),
         help="How h limits the labellings of n points: (en/h)^h, Sauer's exact sum, or n^h + 1."
         f"  [default: {DEFAULT_GROWTH}]",
     ),
-    "class_size": _option(
+    "class_size": click.option(
         "--class-size", metavar="SIZE", help="Number of rules in a finite class: 500, 1e40, 2^256."
     ),
-    "rule_class": _option(
+    "rule_class": click.option(
         *("--class", "rule_class"),
         metavar="CLASS",
         help=f"A class in place of -h: {', '.join(NAMED_CLASSES)}, on P features.",
     ),
-    "k": _option(
+    "k": click.option(
         *("-k", "--shadow-ratio", "k"),
         metavar="K",
         help="The shadow (or test) sample has kN points. Optimised when left out.",
     ),
-    "m": _option("--shadow-size", "m", metavar="M", help="The same as a number of points."),
-    "alpha": _option(
+    "m": click.option("--shadow-size", "m", metavar="M", help="The same as a number of points."),
+    "alpha": click.option(
         "--alpha",
         metavar="X",
         help="Free constant of Theorems 4.2 to 4.5. Optimised when left out.",
     ),
-    "zeta": _option("--zeta", metavar="X", help="The same for catoni-1.1, in (1, 2]."),
-    "level": _option("--level", metavar="I", help="The same for catoni-5.4, from 1 to ln N."),
-    "tune_at": _option(
+    "zeta": click.option("--zeta", metavar="X", help="The same for catoni-1.1, in (1, 2]."),
+    "level": click.option("--level", metavar="I", help="The same for catoni-5.4, from 1 to ln N."),
+    "tune_at": click.option(
         "--tune-at",
         metavar="RATE",
         help="Make every choice at this rate, named before seeing the data, and evaluate at r1.",
     ),
-    "family": _option(
+    "family": click.option(
         "--family",
         type=click.Choice(list(FAMILIES)),
         help="Whose methods to run.  [default: inductive]",
     ),
-    "method": _option(
+    "method": click.option(
         "--method",
         metavar="NAME",
         multiple=True,
@@ -95,47 +95,47 @@ _OPTIONS: dict[str, Decorator] = {
         "bounds. 'vcbound methods' lists them.",
     ),
     "best": _flag("--best", help="Keep one row per case and target: the tightest."),
-    "side": _option(
+    "side": click.option(
         "--side",
         type=click.Choice(SIDES),
         help="Bound the risk from above, from below, or both with epsilon/2 each.",
     ),
     "no_clip": _flag("--no-clip", help="Let a textbook bound exceed 1."),
-    "shells": _option(
+    "shells": click.option(
         *("--shell", "shells"),
         metavar="RHO:H",
         multiple=True,
         help="You know that the rules with true risk at most RHO have VC dimension at most H. "
         "Repeatable.",
     ),
-    "base": _option(
+    "base": click.option(
         "--base",
         metavar="NAME",
         shell_complete=complete_method,
         help=f"The method that local-vc tightens.  [default: {GHOST_MOMENT.name}]",
     ),
-    "fail_above": _option(
+    "fail_above": click.option(
         "--fail-above", metavar="X", help="Exit with 3 if some case's tightest bound is above X."
     ),
-    "decimal": _option(
+    "decimal": click.option(
         "--decimal",
         type=click.Choice(["point", "comma"]),
         help="The file's decimal mark, where its numbers do not show it.",
     ),
     "plot": file_option("--plot", help="Also draw a figure: .svg, .png or .pdf."),
-    "format": _option(
+    "format": click.option(
         "--format",
         metavar="FORMAT",
         type=click.Choice(list(WRITERS)),
         help=f"{', '.join(WRITERS)}.  [default: table on a terminal, csv in a pipe]",
     ),
-    "digits": _option(
+    "digits": click.option(
         "--digits",
         metavar="D",
         help="Significant digits; bounds are rounded outward.  "
         f"[default: {DEFAULT_DIGITS}; {LEAST_TABLE_DIGITS} or more in tables]",
     ),
-    "columns": _option("--columns", metavar="A,B", help="Only these columns, in this order."),
+    "columns": click.option("--columns", metavar="A,B", help="Only these columns, in this order."),
     "no_header": _flag("--no-header", help="Leave out the header."),
     "output": file_option(
         "-o",

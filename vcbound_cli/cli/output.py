@@ -6,7 +6,6 @@ import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from importlib.util import find_spec
 
 import click
@@ -65,6 +64,13 @@ def _plot_kind(path: str) -> str:
     return kind
 
 
+def _open(path: str) -> Destination:
+    """Its draft is removed when the command ends, however it ends."""
+    destination = Destination(path)
+    click.get_current_context().call_on_close(destination.discard)
+    return destination
+
+
 class Output:
     """Made before any work, so that a bad option or an unwritable file is refused at once."""
 
@@ -85,23 +91,17 @@ class Output:
         self._worst, self._warned, self._answered = 0.0, False, False
         self.plotted: list[Rows] = []  # A command may add rows that are drawn and not printed.
         self._logs: Collection[str] | None = None
-        self._file, self._figure = map(self._open, (path, plot))
-
-    def _open(self, path: str | None) -> Destination | None:
-        stack = click.get_current_context().with_resource(ExitStack())
-        stack.callback(self.progress.clear)
-        if path is None:
-            return None
-        destination = Destination(path)
-        stack.callback(destination.discard)
-        return destination
+        click.get_current_context().call_on_close(self.progress.clear)
+        self._file, self._figure = (None if name is None else _open(name) for name in (path, plot))
 
     def follow(self, grid: Grid, methods: int) -> Callable[[Rows], float]:
         """Check that the grid can be plotted, if it is to be. Returns its measure of progress."""
         if self._figure:
-            from ..tables.plots import check_layout
+            from ..tables.plots import check_layout, check_points
 
-            check_layout([axis.size for axis in grid.axes.values()], grid.size * methods)
+            longest = max(axis.size for axis in grid.axes.values())
+            check_layout(longest, grid.size // longest)
+            check_points(grid.size * methods)
             self._logs = [name for name, axis in grid.axes.items() if axis.log]
         return lambda rows: float(rows["case"][-1] + 1) / grid.size
 
@@ -120,10 +120,10 @@ class Output:
                 # A row with only a lower bound leaves the risk as high as 1.
                 self._worst = np.nan_to_num(bounds, nan=1.0).max(initial=self._worst)
             if self._figure:
-                from ..tables.plots import check_layout
+                from ..tables.plots import check_points
 
                 self.plotted.append(rows)
-                check_layout([2], sum(map(length, self.plotted)))
+                check_points(sum(map(length, self.plotted)))
             self._answered = True
             self.progress.update(done(rows))
             yield rows

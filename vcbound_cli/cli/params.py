@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..engine.cases import FIELDS
+from ..engine.cases import FIELDS, GOALS
 from ..engine.grid import Grid
 from ..engine.question import Question, ask
 from ..engine.shells import Shell
@@ -37,7 +37,7 @@ def warn_of_large_epsilon(epsilon: float) -> bool:
 def read_grid(params: Params, *, lists: bool) -> Grid:
     """The numeric options. Without `lists`, each is one number."""
     axes = {}
-    for field in (*FIELDS, "target", "gap"):
+    for field in (*FIELDS, *GOALS):
         if (text := params.get(field)) is None:
             continue
         if not lists and ("," in text or ":" in text):

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from ..engine.plan import GOALS, UNKNOWNS, Plan
+from ..engine.cases import GOALS
+from ..engine.plan import UNKNOWNS, Plan
 from ..engine.sweep import sweep_plan, vapnik_plan
 from ..tables.columns import COLUMNS, columns
 from .options import CASE, OUTPUT, options
@@ -41,7 +42,7 @@ def plan(**params: Any) -> None:
     task = Plan(params["solve"], question, params["growth"], params["rule_class"])
     blocks = sweep_plan(task, grid, lambda reason: output.fail(reason, 1))
     goal = next(name for name in GOALS if name in grid.axes)
-    report = bound_report(question, columns("goal" * (grid.axes[goal].size > 1)))
+    report = bound_report(question, columns("goal" * (goal in grid.varying)))
     done = output.follow(grid, len(question.methods))
     if params["plot"] is not None:
         output.plotted += vapnik_plan(task, grid)

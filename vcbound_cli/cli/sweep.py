@@ -49,10 +49,6 @@ def _report(
     return report
 
 
-def _varying(grid: Grid) -> list[str]:
-    return [name for name, axis in grid.axes.items() if axis.size > 1]
-
-
 def _sweep_file(params: Params, question: Question, fills: Grid, output: Output) -> None:
     from ..tables.case_file import WANTED, CaseFile, Request
     from ..tables.case_sweep import FileSweep
@@ -80,7 +76,7 @@ def _sweep_file(params: Params, question: Question, fills: Grid, output: Output)
         extra += columns("epsilon_share,selected" * params["select"])
         if file.names_methods:
             question = question._replace(target=None)
-        fields = [*_varying(fills), *file.columns]
+        fields = [*fills.varying, *file.columns]
         report = _report(params, question, output, fields, extra, not file.names_methods)
         blocks = FileSweep(file).selection() if params["select"] else FileSweep(file).rows()
         output.send(report, blocks, lambda rows: table.source.done())
@@ -125,5 +121,5 @@ def sweep(**params: Any) -> None:
         return
     refuse(params, ("keep_going", "select", "decimal"), "applies only with {input}")
     blocks = engine.sweep(question, grid, params["growth"], params["rule_class"])
-    report = _report(params, question, output, _varying(grid), [])
+    report = _report(params, question, output, grid.varying, [])
     output.send(report, blocks, output.follow(grid, len(question.methods)))

@@ -15,8 +15,8 @@ from .rows import (
     Rows,
     blank,
     case_columns,
-    concatenate,
     looseness,
+    merge_by_case,
     method_rows,
     take,
 )
@@ -83,8 +83,7 @@ def _all_rows(question: Question, cases: Cases) -> Rows:
             parts.append(_evaluate(method, cases, shared, question))
         else:
             parts.append(_evaluate(method, cases.take(rows), take(shared, rows), question))
-    table = concatenate(parts)
-    return table if len(parts) == 1 else take(table, np.argsort(table["case"], kind="stable"))
+    return merge_by_case(parts)
 
 
 def answer(question: Question, cases: Cases) -> Rows:

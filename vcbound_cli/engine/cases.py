@@ -17,6 +17,7 @@ from ..numerics.rounding import log_inverse, whole_parts
 PARAMETERS = ("k", "m", "alpha", "zeta", "level")
 # In the order in which a grid varies them, slowest first.
 FIELDS = ("N", "h", "class_size", "epsilon", "r1", "errors", *PARAMETERS, "tune_at")
+GOALS = ("target", "gap")  # What a plan has in place of its unknown.
 CAPACITY_FIELDS = ("h", "class_size", "rule_class")
 
 Inputs = Mapping[str, Array]
@@ -68,6 +69,11 @@ _NEEDS: _Rules = (
     (CAPACITY_FIELDS, "give a VC dimension, or else {class_size} or {rule_class}"),
     (("r1", "errors"), "give the training error as a rate, or as a count with {errors}"),
 )
+
+
+def rivals(field: str) -> tuple[str, ...]:
+    """The ways to give the same input as this field, itself among them."""
+    return next((fields for fields, _ in _CONFLICTS if field in fields), (field,))
 
 
 def check_fields(

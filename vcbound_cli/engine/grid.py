@@ -11,9 +11,9 @@ from ..errors import InputError
 from ..notation.quantities import MOST_ROWS
 from ..notation.ranges import Axis
 from ..numerics.arrays import Array
-from .cases import FIELDS
+from .cases import FIELDS, GOALS
 
-_ORDER = (*FIELDS, "target", "gap")
+_ORDER = (*FIELDS, *GOALS)
 _CHECKED_AT_ONCE = 16384
 
 
@@ -29,10 +29,11 @@ class Grid:
     def __init__(self, axes: Mapping[str, Axis]) -> None:
         self.axes = {name: axes[name] for name in _ORDER if name in axes}
         self.size = math.prod(axis.size for axis in self.axes.values())
+        self.varying = [name for name, axis in self.axes.items() if axis.size > 1]
 
     def check_size(self, rows_per_case: int) -> None:
         if self.size * rows_per_case > MOST_ROWS:
-            sizes = " x ".join(f"{a.size} {name}" for name, a in self.axes.items() if a.size > 1)
+            sizes = " x ".join(f"{self.axes[name].size} {name}" for name in self.varying)
             raise InputError(
                 f"{sizes} x {rows_per_case} methods makes {self.size * rows_per_case:,} rows: "
                 f"a sweep has at most {MOST_ROWS:,}"

@@ -13,7 +13,7 @@ import numpy as np
 from ..notation.quantities import MOST_K, MOST_SAMPLES
 from ..numerics.arrays import Array, least_of_each, spread
 from ..numerics.rounding import whole_parts
-from ..numerics.search import crossing, first_true
+from ..numerics.search import crossing, first_true, zoom
 from .cases import Cases, Inputs, make_cases
 from .method import RISK, Method
 from .rows import length, take
@@ -36,7 +36,7 @@ class Inverter:
 
     def __init__(self, plan: Plan, method: Method, inputs: Inputs) -> None:
         self.plan, self.method, self.inputs = plan, method, inputs
-        self.size = length(dict(inputs))
+        self.size = length(inputs)
         # A method that rounds the errors up is solved for their count.
         self.by_count = plan.solve == "r1" and method.counts_errors
         self.best_midway = plan.solve == "N" and "m" in inputs and method.shadow == "size"
@@ -55,7 +55,7 @@ class Inverter:
         return 0 * ones, (inputs["N"] if self.by_count else _RATE_STEPS) * ones
 
     def cases(self, rows: Array, x: Array) -> Cases:
-        inputs = {name: values[rows] for name, values in self.inputs.items()}
+        inputs = take(self.inputs, rows)
         whole = x.astype(np.int64)
         if self.plan.solve == "epsilon":
             places = (divmod(point, _PER_DECADE) for point in whole.tolist())
@@ -83,12 +83,7 @@ class Inverter:
         most, least = (end[rows] for end in self.ends())
         if not self.best_midway:
             return most
-        every = np.arange(rows.size)
-        for _ in range(3):
-            points = np.rint(least[:, None] * (most / least)[:, None] ** np.linspace(0, 1, 33))
-            best = self.excess(rows.repeat(33), points.ravel()).reshape(points.shape).argmin(axis=1)
-            least, most = (points[every, np.clip(best + step, 0, 32)] for step in (-2, 2))
-        return points[every, best]
+        return zoom(lambda i, N: self.excess(rows[i], N), least, most, points=33, reach=2)
 
     def _first_miss(self, rows: Array, hardest: Array) -> Array:
         """A margin rises with r1 and then falls again, so a gap may be missed only midway."""
@@ -129,7 +124,7 @@ class Inverter:
         unit, most = (1, MOST_LEBOEUF_RATIO * N) if for_risk else (N, MOST_K * N)
         sizes = np.clip(m + np.arange(-64, 65) * unit, unit, most)
         owner = np.arange(rows.size).repeat(sizes.shape[1])
-        inputs = take(dict(self.inputs), rows[owner]) | {"m": sizes.ravel()}
+        inputs = take(self.inputs, rows[owner]) | {"m": sizes.ravel()}
         held, live = Inverter(self.plan, self.method, inputs), np.arange(owner.size)
         while (good - bad > 1).any():
             x = np.ceil((good + bad) / 2)
@@ -157,9 +152,10 @@ class Inverter:
             edge = self._edge_near_best_m(rows[wide], good[wide], bad[wide])
             for x in (edge, edge - 1):
                 inside = (bad[wide] < x) & (x < good[wide])
-                meets = self.excess(rows[wide], x) <= 0
-                good[wide[inside & meets]] = x[inside & meets]
-                bad[wide[inside & ~meets]] = x[inside & ~meets]
+                if inside.any():  # Each trial is a whole search over m.
+                    at, trial = wide[inside], x[inside]
+                    meets = self.excess(rows[at], trial) <= 0
+                    good[at[meets]], bad[at[~meets]] = trial[meets], trial[~meets]
             wide = wide[good[wide] < edge]
         return good, bad
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import FieldError, require
 from ..numerics.arrays import Array
 from .answer import answer, assign
-from .cases import CAPACITY_FIELDS, Inputs, check_fields
+from .cases import GOALS, Inputs, check_fields, rivals
 from .inverter import Inverter
 from .method import Method
 from .question import Question
@@ -18,8 +18,6 @@ from .ranking import keep_best
 from .rows import Rows, concatenate, length, take, with_inputs
 
 UNKNOWNS = ("N", "h", "epsilon", "r1")
-GOALS = ("target", "gap")
-_ALSO_GIVES = {"h": CAPACITY_FIELDS, "r1": ("r1", "errors")}
 
 
 class Plan(NamedTuple):
@@ -32,7 +30,7 @@ class Plan(NamedTuple):
         given = [*given, "rule_class"] if self.rule_class is not None else given
         if self.solve not in UNKNOWNS:
             raise FieldError("solve", self.solve, f"must be one of {', '.join(UNKNOWNS)}")
-        for field in _ALSO_GIVES.get(self.solve, (self.solve,)):
+        for field in rivals(self.solve):
             if field in given:
                 raise FieldError(field, None, f"cannot be given when solving for {self.solve}")
         if sum(goal in given for goal in GOALS) != 1:
@@ -75,9 +73,9 @@ def solve(plan: Plan, inputs: Inputs) -> tuple[Rows | None, list[Miss]]:
     """
     question, parts = plan.question, []
     misses: dict[int, Miss] = {}
-    reached = np.zeros(length(dict(inputs)), bool)
+    reached = np.zeros(length(inputs), bool)
     for method, rows in assign_plan(plan, inputs):
-        inverter = Inverter(plan, method, take(dict(inputs), rows))
+        inverter = Inverter(plan, method, take(inputs, rows))
         x = inverter.solve()
         found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
         if found.size:

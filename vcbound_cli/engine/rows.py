@@ -22,11 +22,11 @@ STATUSES = np.array(["ok", "weak", "vacuous", "not-applicable"], object)
 A_PRIORI, POST_HOC = "a-priori", "post-hoc"
 
 
-def length(rows: Rows) -> int:
+def length(rows: Mapping[str, Array]) -> int:
     return next(iter(rows.values())).size
 
 
-def take(rows: Rows, index: Array | slice) -> Rows:
+def take(rows: Mapping[str, Array], index: Array | slice) -> Rows:
     return {name: column[index] for name, column in rows.items()}
 
 
@@ -54,6 +54,12 @@ def concatenate(parts: Sequence[Rows]) -> Rows:
         name: np.concatenate([p[name] if name in p else blank(dtype, length(p)) for p in parts])
         for name, dtype in types.items()
     }
+
+
+def merge_by_case(parts: Sequence[Rows]) -> Rows:
+    """Parts that are each in order of case, as one. Within a case the parts keep their order."""
+    rows = concatenate(parts)
+    return rows if len(parts) == 1 else take(rows, np.argsort(rows["case"], kind="stable"))
 
 
 def case_columns(cases: Cases) -> Rows:

@@ -12,6 +12,7 @@ from ..bounds import exact
 from ..notation.quantities import MOST_K
 from ..numerics.arrays import Array, least_of_each, spread
 from ..numerics.inverses import cautious_level, largest_count
+from ..numerics.search import zoom
 from ..numerics.tails import hypergeometric_tail
 from .cases import Cases
 from .method import Outcome
@@ -20,7 +21,7 @@ MOST_LEBOEUF_RATIO = 100
 # The optimum is exact among sizes up to _EXACT_SIZES when N is at most _EXACT_SAMPLES, and else
 # within _TOLERANCE of the margin.
 _EXACT_SAMPLES, _EXACT_SIZES, _TOLERANCE = 1000, 100_000, 5e-4
-_GRID, _ZOOMS, _BRANCHES, _OPEN_RANGES, _CASES_AT_ONCE = 16, 3, 8, 256, 16
+_BRANCHES, _OPEN_RANGES, _CASES_AT_ONCE = 8, 256, 16
 
 
 class _Search:
@@ -43,16 +44,11 @@ class _Search:
         self.count[rows[best]], self.size[rows[best]] = counts[best], m[best]
 
     def _valley(self) -> Array:
-        every = np.arange(self.cases.size)
-        rows = every.repeat(_GRID)
-        low, high = np.ones(every.size), self.most
-        for _ in range(_ZOOMS):
-            grid = np.rint(low[:, None] * (high / low)[:, None] ** np.linspace(0, 1, _GRID))
-            m = grid.ravel() * self.unit[rows]
-            best = (self._counts(rows, m, rough=True) / m).reshape(grid.shape).argmin(axis=1)
-            low = grid[every, np.maximum(best - 1, 0)]
-            high = grid[every, np.minimum(best + 1, _GRID - 1)]
-        return grid[every, best]
+        def estimate(rows: Array, multiple: Array) -> Array:
+            m = multiple * self.unit[rows]
+            return self._counts(rows, m, rough=True) / m
+
+        return zoom(estimate, np.ones(self.cases.size), self.most, points=16, reach=1)
 
     def _margin(self, rows: Array) -> Array:
         N, j = self.cases.N[rows], self.cases.j_up[rows]

@@ -44,8 +44,7 @@ def sweep_plan(plan: Plan, grid: Grid, on_miss: Callable[[str], None]) -> Iterat
         for start, inputs in grid.batches(plan.question.batch):
             rows, misses = solve(plan, inputs)
             for miss in misses:
-                swept = [name for name, axis in grid.axes.items() if axis.size > 1]
-                where = ", ".join(f"{name} = {inputs[name][miss.case]}" for name in swept)
+                where = ", ".join(f"{name} = {inputs[name][miss.case]}" for name in grid.varying)
                 on_miss(f"at {where}, {miss.reason}" if where else miss.reason)
             if rows is not None:
                 yield rows | {"case": rows["case"] + start}

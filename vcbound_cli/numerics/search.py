@@ -42,6 +42,19 @@ def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
     return first_true(lambda rows, x: cost(rows, x + 1) >= cost(rows, x), low, high, guess)
 
 
+def zoom(cost: RowFunction, low: Array, high: Array, points: int, reach: int) -> Array:
+    """A low point of a saw-toothed cost, from three ever finer log-spaced grids.
+
+    Each grid spans `reach` steps of the one before, on either side of its best point.
+    """
+    every = np.arange(low.size)
+    for _ in range(3):
+        grid = np.rint(low[:, None] * (high / low)[:, None] ** np.linspace(0, 1, points))
+        best = cost(every.repeat(points), grid.ravel()).reshape(grid.shape).argmin(axis=1)
+        low, high = (grid[every, np.clip(best + step, 0, points - 1)] for step in (-reach, reach))
+    return grid[every, best]
+
+
 def crossing(excess: RowFunction, good: Array, bad: Array, scale: Real) -> Array:
     """A point with excess <= 0 whose neighbour on the side of `bad` has excess > 0.
 

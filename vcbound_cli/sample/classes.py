@@ -15,6 +15,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from .labels import Labels
 
 MOST_CELLS = 10**8
 MOST_SAMPLE_ROWS = 10**7
@@ -274,3 +275,17 @@ CLASSES: dict[str, type[RuleClass]] = {
     "intervals": Intervals,
     "stumps": Stumps,
 }
+
+
+def make_rules(
+    rule_class: str | None, values: Array, codes: Array, names: Sequence[str], labels: Labels
+) -> RuleClass:
+    """`codes` are the labels of the first rows, and any further rows are unlabelled.
+
+    Without a class, the values are predictions, in the same codes.
+    """
+    positive, signs = labels.positive_code(), np.zeros(len(values), np.int8)
+    signs[: codes.size] = np.where(codes == positive, 1, -1)
+    if rule_class is None:
+        return Predictions(values == positive, signs, names, labels.names())
+    return CLASSES[rule_class](values, signs, names, labels.names())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError, require
 from ..numerics.arrays import Array
-from .classes import CLASSES, Predictions, RuleClass, check_size
+from .classes import CLASSES, RuleClass, check_size, make_rules
 from .labels import Labels
 
 
@@ -36,15 +36,16 @@ def rules_from_arrays(
     if truth.shape != (len(matrix), 1):
         raise FieldError("labels", None, f"needs one label for each of the {len(matrix)} rows")
     if test is not None:
-        if _matrix("test", test).shape[1] != matrix.shape[1]:
+        test = _matrix("test", test)
+        if test.shape[1] != matrix.shape[1]:
             raise FieldError("test", None, "must have the same columns as {values}")
-        matrix = np.vstack([matrix, _matrix("test", test)])
+        matrix = np.vstack([matrix, test])
     check_size("values", *matrix.shape)
     named = int(positive) if isinstance(positive, bool) else positive
     known = Labels(None if named is None else str(named))
     codes = _codes("labels", truth, known).ravel()
     if rule_class is None:
-        matrix = _codes("values", matrix, known) == known.positive_code()
+        matrix = _codes("values", matrix, known)
     elif rule_class not in CLASSES:
         raise FieldError("rule_class", rule_class, f"must be one of {', '.join(CLASSES)}")
     elif rule_class != "stumps" and matrix.shape[1] > 1:
@@ -55,7 +56,5 @@ def rules_from_arrays(
         except (TypeError, ValueError):
             raise InputError("values: the features must be numbers") from None
         require(np.isfinite(matrix), "values", matrix, "must be finite")
-    signs = np.zeros(len(matrix), np.int8)
-    signs[: codes.size] = np.where(codes == known.positive_code(), 1, -1)
     names = [f"x{column}" for column in range(matrix.shape[1])]
-    return (CLASSES[rule_class] if rule_class else Predictions)(matrix, signs, names, known.names())
+    return make_rules(rule_class, matrix, codes, names, known)

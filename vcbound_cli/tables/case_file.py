@@ -8,23 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..capacity import VC_GROWTHS
-from ..engine.cases import CAPACITY_FIELDS, check_fields
+from ..engine.cases import check_fields, rivals
 from ..engine.catalogue import METHODS
 from ..engine.grid import Grid
 from ..engine.method import TEST_ERROR
 from ..engine.question import Question
-from ..engine.rows import Rows, take
+from ..engine.rows import Rows, take, words
 from ..errors import FieldError, quote, suggest
 from ..notation.quantities import QUANTITIES
 from ..numerics.arrays import Array
 from .case_columns import NAMES
-from .columns import COLUMNS, Column
+from .columns import COLUMNS, Column, map_texts
 from .reader import Block, CellError, Table
 
 WANTED = [name for names in NAMES.values() for name in names]
 _MOST_FILLS = 10**4
-# Ways to give one input. An option fills a row only if the row has none of them.
-_ALTERNATIVES = (CAPACITY_FIELDS, ("r1", "errors"), ("k", "m"))
 _WORD_FIELDS = ("class_size", "growth", "rule_class", "method")
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
 _RESULTS |= {"selected", "epsilon_share"}
@@ -42,13 +40,8 @@ class Request(NamedTuple):
     on_fault: Callable[[CellError], None] | None  # None: the first bad row stops the run.
 
 
-def _rivals(field: str) -> Sequence[str]:
-    return next((group for group in _ALTERNATIVES if field in group), (field,))
-
-
 def _each(cells: Sequence[str], function: Callable[[str], str]) -> Array:
-    results = {cell: function(cell) for cell in set(cells)}
-    return np.array(list(map(results.__getitem__, cells)), object)
+    return np.array(map_texts(cells, function), object)
 
 
 class CaseFile:
@@ -87,13 +80,13 @@ class CaseFile:
         if fills.size > _MOST_FILLS:
             raise FieldError("input", None, f"takes at most {_MOST_FILLS:,} option values a row")
         for field, axis in fills.axes.items():
-            if in_file.intersection(_rivals(field)):
+            if in_file.intersection(rivals(field)):
                 if axis.size > 1:
                     raise FieldError(field, None, f"is a column of {table.name}, and takes no list")
                 table.note(f"{table.name}: gives {field}, so the option only fills blank cells")
         given = in_file | set(fills.axes) | ({"rule_class"} if request.rule_class else set())
         try:
-            check_fields({_rivals(field)[0] for field in given})
+            check_fields({rivals(field)[0] for field in given})
         except FieldError as error:
             rule = f"missing, and {table.name} has no column {quote(error.field)}"
             raise FieldError(error.field, None, rule) from None
@@ -148,16 +141,19 @@ class CaseFile:
             return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
 
     def fill(self, values: Rows, given: Rows, size: int) -> Array:
-        """Repeat each row for each combination of the options' values; return the rows' numbers."""
+        """Repeat each row for each combination of the options' values; return the rows' numbers.
+
+        An option fills a row only if the row gives that input in no way at all.
+        """
         request = self.request
         source = np.arange(size).repeat(request.fills.size)
         for table in (values, given):
             table.update(take(table, source))
         fills = request.fills.at(np.arange(source.size) % request.fills.size)
         if request.rule_class is not None:
-            fills["rule_class"] = np.array([request.rule_class], object).repeat(source.size)
+            fills["rule_class"] = words(request.rule_class, source.size)
         for field, fill in fills.items():
-            own = np.any([given[f] for f in _rivals(field) if f in given], axis=0)
+            own = np.any([given[f] for f in rivals(field) if f in given], axis=0)
             lacking = ~np.broadcast_to(own, source.shape)
             values[field] = np.where(lacking, fill, values.get(field, fill))
             given[field] = lacking | given.get(field, False)

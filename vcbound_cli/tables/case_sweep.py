@@ -11,7 +11,7 @@ from ..engine.answer import answer
 from ..engine.cases import FIELDS, make_cases
 from ..engine.grid import batch_sizes
 from ..engine.ranking import mark_selected
-from ..engine.rows import POST_HOC, Rows, concatenate, take, with_inputs
+from ..engine.rows import POST_HOC, Rows, concatenate, merge_by_case, with_inputs
 from ..errors import FieldError, InputError, require
 from ..notation.quantities import MOST_ROWS, log_class_size
 from ..numerics.arrays import Array
@@ -92,8 +92,7 @@ class FileSweep:
         self._report(faults)
         if not parts:
             return None
-        rows = concatenate(parts)
-        rows = rows if len(parts) == 1 else take(rows, np.argsort(rows["case"], kind="stable"))
+        rows = merge_by_case(parts)
         row = source[rows["case"]]
         if self.file.is_output and self.file.names_methods:
             # A parameter read back was still tuned once.

@@ -72,6 +72,12 @@ def choose(names: str, available: Sequence[Column]) -> list[Column]:
     return [known[name] for name in chosen]
 
 
+def map_texts(texts: Sequence[str], function: Callable[[str], str]) -> list[str]:
+    """The function of each text, computed once for each distinct one."""
+    results = {text: function(text) for text in set(texts)}
+    return list(map(results.__getitem__, texts))
+
+
 def _exact(values: Array) -> list[str]:
     if values.dtype.kind == "i":
         return list(map(str, values.tolist()))

@@ -62,13 +62,16 @@ _NO_DATES: dict[str, dict[str, Any]] = {
 }
 
 
-def check_layout(sizes: Sequence[int], points: int) -> None:
-    """`sizes` are the numbers of values of the inputs; the largest runs along the x axis."""
-    if max(sizes, default=1) < 2:
+def check_layout(values: int, panels: int) -> None:
+    """`values` is the number of values of the input that runs along the x axis."""
+    if values < 2:
         raise FieldError("plot", None, "needs something to vary: give an option a list or a range")
-    if math.prod(sizes) // max(sizes) > MOST_PANELS:
+    if panels > MOST_PANELS:
         rule = f"draws one input along the x axis, and at most {MOST_PANELS} panels for the others"
         raise FieldError("plot", None, rule)
+
+
+def check_points(points: int) -> None:
     if points > MOST_POINTS:
         raise FieldError("plot", None, f"draws at most {MOST_POINTS:,} points")
 
@@ -147,14 +150,13 @@ def _legend(figure: Figure, panels: Sequence[Axes]) -> None:
 def _bounds(figure: Figure, rows: Rows, solved: str | None, logs: Collection[str] | None) -> None:
     inputs = _inputs(rows)
     distinct = {name: len(set(values.tolist())) for name, values in inputs.items()}
-    check_layout([max(distinct.values(), default=1)], 0)
     along = max(distinct, key=distinct.__getitem__)
     others = [name for name in inputs if name != along and distinct[name] > 1]
     keys = list(zip(*(inputs[name].tolist() for name in others), strict=True))
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     panel = np.array([numbers[key] for key in keys] or [0] * rows["case"].size)
     count = max(len(numbers), 1)
-    check_layout([MOST_POINTS, count], 0)
+    check_layout(distinct[along], count)
     if along == "class_size":
         x, log = np.array([log_class_size(size) / math.log(2) for size in inputs[along]]), False
     else:

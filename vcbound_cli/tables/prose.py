@@ -33,8 +33,7 @@ def constant(rows: Rows, key: str) -> str | None:
     column = rows.get(key)
     if column is None or is_blank(column[:1])[0] or not (column == column[0]).all():
         return None
-    kind = COLUMNS["N"]._replace(key=key) if key not in COLUMNS else COLUMNS[key]
-    return cells(kind, take({key: column}, slice(1)), 4)[0]
+    return cells(COLUMNS[key], take({key: column}, slice(1)), 4)[0]
 
 
 def _confidence(rows: Rows) -> str:

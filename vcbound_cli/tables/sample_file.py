@@ -11,7 +11,12 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from ..numerics.arrays import Array
-from ..sample.classes import CLASSES, MOST_SAMPLE_ROWS, Predictions, RuleClass, check_size
+from ..sample.classes import (
+    MOST_SAMPLE_ROWS,
+    RuleClass,
+    check_size,
+    make_rules,
+)
 from ..sample.labels import Labels, label_key
 from .reader import Block, Reading, Table, open_table
 
@@ -155,10 +160,5 @@ def read_sample(spec: SampleSpec, reading: Reading) -> RuleClass:
             if table.find(spec.label) is not None:
                 table.note(f"{table.name}: its column {quote(spec.label)} is not used")
 
-    positive = loader.labels.positive_code()
-    signs = np.zeros(loader.rows, np.int8)
-    signs[:labelled] = np.where(np.concatenate(loader.codes) == positive, 1, -1)
     values = np.concatenate(loader.parts, axis=1).T
-    if spec.rule_class is None:
-        return Predictions(values == positive, signs, names, loader.labels.names())
-    return CLASSES[spec.rule_class](values, signs, names, loader.labels.names())
+    return make_rules(spec.rule_class, values, np.concatenate(loader.codes), names, loader.labels)

@@ -7,15 +7,10 @@ from functools import partial
 
 from ..engine.rows import Rows
 from . import escaping
-from .columns import DEFAULT_DIGITS, Column, cells, telling_digits
+from .columns import DEFAULT_DIGITS, Column, cells, map_texts, telling_digits
 from .report import Report, Style, pages, shaped
 
 Writer = Callable[[Report, Iterable[Rows], Style], Iterator[str]]
-
-
-def _escaped(texts: list[str], escape: Callable[[str], str]) -> list[str]:
-    safe = {text: escape(text) for text in set(texts)}
-    return list(map(safe.__getitem__, texts))
 
 
 def _lines(columns: Sequence[list[str]], separator: str) -> str:
@@ -32,7 +27,7 @@ def _delimited(
         rows, texts = shaped(report, block), []
         for column in report.columns:
             text = cells(column, rows, style.digits or DEFAULT_DIGITS)
-            texts.append(_escaped(text, escape) if column.kind == "text" else text)
+            texts.append(map_texts(text, escape) if column.kind == "text" else text)
         yield header + _lines(texts, delimiter)
         header = ""
 
@@ -52,7 +47,7 @@ def _json_objects(report: Report, block: Rows, style: Style) -> list[str]:
     def members(column: Column) -> list[str]:
         texts = cells(column, rows, style.digits or DEFAULT_DIGITS, "null")
         if not column.is_number:
-            texts = _escaped(texts, lambda text: json.dumps(text or None))
+            texts = map_texts(texts, lambda text: json.dumps(text or None))
         return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
 
     parts = [members(column) for column in report.columns]
@@ -94,7 +89,7 @@ def _tabulated(
         rows, digits = shaped(report, page), style.digits or telling_digits(page)
         texts = [cells(column, rows, digits, pad=True) for column in report.columns]
         for i, column in enumerate(report.columns):
-            texts[i] = texts[i] if column.is_number else _escaped(texts[i], escape)
+            texts[i] = texts[i] if column.is_number else map_texts(texts[i], escape)
         body = list(zip(*texts, strict=True))
         table = tabulate(body, titles, layout, disable_numparse=True, colalign=alignment)
         lines = table.split("\n")
