@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ..engine.entropy import DEFAULT_DRAWS, DEFAULT_RADII, MOST_RADII, entropy_rows
+from ..engine.rows import words
 from ..errors import FieldError
 from ..notation.quantities import QUANTITIES
 from ..notation.ranges import parse_axis
@@ -16,6 +17,7 @@ from ..tables.columns import ENTROPY, columns
 from ..tables.report import Report
 from .options import OUTPUT, options
 from .output import Output
+from .reading import reading_options
 from .samples import read_rules, sample_options
 
 
@@ -38,7 +40,8 @@ from .samples import read_rules, sample_options
     help=f"Monte Carlo draws. Up to {MOST_EXACT_ROWS} rows, the average is exact.",
 )
 @click.option("--seed", metavar="SEED", default="0", show_default=True, help="Seed of the draws.")
-@options("decimal plot", OUTPUT)
+@reading_options
+@options("plot", OUTPUT)
 def entropy(**params: Any) -> None:
     """Measure a class of rules on a labelled sample.
 
@@ -58,4 +61,7 @@ def entropy(**params: Any) -> None:
     rules = read_rules(params)
     draws = None if params["no_rademacher"] else draws
     rows = entropy_rows(rules, radii.values(), draws, seed, output.progress.update)
-    output.send(Report(ENTROPY, columns("entropy")), [rows])
+    shown = ENTROPY
+    if rules.remark:
+        rows["rule"], shown = words(rules.remark, radii.size), ENTROPY + columns("rule")
+    output.send(Report(shown, columns("entropy")), [rows])

@@ -18,12 +18,12 @@ from ..errors import FieldError
 from ..notation.quantities import DEFAULT_EPSILON, QUANTITIES
 from ..tables.candidate_file import read_candidates
 from ..tables.columns import columns
-from ..tables.reader import Reading
 from .family import answer_one
 from .messages import note
 from .options import CASE, OUTPUT, file_option, options
 from .output import Output, bound_report
 from .params import Params, is_given, refuse
+from .reading import READING_OPTIONS, make_reading, reading_options
 from .samples import SAMPLE_OPTIONS, read_rules, sample_options
 
 _FOR_NUMBERS = ("h", "r1", "errors", "class_size", *PARAMETERS, "tune_at", "shells", "base")
@@ -58,8 +58,9 @@ def _from_file(params: Params) -> Rows:
     if params["N"] is None:
         raise FieldError("N", None, "missing; give the number of examples that were scored")
     N = QUANTITIES["N"].parse(params["N"])
-    candidates = read_candidates(params["candidates"], N, Reading(params["decimal"], note))
-    return candidate_rows(N, epsilon, candidates, params["growth"] or DEFAULT_GROWTH)
+    growth = params["growth"] or DEFAULT_GROWTH
+    candidates = read_candidates(params["candidates"], N, epsilon, growth, make_reading(params))
+    return candidate_rows(N, epsilon, candidates, growth)
 
 
 @click.command(short_help="Bound the risk of the best of many rules.")
@@ -71,7 +72,8 @@ def _from_file(params: Params) -> Rows:
 )
 @sample_options
 @file_option("--test", help="Unlabelled rows with the same columns: bound the error on them.")
-@options("decimal method best fail_above", OUTPUT)
+@reading_options
+@options("method best fail_above", OUTPUT)
 def local(**params: Any) -> None:
     """Bound the true risk, charging only for the rules that come close to the best.
 
@@ -87,7 +89,8 @@ def local(**params: Any) -> None:
       vcbound local --data examples/wdbc.csv --label diagnosis --class stumps
     """
     if not any(is_given(params, name) for name in ("candidates", "predictions", "data")):
-        refuse(params, ("test", "decimal", *SAMPLE_OPTIONS), "needs {data} or {predictions}")
+        refuse(params, ("test", *SAMPLE_OPTIONS), "needs {data} or {predictions}")
+        refuse(params, READING_OPTIONS, "needs {candidates}, {data} or {predictions}")
         answer_one(params, "local")
         if not params["shells"]:
             note(_NO_SHELL)

@@ -8,7 +8,7 @@ of the signs in S. For the classes on a line that sum is a difference of running
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,12 @@ import numpy as np
 from ..errors import InputError
 from ..numerics.arrays import Array
 from .labels import Labels
+from .predicted import Predicted
 
 MOST_CELLS = 10**8
 MOST_SAMPLE_ROWS = 10**7
+
+Words = Mapping[int, tuple[str, str]]
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -30,11 +33,9 @@ def check_size(name: str, rows: int, columns: int) -> None:
 class RuleClass(ABC):
     """A class on a sample. `values` has a row for each example and a column for each name."""
 
-    def __init__(
-        self, values: Array, signs: Array, names: Sequence[str], labels: tuple[str, str]
-    ) -> None:
+    def __init__(self, values: Array, signs: Array, names: Sequence[str], remark: str) -> None:
         self.values, self.signs, self.names = values, signs.astype(np.int64), names
-        self.negative, self.positive = labels
+        self.remark = remark  # What the errors are of, if not of the labels as they stand.
         self.labelled = int(np.count_nonzero(signs))
         self.positives = int(np.count_nonzero(signs > 0))
 
@@ -57,8 +58,11 @@ class RuleClass(ABC):
         """The least errors of each column's rules."""
 
     @abstractmethod
+    def _best_rule(self, column: int) -> str: ...
+
     def describe(self, column: int) -> str:
         """That column's best rule, in words."""
+        return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
 
     @abstractmethod
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
@@ -70,23 +74,37 @@ class RuleClass(ABC):
 
 
 class Predictions(RuleClass):
-    """Single rules, a column of truth values for each."""
+    """Single rules. With no positive label, a pattern is the rows that a rule gets wrong."""
 
     capacity = None
+
+    def __init__(self, predicted: Predicted) -> None:
+        truth, self._models = predicted.truth, predicted.models
+        signs = np.zeros(self._models.shape[1], np.int8)
+        if predicted.positive is None:
+            signs[: truth.size] = -1
+            patterns = np.zeros(self._models.shape, bool)
+            patterns[:, : truth.size] = self._models[:, : truth.size] != truth
+        else:
+            signs[: truth.size] = np.where(truth == predicted.positive, 1, -1)
+            patterns = self._models == predicted.positive
+        super().__init__(patterns.T, signs, predicted.names, predicted.remark)
 
     @cached_property
     def _errors(self) -> Array:
         return self.positives - np.array([self.signs[column].sum() for column in self.values.T])
 
     def histogram(self) -> Array:
-        packed = np.packbits(self.values, axis=0).T
-        distinct = {column.tobytes(): i for i, column in enumerate(packed)}
+        # Errors on unlabelled rows are unknown, so then rules are alike only if they predict alike.
+        has_test = self.labelled < len(self.signs)
+        rules = self._models if has_test else np.packbits(self.values, axis=0).T
+        distinct = {rule.tobytes(): i for i, rule in enumerate(rules)}
         return self._count(self._errors[list(distinct.values())])
 
     def least_errors(self) -> Array:
         return self._errors
 
-    def describe(self, column: int) -> str:
+    def _best_rule(self, column: int) -> str:
         return self.names[column]
 
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
@@ -115,6 +133,15 @@ class _Line:
 
 
 class _OnLines(RuleClass):
+    """`words` are the two words that 0 and 1 stand for, in the columns that held text."""
+
+    def __init__(
+        self, values: Array, signs: Array, names: Sequence[str], labels: Labels, words: Words
+    ) -> None:
+        super().__init__(values, signs, names, labels.remark())
+        self.negative, self.positive = labels.names()
+        self.words = words
+
     @cached_property
     def _lines(self) -> list[_Line]:
         return [_Line(column, self.signs) for column in self.values.T]
@@ -132,6 +159,8 @@ class _OnLines(RuleClass):
         if place in (0, len(self.signs)):
             return f"always predict {above if place == 0 else below}"
         test = f"{self.names[column]} > {self._value(column, place - 1)}"
+        if column in self.words:
+            test = f"{self.names[column]} is {self.words[column][1]}"
         return f"predict {above} if {test}, else {below}"
 
 
@@ -146,7 +175,7 @@ class Thresholds(_OnLines):
     def least_errors(self) -> Array:
         return self._errors_above(self._lines[0]).min(keepdims=True)
 
-    def describe(self, column: int) -> str:
+    def _best_rule(self, column: int) -> str:
         cut = int(self._errors_above(self._lines[0]).argmin())
         return self._split(column, cut, self.positive, self.negative)
 
@@ -197,7 +226,7 @@ class Stumps(_OnLines):
         errors = map(self._errors_above, self._lines)
         return np.array([min(each.min(), self.labelled - each.max()) for each in errors])
 
-    def describe(self, column: int) -> str:
+    def _best_rule(self, column: int) -> str:
         errors = self._errors_above(self._lines[column])
         if errors.min() <= self.labelled - errors.max():
             return self._split(column, int(errors.argmin()), self.positive, self.negative)
@@ -256,12 +285,15 @@ class Intervals(_OnLines):
     def least_errors(self) -> Array:
         return self.positives - self._rises().max(keepdims=True)
 
-    def describe(self, column: int) -> str:
+    def _best_rule(self, column: int) -> str:
         line, stop = self._lines[0], int(self._rises().argmax())
         if stop == 0:
             return f"always predict {self.negative}"
         low = self._value(0, line.cuts[line.walk[:stop].argmin()])
-        test = f"{low} <= {self.names[0]} <= {self._value(0, line.cuts[stop] - 1)}"
+        high = self._value(0, line.cuts[stop] - 1)
+        test = f"{low} <= {self.names[0]} <= {high}"
+        if 0 in self.words:
+            test = f"{self.names[0]} is {' or '.join(self.words[0][int(low) : int(high) + 1])}"
         return f"predict {self.positive} if {test}, else {self.negative}"
 
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
@@ -270,7 +302,7 @@ class Intervals(_OnLines):
             yield self.positives - (walk[start:] - walk[start]), below[start:] - below[start]
 
 
-CLASSES: dict[str, type[RuleClass]] = {
+CLASSES: dict[str, type[_OnLines]] = {
     "thresholds": Thresholds,
     "intervals": Intervals,
     "stumps": Stumps,
@@ -278,14 +310,9 @@ CLASSES: dict[str, type[RuleClass]] = {
 
 
 def make_rules(
-    rule_class: str | None, values: Array, codes: Array, names: Sequence[str], labels: Labels
+    rule_class: str, values: Array, codes: Array, names: Sequence[str], labels: Labels, words: Words
 ) -> RuleClass:
-    """`codes` are the labels of the first rows, and any further rows are unlabelled.
-
-    Without a class, the values are predictions, in the same codes.
-    """
-    positive, signs = labels.positive_code(), np.zeros(len(values), np.int8)
-    signs[: codes.size] = np.where(codes == positive, 1, -1)
-    if rule_class is None:
-        return Predictions(values == positive, signs, names, labels.names())
-    return CLASSES[rule_class](values, signs, names, labels.names())
+    """`codes` are the labels of the first rows, and any further rows are unlabelled."""
+    signs = np.zeros(len(values), np.int8)
+    signs[: codes.size] = np.where(codes == labels.positive_code(), 1, -1)
+    return CLASSES[rule_class](values, signs, names, labels, words)

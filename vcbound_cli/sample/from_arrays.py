@@ -2,59 +2,108 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..errors import FieldError, InputError, require
 from ..numerics.arrays import Array
-from .classes import CLASSES, RuleClass, check_size, make_rules
+from .classes import CLASSES, Predictions, RuleClass, check_size, make_rules
 from .labels import Labels
+from .predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
+
+
+def _is_masked(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return any(map(_is_masked, values))
+    return isinstance(values, np.ma.MaskedArray) and bool(np.ma.is_masked(values))
 
 
 def _matrix(name: str, values: Any) -> Array:
+    if _is_masked(values):
+        raise FieldError(name, None, "has masked values; fill them in, or leave their rows out")
     array = np.asarray(values)
     if array.ndim not in (1, 2) or not array.size:
         raise FieldError(name, None, "must have a row for each example, and at least one column")
     return array.reshape(len(array), -1)
 
 
-def _codes(name: str, values: Array, labels: Labels) -> Array:
+def _text(label: object) -> str:
+    if isinstance(label, bool | np.bool_):
+        return str(int(label))
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
+    # The last two are how NumPy and pandas mark a missing value.
+    return "" if label is None or label is np.ma.masked or str(label) == "<NA>" else str(label)
+
+
+def _codes(name: str, values: Array, code: Callable[[str], int]) -> Array:
     if values.dtype.kind == "O":
-        values = np.array([["" if x is None else str(x) for x in row] for row in values.tolist()])
+        values = np.array([list(map(_text, row)) for row in values.tolist()])
     distinct, index = np.unique(values, return_inverse=True)
-    texts = (str(int(x) if isinstance(x, bool) else x) for x in distinct.tolist())
-    codes = np.array([labels.code(text) for text in texts])[index].reshape(values.shape)
+    codes = np.array([code(_text(x)) for x in distinct])[index].reshape(values.shape)
     require(codes >= 0, name, values, "is a missing label")
     return codes
 
 
+def _numbers(parts: dict[str, Array]) -> Array:
+    matrix = np.vstack(list(parts.values()))
+    try:
+        matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(float)
+    except (TypeError, ValueError):
+        raise InputError("values: features and scores must be numbers") from None
+    require(np.isfinite(matrix), "values", matrix, "must be finite")
+    return matrix
+
+
+def _predicted(
+    parts: dict[str, Array], truth: Array, names: list[str], positive: str | None, threshold: Any
+) -> Predicted:
+    known = Spellings()
+    codes = _codes("labels", truth, known.__getitem__).ravel()
+    if threshold is not None:
+        if not isinstance(threshold, Real) or not math.isfinite(threshold):
+            raise FieldError("threshold", threshold, "must be a finite number")
+        reached = float(threshold) <= _numbers(parts).T
+        return from_scores(names, known.texts, codes, reached, positive, float(threshold))
+    models = np.vstack([_codes(name, part, known.__getitem__) for name, part in parts.items()])
+    try:
+        return from_labels(names, known.texts, codes, models.T, positive)
+    except StrangerError as error:
+        name = "values" if error.row < codes.size else "test"
+        raise FieldError(name, error.value, error.rule) from None
+
+
 def rules_from_arrays(
-    values: Any, labels: Any, rule_class: str | None, test: Any, positive: object
+    values: Any,
+    labels: Any,
+    rule_class: str | None,
+    test: Any,
+    positive: object,
+    threshold: float | None = None,
 ) -> RuleClass:
-    matrix, truth = _matrix("values", values), _matrix("labels", labels)
-    if truth.shape != (len(matrix), 1):
-        raise FieldError("labels", None, f"needs one label for each of the {len(matrix)} rows")
+    parts, truth = {"values": _matrix("values", values)}, _matrix("labels", labels)
+    rows, width = parts["values"].shape
+    if truth.shape != (rows, 1):
+        raise FieldError("labels", None, f"needs one label for each of the {rows} rows")
     if test is not None:
-        test = _matrix("test", test)
-        if test.shape[1] != matrix.shape[1]:
+        parts["test"] = _matrix("test", test)
+        if parts["test"].shape[1] != width:
             raise FieldError("test", None, "must have the same columns as {values}")
-        matrix = np.vstack([matrix, test])
-    check_size("values", *matrix.shape)
-    named = int(positive) if isinstance(positive, bool) else positive
-    known = Labels(None if named is None else str(named))
-    codes = _codes("labels", truth, known).ravel()
+    check_size("values", sum(map(len, parts.values())), width)
+    named = None if positive is None else _text(positive)
+    names = [f"x{column}" for column in range(width)]
     if rule_class is None:
-        matrix = _codes("values", matrix, known)
-    elif rule_class not in CLASSES:
+        return Predictions(_predicted(parts, truth, names, named, threshold))
+    if threshold is not None:
+        raise FieldError("threshold", None, "is for scores, and conflicts with {rule_class}")
+    if rule_class not in CLASSES:
         raise FieldError("rule_class", rule_class, f"must be one of {', '.join(CLASSES)}")
-    elif rule_class != "stumps" and matrix.shape[1] > 1:
+    if rule_class != "stumps" and width > 1:
         raise FieldError("rule_class", rule_class, "takes one feature")
-    else:
-        try:
-            matrix = matrix.astype(float)
-        except (TypeError, ValueError):
-            raise InputError("values: the features must be numbers") from None
-        require(np.isfinite(matrix), "values", matrix, "must be finite")
-    names = [f"x{column}" for column in range(matrix.shape[1])]
-    return make_rules(rule_class, matrix, codes, names, known)
+    known = Labels(named)
+    codes = _codes("labels", truth, known.code).ravel()
+    return make_rules(rule_class, _numbers(parts).astype(float), codes, names, known, {})

@@ -1,10 +1,10 @@
-"""Any two labels, as signs."""
+"""When two labels are the same, and which of them is positive."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ..errors import FieldError, quote
 
@@ -12,12 +12,14 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 _WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
 
 
-def label_key(text: str) -> str | None:
+def label_key(text: str, *, cased: bool = False) -> str | None:
     """What makes two labels the same: Yes is yes, and +1 is 1.0. None for a missing label."""
-    key = unicodedata.normalize("NFKC", text).strip().casefold().replace("\N{MINUS SIGN}", "-")
+    key = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
     if match := _WHOLE.fullmatch(key):
         return str(int(match[1]))
-    return None if key in _MISSING else key
+    if key.casefold() in _MISSING:
+        return None
+    return key if cased else key.casefold()
 
 
 class Labels:
@@ -32,7 +34,7 @@ class Labels:
         if positive is not None and self._named is None:
             raise FieldError("positive", positive, "is not a label")
         self._codes: dict[str, int] = {}
-        self._shown: list[str] = []
+        self.shown: list[str] = []
 
     def code(self, text: str) -> int:
         """The label's number, or -1 for a missing one."""
@@ -41,11 +43,11 @@ class Labels:
             return -1
         if key not in self._codes:
             if len(self._codes) == 2 and self._named is None:
-                known = " and ".join(map(quote, self._shown))
+                known = " and ".join(map(quote, self.shown))
                 rule = f"is a third label, after {known}; to set one against the rest, give"
                 raise FieldError("label", text, f"{rule} {{positive}}")
             self._codes[key] = len(self._codes)
-            self._shown.append(text.strip())
+            self.shown.append(text.strip())
         return self._codes[key]
 
     def positive_code(self) -> int:
@@ -55,15 +57,23 @@ class Labels:
             return self._codes[self._named]
         if len(self._codes) < 2:
             rule = "is the only label; if that is right, name it with {positive}"
-            raise FieldError("label", self._shown[0], rule)
-        return self._codes[_last(self._codes)]
+            raise FieldError("label", self.shown[0], rule)
+        return self._codes[last_label(self._codes)]
 
     def names(self) -> tuple[str, str]:
         """What to call the negative and the positive label."""
-        positive = self._shown[self.positive_code()]
-        others = [shown for shown in self._shown if shown != positive]
+        positive = self.shown[self.positive_code()]
+        others = [shown for shown in self.shown if shown != positive]
         return others[0] if len(others) == 1 else f"not {positive}", positive
 
+    def remark(self) -> str:
+        return against_the_rest(self.names()[1]) if len(self.shown) > 2 else ""
 
-def _last(keys: Iterable[str]) -> str:
+
+def against_the_rest(positive: str) -> str:
+    return f"{positive} against the rest"
+
+
+def last_label(keys: Collection[str]) -> str:
+    """The later in numeric or alphabetical order."""
     return max(keys, key=int) if all(map(_WHOLE.fullmatch, keys)) else max(keys)

@@ -1,28 +1,25 @@
-"""The one table reader: delimited text or JSON, as people and programs really save it."""
+"""The one table reader: a header and blocks of rows, as people and programs really save them."""
 
 from __future__ import annotations
 
-import csv
-import json
-import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import FieldError, InputError, quote, suggest
+from .arff_records import arff_records, arff_start
+from .json_records import is_json, json_records
+from .layout import find_header, plain_layout, refuse_libsvm
 from .numerals import Numerals
+from .records import HEADER_WITHIN, CellError, Record, column_key, listed, row_fault
 from .source import Source, open_source
+from .text_records import text_records
 
-_DELIMITERS = ";\t,"  # The first wins a tie, so a lone column may have decimal commas.
-_HEADER_WITHIN = 40
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_REMARKS = ("```", "#", "//")  # Lines that no JSON starts with.
+__all__ = ["Block", "CellError", "Reading", "Table", "column_key", "open_table"]
+
 _SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
-_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|$))')
-
-Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
+_LONGEST_COMMENT = 10_000  # Lines before an ARFF file's declarations.
 
 
 class Reading(NamedTuple):
@@ -30,17 +27,8 @@ class Reading(NamedTuple):
 
     decimal: str | None = None
     note: Callable[[str], None] = lambda message: None
-
-
-class CellError(FieldError):
-    """A fault at a place in a file."""
-
-    def __init__(self, place: str, line: int, value: object, rule: str) -> None:
-        self.place, self.line = place, line
-        super().__init__("", value, rule)
-
-    def naming(self, label: Callable[[str], str]) -> str:
-        return super().naming(lambda field: label(field) if field else self.place)
+    encoding: str | None = None
+    has_header: bool = True
 
 
 class Block(NamedTuple):
@@ -49,43 +37,26 @@ class Block(NamedTuple):
     faults: list[CellError]  # Rows that could not be split into the header's columns.
 
 
-def column_key(name: str) -> str:
-    """What makes two column names the same: `VC dim`, `--vc-dim` and `vc_dim` are."""
-    name = unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold()
-    return re.sub(r"[\s_-]+", "_", name).strip("_#")
-
-
-def _has_json(line: str) -> bool:
-    return not line.isspace() and not line.lstrip().startswith(_REMARKS)
-
-
-def _json_text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
 class Table:
     """A header and a stream of rows. The header is the early row that names most of `wanted`."""
 
-    def __init__(self, source: Source, wanted: Collection[str], reading: Reading) -> None:
+    def __init__(
+        self, source: Source, wanted: Sequence[str], reading: Reading, *, numbered: bool = False
+    ) -> None:
         self.source, self.name, self.note = source, source.name, reading.note
         self._faults: list[CellError] = []
-        lines = source.lines()
-        head = list(islice(lines, _HEADER_WITHIN))
-        first = next((line for line in head if _has_json(line)), "")
-        if not "".join(head).strip():
-            raise InputError(f"{self.name}: is empty; it needs a header and at least one row")
-        delimiter = ","
-        if _JSON_START.match(first):
-            self._records = self._json_records(chain(head, lines), first.lstrip()[0] == "[")
-        else:
-            start, delimiter = self._find_header(head, {column_key(name) for name in wanted})
-            self._records = self._text_records(chain(head[start:], lines), start, delimiter)
-        self.numerals = Numerals(reading.decimal, european=delimiter == ";")
-        line, cells = next(self._records, (0, []))
+        self._delimiter = ","
+        self._records = self._open(wanted, reading, numbered)
+        self.numerals = Numerals(reading.decimal, european=self._delimiter == ";")
+        self.header_line, cells = next(self._records, (0, []))
         if not cells:
-            raise InputError(f"{self.name}: has no valid JSON object with a key")
+            raise InputError(f"{self.name}: is empty; it needs a header and at least one row")
+        self._widest = len(cells)
+        if not reading.has_header:
+            early = [(self.header_line, cells), *islice(self._records, HEADER_WITHIN)]
+            self._records = chain(early, self._records)
+            used = max(i for _, row in early for i, cell in enumerate(row) if cell.strip())
+            cells = [str(i + 1) for i in range(min(used + 1, len(cells)))]
         while len(cells) > 1 and not cells[-1].strip():  # Spreadsheets leave stray separators.
             cells.pop()
         self.header = [cell.replace("\ufeff", "").strip() for cell in cells]
@@ -93,84 +64,29 @@ class Table:
         self._places: dict[str, list[int]] = {}
         for place, key in enumerate(self.keys):
             self._places.setdefault(key, []).append(place)
-        self.header_line = line
 
-    def _find_header(self, head: list[str], wanted: set[str]) -> tuple[int, str]:
-        declared = _SEPARATOR_LINE.fullmatch(head[0])
-        delimiters = declared[1] if declared and declared[1] in _DELIMITERS else _DELIMITERS
-        best, found, names = (0, False), None, set()
-        for start in range(len(head)):
-            splits = []
-            for delimiter in delimiters:
-                try:
-                    cells = next(
-                        csv.reader(head[start:], delimiter=delimiter, skipinitialspace=True)
-                    )
-                except csv.Error:
-                    cells = []
-                keys = set(map(column_key, cells)) - {""}
-                splits.append((len(keys & wanted), len(keys), len(cells) > 1, delimiter))
-                names |= keys if start < 5 else set()
-            matches, width, _, delimiter = max(splits, key=lambda split: split[:3])
-            if matches and (matches, width > 1) > best:
-                best, found = (matches, width > 1), (start, delimiter)
-            if best >= (len(wanted), True):
-                break
-        if found is None:
-            some = (
-                " or ".join(map(quote, sorted(wanted)[:3])) if len(wanted) < 4 else "of the input"
-            )
-            hint = suggest(min(wanted), names) if len(wanted) == 1 else ""
-            where = f"in the first {_HEADER_WITHIN} rows"
-            raise InputError(f"{self.name}: no header {where} has a column {some}{hint}")
-        titles = [line for line in head[bool(declared) : found[0]] if line.strip(" \r\n;\t,")]
-        if titles:
-            self.note(f"{self.name}: the header is row {found[0] + 1}; the rows above are skipped")
-        return found
-
-    def _text_records(self, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[Record]:
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-        line = offset + 1
-        try:
-            for cells in reader:
-                # A row of separators is empty, and so are a code fence and DOS's end-of-file mark.
-                if cells and (cells[0].strip(" \t\xa0\x1a`") or "".join(cells[1:]).strip()):
-                    yield line, cells
-                line = offset + reader.line_num + 1
-        except csv.Error as error:
-            # Rows may have been swallowed into one cell, so there is no going on from here.
-            raise self.fault(
-                line, None, None, f"a quote is misplaced or unclosed ({error})"
-            ) from None
-
-    def _json_records(self, lines: Iterable[str], is_array: bool) -> Iterator[Record]:
-        decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
-
-        def parsed(text: str) -> object:
-            try:
-                return decode(text)
-            except (ValueError, RecursionError):
-                return None
-
-        items: Iterable[tuple[int, object]]
-        if not is_array:
-            items = ((line, parsed(text)) for line, text in enumerate(lines, 1) if _has_json(text))
-        elif isinstance(array := parsed("".join(filter(_has_json, lines))), list):
-            items = enumerate(array, 1)
+    def _open(self, wanted: Sequence[str], reading: Reading, numbered: bool) -> Iterator[Record]:
+        lines = self.source.lines()
+        head = list(islice(lines, HEADER_WITHIN))
+        if not "".join(head).strip():
+            return iter(())
+        more = list(islice(lines, _LONGEST_COMMENT)) if arff_start(head) is None else []
+        lines, is_arff = chain(more, lines), arff_start(head + more)
+        if (is_arff or is_json(head)) and not reading.has_header:
+            raise FieldError("no_header_row", None, "does not apply to JSON or ARFF")
+        if is_arff:
+            return arff_records(self.name, chain(head, lines))
+        if is_json(head):
+            return json_records(self.name, head, lines, lambda fault: self._faults.append(fault))
+        refuse_libsvm(self.name, head)
+        if reading.has_header:
+            layout = find_header(self.name, head, wanted, numbered=numbered)
         else:
-            raise InputError(f"{self.name}: is not a valid JSON array")
-        rest = iter(items)
-        early = list(islice(rest, None if is_array else _HEADER_WITHIN))
-        header = dict.fromkeys(key for _, item in early if isinstance(item, dict) for key in item)
-        yield 1, list(header)
-        for line, item in chain(early, rest):
-            if not isinstance(item, dict):
-                self._faults.append(self.fault(line, None, None, "is not a valid JSON object"))
-            elif item.keys() <= header.keys():
-                yield line, [_json_text(item.get(name)) for name in header]
-            else:
-                rule = f"is a key that the first {_HEADER_WITHIN} rows lack"
-                self._faults.append(self.fault(line, None, min(item.keys() - header.keys()), rule))
+            layout = plain_layout(head)
+        start, self._delimiter, has_titles = layout
+        if has_titles:
+            self.note(f"{self.name}: the header is row {start + 1}; the rows above are skipped")
+        return text_records(self.name, chain(head[start:], lines), start, self._delimiter)
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column_{column + 1}"
@@ -186,26 +102,34 @@ class Table:
     def need(self, name: str) -> int:
         column = self.find(name)
         if column is None:
-            raise InputError(
-                f"{self.name}: has no column {quote(name)}{suggest(name, self.header)}"
-            )
+            hint = suggest(name, self.header) or f"; it has {listed(self.header)}"
+            raise InputError(f"{self.name}: has no column {quote(name)}{hint}")
         return column
 
     def fault(self, line: int, column: int | None, value: object, rule: str) -> CellError:
         place = f"{self.name}, row {line}"
         if column is not None:
             place += f", column {quote(self.title(column))}"
-        return CellError(place + ("" if value is None else ", value"), line, value, rule)
+        return CellError(place, line, value, rule)
 
     def _fitted(self, line: int, cells: list[str]) -> bool:
-        """Pad or trim a row to the header's width, unless that would lose something."""
+        """Pad or trim a row to the header's width, unless its cells may have shifted."""
         width = len(self.header)
-        if extra := "".join(cells[width:]).strip():
-            rule = f"lies beyond the header's {width} columns; name its column, or quote the cell"
-            self._faults.append(self.fault(line, None, extra, rule))
-            return False
-        cells[:] = cells[:width] + [""] * (width - len(cells))
-        return True
+        if len(cells) > self._widest or "".join(cells[width:]).strip():
+            rule = (
+                f"is wider than the header: it runs beyond column {width}; quote any cell that "
+                f"holds {self._delimiter!r}, or if rows start with a name, as R writes them, "
+                "start the header with one too"
+            )
+        elif self._delimiter == " ":
+            rule = (
+                f"has {len(cells)} of {width} cells, and spaces do not show which; write NA there"
+            )
+        else:
+            cells[:] = cells[:width] + [""] * (width - len(cells))
+            return True
+        self._faults.append(row_fault(self.name, line, rule))
+        return False
 
     def blocks(self, sizes: Iterable[int], *, strict: bool = True) -> Iterator[Block]:
         """The rows below the header. Unless `strict`, a malformed row is handed on, not raised."""
@@ -230,6 +154,9 @@ class Table:
 
 
 @contextmanager
-def open_table(path: str, wanted: Sequence[str], reading: Reading) -> Iterator[Table]:
-    with open_source(path) as source:
-        yield Table(source, wanted, reading)
+def open_table(
+    path: str, wanted: Sequence[str], reading: Reading, *, numbered: bool = False
+) -> Iterator[Table]:
+    """`numbered`: options name the wanted columns, so a file with no header can be of use."""
+    with open_source(path, reading.encoding) as source:
+        yield Table(source, wanted, reading, numbered=numbered)

@@ -1,164 +1,98 @@
-"""A labelled table of features or of predictions, and an unlabelled one to go with it."""
+"""A labelled table of features, and an unlabelled one to go with it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from itertools import repeat
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..errors import FieldError, InputError, quote
+from ..errors import FieldError
 from ..numerics.arrays import Array
-from ..sample.classes import (
-    MOST_SAMPLE_ROWS,
-    RuleClass,
-    check_size,
-    make_rules,
-)
+from ..sample.classes import RuleClass, make_rules
 from ..sample.labels import Labels, label_key
-from .reader import Block, Reading, Table, open_table
+from .reader import Block, Reading, Table
+from .sample_columns import (
+    LEAVE_OUT,
+    Part,
+    SampleSpec,
+    SampleTable,
+    identifier,
+    numbers,
+    open_labelled,
+    open_test,
+)
 
-_IDENTIFIER = re.compile(r"(.*_)?(id|uuid|index|idx)|row(_?(id|no|number))?|unnamed:?_[0-9]+|")
-_CELLS_AT_ONCE = 1 << 18
-_LEAVE_OUT = "leave the column out with {ignore}"
+_CELLS_AT_ONCE = 1 << 18  # Many, because a block's numbers settle each other's decimal mark.
 
 
-class SampleSpec(NamedTuple):
-    path: str
-    label: str
-    rule_class: str | None  # None: the columns are the predictions of single rules.
-    test: str | None = None
-    features: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    positive: str | None = None
-    skip_incomplete: bool = False
+def _codes(table: Table, block: Block, column: int, labels: Labels, rule: str = "") -> Array:
+    cells, codes = block.columns[column], {}
+    for cell in dict.fromkeys(cells):
+        try:
+            codes[cell] = labels.code(cell)
+        except FieldError as error:
+            line = block.lines[cells.index(cell)]
+            raise table.fault(line, column, cell, rule or error.rule) from None
+    return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
 
 class _Loader:
-    def __init__(self, spec: SampleSpec) -> None:
-        self.spec, self.labels = spec, Labels(spec.positive)
-        self.parts: list[Array] = []  # Each has a row for each column of the file.
-        self.codes: list[Array] = []
-        self.rows = 0
+    def __init__(self, positive: str | None) -> None:
+        self.labels = Labels(positive)
+        self.parts: list[Part] = []
+        self.words: dict[str, Labels | None] = {}  # By column: its two words, or None for numbers.
 
-    def _label_codes(self, table: Table, block: Block, column: int) -> Array:
-        cells, codes = block.columns[column], {}
-        for cell in dict.fromkeys(cells):
-            try:
-                codes[cell] = self.labels.code(cell)
-            except FieldError as error:
-                more = "" if table.find(self.spec.label) == column else f", or {_LEAVE_OUT}"
-                line = block.lines[cells.index(cell)]
-                raise table.fault(line, column, cell, error.rule + more) from None
-        return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
+    def _feature(self, table: Table, block: Block, column: int) -> Array:
+        """A column's first value decides whether it holds numbers or words."""
+        key, cells = table.keys[column], block.columns[column]
+        if key not in self.words and (first := next(filter(label_key, cells), None)):
+            value, ambiguous = table.numerals.reals([first])
+            self.words[key] = Labels() if np.isnan(value[0]) and not ambiguous else None
+        if (words := self.words.get(key)) is None:
+            return numbers(table, block, column)
+        rule = f"is in a column that is neither numbers nor two words; mend it, or {LEAVE_OUT}"
+        codes = _codes(table, block, column, words, rule)
+        distinct = list(dict.fromkeys(cells))
+        for i in np.flatnonzero(np.isfinite(table.numerals.reals(distinct)[0])):
+            raise table.fault(block.lines[cells.index(distinct[i])], column, distinct[i], rule)
+        return np.where(codes < 0, np.nan, codes)
 
-    def _numbers(self, table: Table, block: Block, column: int) -> Array:
-        cells = block.columns[column]
-        values, faults = table.numerals.reals(cells)
-        for i in np.flatnonzero(~np.isfinite(values)).tolist():
-            if label_key(cells[i]) is not None:
-                rule = faults.get(i, f"is not a number; mend it, or {_LEAVE_OUT}")
-                raise table.fault(block.lines[i], column, cells[i], rule)
-        return values
+    def _label(self, table: Table, block: Block, column: int) -> Array:
+        return _codes(table, block, column, self.labels)
 
-    def load(self, table: Table, columns: list[int], label: int | None) -> None:
-        if table.source.size > 2 * MOST_SAMPLE_ROWS:
-            check_size(table.name, self.rows + (table.source.count_lines() or 0) - 50, len(columns))
-        read = self._numbers if self.spec.rule_class else self._label_codes
-        skipped: list[int] = []
-        for block in table.blocks(repeat(max(16, _CELLS_AT_ONCE // len(table.header)))):
-            self._refuse_unnamed(table, block)
-            if self.spec.rule_class:
-                table.numerals.learn(block.columns[column] for column in columns)
-            codes = None if label is None else self._label_codes(table, block, label)
-            values = np.array([read(table, block, column) for column in columns])
-            missing = np.isnan(values) if self.spec.rule_class else values < 0
-            if codes is not None:
-                missing = np.vstack([missing, codes < 0])
-            incomplete = missing.any(axis=0)
-            if incomplete.any() and not self.spec.skip_incomplete:
-                i = incomplete.argmax()
-                column = [*columns, label or 0][missing[:, i].argmax()]
-                rule = "is missing; fill it in, or leave such rows out with {skip_incomplete}"
-                raise table.fault(block.lines[i], column, block.columns[column][i], rule)
-            skipped += [block.lines[i] for i in np.flatnonzero(incomplete)]
-            self.parts.append(values[:, ~incomplete])
-            self.codes += [] if codes is None else [codes[~incomplete]]
-            self.rows += self.parts[-1].shape[1]
-            check_size(table.name, self.rows, len(columns))
-        if skipped:
-            some = ", ".join(map(str, skipped[:5])) + ", ..." * (len(skipped) > 5)
-            table.note(f"{table.name}: left out {len(skipped)} incomplete rows: {some}")
+    def load(self, sample: SampleTable, earlier_rows: int = 0) -> None:
+        def blocks() -> Iterator[Block]:
+            for block in sample.blocks(earlier_rows, _CELLS_AT_ONCE):
+                sample.table.numerals.learn(block.columns[column] for column in sample.columns)
+                yield block
 
-    def _refuse_unnamed(self, table: Table, block: Block) -> None:
-        """Columns with no name are taken for the stray separators that spreadsheets leave."""
-        for column, key in enumerate(table.keys):
-            if key or self.spec.features or table.title(column) in self.spec.ignore:
-                continue
-            for line, cell in zip(block.lines, block.columns[column], strict=True):
-                if cell.strip():
-                    rule = "lies in a column with no name; name it, or give {ignore} "
-                    raise table.fault(line, column, cell, rule + table.title(column))
+        self.parts += sample.parts(blocks(), self._feature, self._label)
 
 
-def _choose_columns(table: Table, spec: SampleSpec, label: int) -> list[int]:
-    unnamed = {table.title(column) for column, key in enumerate(table.keys) if not key}
-    ignored = {table.need(name) for name in spec.ignore if name not in unnamed}
-    if spec.features:
-        columns = list(dict.fromkeys(table.need(name) for name in spec.features))
-        if label in columns:
-            raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
-    else:
-        columns = [table.need(key) for key in table.keys if key]
-    columns = [column for column in columns if column != label and column not in ignored]
-    if not columns:
-        raise InputError(f"{table.name}: has no column besides the label")
-    for column in columns if not spec.features else ():
-        if _IDENTIFIER.fullmatch(table.keys[column]):
-            raise _identifier(table, column)
-    if spec.rule_class in ("thresholds", "intervals") and len(columns) > 1:
-        rule = f"takes one feature and {table.name} has {len(columns)}; name it with {{features}}"
-        raise FieldError("rule_class", spec.rule_class, rule)
-    return columns
-
-
-def _identifier(table: Table, column: int) -> FieldError:
-    rule = f"looks like an identifier; {_LEAVE_OUT}, or keep it by naming it in {{features}}"
-    return table.fault(table.header_line, column, None, rule)
-
-
-def _refuse_row_numbers(table: Table, columns: list[int], parts: list[Array]) -> None:
+def _refuse_row_numbers(sample: SampleTable, parts: list[Part]) -> None:
     """A first column that counts 0, 1, 2, ... or 1, 2, 3, ... beside other features."""
-    first = np.concatenate([part[0] for part in parts])
+    first = np.concatenate([part.values[0] for part in parts])
     counts = first.size >= 20 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
-    if counts and len(columns) > 1:
-        raise _identifier(table, columns[0])
+    if counts and len(sample.columns) > 1:
+        raise identifier(sample.table, sample.columns[0])
 
 
-def read_sample(spec: SampleSpec, reading: Reading) -> RuleClass:
-    if spec.path == spec.test == "-":
-        raise FieldError("test", "-", "standard input can be read only once")
-    loader = _Loader(spec)
-    with open_table(spec.path, [spec.label], reading) as table:
-        label = table.need(spec.label)
-        columns = _choose_columns(table, spec, label)
-        loader.load(table, columns, label)
-        names = [table.title(column) for column in columns]
-        if not loader.rows:
-            raise InputError(f"{table.name}: has no complete row")
-        if spec.rule_class and not spec.features:
-            _refuse_row_numbers(table, columns, loader.parts)
-    labelled = loader.rows
+def read_sample(spec: SampleSpec, rule_class: str, reading: Reading) -> RuleClass:
+    loader = _Loader(spec.positive)
+    with open_labelled(spec, reading) as sample:
+        if rule_class != "stumps" and len(sample.columns) > 1:
+            rule = f"takes one feature and {sample.table.name} has {len(sample.columns)}"
+            raise FieldError("rule_class", rule_class, rule + "; name it with {features}")
+        loader.load(sample)
+        if not spec.features:
+            _refuse_row_numbers(sample, loader.parts)
     if spec.test is not None:
-        with open_table(spec.test, names, reading) as table:
-            loader.spec = spec._replace(features=names)
-            loader.load(table, [table.need(name) for name in names], None)
-            if loader.rows == labelled:
-                raise InputError(f"{table.name}: has no complete row")
-            if table.find(spec.label) is not None:
-                table.note(f"{table.name}: its column {quote(spec.label)} is not used")
-
-    values = np.concatenate(loader.parts, axis=1).T
-    return make_rules(spec.rule_class, values, np.concatenate(loader.codes), names, loader.labels)
+        with open_test(spec.test, sample, reading) as test:
+            loader.load(test, sample.rows)
+    values = np.concatenate([part.values for part in loader.parts], axis=1)
+    truth = np.concatenate([part.truth for part in loader.parts])
+    words = {}
+    for i, column in enumerate(sample.columns):
+        if (pair := loader.words.get(sample.table.keys[column])) and len(pair.shown) == 2:
+            values[i], words[i] = values[i] == pair.positive_code(), pair.names()
+    return make_rules(rule_class, values.T, truth, sample.names, loader.labels, words)

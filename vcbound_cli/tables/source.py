@@ -2,71 +2,113 @@
 
 from __future__ import annotations
 
-import codecs
+import gzip
 import io
+import math
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import Any
 
-from ..errors import InputError
+from ..errors import FieldError, InputError
 
-_LONGEST_LINE = 1 << 25
-_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are Windows-1252. Deciding byte by byte lets a pipe stream."""
-    assert isinstance(error, UnicodeDecodeError)
-    byte = error.object[error.start : error.start + 1]
-    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+LONGEST_LINE = 1 << 25
+_SAMPLE_BYTES = 1 << 21
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_GZIP = b"\x1f\x8b"
+_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_READ_ERRORS = (OSError, EOFError, zlib.error)
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8-sig"
+class _Previewed(io.RawIOBase):
+    """A stream whose start can be looked at first, even if it is a pipe."""
+
+    def __init__(self, stream: Any) -> None:
+        self.head: bytes = stream.read(_SAMPLE_BYTES)
+        self._start, self._rest, self.served = io.BytesIO(self.head), stream, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._start.readinto(buffer)
+        if not size and len(self.head) == _SAMPLE_BYTES:
+            size = self._rest.readinto(buffer)
+        self.served += size
+        return size
+
+
+def _unreadable(name: str, error: Exception) -> InputError:
+    return InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}")
+
+
+def _undecodable(name: str, expected: str) -> FieldError:
+    rule = f"{name} is not {expected} text; name its encoding, such as cp1252 or shift_jis"
+    return FieldError("encoding", None, rule)
+
+
+def _encoding(name: str, head: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(head) == _SAMPLE_BYTES:  # The sample must not end inside a character.
+        head = head[: next((i for i in range(len(head), 0, -4) if head[i - 4 : i].isascii()), None)]
+    # A table is not prose, so no reading is too messy; and UTF-8 wins wherever it is valid.
+    encodings = _WIDE if b"\0" in head else _NARROW
+    matches = from_bytes(
+        head, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
+    )
+    if not matches:
+        raise _undecodable(name, "UTF-8, UTF-16 or Windows-1252")
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
 
 
 class Source:
-    def __init__(self, name: str, raw: io.BufferedReader[Any]) -> None:
+    def __init__(self, name: str, raw: Any, encoding: str | None) -> None:
         self.name, self._raw = name, raw
-        self.size = 0
+        self.size = 0  # Unknown for a pipe and for gzip.
         if raw.seekable():
             start = raw.tell()
             self.size = raw.seek(0, os.SEEK_END)
             raw.seek(start)
-        head = raw.peek(256)[:256]
-        if head.startswith(_ARCHIVES):
+        self._bytes = _Previewed(raw)
+        if self._bytes.head.startswith(_GZIP):
+            self._bytes = _Previewed(gzip.GzipFile(fileobj=io.BufferedReader(self._bytes)))
+            self.size = 0
+        if self._bytes.head.startswith(_ARCHIVES):
             raise InputError(f"{name}: is a workbook or an archive; save it as CSV text")
-        encoding = _encoding(head)
-        codecs.register_error("vcbound.cp1252", _as_windows_1252)
-        errors = "vcbound.cp1252" if encoding == "utf-8-sig" else "strict"
-        self.text = io.TextIOWrapper(raw, encoding, errors, newline="")
+        encoding = _encoding(name, self._bytes.head) if encoding is None else encoding
+        try:
+            self._text = io.TextIOWrapper(io.BufferedReader(self._bytes), encoding, newline="")
+        except (LookupError, ValueError):
+            raise FieldError("encoding", encoding, "is not an encoding, such as cp1252") from None
+
+    def _chunks(self) -> Iterator[io.StringIO]:
+        try:
+            chunk = self._text.read(1 << 16).removeprefix("\ufeff")
+            while chunk:
+                end = self._text.readline(LONGEST_LINE)
+                if "\0" in chunk or "\0" in end or len(end) == LONGEST_LINE:
+                    rule = "is not a text table: it has a NUL or no line ends"
+                    raise InputError(f"{self.name}: {rule}")
+                yield io.StringIO(chunk + end, newline="")
+                chunk = self._text.read(1 << 16)
+        except UnicodeError:
+            raise _undecodable(self.name, self._text.encoding.replace("_", "-")) from None
+        except _READ_ERRORS as error:
+            raise _unreadable(self.name, error) from None
 
     def lines(self) -> Iterator[str]:
-        try:
-            while line := self.text.readline(_LONGEST_LINE):
-                if "\0" in line or len(line) == _LONGEST_LINE:
-                    raise InputError(
-                        f"{self.name}: is not a text table: it has a NUL or no line ends"
-                    )
-                yield line
-        except UnicodeError:
-            raise InputError(f"{self.name}: is not valid {self.text.encoding} text") from None
+        return chain.from_iterable(self._chunks())
 
     def done(self) -> float | None:
-        """The share that has been read, unless this is a pipe."""
-        return self._raw.tell() / self.size if self.size else None
+        """The share that has been read, if the size is known."""
+        return self._bytes.served / self.size if self.size else None
 
     def count_lines(self) -> int | None:
-        """A quick count of the whole file's lines, unless this is a pipe."""
+        """A quick count of the whole file's lines, if the size is known."""
         if not self.size:
             return None
         place, feeds, returns = self._raw.tell(), 0, 0
@@ -79,20 +121,15 @@ class Source:
 
 
 @contextmanager
-def open_source(path: str) -> Iterator[Source]:
+def open_source(path: str, encoding: str | None = None) -> Iterator[Source]:
     """`-` is standard input."""
     name = "standard input" if path == "-" else path
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
     with ExitStack() as stack:
         try:
-            if path != "-":
-                raw = stack.enter_context(open(path, "rb"))
-            elif sys.stdin is None:
-                raise InputError("standard input is closed")
-            else:
-                stream: Any = sys.stdin.buffer
-                raw = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-            source = Source(name, raw)
-        except OSError as error:
-            raise InputError(f"{name}: cannot be read: {error.strerror}") from None
-        stack.callback(source.text.detach)  # Standard input is not ours to close.
+            raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            source = Source(name, raw, encoding)
+        except _READ_ERRORS as error:
+            raise _unreadable(name, error) from None
         yield source
