@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ class _Merged:
 
     def __init__(self, texts: Sequence[str], truth: Array) -> None:
         is_true = _present(truth, len(texts))
-        true = [texts[i] for i in np.flatnonzero(is_true)]
+        true = [texts[i] for i in np.flatnonzero(is_true).tolist()]
         folded, exact = ({label_key(text, cased=case) for text in true} for case in (False, True))
         self.cased = len(exact) > len(folded) != 2
         self.true = len(exact if self.cased else folded)
@@ -125,6 +126,9 @@ def from_labels(
     merged = _Merged(texts, truth)
     truth, models = merged.recode[truth], np.array([merged.recode[row] for row in models])
     _check_strangers(merged, names, models, positive is not None, note)
+    predicted = reduce(np.logical_or, (_present(row, len(merged.shown)) for row in models))
+    if merged.true > 2 and not predicted.all():
+        note(f"the true label {quote(merged.shown[int(predicted.argmin())])} is never predicted")
     if merged.cased:
         note("some true labels differ only in case, and count as different classes")
     code = merged.positive(positive)

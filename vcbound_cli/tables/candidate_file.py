@@ -21,8 +21,8 @@ _NAME_COLUMNS = ("name", "model", "candidate", "rule", "run", "id")
 _AS_H = "is not read here; replace the column by 'h', each family's VC dimension"
 # Columns that would change the bound, and what is wrong with a cell that is not as the run assumes.
 _SETTINGS = {
-    "epsilon": "differs from {epsilon}, which all candidates share; give that option this value",
-    "growth": "differs from {growth}, which all candidates share; give that option this value",
+    "epsilon": "differs from {epsilon}, which all candidates share; move the value to that option",
+    "growth": "differs from {growth}, which all candidates share; move the value to that option",
     "class_size": _AS_H + " (at most log2 of its size)",
     "rule_class": _AS_H,
     "capacity": _AS_H,

@@ -23,6 +23,7 @@ from .sample_columns import (
 )
 
 _CELLS_AT_ONCE = 1 << 18  # Many, because a block's numbers settle each other's decimal mark.
+_NOT_A_FEATURE = f"is not a number, nor one of a column's two words; mend it, or {LEAVE_OUT}"
 
 
 def _codes(table: Table, block: Block, column: int, labels: Labels, rule: str = "") -> Array:
@@ -41,20 +42,24 @@ class _Loader:
         self.labels = Labels(positive)
         self.parts: list[Part] = []
         self.words: dict[str, Labels | None] = {}  # By column: its two words, or None for numbers.
+        self.not_words: dict[str, FieldError] = {}  # What to raise if they are not just two words.
 
-    def _feature(self, table: Table, block: Block, column: int) -> Array:
-        """A column's first value decides whether it holds numbers or words."""
+    def _words(self, table: Table, block: Block, column: int) -> Labels | None:
+        """A column's first value decides whether it holds words."""
         key, cells = table.keys[column], block.columns[column]
         if key not in self.words and (first := next(filter(label_key, cells), None)):
             value, ambiguous = table.numerals.reals([first])
             self.words[key] = Labels() if np.isnan(value[0]) and not ambiguous else None
-        if (words := self.words.get(key)) is None:
+            line = block.lines[cells.index(first)]
+            self.not_words[key] = table.fault(line, column, first, _NOT_A_FEATURE)
+        return self.words.get(key)
+
+    def _feature(self, table: Table, block: Block, column: int) -> Array:
+        if (words := self._words(table, block, column)) is None:
             return numbers(table, block, column)
-        rule = f"is in a column that is neither numbers nor two words; mend it, or {LEAVE_OUT}"
-        codes = _codes(table, block, column, words, rule)
-        distinct = list(dict.fromkeys(cells))
-        for i in np.flatnonzero(np.isfinite(table.numerals.reals(distinct)[0])):
-            raise table.fault(block.lines[cells.index(distinct[i])], column, distinct[i], rule)
+        if np.isfinite(table.numerals.reals(list(set(block.columns[column])))[0]).any():
+            raise self.not_words[table.keys[column]]
+        codes = _codes(table, block, column, words, _NOT_A_FEATURE)
         return np.where(codes < 0, np.nan, codes)
 
     def _label(self, table: Table, block: Block, column: int) -> Array:
@@ -63,7 +68,8 @@ class _Loader:
     def load(self, sample: SampleTable, earlier_rows: int = 0) -> None:
         def blocks() -> Iterator[Block]:
             for block in sample.blocks(earlier_rows, _CELLS_AT_ONCE):
-                sample.table.numerals.learn(block.columns[column] for column in sample.columns)
+                numeric = [c for c in sample.columns if not self._words(sample.table, block, c)]
+                sample.table.numerals.learn(block.columns[column] for column in numeric)
                 yield block
 
         self.parts += sample.parts(blocks(), self._feature, self._label)
@@ -93,6 +99,10 @@ def read_sample(spec: SampleSpec, rule_class: str, reading: Reading) -> RuleClas
     truth = np.concatenate([part.truth for part in loader.parts])
     words = {}
     for i, column in enumerate(sample.columns):
-        if (pair := loader.words.get(sample.table.keys[column])) and len(pair.shown) == 2:
+        key = sample.table.keys[column]
+        if pair := loader.words[key]:
+            if len(pair.shown) < 2:
+                raise loader.not_words[key]
             values[i], words[i] = values[i] == pair.positive_code(), pair.names()
-    return make_rules(rule_class, values.T, truth, sample.names, loader.labels, words)
+    names = [name if reading.has_header else f"column {name}" for name in sample.names]
+    return make_rules(rule_class, values.T, truth, names, loader.labels, words)

@@ -17,7 +17,7 @@ from ..errors import FieldError, InputError
 
 LONGEST_LINE = 1 << 25
 _SAMPLE_BYTES = 1 << 21
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _GZIP = b"\x1f\x8b"
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _READ_ERRORS = (OSError, EOFError, zlib.error)
@@ -50,19 +50,24 @@ def _undecodable(name: str, expected: str) -> FieldError:
     return FieldError("encoding", None, rule)
 
 
+def _rank(match: Any) -> tuple[bool, bool, int]:
+    """A table has line ends and no NUL. After that, the commoner encoding wins."""
+    text, encoding = str(match), match.encoding
+    return not ("\n" in text or "\r" in text), "\0" in text, min(_ENCODINGS.index(encoding), 2)
+
+
 def _encoding(name: str, head: bytes) -> str:
     from charset_normalizer import from_bytes
 
     if len(head) == _SAMPLE_BYTES:  # The sample must not end inside a character.
         head = head[: next((i for i in range(len(head), 0, -4) if head[i - 4 : i].isascii()), None)]
-    # A table is not prose, so no reading is too messy; and UTF-8 wins wherever it is valid.
-    encodings = _WIDE if b"\0" in head else _NARROW
+    # A table is not prose, so the library's measure of mess neither rejects nor ranks a reading.
     matches = from_bytes(
-        head, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
+        head, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     if not matches:
         raise _undecodable(name, "UTF-8, UTF-16 or Windows-1252")
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    return min(matches, key=_rank).encoding
 
 
 class Source:
