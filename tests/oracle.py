@@ -177,10 +177,17 @@ def _variances(N, r, T, epsilon, k, alpha, zeta):
     }
 
 
+def errors(r1, N, outward):
+    """The count of errors. A rate within 1e-7 and 0.01/N of a count is that count."""
+    count = Fraction(repr(r1)) * N
+    is_noise = abs(count - round(count)) < min(Fraction(N, 10**7), Fraction(1, 100))
+    return round(count) if is_noise else outward(count)
+
+
 def upper(method, N, epsilon, r1, k=1, m=None, alpha=1, zeta=2, level=None, **capacity):
     """A method's upper bound with its parameters fixed."""
     T, epsilon, r = growth(**capacity), exact(epsilon), exact(r1)
-    j, m = math.ceil(Fraction(repr(r1)) * N), k * N if m is None else m
+    j, m = errors(r1, N, math.ceil), k * N if m is None else m
     if method in ("ghost-moment", "local-vc"):
         return ghost(N, j, T, epsilon)
     if method == "occam":
@@ -203,7 +210,7 @@ def upper(method, N, epsilon, r1, k=1, m=None, alpha=1, zeta=2, level=None, **ca
 
 
 def lower(method, N, epsilon, r1, **capacity):
-    j, epsilon = math.floor(Fraction(repr(r1)) * N), exact(epsilon)
+    j, epsilon = errors(r1, N, math.floor), exact(epsilon)
     if method == "ghost-moment":
         return 1 - ghost(N, N - j, growth(**capacity), epsilon)
     level = log(epsilon / capacity["class_size"])

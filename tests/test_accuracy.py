@@ -166,14 +166,6 @@ def test_error_counts_come_from_the_decimal_typed():
     assert np.array_equal(rounding.whole_parts(counts / 569, np.full(570, 569.0)), [counts, counts])
 
 
-def test_digits_beyond_a_floats_still_count():
-    typed, seven, eight = (
-        bound("occam", N=100, class_size=1, **error).bound
-        for error in ({"r1": "0.07000000000000000001"}, {"r1": 0.07}, {"errors": 8})
-    )
-    assert seven == bound("occam", N=100, class_size=1, errors=7).bound < typed == eight
-
-
 def test_a_quotient_is_never_shown_too_small():
     top, bottom = 333333333299999999, 999999999999999997
     counts = np.array([3384.0, float(top // 1000)]), np.array([4000.0, float(bottom // 1000)])

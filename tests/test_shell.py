@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import signal
 import stat
 import subprocess
@@ -35,7 +36,7 @@ def test_input_is_streamed(sh):
 
 
 @pytest.mark.parametrize(
-    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+    ("number", "status"), [(signal.SIGINT, -2), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
 )
 def test_a_killed_run_leaves_the_old_file(shell_env, tmp_path, number, status):
     target = tmp_path / "out.csv"
@@ -133,3 +134,55 @@ def test_a_call_in_a_pipe_imports_nothing_heavy(sh):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"scipy", "rich", "tabulate", "matplotlib"}
+
+
+@pytest.mark.parametrize("arguments", ["--help", "sweep --help", f"{ENDLESS} -o /dev/stdout"])
+def test_a_closed_pipe_is_141_for_any_output(shell_env, arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    line = ["vcbound", *arguments.split()]
+    run = subprocess.run(line, env=shell_env, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (run.returncode, run.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "local -N 9 --candidates a.csv -o a.csv",
+        "local -N 9 --candidates - -o a.csv < a.csv",
+        "local --predictions a.csv --label y -o link.csv",
+        "entropy --data a.csv --label y --class stumps -o ./a.csv",
+        "local --predictions b.csv --test a.csv --label y -o a.csv",
+        f"inductive {PAPER_OPTIONS} -o new/",
+    ],
+)
+def test_an_output_replaces_no_input_and_is_no_folder(sh, tmp_path, arguments):
+    text = "errors,y\n1,1\n0,0\n"
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text(text)
+    run = sh(f"ln -s a.csv link.csv; vcbound {arguments}")
+    assert (run.returncode, "-o/--output" in run.stderr) == (2, True)
+    assert ((tmp_path / "a.csv").read_text(), len(list(tmp_path.iterdir()))) == (text, 3)
+
+
+def test_odd_environments(sh, tmp_path):
+    jupyter = "MPLBACKEND=module://matplotlib_inline.backend_inline"
+    run = sh(
+        f"{jupyter} vcbound sweep -N 99,999 -h 1 -r 0 --plot a.svg -o a.csv && {ONE} -o a.txt >&- "
+        f"&& env -u LC_ALL -u LC_CTYPE LANG=C {ONE} --format table"
+    )
+    assert (run.returncode, run.stderr, run.stdout.isascii()) == (0, "", True)
+    assert (tmp_path / "a.svg").exists()
+    assert "0.3678" in (tmp_path / "a.txt").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("fish"), reason="needs fish")
+def test_completion_in_fish(sh):
+    script = (
+        'vcbound completion fish | source; complete -C "vcbound sweep --method vapnik,catoni-2"'
+    )
+    name, description = sh(f"fish -c '{script}'").stdout.strip().split("\t")
+    assert (name, description.endswith("ratio k")) == ("vapnik,catoni-2.1", True)
+    script = 'vcbound completion fish | source; complete -C "vcbound methods occ"'
+    assert "class, or a hold-out set" in sh(f"fish -c '{script}'").stdout

@@ -29,6 +29,9 @@ def main() -> None:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
+    if status == 130 and os.name == "posix":  # A shell's loop stops only if we die by the signal.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.kill(os.getpid(), signal.SIGINT)
     gc.freeze()
     sys.exit(status)
 

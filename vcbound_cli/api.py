@@ -5,6 +5,7 @@ Bounds come back safe but unrounded. Bad input raises `InputError`, which is a `
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
@@ -24,7 +25,7 @@ from .engine.ranking import ranked
 from .engine.rows import Rows, concatenate, is_blank, length, take
 from .engine.shells import Shell
 from .errors import FieldError, InputError, UnreachableError
-from .notation.quantities import DEFAULT_EPSILON, QUANTITIES
+from .notation.quantities import DEFAULT_EPSILON, QUANTITIES, unmasked
 from .numerics.arrays import Array
 from .sample.from_arrays import rules_from_arrays
 
@@ -119,13 +120,14 @@ def _class_sizes(sizes: object) -> Array:
             return f"{-(-size // 10**places)}e{places}"
         return str(size)
 
+    unmasked("class_size", sizes)
     array = np.asarray(sizes, object)
     return np.array([text(size) for size in array.flat], object).reshape(array.shape)
 
 
-def _inputs(given: Mapping[str, Any]) -> tuple[Rows, tuple[int, ...]]:
+def _inputs(given: Mapping[str, Any], goals: Sequence[str] = ()) -> tuple[Rows, tuple[int, ...]]:
     """The numeric inputs, checked and flattened, and their common shape."""
-    for name in given.keys() - Case.__annotations__.keys() - set(GOALS):
+    for name in given.keys() - Case.__annotations__.keys() - set(goals):
         raise TypeError(f"unexpected keyword argument {name!r}")
     arrays = {
         name: _class_sizes(value) if name == "class_size" else QUANTITIES[name].check(value)
@@ -152,6 +154,8 @@ def _answer(question: Question, case: Case) -> tuple[Rows, tuple[int, ...]]:
     growth, rule_class = case.get("growth"), case.get("rule_class")
     check_fields(inputs, growth, rule_class)
     question.check_parameters(inputs)
+    for idle in question.idle(inputs):
+        warnings.warn(str(idle), stacklevel=3)
     parts = []
     for start in range(0, length(inputs), question.batch):
         batch = take(inputs, slice(start, start + question.batch))
@@ -218,7 +222,7 @@ def plan(
     """
     question = _one_method(_ask([method], None, case))
     task = planning.Plan(solve, question, case.get("growth"), case.get("rule_class"))
-    inputs, shape = _inputs({**case, "target": target, "gap": gap})
+    inputs, shape = _inputs({**case, "target": target, "gap": gap}, GOALS)
     task.check_fields(inputs)
     rows, misses = planning.solve(task, inputs)
     if misses or rows is None:
@@ -262,6 +266,7 @@ def local_sample(
     *,
     test: ArrayLike | None = None,
     positive: object = None,
+    threshold: float | None = None,
     epsilon: float = DEFAULT_EPSILON,
 ) -> list[Result]:
     """The bounds of `vcbound local` for the best rule on a sample, tightest first.
@@ -269,7 +274,7 @@ def local_sample(
     `values` has a row for each example. Its columns are features for a `rule_class` (thresholds,
     intervals or stumps), and without one, the predictions of single rules.
     """
-    rules = rules_from_arrays(values, labels, rule_class, test, positive)
+    rules = rules_from_arrays(values, labels, rule_class, test, positive, threshold)
     return _each_row(sample_rows(rules, _one("epsilon", epsilon)))
 
 
@@ -282,9 +287,10 @@ def entropy(
     draws: int | None = DEFAULT_DRAWS,
     seed: int = 0,
     positive: object = None,
+    threshold: float | None = None,
 ) -> Entropy:
     """Local VC entropies and Rademacher complexities. `draws=None` skips the averages."""
-    rules = rules_from_arrays(values, labels, rule_class, None, positive)
+    rules = rules_from_arrays(values, labels, rule_class, None, positive, threshold)
     radii = QUANTITIES["radius"].check(radius).ravel()
     rows = entropy_rows(
         rules, radii, None if draws is None else _one("draws", draws), _one("seed", seed)

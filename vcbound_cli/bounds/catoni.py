@@ -29,8 +29,8 @@ def _zeta_complexity(N: Real, d: Real, log_zeta: Real) -> Real:
     return d + np.log1p(np.log(2 * N) / log_zeta)
 
 
-def equation_1_1(N: Real, r: Real, d: Real, zeta: Real) -> Real:
-    y = zeta * _zeta_complexity(N, d, np.log(zeta))
+def equation_1_1(N: Real, r: Real, d: Real, zeta: Real, log_zeta: Real) -> Real:
+    y = zeta * _zeta_complexity(N, d, log_zeta)
     return y / N * (1 + np.sqrt(1 + 4 * N * r / y))
 
 
@@ -84,7 +84,8 @@ def theorem_4_2(N: Real, r: Real, d: Real, k: Real, alpha: Real) -> Real:
 
 
 def _a_and_c(d: Real, alpha: Real) -> tuple[Real, Real]:
-    a = d - np.log(alpha)
+    log_alpha = np.log(alpha)
+    a = d - log_alpha + 1e-15 * np.maximum(log_alpha, 0)  # Near e^d the difference cancels.
     return a, 2 * alpha * np.sqrt(a / np.pi) + alpha**2 / np.pi
 
 

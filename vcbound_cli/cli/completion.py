@@ -3,7 +3,37 @@
 from __future__ import annotations
 
 import click
-from click.shell_completion import get_completion_class
+from click.shell_completion import (
+    CompletionItem,
+    FishComplete,
+    add_completion_class,
+    get_completion_class,
+)
+
+
+@add_completion_class
+class _Fish(FishComplete):
+    """Click's own script for fish differs by release: some fail, and some cut text at a comma."""
+
+    name = "fish-tabs"
+    source_template = """\
+function %(complete_func)s
+    for line in (env %(complete_var)s=fish-tabs_complete COMP_WORDS=(commandline -cp) \\
+            COMP_CWORD=(commandline -t) %(prog_name)s)
+        set -l item (string split --max 1 \\t -- $line)
+        if test "$item[1]" = plain
+            echo $item[2]
+        else if test -n "$item[1]"
+            __fish_complete_path "$item[2]"
+        end
+    end
+end
+
+complete --no-files --command %(prog_name)s --arguments "(%(complete_func)s)"
+"""
+
+    def format_completion(self, item: CompletionItem) -> str:
+        return "\t".join([item.type, item.value, *filter(None, [item.help])]).replace("\n", " ")
 
 
 @click.command(short_help="Print the tab-completion script for a shell.")
@@ -12,7 +42,8 @@ from click.shell_completion import get_completion_class
 def completion(ctx: click.Context, shell: str) -> None:
     """Print a script that completes commands, options and method names.
 
-    Put the line for your shell in its start-up file.
+    Put the line for your shell in its start-up file. In zsh it must come after the line
+    `autoload -Uz compinit && compinit`.
 
     \b
     Examples:
@@ -20,6 +51,6 @@ def completion(ctx: click.Context, shell: str) -> None:
       eval "$(vcbound completion zsh)"
       vcbound completion fish | source
     """
-    completer = get_completion_class(shell)
+    completer = _Fish if shell == "fish" else get_completion_class(shell)
     assert completer is not None
     click.echo(completer(ctx.find_root().command, {}, "vcbound", "_VCBOUND_COMPLETE").source())

@@ -8,9 +8,10 @@ import click
 
 from ..engine.ranking import ranked
 from ..engine.sweep import sweep
+from ..tables.columns import COLUMNS, OWN_COLUMN
 from .options import CASE, OUTPUT, options
 from .output import Output, bound_report
-from .params import Params, read_grid, read_question
+from .params import Params, note_idle, read_grid, read_question
 
 _CHOICE = "method best tune_at"
 
@@ -18,7 +19,9 @@ _CHOICE = "method best tune_at"
 def answer_one(params: Params, family: str) -> None:
     question, grid = read_question(params, family), read_grid(params, lists=False)
     blocks = sweep(question, grid, params.get("growth"), params.get("rule_class"))
-    Output(params).send(bound_report(question), (ranked(question, rows) for rows in blocks))
+    note_idle(question, grid)
+    report = bound_report(question, [COLUMNS[name] for name in OWN_COLUMN if name in grid.axes])
+    Output(params).send(report, (ranked(question, rows) for rows in blocks))
 
 
 @click.command(short_help="Bound the error on new data.")

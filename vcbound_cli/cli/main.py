@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import click
@@ -29,7 +29,26 @@ _MODULES = {
 }
 
 
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+
+@contextmanager
+def _quiet_when_the_pipe_closes() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # Click would exit with 1.
+        raise click.exceptions.Exit(BROKEN_PIPE) from None
+
+
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _quiet_when_the_pipe_closes():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        with _quiet_when_the_pipe_closes():
+            return super().invoke(ctx)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -68,6 +87,8 @@ def group(ctx: click.Context) -> None:
 
 def _usage(error: click.ClickException) -> str:
     if getattr(error, "option_name", None) == "-h":
+        if isinstance(error, click.NoSuchOption):
+            return "this command has no option -h; for help, use --help"
         return "after a command, -h is the VC dimension and takes a number; for help, use --help"
     return " ".join(error.format_message().split())
 
@@ -83,10 +104,12 @@ def _drop_unwritten_output() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
+    if "_VCBOUND_COMPLETE" in os.environ:
+        import_module(".completion", __package__)  # It registers the completer for fish.
     try:
         return group.main(arguments, "vcbound", standalone_mode=False) or 0
     except click.Abort:
-        return 130
+        return INTERRUPTED
     except click.ClickException as error:
         message, status = _usage(error), 2
     except InputError as error:

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+import numpy as np
 from click.shell_completion import CompletionItem
 
 from ..capacity import DEFAULT_GROWTH, NAMED_CLASSES, VC_GROWTHS
 from ..engine.catalogue import GHOST_MOMENT, METHODS
 from ..engine.question import FAMILIES, SIDES
-from ..notation.quantities import DEFAULT_EPSILON
+from ..errors import FieldError, quote
+from ..notation.quantities import DEFAULT_EPSILON, QUANTITIES
+from ..notation.ranges import parse_axis
 from ..tables.columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS
 from ..tables.writers import WRITERS
 
@@ -34,6 +37,39 @@ def _flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
+def _one_epsilon(ctx: click.Context, param: click.Parameter, epsilon: str | None) -> str | None:
+    delta = ctx.meta.get("delta")
+    if epsilon is None or delta is None or ctx.resilient_parsing:
+        return delta if epsilon is None else epsilon
+    ends = [parse_axis(QUANTITIES["epsilon"], x).ends().tolist() for x in (epsilon, delta)]
+    if ends[0] != ends[1]:
+        raise FieldError(
+            "delta",
+            delta,
+            f"differs from {{epsilon}} {quote(epsilon)}. Both name the probability of failure, so "
+            "give one; for an accuracy that a text calls epsilon, see vcbound plan --gap",
+        )
+    return epsilon
+
+
+def _epsilon(function: Callable[..., Any]) -> Callable[..., Any]:
+    function = click.option(
+        "--delta",
+        metavar="P",
+        is_eager=True,
+        expose_value=False,
+        callback=lambda ctx, param, value: ctx.meta.update(delta=value),
+        help="Another name for --epsilon.",
+    )(function)
+    return click.option(
+        *("-e", "--epsilon", "epsilon"),
+        metavar="P",
+        callback=_one_epsilon,
+        help="Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
+        f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
+    )(function)
+
+
 _OPTIONS: dict[str, Decorator] = {
     "N": click.option(
         "-N", "-n", "--samples", "N", metavar="N", help="Number of examples: 1000, 1e6."
@@ -41,12 +77,7 @@ _OPTIONS: dict[str, Decorator] = {
     "h": click.option(
         "-h", "--vc-dim", "h", metavar="H", help="VC dimension of the class of rules."
     ),
-    "epsilon": click.option(
-        *("-e", "--epsilon", "--delta", "epsilon"),
-        metavar="P",
-        help="Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
-        f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
-    ),
+    "epsilon": _epsilon,
     "r1": click.option("-r", "--r1", metavar="RATE", help="Observed error rate: 0.2, 20%, 44/569."),
     "errors": click.option("--errors", metavar="COUNT", help="Observed errors, in place of -r."),
     "growth": click.option(

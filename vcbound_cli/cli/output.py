@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 
 import click
@@ -25,14 +26,16 @@ from ..tables.writers import EXTENSIONS, WRITERS
 from .messages import ProgressBar, note, say
 from .params import Params, warn_of_large_epsilon
 
-ABOVE_GATE, BROKEN_PIPE = 3, 141
+ABOVE_GATE = 3
+_SOURCES = ("data", "predictions", "candidates", "test")
 _PLOT_KINDS = ("svg", "png", "pdf")
 
 
 def bound_report(question: Question, extra: Sequence[Column] = ()) -> Report:
     lower = [COLUMNS["lower"]] if question.side else []
     columns = list(dict.fromkeys([*STANDARD, *lower, *extra]))
-    return Report(columns, answer_columns(question.side), DETAILS, question=question)
+    answer, from_file = answer_columns(question.side), COLUMNS["rule"] in extra
+    return Report(columns, answer, DETAILS, question=question, from_file=from_file)
 
 
 def _style(params: Params, path: str | None) -> Style:
@@ -64,6 +67,17 @@ def _plot_kind(path: str) -> str:
     return kind
 
 
+def _check_target(option: str, path: str, params: Params) -> None:
+    if not os.path.basename(path):
+        raise FieldError(option, path, "must name a file")
+    for source in _SOURCES:
+        if params.get(source) is not None and os.path.isfile(path):
+            with suppress(OSError):
+                read = os.stat(0 if params[source] == "-" else params[source])
+                if os.path.samestat(read, os.stat(path)):
+                    raise FieldError(option, path, f"would replace the file of {{{source}}}")
+
+
 def _open(path: str) -> Destination:
     """Its draft is removed when the command ends, however it ends."""
     destination = Destination(path)
@@ -77,8 +91,9 @@ class Output:
     def __init__(self, params: Params) -> None:
         self._params = params
         path, plot = None if params["output"] == "-" else params["output"], params.get("plot")
-        if path == "":
-            raise FieldError("output", path, "must name a file")
+        for option, name in (("output", path), ("plot", plot)):
+            if name is not None:
+                _check_target(option, name, params)
         self.style, self.progress = _style(params, path), ProgressBar()
         self._plot_kind = None if plot is None else _plot_kind(plot)
         gate = params.get("fail_above")
@@ -139,13 +154,10 @@ class Output:
         assert isinstance(sys.stdout, io.TextIOWrapper)
         encoding = sys.stdout.encoding if self.style.format == "table" else "utf-8"
         data = memoryview(text.encode(encoding, "backslashreplace"))
-        try:
-            with writing("standard output"):
-                while data:  # An unbuffered stream may take only a part.
-                    data = data[sys.stdout.buffer.write(data) :]
-                sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise click.exceptions.Exit(BROKEN_PIPE) from None
+        with writing("standard output"):
+            while data:  # An unbuffered stream may take only a part.
+                data = data[sys.stdout.buffer.write(data) :]
+            sys.stdout.buffer.flush()
 
     def finish(self) -> None:
         """Put the files in place, and set the exit status."""
@@ -179,6 +191,7 @@ class Output:
         if self._figure and self._plot_kind and not self.failure:
             from ..tables.plots import draw
 
+            os.environ.pop("MPLBACKEND", None)  # A file needs none, and Jupyter's may not load.
             rows = concatenate(self.plotted)
             self._figure.write(draw(rows, self._plot_kind, report.solved, self._logs))
         self.finish()

@@ -12,7 +12,7 @@ from ..engine.shells import Shell
 from ..errors import FieldError
 from ..notation.quantities import QUANTITIES
 from ..notation.ranges import parse_axis, parse_class_sizes
-from .messages import say
+from .messages import describe, note, say
 
 Params = Mapping[str, Any]
 
@@ -32,6 +32,11 @@ def warn_of_large_epsilon(epsilon: float) -> bool:
         message = f"epsilon is the probability of failure; for {epsilon:.4%} confidence, give"
         say("warning", f"{message.replace('.0000%', '%')} {1 - epsilon:.6g}, not {epsilon}")
     return epsilon > 0.5
+
+
+def note_idle(question: Question, grid: Grid) -> None:
+    for idle in question.idle(grid.axes):
+        note(describe(idle))
 
 
 def read_grid(params: Params, *, lists: bool) -> Grid:

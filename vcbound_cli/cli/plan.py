@@ -9,10 +9,10 @@ import click
 from ..engine.cases import GOALS
 from ..engine.plan import UNKNOWNS, Plan
 from ..engine.sweep import sweep_plan, vapnik_plan
-from ..tables.columns import COLUMNS, columns
+from ..tables.columns import COLUMNS, OWN_COLUMN, columns
 from .options import CASE, OUTPUT, options
 from .output import Output, bound_report
-from .params import read_grid, read_question
+from .params import note_idle, read_grid, read_question
 
 
 @click.command(short_help="The examples, or the class size, that a goal takes.")
@@ -42,7 +42,9 @@ def plan(**params: Any) -> None:
     task = Plan(params["solve"], question, params["growth"], params["rule_class"])
     blocks = sweep_plan(task, grid, lambda reason: output.fail(reason, 1))
     goal = next(name for name in GOALS if name in grid.axes)
-    report = bound_report(question, columns("goal" * (goal in grid.varying)))
+    note_idle(question, grid)
+    fixed = [COLUMNS[name] for name in OWN_COLUMN if name in grid.axes]
+    report = bound_report(question, columns("goal" * (goal in grid.varying)) + fixed)
     done = output.follow(grid, len(question.methods))
     if params["plot"] is not None:
         output.plotted += vapnik_plan(task, grid)

@@ -11,7 +11,7 @@ from ..capacity import DEFAULT_GROWTH, Capacity
 from ..errors import FieldError, require
 from ..notation.quantities import DEFAULT_EPSILON, MOST_K
 from ..numerics.arrays import Array, Real
-from ..numerics.rounding import log_inverse, whole_parts
+from ..numerics.rounding import error_counts, log_decimal
 
 # Inputs that a method chooses for itself when they are left out.
 PARAMETERS = ("k", "m", "alpha", "zeta", "level")
@@ -50,7 +50,7 @@ class Cases(NamedTuple):
         """The cases on which choices are made: at the rate named in advance, if there is one."""
         if "tune_at" not in self.fixed:
             return self
-        j_down, j_up = whole_parts(self.fixed["tune_at"], self.N)
+        j_down, j_up = error_counts(self.fixed["tune_at"], self.N)
         return self._replace(r=self.fixed["tune_at"], j_down=j_down, j_up=j_up)
 
     def d(self, m: Real, rows: Array | slice = slice(None)) -> Array:
@@ -115,8 +115,10 @@ def make_cases(inputs: Inputs, growth: str | None = None, rule_class: str | None
         j_down = j_up = inputs["errors"].astype(float)
         r = j_up / N
     else:
-        r = inputs["r1"] + 0.0  # Turns -0 into 0.
-        j_down, j_up = whole_parts(r, N)
+        j_down, j_up = error_counts(inputs["r1"], N)
+        # The formulas in r take it as typed, unless it is the count's rate to the last bits.
+        is_count = (j_down == j_up) & (np.abs(inputs["r1"] - j_up / N) <= 1e-13 * j_up / N)
+        r = np.where(is_count, j_up / N, inputs["r1"]) + 0.0  # Turns -0 into 0.
 
     fixed = {name: inputs[name] for name in (*PARAMETERS, "tune_at") if name in inputs}
     if "m" in fixed:
@@ -124,4 +126,4 @@ def make_cases(inputs: Inputs, growth: str | None = None, rule_class: str | None
     elif "k" in fixed:
         fixed["m"] = fixed["k"] * whole_N
     epsilon = inputs["epsilon"] if "epsilon" in inputs else np.full(N.size, DEFAULT_EPSILON)
-    return Cases(N, capacity, epsilon, log_inverse(epsilon), r, j_down, j_up, fixed)
+    return Cases(N, capacity, epsilon, -log_decimal(epsilon), r, j_down, j_up, fixed)

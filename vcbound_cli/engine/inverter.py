@@ -12,7 +12,7 @@ import numpy as np
 
 from ..notation.quantities import MOST_K, MOST_SAMPLES
 from ..numerics.arrays import Array, least_of_each, spread
-from ..numerics.rounding import whole_parts
+from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
 from .cases import Cases, Inputs, make_cases
 from .method import RISK, Method
@@ -104,7 +104,7 @@ class Inverter:
         owner, back = spread(np.maximum(teeth, 0))
         j, r = cases.j_up[owner] - 1 - back, cases.r[owner]
         last = np.rint(j / r)
-        last -= whole_parts(r, last)[1] > j
+        last -= error_counts(r, last)[1] > j
         owner, last = (array[last >= least[owner]] for array in (owner, last))
         if owner.size:
             meets = self.excess(rows[owner], last) <= 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -56,6 +56,12 @@ class Method(NamedTuple):
 
     def uses(self, field: str) -> bool:
         return self.shadow is not None if field in ("k", "m") else field in self.extras
+
+    def tunes_on_r(self, given: Collection[str]) -> bool:
+        """Whether it has a parameter left whose best value depends on the training error."""
+        advises = self.target == TEST_ERROR and self.shadow != "one"
+        fixed = {"m" if name == "k" else name for name in given}
+        return not fixed.issuperset([*self.tuned_on_data, *["m"] * advises])
 
     def check(self, cases: Cases, side: str | None = None) -> None:
         """Raise a FieldError for the cases that this method cannot answer as asked."""

@@ -33,8 +33,10 @@ class Plan(NamedTuple):
         for field in rivals(self.solve):
             if field in given:
                 raise FieldError(field, None, f"cannot be given when solving for {self.solve}")
-        if sum(goal in given for goal in GOALS) != 1:
+        if all(goal in given for goal in GOALS):
             raise FieldError("target", None, "give either this or {gap}, and not both")
+        if not any(goal in given for goal in GOALS):
+            raise FieldError("target", None, "missing; give the goal with this, or with {gap}")
         check_fields([*given, self.solve], self.growth)
         self.question.check_parameters(given)
 

@@ -42,6 +42,16 @@ class Question(NamedTuple):
                 more = " and the others" * (len(self.methods) > 3)
                 raise FieldError(field, None, f"is not a parameter of {names}{more}")
 
+    def idle(self, given: Collection[str]) -> list[FieldError]:
+        """A remark on each input that none of the methods which will run has a use for."""
+        running = [m for m in self.methods if self.side in (None, "upper") or m.lower]
+        idle = [f for f in PARAMETERS if f in given and not any(m.uses(f) for m in running)]
+        picks = self.best and len(running) > 1
+        if "tune_at" in given and not (picks or any(m.tunes_on_r(given) for m in running)):
+            idle.append("tune_at")
+        names = ", ".join(method.name for method in running[:3]) + ", ..." * (len(running) > 3)
+        return [FieldError(field, None, f"has no effect on {names}") for field in idle if running]
+
 
 def _default_list(family: str, everything: bool, any_target: bool) -> list[Method]:
     target, beside = FAMILIES[family]

@@ -47,6 +47,8 @@ def mark_selected(rows: Rows, models: int) -> Rows:
     epsilon = rows["epsilon"]
     if len(set(rows["target"] == RISK)) > 1:
         raise FieldError("select", None, "cannot compare a risk with a test error")
+    if np.isnan(rows["bound"]).any():
+        raise FieldError("select", None, "compares upper bounds, and a row has only a lower one")
     selected = np.zeros(epsilon.size, np.int64)
-    selected[np.argmin(rows["bound"])] = 1
-    return rows | {"epsilon_share": epsilon / models, "selected": selected}
+    selected[np.argmin(rows["bound"])] = rows["bound"].min() < 1
+    return {"epsilon_share": epsilon / models} | rows | {"selected": selected}

@@ -9,7 +9,7 @@ import numpy as np
 from ..bounds import catoni, exact, ghost
 from ..notation.quantities import MOST_K
 from ..numerics.arrays import Array, Real
-from ..numerics.rounding import pad_up
+from ..numerics.rounding import log_decimal, pad_up
 from ..numerics.search import argmin
 from ..numerics.tails import LN2
 from .cases import Cases
@@ -91,8 +91,12 @@ def shadowed(
 
 def equation_1_1(cases: Cases) -> Outcome:
     d = cases.d(cases.N)
-    zeta = cases.fixed["zeta"] if "zeta" in cases.fixed else catoni.best_zeta(cases.N, d)
-    return Outcome(pad_up(cases.r + catoni.equation_1_1(cases.N, cases.r, d, zeta)), {"zeta": zeta})
+    if "zeta" in cases.fixed:
+        zeta, log_zeta = cases.fixed["zeta"], log_decimal(cases.fixed["zeta"])
+    else:  # A tuned zeta is near 1 only where d dwarfs the error of its logarithm.
+        log_zeta = np.log(zeta := catoni.best_zeta(cases.N, d))
+    margin = catoni.equation_1_1(cases.N, cases.r, d, zeta, log_zeta)
+    return Outcome(pad_up(cases.r + margin), {"zeta": zeta})
 
 
 def ghost_moment(cases: Cases) -> Outcome:

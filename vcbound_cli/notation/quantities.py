@@ -48,6 +48,14 @@ def _read_ratio(text: str) -> Ratio | None:
     return upper[0] * lower[1], upper[1] * lower[0]
 
 
+def unmasked(name: str, values: object) -> Array:
+    """The values as an array. What lies under a mask is not data."""
+    array: Array = np.ma.asarray(values)
+    if np.ma.is_masked(array):
+        raise FieldError(name, None, "has masked values; fill them in or leave them out")
+    return np.asarray(array)
+
+
 class Quantity(NamedTuple):
     """A numeric input. `low` and `high` are both allowed."""
 
@@ -95,12 +103,14 @@ class Quantity(NamedTuple):
 
     def check(self, values: object) -> Array:
         """Numbers from a program, or text, as an array of this quantity's type."""
-        array = np.asarray(values)
+        array = unmasked(self.name, values)
         if array.dtype.kind not in "iuf":
             parsed = [self.parse(str(value)) for value in array.flat]
             return np.array(parsed, self.dtype).reshape(array.shape)
         if array.dtype.kind == "f":
-            array = array.astype(np.float64)
+            # A narrow float stands for its own shortest decimal: float32(0.07) is 0.07.
+            is_decimal = array.itemsize < 8 and self.kind != "count"
+            array = (array.astype(str) if is_decimal else array).astype(np.float64)
         valid = (array >= self.low) & (array <= self.high)
         if self.kind == "count":
             valid &= array == np.floor(array)

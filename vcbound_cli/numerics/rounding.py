@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def round_up(x: Array, digits: int) -> Array:
     result = (nearest + (nearest / scale < x)) / scale
     # Decimal takes over where the power of ten is not exact, or log10 rounded across one.
     awkward = (places < 0) | (places > 22) | (size * scale < _EXACT_POWERS[digits - 1])
-    context = Context(prec=digits, rounding=ROUND_CEILING)
+    context = Context(digits, ROUND_CEILING, -999, 999, traps=[])
     for i in np.flatnonzero(ordinary & awkward):
         result[i] = float(context.create_decimal(repr(float(x[i]))))
     return result
@@ -72,12 +73,23 @@ def whole_parts(rate: Array, n: Array) -> tuple[Array, Array]:
     return nearest - (side < 0), nearest + (side > 0)
 
 
-def log_inverse(p: Array) -> Array:
-    """ln(1/p) for 0 < p < 1. Near 1 the float's distance from its decimal would show."""
-    result = -np.log(p)
-    near_one = p > 0.9
+def error_counts(rate: Array, n: Array) -> tuple[Array, Array]:
+    """`whole_parts`, but a rate that misses a count by float noise alone is that count.
+
+    Such noise is what 1 - 0.985 or a 32-bit float leaves behind.
+    """
+    nearest = np.rint(rate * n)
+    noise = np.abs(rate - nearest / n) < np.minimum(1e-7, 0.01 / n) * (1 - 1e-6)
+    down, up = whole_parts(rate, n)
+    return np.where(noise, nearest, down), np.where(noise, nearest, up)
+
+
+def log_decimal(x: Array) -> Array:
+    """ln x. Near 1, the float's distance from its decimal would show."""
+    result = np.log(x)
+    near_one = np.abs(x - 1) < 0.1
     if near_one.any():
-        values, index = np.unique(p[near_one], return_inverse=True)
-        exact = [-math.log1p(float(Decimal(repr(value)) - 1)) for value in values.tolist()]
+        values, index = np.unique(x[near_one], return_inverse=True)
+        exact = [math.log1p(Fraction(repr(value)) - 1) for value in values.tolist()]
         result[near_one] = np.array(exact)[index]
     return result

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from ..engine.rows import Rows, take, words
 from ..errors import FieldError, quote, suggest
 from ..notation.quantities import QUANTITIES
 from ..numerics.arrays import Array
-from .case_columns import NAMES
+from .case_columns import NAMES, half_units
 from .columns import COLUMNS, Column, map_texts
 from .reader import Block, CellError, Table
 
@@ -26,18 +28,24 @@ _MOST_FILLS = 10**4
 _WORD_FIELDS = ("class_size", "growth", "rule_class", "method")
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
 _RESULTS |= {"selected", "epsilon_share"}
+_OPTIONS_ONLY = {"shell": "--shell", "shells": "--shell", "base": "--base", "family": "--family"}
+_OPTIONS_ONLY |= {"side": "--side", "confidence": "--epsilon"}
+_IN_DETAILS = ("zeta", "level")
 
 
 class Request(NamedTuple):
     """What the options say."""
 
     question: Question
-    for_method: Callable[[str, str | None], Question]  # For a row's own method and side.
+    for_row: Callable[[str | None, str | None], Question]  # For a row's own method and side.
     fills: Grid
     growth: str | None
     rule_class: str | None
     overrides_method: bool
+    has_shells: bool
     on_fault: Callable[[CellError], None] | None  # None: the first bad row stops the run.
+    on_idle: Callable[[str], None]  # Takes a remark on an input that changes nothing.
+    describe: Callable[[FieldError], str]
 
 
 def _each(cells: Sequence[str], function: Callable[[str], str]) -> Array:
@@ -63,10 +71,15 @@ class CaseFile:
         taken = set(COLUMNS) | set(METHODS) | {"details"}
         for column, key in enumerate(table.keys):
             title = table.title(column)
-            earlier_bound = is_wide and title.removesuffix("_lower") in METHODS
+            earlier_bound = is_wide and title.removesuffix("_lower").removesuffix("_k") in METHODS
             if column in self.columns.values() or key in results or earlier_bound:
                 continue
-            if hint := suggest(key, [name for name in WANTED if len(name) > 4], cutoff=0.8):
+            if key in _OPTIONS_ONLY:
+                table.note(
+                    f"{table.name}: column {quote(title)} is only passed through; to use "
+                    f"it, give the option {_OPTIONS_ONLY[key]}"
+                )
+            elif hint := suggest(key, [name for name in WANTED if len(name) > 4], cutoff=0.8):
                 table.note(f"{table.name}: column {quote(title)} is only passed through{hint}")
             while title in taken or title.lower() in taken:
                 title = f"input_{title}"
@@ -84,6 +97,14 @@ class CaseFile:
                 if axis.size > 1:
                     raise FieldError(field, None, f"is a column of {table.name}, and takes no list")
                 table.note(f"{table.name}: gives {field}, so the option only fills blank cells")
+        own = {
+            "rule_class": request.rule_class and in_file.intersection(rivals("rule_class")),
+            "growth": request.growth and {"growth", "capacity"} & in_file,
+            "side": request.question.side and self.has_lower,
+        }
+        for field in (field for field, is_own in own.items() if is_own):
+            rule = f"only fills blank cells, as {table.name} has its own"
+            request.on_idle(request.describe(FieldError(field, None, rule)))
         given = in_file | set(fills.axes) | ({"rule_class"} if request.rule_class else set())
         try:
             check_fields({rivals(field)[0] for field in given})
@@ -99,6 +120,36 @@ class CaseFile:
     def has_lower(self) -> bool:
         return self.is_output and self.names_methods and "lower" in self.table.keys
 
+    @property
+    def has_shares(self) -> bool:
+        return self.is_output and "epsilon_share" in self.table.keys
+
+    def shares(self, block: Block, epsilon: Array) -> Array:
+        """Among how many statements a stored row's epsilon was divided.
+
+        Where the share was printed with few digits, it is the most that they allow.
+        """
+        cells = self.cells(block, "epsilon_share").tolist()
+        share, given, broken = self.table.numerals.quantities(cells, QUANTITIES["epsilon"])
+        for i in broken:
+            raise self.table.fault(
+                block.lines[i], self.table.find("epsilon_share"), cells[i], broken[i]
+            )
+        parts = np.where(given, epsilon / share, 1)
+        most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
+        is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
+        return np.maximum(np.where(is_whole, np.rint(parts), most), 1)
+
+    def _details(self, block: Block, field: str) -> list[str]:
+        """A member of the `details` of an earlier answer in JSON."""
+
+        def member(cell: str) -> str:
+            with suppress(ValueError, AttributeError):
+                return str(json.loads(cell, parse_float=str).get(field) or "")
+            return ""
+
+        return map_texts(self.cells(block, "details").tolist(), member)
+
     def cells(self, block: Block, name: str) -> Array:
         """A column of an earlier answer."""
         column = self.table.find(name) if self.is_output else None
@@ -112,11 +163,19 @@ class CaseFile:
         numeric = {f: c for f, c in self.columns.items() if f in QUANTITIES}
         table.numerals.learn(block.columns[column] for column in numeric.values())
         for field, column in numeric.items():
-            cells = block.columns[column]
+            cells: Sequence[str] = block.columns[column]
             values[field], given[field], broken = table.numerals.quantities(
                 cells, QUANTITIES[field]
             )
             faults += [table.fault(block.lines[i], column, cells[i], broken[i]) for i in broken]
+        if "r1" in numeric and "errors" in numeric:
+            values["half_unit"] = half_units(block.columns[numeric["r1"]])
+        if self.has_shares and "epsilon" in values:
+            values["parts"] = self.shares(block, values["epsilon"])
+        for field in _IN_DETAILS if self.names_methods and "details" in table.keys else ():
+            if field not in values:
+                cells = self._details(block, field)
+                values[field], given[field], _ = table.numerals.quantities(cells, QUANTITIES[field])
         for field in _WORD_FIELDS:
             if field in self.columns:
                 values[field] = _each(block.columns[self.columns[field]], str.strip)

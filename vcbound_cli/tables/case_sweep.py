@@ -10,9 +10,10 @@ import numpy as np
 from ..engine.answer import answer
 from ..engine.cases import FIELDS, make_cases
 from ..engine.grid import batch_sizes
+from ..engine.question import Question
 from ..engine.ranking import mark_selected
 from ..engine.rows import POST_HOC, Rows, concatenate, merge_by_case, with_inputs
-from ..errors import FieldError, InputError, require
+from ..errors import FieldError, InputError, quote, require
 from ..notation.quantities import MOST_ROWS, log_class_size
 from ..numerics.arrays import Array
 from .case_columns import DISAGREES, agree
@@ -39,7 +40,7 @@ class FileSweep:
     def __init__(self, file: CaseFile) -> None:
         self.file, self.table, self.request = file, file.table, file.request
 
-    def _answer(self, inputs: Rows, words: dict[str, str], models: int) -> Rows:
+    def _answer(self, inputs: Rows, words: dict[str, str], models: int, typed: Rows) -> Rows:
         """The rows of cases that all give the same fields."""
         request = self.request
         if "epsilon" in self.file.columns and "epsilon" not in inputs:
@@ -49,18 +50,39 @@ class FileSweep:
             require(m == inputs["k"] * inputs["N"], "m", m, "is not k times N")
         if {"N", "r1", "errors"} <= inputs.keys():
             r = inputs.pop("r1")
-            require(agree(r, inputs["errors"], inputs["N"]), "r1", r, DISAGREES)
+            require(agree(r, typed["half_unit"], inputs["errors"], inputs["N"]), "r1", r, DISAGREES)
         for size in set(inputs["class_size"].tolist()) if "class_size" in inputs else ():
             try:
                 log_class_size(size)
             except FieldError as error:
                 require(inputs["class_size"] != size, error.field, inputs["class_size"], error.rule)
-        question = request.question
-        if "method" in words:
-            question = request.for_method(words["method"], words.get("side") or question.side)
+        question = request.for_row(words.get("method"), words.get("side") or request.question.side)
         growth = words.get("growth", request.growth if "h" in inputs else None)
         cases = make_cases(inputs, growth, words.get("rule_class"))
-        return with_inputs(answer(question, cases.sharing(models)), inputs)
+        parts = np.maximum(typed.get("parts", 1), models)
+        rows = with_inputs(answer(question, cases.sharing(parts)), inputs)
+        self._remark(question, inputs)
+        if "parts" in typed:
+            rows["epsilon_share"] = (cases.epsilon / parts)[rows["case"]]
+        return rows
+
+    def _remark(self, question: Question, inputs: Rows) -> None:
+        """Say what these cases, or the options, give in vain. Stored rows list what was tuned."""
+        request, file = self.request, self.file
+        stored = file.is_output
+        idle = question.idle([f for f in inputs if not stored or f in request.fills.axes])
+        if request.growth and "h" not in inputs:
+            idle.append(FieldError("growth", None, "has no effect on the rows that lack an h"))
+        if file.names_methods:
+            local = any(method.name == "local-vc" for method in question.methods)
+            if request.has_shells and not local:
+                idle.append(FieldError("shells", None, "has an effect only on rows of local-vc"))
+            elif local and not request.has_shells:
+                idle.append(FieldError("shells", None, "is not given, so local-vc has no shell"))
+        for error in idle:
+            column = file.columns.get(error.field)
+            place = f"{self.table.name}: column {quote(self.table.title(column or 0))} {error.rule}"
+            request.on_idle(request.describe(error) if column is None else place)
 
     def _block_rows(self, block: Block, models: int) -> Rows | None:
         faults = list(block.faults)
@@ -79,7 +101,8 @@ class FileSweep:
                 inputs = {f: values[f][group] for f in FIELDS if f in given and given[f][first]}
                 said = {f: column[first] for f, column in words.items() if given[f][first]}
                 try:
-                    rows = self._answer(inputs, said, models)
+                    typed: Rows = {f: values[f][group] for f in ("half_unit", "parts") if f in values}
+                    rows = self._answer(inputs, said, models, typed)
                 except FieldError as error:
                     wrong = np.arange(group.size) if error.rows is None else error.rows
                     faults += [
@@ -144,4 +167,7 @@ class FileSweep:
             raise self.table.fault(
                 line, self.file.columns["epsilon"], rows["epsilon"][other][0], rule
             )
-        yield mark_selected(rows, models)
+        rows = mark_selected(rows, models)
+        if not rows["selected"].any():
+            self.table.note("no model is selected: every bound is vacuous, so none is the least")
+        yield rows

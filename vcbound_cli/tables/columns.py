@@ -57,6 +57,7 @@ def columns(names: str) -> list[Column]:
 CASE = columns("N,h,capacity,epsilon,r1")
 STANDARD = CASE + columns("method,target,k,m,alpha,bound,vapnik,gain,status,choice")
 DETAILS = columns("zeta,level,tune_at,patterns,candidates")
+OWN_COLUMN = ("zeta", "level")  # A row cannot be recomputed without them, once they are fixed.
 ENTROPY = columns(
     "radius,patterns,entropy,rademacher,rademacher_error,rademacher_min,rademacher_max"
 )

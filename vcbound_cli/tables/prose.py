@@ -11,6 +11,7 @@ from ..engine.catalogue import METHODS
 from ..engine.method import RISK, TEST_ERROR
 from ..engine.rows import POST_HOC, Rows, is_blank, take
 from ..numerics.arrays import Array
+from ..numerics.rounding import error_counts
 from .columns import COLUMNS, cells
 from .report import Report
 
@@ -40,8 +41,8 @@ def _confidence(rows: Rows) -> str:
     epsilon = constant(rows, "epsilon")
     if epsilon is None or float(epsilon) < 1e-6:
         return f"with probability at least 1 - {epsilon or 'epsilon'}"
-    percent = Context(prec=8, rounding=ROUND_FLOOR).multiply(1 - Decimal(epsilon), 100)
-    return f"with probability at least {percent.normalize():f}% (epsilon = {epsilon})"
+    percent = Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)
+    return f"with probability at least {float(percent):.8g}% (epsilon = {epsilon})"
 
 
 def _subject(targets: set[str]) -> str:
@@ -113,30 +114,42 @@ def notes(report: Report, rows: Rows) -> list[str]:
         if (which := rows["status"] == status).any():
             lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
     late = rows["choice"] == POST_HOC
-    advised = late & (rows["target"] == TEST_ERROR) & ~_fixed_shadow(rows)
+    advised = late & (rows["target"] == TEST_ERROR) & ~_fixed_shadow(rows) & (not report.from_file)
     if advised.any():
         lines.append(
             f"post-hoc ({_names(methods[advised])}): k is the test-set size that suits the bound "
             "best. For a guarantee about your own test set, give -k or --shadow-size."
         )
     if (late := late & ~advised).any():
+        remedy = "Naming one --method" if report.from_file else "--tune-at R"
         lines.append(
             f"post-hoc ({_names(methods[late])}): chosen or tuned after seeing r1, which the "
-            "theorem does not pay for. --tune-at R makes the choice in advance."
+            f"theorem does not pay for. {remedy} makes the choice in advance."
         )
+    if rounded := _names(methods[_rounded(rows)]):
+        lines.append(f"r1 is no whole count of errors; {rounded} round it outward to one.")
     if report.question and report.question.target == TEST_ERROR and RISK in rows["target"]:
         lines.append("vapnik bounds the true risk, and is shown for comparison.")
     if derived := _names(name for name in dict.fromkeys(methods) if METHODS[name].derived):
         lines.append(f"Derived for this project and not peer reviewed: {derived}.")
-    if "competitors" in rows:
+    if "competitors" in rows and not np.isnan(rows["competitors"]).all():
         count = np.nanmax(rows["competitors"])
         lines.append(
             f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
         )
     if "selected" in rows:
         share = constant(rows, "epsilon_share")
-        lines.append(f"Each model gets epsilon = {share}, so the selected one's bound still holds.")
+        paid = "pays for the choice of a model"
+        if (rows["choice"] == POST_HOC).any():
+            paid += ", and not for the post-hoc choices above"
+        lines.append(f"Each model gets epsilon = {share}, which {paid}.")
     return lines
+
+
+def _rounded(rows: Rows) -> Array:
+    down, up = error_counts(rows["r1"], rows["N"].astype(float))
+    counting = [METHODS[name].counts_errors or not METHODS[name].compute for name in rows["method"]]
+    return (down != up) & np.array(counting)
 
 
 def _fixed_shadow(rows: Rows) -> Array:

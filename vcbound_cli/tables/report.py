@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.method import TEST_ERROR
 from ..engine.question import Question
 from ..engine.rows import Rows, blank, concatenate, length, take
 from .columns import CASE, COLUMNS, Column
@@ -21,6 +22,7 @@ class Report(NamedTuple):
     wide: bool = False  # A row for each case, and a column for each method.
     question: Question | None = None
     solved: str | None = None  # A plan's unknown.
+    from_file: bool = False  # The rules come from a file, and nothing can be tuned in advance.
 
 
 class Style(NamedTuple):
@@ -44,6 +46,12 @@ def wide_columns(question: Question, fixed: Iterable[str]) -> list[Column]:
     return result
 
 
+def size_columns(question: Question) -> list[Column]:
+    """Where the test set's size is left free, each method speaks of a test set of its own."""
+    names = [method.name for method in question.methods if method.target == TEST_ERROR]
+    return [Column(f"k:{name}", f"{name}_k", "exact") for name in names]
+
+
 def answer_columns(side: str | None) -> list[Column]:
     names = {"lower": ["lower"], "both": ["lower", "bound"]}.get(side or "", ["bound"])
     return [COLUMNS[name] for name in names]
@@ -57,8 +65,8 @@ def shaped(report: Report, rows: Rows) -> Rows:
     place, wide = np.cumsum(starts) - 1, take(rows, np.flatnonzero(starts))
     for name in dict.fromkeys(rows["method"].tolist()):
         own = np.flatnonzero(rows["method"] == name)
-        for side in ("bound", "lower"):
-            wide[f"{side}:{name}"] = column = blank(float, length(wide))
+        for side in ("bound", "lower", "k"):
+            wide[f"{side}:{name}"] = column = blank(rows[side].dtype, length(wide))
             column[place[own]] = rows[side][own]
     return wide
 

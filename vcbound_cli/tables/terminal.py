@@ -37,8 +37,12 @@ class Shown(NamedTuple):
 
 
 def _is_unicode() -> bool:
-    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
-    return "utf" in (sys.stdout.encoding or "").lower() and locale not in ("C", "POSIX")
+    # Under LANG=C, Python sets LC_CTYPE to C.UTF-8 by itself.
+    coerced = os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8")
+    names = ("LC_ALL", "LANG") if coerced else ("LC_ALL", "LC_CTYPE", "LANG")
+    locale = next(filter(None, map(os.environ.get, names)), "")
+    encoding = "utf-8" if sys.stdout is None else sys.stdout.encoding or ""
+    return "utf" in encoding.lower() and locale not in ("C", "POSIX")
 
 
 def _panels(table: Sequence[Shown], width: int) -> Iterator[list[Shown]]:

@@ -28,6 +28,8 @@ def _delimited(
         for column in report.columns:
             text = cells(column, rows, style.digits or DEFAULT_DIGITS)
             texts.append(map_texts(text, escape) if column.kind == "text" else text)
+        if len(texts) == 1:  # Readers skip an empty line.
+            texts = [[text or '""' for text in texts[0]]]
         yield header + _lines(texts, delimiter)
         header = ""
 
