@@ -268,3 +268,19 @@ def test_every_row_is_kept_or_the_table_is_refused(delimiter, tmp_path):
         kept += 1
         assert [[cell.strip() for cell in row[:2]] for row in found] == [r[:2] for r in rows], text
     assert kept > 40
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_plain_and_awkward_blocks_in_turn(size, end, tmp_path):
+    rng = random.Random(size)
+    forms = ["a,1"] * 12 + ['"b,c",2', "", ",", "d", ",3", "e, 4", '"f\ng",5']
+    text = end.join(["name,errors", *rng.choices(forms, k=300), "z,9"])
+    reader, expected = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True), []
+    for row in reader:
+        if any(row):
+            expected.append((reader.line_num - row[0].count("\n"), *[*row, ""][:2]))
+    (tmp_path / "table").write_bytes(text.encode())
+    with open_table(str(tmp_path / "table"), ["name"], Reading()) as table:
+        blocks = list(table.blocks([size] * 400))
+    assert [row for b in blocks for row in zip(b.lines, *b.columns, strict=True)] == expected[1:]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import repeat
+from operator import getitem
 
 import numpy as np
 
@@ -32,7 +34,7 @@ class _Loader:
         if len(self.spellings) > _MOST_SPELLINGS:
             rule = f"has over {_MOST_SPELLINGS:,} different labels; for scores, give {{threshold}}"
             raise table.fault(block.lines[0], None, None, rule)
-        return np.fromiter(map(self.spellings.__getitem__, cells), np.int32, len(cells))
+        return np.fromiter(map(getitem, repeat(self.spellings), cells), np.int32, len(cells))
 
     def _reached(self, table: Table, block: Block, column: int) -> Array:
         scores = numbers(table, block, column)

@@ -14,7 +14,7 @@ from .layout import find_header, plain_layout, refuse_libsvm
 from .numerals import Numerals
 from .records import HEADER_WITHIN, CellError, Record, column_key, listed, row_fault
 from .source import Source, open_source
-from .text_records import text_records
+from .text_records import CsvRows, tsv_records
 
 __all__ = ["Block", "CellError", "Reading", "Table", "column_key", "open_table"]
 
@@ -46,6 +46,7 @@ class Table:
         self.source, self.name, self.note = source, source.name, reading.note
         self._faults: list[CellError] = []
         self._delimiter = ","
+        self._csv: CsvRows | None = None
         self._records = self._open(wanted, reading, numbered)
         self.numerals = Numerals(reading.decimal, european=self._delimiter == ";")
         self.header_line, cells = next(self._records, (0, []))
@@ -86,7 +87,12 @@ class Table:
         start, self._delimiter, has_titles = layout
         if has_titles:
             self.note(f"{self.name}: the header is row {start + 1}; the rows above are skipped")
-        return text_records(self.name, chain(head[start:], lines), start, self._delimiter)
+        lines = chain(head[start:], lines)
+        if self._delimiter == "\t":
+            return tsv_records(lines, start)
+        rows = CsvRows(self.name, lines, start, self._delimiter)
+        self._csv = rows if reading.has_header else None  # Otherwise some rows are read ahead.
+        return rows.records()
 
     def title(self, column: int) -> str:
         return self.header[column] or f"column_{column + 1}"
@@ -128,7 +134,7 @@ class Table:
         else:
             cells[:] = cells[:width] + [""] * (width - len(cells))
             return True
-        self._faults.append(row_fault(self.name, line, rule))
+        self._faults.append(row_fault(self.name, line, rule, self._delimiter.join(cells)))
         return False
 
     def blocks(self, sizes: Iterable[int], *, strict: bool = True) -> Iterator[Block]:
@@ -136,6 +142,11 @@ class Table:
         width, empty = len(self.header), True
         last: Record = (0, [])
         for size in sizes:
+            if self._csv and (plain := self._csv.plain_block(size, width)):
+                lines, columns = plain
+                empty, last = False, (lines[-1], [column[-1] for column in columns[:2]])
+                yield Block(lines, columns, [])
+                continue
             records = list(islice(self._records, size))
             if not records and not self._faults:
                 break

@@ -17,7 +17,7 @@ from ..sample.labels import label_key
 from .reader import Block, Reading, Table, open_table
 
 _IDENTIFIER = re.compile(r"(.*_)?(id|uuid|index|idx)|row(_?(id|no|number))?|unnamed:?_[0-9]+|")
-_CELLS_AT_ONCE = 1 << 14
+_CELLS_AT_ONCE = 1 << 15
 LEAVE_OUT = "leave the column out with {ignore}"
 
 Coder = Callable[[Table, Block, int], Array]  # A column's values: NaN, or a code of -1, if missing.

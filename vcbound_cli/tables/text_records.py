@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, tee
+from itertools import chain, islice, tee
 from typing import Any
 
 from .records import Record, row_fault
@@ -39,22 +40,56 @@ def _widths(cells: list[str], delimiter: str) -> list[int]:
     return [text.count(delimiter) + 1 for text in re.split("\r\n?|\n", delimiter.join(cells))]
 
 
-def _csv_records(name: str, lines: Iterable[str], offset: int, delimiter: str) -> Iterator[Record]:
-    reader, line = _rows(lines, delimiter), offset
-    try:
-        for cells in reader:
-            line += 1
-            if (end := offset + reader.line_num) > line:
-                widths = _widths(cells, delimiter)
-                if delimiter == " " or widths[0] == widths[-1] == len(cells):
-                    rule = f"a quote mark joins rows {line} to {end} into one; remove the mark, "
-                    raise row_fault(name, line, rule + "or the line breaks if they are one row")
-            if (cells and cells[0].strip(_NOTHING)) or _has_content(cells):
-                yield line, cells
-            line = end
-    except csv.Error as error:
-        # Rows may have been swallowed into one cell, so there is no going on from here.
-        raise row_fault(name, line + 1, f"a quote is misplaced or unclosed ({error})") from None
+class CsvRows:
+    """The rows that are not empty, where a quote mark opens a cell. `line` lines came before."""
+
+    def __init__(self, name: str, lines: Iterator[str], line: int, delimiter: str) -> None:
+        self._name, self._lines, self._line, self._delimiter = name, lines, line, delimiter
+        self._put_back: deque[str] = deque()
+
+    def _feed(self) -> Iterator[str]:
+        while text := self._put_back.popleft() if self._put_back else next(self._lines, ""):
+            self._line += 1
+            yield text
+
+    def records(self) -> Iterator[Record]:
+        line = self._line + 1
+        try:
+            for cells in _rows(self._feed(), self._delimiter):
+                if self._line > line:
+                    self._refuse_joined_rows(line, cells)
+                if _has_content(cells):
+                    yield line, cells
+                line = self._line + 1
+        except csv.Error as error:
+            # Rows may have been swallowed into one cell, so there is no going on from here.
+            rule = f"a quote is misplaced or unclosed ({error})"
+            raise row_fault(self._name, line, rule) from None
+
+    def _refuse_joined_rows(self, line: int, cells: list[str]) -> None:
+        widths = _widths(cells, self._delimiter)
+        if self._delimiter == " " or widths[0] == widths[-1] == len(cells):
+            rule = f"a quote mark joins rows {line} to {self._line} into one; remove the mark, "
+            raise row_fault(self._name, line, rule + "or the line breaks if they are one row")
+
+    def plain_block(self, size: int, width: int) -> tuple[list[int], list[tuple[str, ...]]] | None:
+        """The next rows' numbers and columns at one stroke, if they are full and have no quotes."""
+        if self._put_back or (mark := self._delimiter) == " ":
+            return None
+        batch = list(islice(self._lines, size))
+        text = "".join(batch).replace("\r\n", "\n").replace("\n", f"{mark}\n{mark}")
+        if batch and '"' not in text and "\r" not in text and f"{mark} " not in mark + text:
+            cells, step = text.split(mark), width + 1
+            if (
+                len(cells) == len(batch) * step + 1
+                and cells[width::step].count("\n") == len(batch)
+                and all(cell.strip(_NOTHING) for cell in set(cells[:-1:step]))
+            ):
+                start, self._line = self._line + 1, self._line + len(batch)
+                columns = [tuple(cells[i:-1:step]) for i in range(width)]
+                return list(range(start, self._line + 1)), columns
+        self._put_back.extend(batch)
+        return None
 
 
 def _quoted_as_csv(lines: Iterable[str], plain: list[str], header: list[str]) -> Record | None:
@@ -79,7 +114,7 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-def _tsv_records(lines: Iterator[str], line: int) -> Iterator[Record]:
+def tsv_records(lines: Iterator[str], line: int) -> Iterator[Record]:
     """Some writers of TSV quote cells as CSV does; for the others a quote mark is plain text."""
     header: list[str] = []
     while text := next(lines, ""):
@@ -95,10 +130,3 @@ def _tsv_records(lines: Iterator[str], line: int) -> Iterator[Record]:
             header = header or cells.copy()
             yield line + 1, cells
         line += size
-
-
-def text_records(name: str, lines: Iterator[str], offset: int, delimiter: str) -> Iterator[Record]:
-    """The rows that are not empty. `offset` lines came before these."""
-    if delimiter == "\t":
-        return _tsv_records(lines, offset)
-    return _csv_records(name, lines, offset, delimiter)
