@@ -8,12 +8,15 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from vcbound_cli import methods
 from vcbound_cli.cli.main import run
+from vcbound_cli.evidence.errors import ErrorCount
 
 ROOT = Path(__file__).parent.parent
 PAPER = {"N": 1000, "h": 10, "epsilon": 0.01, "r1": 0.2}
 PAPER_OPTIONS = "-N 1000 -h 10 -e 0.01 -r 0.2"
 WDBC = ROOT / "examples" / "wdbc.csv"
+NUMERIC = [method for method in methods().values() if method.evidence is ErrorCount]
 
 # Seeded, so that a run is repeatable. VCBOUND_EXAMPLES=1000 makes a longer one.
 settings.register_profile(

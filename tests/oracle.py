@@ -4,6 +4,7 @@ Nothing here comes from vcbound_cli: roots are found by bisection, not from clos
 are plain sums of binomial coefficients.
 """
 
+import bisect
 import math
 from fractions import Fraction
 
@@ -217,3 +218,32 @@ def lower(method, N, epsilon, r1, **capacity):
     if j == 0:
         return mpf(0)
     return last_true(lambda p: log_binomial_cdf(N - j, N, 1 - p, p) < level, mpf(0), mpf(1))
+
+
+def _mean_entropy(bits, delta):
+    def within(mu):
+        return mu - bits - (bits * log(mu / bits) if bits else 0) <= -log(delta)
+
+    return last_true(within, mpf(bits), 4 * bits - 4 * log(delta))
+
+
+def global_entropy(N, j, epsilon, within):
+    """`within[t]` is the number of patterns with at most t errors."""
+    mu = _mean_entropy(log(within[N], 2), epsilon / 2)
+    return ghost(N, j, lambda n: mu * n / N, epsilon / 2)
+
+
+def local_entropy(N, j, epsilon, within):
+    delta, bounds = epsilon / 48, []
+
+    def B(count, mu):
+        return ghost(N, count, lambda n: mu * n / N, delta)
+
+    for i in range(1, 17):
+        rho, J, previous = (mpf(i) / 16) ** 2, N, None
+        while previous != J:
+            mu, previous = _mean_entropy(log(max(1, within[J]), 2), delta), J
+            J = bisect.bisect(range(J + 1), False, key=lambda t: B(N - t, mu) < 1 - rho) - 1
+        if B(j, mu) > (mpf(i - 1) / 16) ** 2:
+            bounds.append(min(rho, B(j, mu)))
+    return max(bounds)

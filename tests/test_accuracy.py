@@ -8,12 +8,11 @@ from fractions import Fraction
 import numpy as np
 import oracle
 import pytest
+from conftest import NUMERIC
 from mpmath import mpf
 
 from vcbound_cli import bound, methods
 from vcbound_cli.numerics import rounding, stirling, tails
-
-NUMERIC = [method for method in methods().values() if method.compute]
 
 
 def log_uniform(rng, low, high):

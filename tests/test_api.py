@@ -2,16 +2,18 @@ import doctest
 import pickle
 
 import numpy as np
+import oracle
 import pytest
-from conftest import PAPER
+from conftest import PAPER, vcbound
 from pytest import approx
 
 import vcbound_cli
-from vcbound_cli import InputError, api, bound, compare, local_sample
+from vcbound_cli import InputError, bound, compare, local_sample, select, sweep
+from vcbound_cli.api import cases
 
 
 def test_the_docstrings():
-    result = doctest.testmod(api)
+    result = doctest.testmod(cases)
     assert (result.failed, result.attempted > 0) == (0, True)
     assert all(getattr(vcbound_cli, name).__doc__ for name in vcbound_cli.__all__)
 
@@ -83,3 +85,17 @@ def test_a_misspelt_argument_is_not_ignored():
 def test_a_bad_sample(values, labels, message):
     with pytest.raises(InputError, match=message):
         local_sample(values, labels, "stumps")
+
+
+def test_a_grid_has_the_rows_of_the_command():
+    rows = vcbound("sweep -N 1e3:1e4:log3 -h 5,10 -r 0.1 --method 4.6,vapnik --digits 15").rows
+    grid = sweep(methods=["4.6", "vapnik"], N="1e3:1e4:log3", h=[5, 10], r1=0.1)
+    assert list(zip(grid.N, grid.method, strict=True)) == [(int(r["N"]), r["method"]) for r in rows]
+    assert grid.bound == approx([float(row["bound"]) for row in rows], rel=1e-14)
+
+
+def test_select_shares_epsilon():
+    models = select(methods=["vapnik"], N=5000, h=[2, 10, 300], r1=[0.2, 0.1, 0.02], epsilon=0.03)
+    expected = [oracle.upper("vapnik", 5000, 0.01, r.r1, h=r.h) for r in models]
+    assert [model.bound for model in models] == approx(list(map(float, expected)))
+    assert [model.details["selected"] for model in models] == [0, 1, 0]

@@ -7,7 +7,7 @@ import runpy
 import pytest
 from conftest import ROOT, vcbound
 
-import vcbound_cli.api
+import vcbound_cli
 from vcbound_cli.cli.main import group
 
 refresh = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
@@ -28,8 +28,7 @@ def test_the_output_shown_is_the_output_given(page, tmp_path):
 
 def test_the_python_examples():
     page = doctest.testfile(str(ROOT / "docs" / "library.md"), module_relative=False)
-    for results in (page, doctest.testmod(vcbound_cli.api)):
-        assert results.failed == 0 < results.attempted
+    assert page.failed == 0 < page.attempted
 
 
 @every_page

@@ -1,6 +1,7 @@
 """The local bounds: check values, an independent iteration, and how often they fail."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import oracle
@@ -127,16 +128,46 @@ def test_the_winner_among_candidates_is_covered(spread):
     assert failures <= 100 * EPSILON < naive_failures
 
 
-def test_the_best_stump_on_noise_is_covered():
-    """The labels are coin tosses, so every rule has risk 1/2."""
-    rng, failures = np.random.default_rng(0), {}
-    for _ in range(40):
-        X, y = rng.random((150, 20)), rng.integers(2, size=150)
+def stump_failures():
+    """The labels are coin tosses, so every rule has risk 1/2. Of 30 samples, how many fail."""
+    rng, failures = np.random.default_rng(0), Counter()
+    for _ in range(30):
+        X, y = rng.random((150, 2000)), rng.integers(2, size=150)
         for result in local_sample(X, y, "stumps", epsilon=EPSILON):
-            failures[result.method] = failures.get(result.method, 0) + (result.bound < 0.5)
-            assert result.r1 < 0.5 and result.bound < 1  # Overfitted, and not vacuous.
-    assert len(failures) == 5
-    assert max(failures.values()) <= 40 * EPSILON
+            failures[result.method] += result.bound < 0.5
+            assert result.r1 < 0.5 and (result.bound < 1 or result.method == "vapnik")
+    return failures
+
+
+def test_the_best_stump_on_noise_is_covered():
+    failures = stump_failures()
+    assert failures.keys() >= {"local-gibbs", "local-entropy", "global-entropy", "ghost-moment"}
+    assert max(failures.values()) <= 30 * EPSILON
+
+
+def test_without_their_charges_the_local_bounds_fail_on_that_noise(monkeypatch):
+    monkeypatch.setattr("vcbound_cli.bounds.entropy.mean_entropy", lambda bits, nats: 0 * bits)
+    monkeypatch.setattr("vcbound_cli.bounds.gibbs.gibbs_nats", lambda N, nats, _, R: nats + 0 * R)
+    failures = stump_failures()
+    assert (
+        min(failures[name] for name in ("local-gibbs", "local-entropy", "global-entropy"))
+        > 30 * EPSILON
+    )
+
+
+@pytest.mark.parametrize(("N", "noise", "epsilon"), [(40, 0.3, 0.2), (900, 0.05, 0.01)])
+def test_the_entropy_bounds_against_the_oracle(N, noise, epsilon):
+    rng = np.random.default_rng(N)
+    x = rng.permutation(N)
+    y = (x > N // 2) ^ (rng.random(N) < noise)
+    errors = np.array([((x >= cut) != y).sum() for cut in range(N + 1)])
+    within = [int((errors <= t).sum()) for t in range(N + 1)]
+    results = by_method(local_sample(x, y, "thresholds", epsilon=epsilon))
+    for formula in (oracle.global_entropy, oracle.local_entropy):
+        expected = formula(N, int(errors.min()), oracle.exact(epsilon), within)
+        assert (
+            expected <= results[formula.__name__.replace("_", "-")].bound <= expected * (1 + 1e-11)
+        )
 
 
 def test_the_test_error_of_the_best_rule_is_covered():

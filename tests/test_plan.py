@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from conftest import PAPER, parse_csv, vcbound
+from conftest import NUMERIC, PAPER, parse_csv, vcbound
 
 from vcbound_cli import UnreachableError, bound, methods, plan
 
-NUMERIC = [name for name, method in methods().items() if method.compute and name != "occam"]
+WITH_H = [method.name for method in NUMERIC if method.needs in (None, "vc")]
 
 
 def test_known_answers():
@@ -19,12 +19,16 @@ def test_known_answers():
 
 
 @pytest.mark.parametrize("solve", ["N", "h", "epsilon", "r1"])
-@pytest.mark.parametrize("method", NUMERIC)
+@pytest.mark.parametrize("method", WITH_H)
 def test_the_answer_meets_the_target_and_its_neighbour_does_not(method, solve):
     given = {name: value for name, value in (PAPER | {"N": 30_000}).items() if name != solve}
-    found = plan(solve, method, target=0.38, **given)
+    # A target between the bounds at two values of epsilon puts the answer inside its scale.
+    target = 0.38
+    if solve == "epsilon":
+        target = round(bound(method, **given, epsilon=[1e-9, 1e-3]).bound.mean(), 6)
+    found = plan(solve, method, target=target, **given)
     answer = getattr(found, solve)
-    assert found.bound == bound(method, **given, **{solve: answer}).bound <= 0.38
+    assert found.bound == bound(method, **given, **{solve: answer}).bound <= target
     step = 1 / 30_000 if methods()[method].counts_errors else 1e-10
     neighbour = {
         "N": answer - 1,
@@ -32,8 +36,7 @@ def test_the_answer_meets_the_target_and_its_neighbour_does_not(method, solve):
         "epsilon": answer * (1 - 2e-9),
         "r1": answer + step,
     }
-    if answer != 1e-300:
-        assert bound(method, **given, **{solve: neighbour[solve]}).bound > 0.38
+    assert bound(method, **given, **{solve: neighbour[solve]}).bound > target
 
 
 @pytest.mark.parametrize("method", ["leboeuf", "blum-langford"])

@@ -11,13 +11,12 @@ from decimal import Decimal
 import numpy as np
 import oracle
 import pytest
-from conftest import parse_csv, vcbound
+from conftest import NUMERIC, parse_csv, vcbound
 from hypothesis import given
 from hypothesis import strategies as st
 
 from vcbound_cli import bound, local_candidates, local_sample, methods
 
-NUMERIC = [method for method in methods().values() if method.compute]
 every_method = pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
 SLACK = 1e-12
 
@@ -163,5 +162,5 @@ def test_the_methods_that_need_data(data, epsilon):
     }
     results = local_sample(X, y, data.draw(st.sampled_from([None, "stumps"])), epsilon=epsilon)
     results += local_candidates(scored, **scores, epsilon=epsilon)
-    assert {r.method for r in results} >= {m.name for m in methods().values() if not m.compute}
+    assert {r.method for r in results} >= {m.name for m in methods().values() if m not in NUMERIC}
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)

@@ -1,48 +1,28 @@
 """Vapnik-Chervonenkis generalization bounds. Every number returned is a guarantee."""
 
-from __future__ import annotations
-
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from . import api
+
 __version__ = "0.1.0"
-__all__ = [
-    "Case",
-    "Entropy",
-    "InputError",
-    "Method",
-    "Result",
-    "UnreachableError",
-    "bound",
-    "compare",
-    "entropy",
-    "local_candidates",
-    "local_sample",
-    "methods",
-    "plan",
-]
 
 if TYPE_CHECKING:
-    from .api import (
-        Case,
-        Entropy,
-        Result,
-        bound,
-        compare,
-        entropy,
-        local_candidates,
-        local_sample,
-        methods,
-        plan,
-    )
-    from .engine.method import Method
+    from .api.cases import bound, compare, methods, plan, select, sweep
+    from .api.result import Result
+    from .api.samples import entropy, local_candidates, local_sample
+    from .bounds.method import Method
     from .errors import InputError, UnreachableError
+    from .inputs.case import Case
+    from .solve.entropies import Entropy
 else:
     # The library loads on first use, so that the command does not pay for it.
-    def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(".api", __name__), name)
+    __getattr__ = api.__getattr__
 
-    def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+__all__ = [
+    "Case", "Entropy", "InputError", "Method", "Result", "UnreachableError", "bound", "compare",
+    "entropy", "local_candidates", "local_sample", "methods", "plan", "select", "sweep",
+]  # fmt: skip
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,1 +1,4 @@
-"""The theorems, as pure functions of numbers or arrays. docs/bounds.md has the notation."""
+"""The bounds. A theorem, its tuning and its entry in the catalogue stand in one file.
+
+docs/bounds.md has the notation.
+"""

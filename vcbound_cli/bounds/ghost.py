@@ -10,6 +10,8 @@ from ..numerics.arrays import Array, Real, least_of_each, spread, vectors
 from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose_ratio
+from ..problem import Problem
+from .method import RISK, Method, Outcome
 
 # ceil(2^(i/2)), far enough for the largest N. A sample of N uses those up to 4N.
 GHOST_SIZES = np.array(sorted({math.isqrt(2**i - 1) + 1.0 for i in range(90)}))
@@ -50,3 +52,28 @@ def upper(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Array]:
 def lower(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
     """R >= 1 - B(N - j)."""
     return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T)[0]))
+
+
+def _compute(problem: Problem) -> Outcome:
+    bound, m = upper(problem.N, problem.errors.up, problem.nats, problem.complexity.log_growth)
+    return Outcome(bound, {"m": m.astype(np.int64)})
+
+
+def _lower(problem: Problem) -> Array:
+    return lower(problem.N, problem.errors.down, problem.nats, problem.complexity.log_growth)
+
+
+GHOST_MOMENT = Method(
+    "ghost-moment",
+    "inductive",
+    RISK,
+    "iid",
+    summary="a moment inequality on a ghost sample; usually the tightest",
+    formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - ln C(N+m, m)]"
+    "/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
+    source="proof in docs/ghost-moment.md",
+    compute=_compute,
+    lower=_lower,
+    derived=True,
+    counts_errors=True,
+)

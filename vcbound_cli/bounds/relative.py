@@ -1,4 +1,8 @@
-"""Theorem 5.4 of Catoni 2004: one step of chaining through a covering net of radius xi."""
+"""Theorem 5.4 of Catoni 2004: one step of chaining through a covering net of radius xi.
+
+The floor in the net's radius makes the bound saw-toothed in k. A smooth envelope lies under it, so
+only the k at which that envelope is below the best bound so far need to be tried.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +10,18 @@ import math
 
 import numpy as np
 
-from ..numerics.arrays import Real
+from ..errors import FieldError, require
+from ..inputs.case import Inputs
+from ..inputs.quantities import MOST_K
+from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.inverses import larger_root
+from ..numerics.rounding import pad_up
+from ..numerics.search import argmin, first_true
+from ..problem import Problem
+from .method import TEST_ERROR, Method, Outcome
+from .tuning import fixed_ratio, shadow_of_ratio
+
+_TRIALS_AT_ONCE = 1 << 17
 
 
 def bernstein(x: Real) -> Real:
@@ -33,3 +47,88 @@ def theorem_5_4(N: Real, r: Real, h: Real, growth: Real, nats: Real, k: Real, xi
     q = np.minimum(r + u / kappa + xi, 0.5)
     z = larger_root(1 + (v / kappa) ** 2, v * v * (1 - 2 * q) / kappa, v * v * q * (1 - q))
     return u + np.where(q + v / (2 * kappa) >= 0.5, v / 2, z)
+
+
+def _margin(problem: Problem, rows: Array, k: Array, xi: Array) -> Array:
+    assert problem.complexity.h is not None
+    N, h = problem.N[rows], problem.complexity.h[rows]
+    growth = problem.complexity.log_growth((k + 1) * N, rows)
+    return theorem_5_4(N, problem.r[rows], h, growth, problem.nats[rows], k, xi)
+
+
+def _at_level(problem: Problem, rows: Array, k: Array, level: Array) -> Array:
+    return _margin(problem, rows, k, net_radius((k + 1) * problem.N[rows], level))
+
+
+def _best_ratio(problem: Problem, owner: Array, level: Array) -> Array:
+    """Each case's best k. `owner` and `level` list the pairs of a case and one of its levels."""
+
+    def envelope(pairs: Array, k: Array) -> Array:
+        rows, xi = owner[pairs], np.exp(-level[pairs])
+        lowest = xi - 1 / ((k + 1) * problem.N[rows])
+        return np.minimum(_margin(problem, rows, k, xi), _margin(problem, rows, k, lowest))
+
+    every = np.arange(owner.size)
+    k = argmin(envelope, 1, MOST_K, np.full(owner.size, 64))
+    margin = _at_level(problem, owner, k, level)
+    to_beat = np.minimum(margin[least_of_each(owner, margin)], 1 - problem.r)[owner]
+    live = np.flatnonzero(envelope(every, k) < to_beat)
+    start, goal = k[live], to_beat[live]
+    first = first_true(lambda i, x: envelope(live[i], x) < goal[i], 1, start, start)
+    end = first_true(lambda i, x: envelope(live[i], x) >= goal[i], start, MOST_K + 1, start)
+    batches = np.cumsum(end - first) // _TRIALS_AT_ONCE
+    for batch in np.split(np.arange(live.size), np.flatnonzero(np.diff(batches)) + 1):
+        window, offset = spread((end - first)[batch])
+        pairs, trial = live[batch][window], first[batch][window] + offset
+        margins = _at_level(problem, owner[pairs], trial, level[pairs])
+        best = least_of_each(window, margins)
+        k[pairs[best]], margin[pairs[best]] = trial[best], margins[best]
+    return k[least_of_each(owner, margin)]
+
+
+def _compute(problem: Problem) -> Outcome:
+    if "level" in problem.fixed:
+        owner, level = np.arange(len(problem)), problem.fixed["level"].astype(float)
+    else:
+        owner, offset = spread(np.floor(np.log(problem.N)))
+        level = offset + 1.0
+    k = (
+        fixed_ratio(problem)
+        if "m" in problem.fixed
+        else _best_ratio(problem.for_tuning(), owner, level)
+    )
+    margins = _at_level(problem, owner, k[owner], level)
+    best = least_of_each(owner, margins)
+    parameters = shadow_of_ratio(problem, k) | {"level": level[best].astype(np.int64)}
+    return Outcome(pad_up(problem.r + margins[best]), parameters)
+
+
+def _check_level(problem: Problem, name: str) -> None:
+    if (level := problem.fixed.get("level")) is not None:
+        require(level <= np.log(problem.N), "level", level, "must be at most ln N")
+
+
+def _check_planned_level(inputs: Inputs, unknown: str) -> None:
+    if unknown == "N" and "level" in inputs:
+        raise FieldError("level", None, "cannot be fixed when solving for N")
+
+
+THEOREM_5_4 = Method(
+    "catoni-5.4",
+    "relative",
+    TEST_ERROR,
+    "independent",
+    summary="one step of chaining; pays off at large N and r",
+    formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
+    "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/bounds.md gives u, v and Phi",
+    source="Catoni 2004, Theorem 5.4",
+    compute=_compute,
+    caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
+    shadow="ratio",
+    extras=("level",),
+    needs="vc",
+    least_samples=3,
+    batch=1024,
+    guard=_check_level,
+    plan_guard=_check_planned_level,
+)

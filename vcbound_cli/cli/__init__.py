@@ -1,1 +1,1 @@
-"""The commands. Each one parses, calls the engine and prints."""
+"""The commands. Each one parses, calls the library and prints."""

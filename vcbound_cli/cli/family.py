@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import click
-
-from ..engine.ranking import ranked
-from ..engine.sweep import sweep
-from ..tables.columns import COLUMNS, OWN_COLUMN
-from .options import CASE, OUTPUT, options
-from .output import Output, bound_report
-from .params import Params, note_idle, read_grid, read_question
-
-_CHOICE = "method best tune_at"
+from ..api.runs import Run
+from ..report.bounds import BoundReport
+from ..report.rows import input_columns
+from ..solve.ranking import ranked
+from .gate import BoundOutput
+from .messages import remarks
+from .options import CASE, OUTPUT, command
+from .params import Params
 
 
 def answer_one(params: Params, family: str) -> None:
-    question, grid = read_question(params, family), read_grid(params, lists=False)
-    blocks = sweep(question, grid, params.get("growth"), params.get("rule_class"))
-    note_idle(question, grid)
-    report = bound_report(question, [COLUMNS[name] for name in OWN_COLUMN if name in grid.axes])
-    Output(params).send(report, (ranked(question, rows) for rows in blocks))
+    run = Run(params.defaults(family=family).request(), params.grid(lists=False), remarks())
+    report = BoundReport(run.question, input_columns(run.source.given, ["given"]))
+    BoundOutput(params).send_bounds(report, (ranked(run.question, rows) for rows in run.rows()))
 
 
-@click.command(short_help="Bound the error on new data.")
-@options(CASE, _CHOICE, "k m alpha zeta side no_clip fail_above", OUTPUT)
-def inductive(**params: Any) -> None:
+@command(
+    "Bound the error on new data.",
+    CASE,
+    "method best tune_at k m alpha zeta side no_clip fail_above",
+    OUTPUT,
+)
+def inductive(params: Params) -> None:
     """Bound the true risk: the error rate on new data from the same source.
 
     A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
@@ -40,9 +38,13 @@ def inductive(**params: Any) -> None:
     answer_one(params, "inductive")
 
 
-@click.command(short_help="Bound the error on a test set of a given size.")
-@options(CASE, _CHOICE, "k m level fail_above", OUTPUT)
-def transductive(**params: Any) -> None:
+@command(
+    "Bound the error on a test set of a given size.",
+    CASE,
+    "method best tune_at k m level fail_above",
+    OUTPUT,
+)
+def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
 
     A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
@@ -56,9 +58,13 @@ def transductive(**params: Any) -> None:
     answer_one(params, "transductive")
 
 
-@click.command(short_help="The same by Catoni's relative bound, for large N.")
-@options(CASE, _CHOICE, "k m level fail_above", OUTPUT)
-def relative(**params: Any) -> None:
+@command(
+    "The same by Catoni's relative bound, for large N.",
+    CASE,
+    "method best tune_at k m level fail_above",
+    OUTPUT,
+)
+def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by Catoni's Theorem 5.4, beside 3.4.
 
     It pays off when the number of training examples N and their error rate r1 are both large. h is
@@ -71,9 +77,12 @@ def relative(**params: Any) -> None:
     answer_one(params, "relative")
 
 
-@click.command(short_help="Bound the true risk from a held-out score.")
-@options("N epsilon r1 errors class_size side fail_above", OUTPUT)
-def holdout(**params: Any) -> None:
+@command(
+    "Bound the true risk from a held-out score.",
+    "N epsilon delta r1 errors class_size side fail_above",
+    OUTPUT,
+)
+def holdout(params: Params) -> None:
     """Bound the true risk of a rule from its error rate r1 on N held-out examples.
 
     The examples must have played no part in choosing the rule. If you took the best of several
@@ -84,5 +93,4 @@ def holdout(**params: Any) -> None:
     Example:
       vcbound holdout -N 2000 --errors 130 --side both
     """
-    size = "1" if params["class_size"] is None else params["class_size"]
-    answer_one(params | {"method": ["occam"], "class_size": size}, "inductive")
+    answer_one(params.defaults(method=("occam",), class_size="1"), "inductive")

@@ -5,31 +5,25 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import FieldError, InputError
-from ..tables.escaping import one_line
+from ..inputs.case import FIELDS
+from ..report.escaping import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_OPTIONS = {
-    "N": "-N/--samples",
-    "h": "-h/--vc-dim",
-    "epsilon": "-e/--epsilon",
-    "r1": "-r/--r1",
-    "k": "-k/--shadow-ratio",
-    "m": "--shadow-size",
-    "rule_class": "--class",
-    "shells": "--shell",
-    "output": "-o/--output",
-}
 _PATIENCE = 1.0  # Seconds before a progress bar appears.
 
 
 def option_name(field: str) -> str:
-    return _OPTIONS.get(field, "--" + field.replace("_", "-"))
+    """Its first flag, and its long one."""
+    flags = FIELDS[field].flags if field in FIELDS else ["--" + field.replace("_", "-")]
+    return "-o/--output" if field == "output" else "/".join(dict.fromkeys([flags[0], flags[-1]]))
 
 
 def describe(error: InputError) -> str:
@@ -44,6 +38,12 @@ def say(kind: str, message: str) -> None:
 
 def note(message: str) -> None:
     say("note", message)
+
+
+def remarks() -> Callable[[InputError], None]:
+    """Takes remarks, and notes each one once."""
+    once = cache(note)
+    return lambda remark: once(describe(remark))
 
 
 class ProgressBar:

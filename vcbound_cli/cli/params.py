@@ -1,68 +1,77 @@
-"""The values of the shared options, checked and in the form that the engine takes."""
+"""The values of a command's options, in the forms that the library takes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from ..engine.cases import FIELDS, GOALS
-from ..engine.grid import Grid
-from ..engine.question import Question, ask
-from ..engine.shells import Shell
 from ..errors import FieldError
-from ..notation.quantities import QUANTITIES
-from ..notation.ranges import parse_axis, parse_class_sizes
-from .messages import describe, note, say
+from ..inputs.case import FIELDS
+from ..inputs.quantities import Quantity
+from ..inputs.sources import Grid
+from ..solve.question import Request
 
-Params = Mapping[str, Any]
-
-
-def is_given(params: Params, name: str) -> bool:
-    return params.get(name) not in (None, False, ())
+Value = str | bool | tuple[str, ...] | None
 
 
-def refuse(params: Params, names: Iterable[str], rule: str) -> None:
-    for name in names:
-        if is_given(params, name):
-            raise FieldError(name, None, rule)
+class Params:
+    """An option that the command lacks counts as not given."""
 
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self.values = values
 
-def warn_of_large_epsilon(epsilon: float) -> bool:
-    if epsilon > 0.5:
-        message = f"epsilon is the probability of failure; for {epsilon:.4%} confidence, give"
-        say("warning", f"{message.replace('.0000%', '%')} {1 - epsilon:.6g}, not {epsilon}")
-    return epsilon > 0.5
+    def __contains__(self, name: str) -> bool:
+        return self.values.get(name) not in (None, False, ())
 
+    def defaults(self, **values: Value) -> Params:
+        return Params({**self.values, **{n: value for n, value in values.items() if n not in self}})
 
-def note_idle(question: Question, grid: Grid) -> None:
-    for idle in question.idle(grid.axes):
-        note(describe(idle))
+    def text(self, name: str) -> str | None:
+        value = self.values.get(name)
+        return value if isinstance(value, str) else None
 
+    def need(self, name: str, what: str) -> str:
+        if (text := self.text(name)) is None:
+            raise FieldError(name, None, f"missing; {what}")
+        return text
 
-def read_grid(params: Params, *, lists: bool) -> Grid:
-    """The numeric options. Without `lists`, each is one number."""
-    axes = {}
-    for field in (*FIELDS, *GOALS):
-        if (text := params.get(field)) is None:
-            continue
-        if not lists and ("," in text or ":" in text):
-            rule = "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
-            raise FieldError(field, text, rule)
-        is_size = field == "class_size"
-        axes[field] = parse_class_sizes(text) if is_size else parse_axis(QUANTITIES[field], text)
-    return Grid(axes)
+    def texts(self, name: str) -> tuple[str, ...]:
+        value = self.values.get(name)
+        return value if isinstance(value, tuple) else ()
 
+    def names(self, name: str) -> list[str]:
+        """The items of a repeated option's comma-separated lists."""
+        return [item.strip() for text in self.texts(name) for item in text.split(",")]
 
-def read_question(params: Params, family: str | None) -> Question:
-    question = ask(
-        params.get("method", ()),
-        family,
-        side=params.get("side"),
-        clip=not params.get("no_clip"),
-        best=bool(params.get("best")),
-        shells=[Shell.parse(text) for text in params.get("shells", ())],
-        base=params.get("base"),
-    )
-    if not question.clip and not any(method.family == "textbook" for method in question.methods):
-        say("warning", "--no-clip applies only to the textbook methods; try --method all")
-    return question
+    def number(self, quantity: Quantity) -> float | None:
+        text = self.text(quantity.name)
+        return None if text is None else quantity.parse(text)
+
+    def refuse(self, names: Iterable[str], rule: str) -> None:
+        for name in names:
+            if name in self:
+                raise FieldError(name, None, rule)
+
+    def grid(self, *, lists: bool) -> Grid:
+        """The inputs of the cases. Without `lists`, each is one number."""
+        axes = {}
+        for name, field in FIELDS.items():
+            if field.role == "setting" or (text := self.text(name)) is None:
+                continue
+            if not (lists or field.is_word) and ("," in text or ":" in text):
+                rule = (
+                    "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
+                )
+                raise FieldError(name, text, rule)
+            axes[name] = field.axis(text)
+        return Grid(axes)
+
+    def request(self) -> Request:
+        return Request(
+            self.texts("method"),
+            self.text("family"),
+            self.text("side"),
+            clip="no_clip" not in self,
+            best="best" in self or "select" in self,
+            shells=self.texts("shells"),
+            base=self.text("base"),
+        )

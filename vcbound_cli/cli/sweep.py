@@ -2,121 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
 
-import click
-
-from ..engine import sweep as engine
-from ..engine.cases import PARAMETERS
-from ..engine.grid import Grid
-from ..engine.question import Question
+from ..api.runs import Run
 from ..errors import FieldError
-from ..tables.columns import COLUMNS, OWN_COLUMN, Column, columns
-from ..tables.report import Report, size_columns, wide_columns
-from ..tables.writers import FOR_PEOPLE
-from .messages import describe, note
-from .options import CASE, OUTPUT, file_option, options
-from .output import Output, bound_report
-from .params import Params, is_given, note_idle, read_grid, read_question, refuse
-from .reading import READING_OPTIONS, make_reading, reading_options
-
-_UNPRINTED = ("zeta", "level", "tune_at")  # Inputs that get a column only when they vary.
+from ..inputs.case import FIELDS
+from ..inputs.sources import Grid
+from ..report.bounds import BoundReport, WideReport
+from ..report.columns import Column
+from ..report.rows import columns, input_columns, passed_columns
+from ..report.writers import FOR_PEOPLE
+from ..solve.results import Results
+from .gate import BoundOutput
+from .messages import describe, remarks
+from .options import CASE, OUTPUT, READING, command, file_option, flag
+from .params import Params
 
 
 def _report(
-    params: Params,
-    question: Question,
-    output: Output,
-    fields: Iterable[str],
-    extra: list[Column],
-    can_be_wide: bool = True,
-) -> Report:
-    """`fields` are the inputs that may differ from case to case."""
-    fields, can_be_wide = set(fields), can_be_wide and not question.best
-    if params["wide"]:
-        refuse(params, ("long", "best", "select"), "conflicts with --wide")
-        if not can_be_wide:
+    params: Params, run: Run, output: BoundOutput, extra: Sequence[Column[Results]] = ()
+) -> BoundReport:
+    source, style = run.source, output.style
+    if "wide" in params:
+        params.refuse(("long", "best", "select"), "conflicts with --wide")
+        if source.names_methods:
             raise FieldError("wide", None, "needs {method} when the file has a method column")
-    for_people = output.style.format in FOR_PEOPLE and not (params["long"] or output.style.chosen)
-    varied = [COLUMNS[name] for name in _UNPRINTED if name in fields]
-    held = [COLUMNS[name] for name in OWN_COLUMN if is_given(params, name)]
-    report = bound_report(question, varied + extra + held)
-    if params["wide"] or (for_people and can_be_wide):
+    for_people = style.format in FOR_PEOPLE and "long" not in params and style.columns is None
+    if "wide" in params or (for_people and not (source.names_methods or run.question.best)):
         fixed = [
-            name for name in (*PARAMETERS, "tune_at") if name in fields or is_given(params, name)
+            n
+            for n in (*source.given, *source.varying)
+            if n in FIELDS and FIELDS[n].column != "never"
         ]
-        sizes = [] if is_given(params, "k") or is_given(params, "m") else size_columns(question)
-        return report._replace(columns=wide_columns(question, fixed) + extra + sizes, wide=True)
-    return report
+        return WideReport(run.question, fixed, extra, "k" in params or "m" in params)
+    varied, held = (
+        input_columns(source.varying, ["given", "varying"]),
+        input_columns(source.given, ["given"]),
+    )
+    return BoundReport(run.question, [*varied, *extra, *held])
 
 
-def _sweep_file(params: Params, fills: Grid, output: Output) -> None:
-    from ..tables.case_file import WANTED, CaseFile, Request
-    from ..tables.case_sweep import FileSweep
-    from ..tables.reader import open_table
+def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> None:
+    from ..read.case_file import WANTED, CaseFile
+    from ..read.reader import open_table
+    from .reading import make_reading
 
-    asked = {**params, "best": params["best"] or params["select"]}
-    overrides = is_given(params, "method") or is_given(params, "family")
-    no_shells = {"shells": (), "base": None}
-
-    def for_row(name: str | None, side: str | None) -> Question:
-        if name is None:
-            return question._replace(side=side)
-        local = {} if name.lower() == "local-vc" else no_shells
-        own = {"method": [name], "side": side, "no_clip": False, **local}
-        return read_question({**asked, **own}, None)._replace(clip=not params["no_clip"])
-
-    with open_table(params["input"], WANTED, make_reading(params)) as table:
-        if not overrides and table.find("method") is not None:
-            question = read_question({**asked, **no_shells, "no_clip": False}, None)
-        else:
-            question = read_question(asked, params["family"])
-        request = Request(
-            question,
-            for_row,
+    if "select" in params and fills.size > 1:
+        raise FieldError("select", None, "compares the file's rows, so no option takes a list")
+    with open_table(path, WANTED, make_reading(params)) as table:
+        file = CaseFile(
+            table,
             fills,
-            params["growth"],
-            params["rule_class"],
-            overrides_method=overrides,
-            has_shells=is_given(params, "shells") or is_given(params, "base"),
-            on_fault=(lambda e: output.fail(describe(e), 2)) if params["keep_going"] else None,
-            on_idle=cache(note),
-            describe=describe,
+            overrides_method="method" in params or "family" in params,
+            remark=(remark := remarks()),
+            on_fault=(lambda e: output.fail(describe(e), 2)) if "keep_going" in params else None,
         )
-        file = CaseFile(table, request)
-        extra = columns("lower" * file.has_lower) + list(file.passed.values())
-        extra += columns("epsilon_share,selected" * params["select"])
-        extra += columns("epsilon_share" * (file.has_shares and not params["select"]))
-        if file.names_methods:
-            question = question._replace(target=None)
-        fields = [*fills.varying, *file.columns]
-        report = _report(params, question, output, fields, extra, not file.names_methods)
-        blocks = FileSweep(file).selection() if params["select"] else FileSweep(file).rows()
-        output.send(report, blocks, lambda rows: table.source.done())
+        run = Run(params.request(), file, remark)
+        extra = columns("lower" if file.stores("lower") and file.names_methods else "")
+        extra += passed_columns(file.passed)
+        extra += columns("epsilon_share selected" if "select" in params else "")
+        extra += columns("epsilon_share" if file.stores("epsilon_share") else "")
+        blocks = run.selection() if "select" in params else run.rows()
+        output.send_bounds(
+            _report(params, run, output, extra), blocks, lambda _: table.source.done()
+        )
 
 
-@click.command(short_help="Many cases: a grid, or a file of them.")
-@options(CASE, "family method best tune_at k m alpha zeta level side no_clip shells base")
-@file_option(
-    "--input",
-    help="A case for each row ('-' is standard input), in columns named like the options or the "
-    "output. Options fill what it lacks, and other columns pass through.",
+@command(
+    "Many cases: a grid, or a file of them.",
+    CASE,
+    "family method best tune_at k m alpha zeta level side no_clip shells base",
+    file_option(
+        "--input",
+        "A case for each row ('-' is standard input), in columns named like the options or the "
+        "output. Options fill what it lacks, and other columns pass through.",
+    ),
+    flag("--keep-going", "Report a bad row, answer the rest, and exit with 2."),
+    flag(
+        "--select",
+        "The rows are competing models: share epsilon among them and mark the least bound.",
+    ),
+    READING,
+    flag("--wide", "A row for each case, a column for each method."),
+    flag("--long", "A row for each case and method, even in tables."),
+    "fail_above plot",
+    OUTPUT,
 )
-@click.option(
-    "--keep-going", is_flag=True, help="Report a bad row, answer the rest, and exit with 2."
-)
-@click.option(
-    "--select",
-    is_flag=True,
-    help="The rows are competing models: share epsilon among them and mark the least bound.",
-)
-@reading_options
-@click.option("--wide", is_flag=True, help="A row for each case, a column for each method.")
-@click.option("--long", is_flag=True, help="A row for each case and method, even in tables.")
-@options("fail_above plot", OUTPUT)
-def sweep(**params: Any) -> None:
+def sweep(params: Params) -> None:
     """Compute bounds over a grid or a file of cases, each beside Vapnik's.
 
     A case has N examples, VC dimension h, failure probability epsilon and training error r1. Each
@@ -127,15 +99,10 @@ def sweep(**params: Any) -> None:
     Example:
       vcbound sweep -N 1e3:1e6:log20 -h 5,10 -e 0.01 -r 0:0.3:0.05 > bounds.csv
     """
-    if params["select"] and params["side"] == "lower":
-        raise FieldError("select", None, "compares upper bounds, so it cannot take {side} lower")
-    grid, output = read_grid(params, lists=True), Output(params)
-    if params["input"] is not None:
-        _sweep_file(params, grid, output)
+    grid, output = params.grid(lists=True), BoundOutput(params)
+    if (path := params.text("input")) is not None:
+        _sweep_file(params, path, grid, output)
         return
-    question = read_question(params, params["family"])
-    refuse(params, ("keep_going", "select", *READING_OPTIONS), "applies only with {input}")
-    blocks = engine.sweep(question, grid, params["growth"], params["rule_class"])
-    note_idle(question, grid)
-    report = _report(params, question, output, grid.varying, [])
-    output.send(report, blocks, output.follow(grid, len(question.methods)))
+    params.refuse(("keep_going", "select", *READING.split()), "applies only with {input}")
+    run = Run(params.request(), grid, remarks())
+    output.send_grid(_report(params, run, output), run.rows(), grid)

@@ -1,7 +1,7 @@
 """Inverses of the Bernoulli divergence and of the exact tails.
 
 The first two run Newton's method on a convex or concave function from the far side of the root, so
-that every iterate overestimates it.
+that every iterate overestimates it. SciPy's inverses take no level in logarithms, and load slowly.
 """
 
 from __future__ import annotations

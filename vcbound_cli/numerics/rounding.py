@@ -34,14 +34,14 @@ def divide_up(count: Array, total: Array) -> Array:
     """count / total for whole numbers, such that its decimal is never below the true quotient."""
     quotients = (count / total).tolist()
     for i, (top, bottom) in enumerate(zip(count.tolist(), total.tolist(), strict=True)):
-        numerator, denominator = Decimal(repr(quotients[i])).as_integer_ratio()
-        if numerator * int(bottom) < int(top) * denominator:
+        if Fraction(Decimal(repr(quotients[i]))) < Fraction(int(top), int(bottom)):
             quotients[i] = math.nextafter(quotients[i], math.inf)
     return np.array(quotients)
 
 
 def round_up(x: Array, digits: int) -> Array:
     """The least decimal of that many significant digits that is at least x. NaN stays NaN."""
+    # `decimal` does this one number at a time, which would take most of a sweep's time.
     ordinary = np.isfinite(x) & (x != 0)
     size = np.where(ordinary, np.abs(x), 1)
     places = digits - 1 - np.floor(np.log10(size)).astype(np.int64)

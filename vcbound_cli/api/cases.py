@@ -1,0 +1,155 @@
+"""The library's functions of numbers and arrays."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from ..bounds.catalogue import METHODS
+from ..bounds.method import Method
+from ..errors import FieldError, InputError, UnreachableError
+from ..inputs.case import FIELDS, Case
+from ..inputs.ranges import Axis
+from ..inputs.sources import Arrays, Grid
+from ..solve.question import Request
+from ..solve.ranking import ranked
+from ..solve.results import concatenate
+from .result import Result, as_result, each_row
+from .runs import PlanRun, Run
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from typing_extensions import Unpack
+
+
+def warn(remark: InputError | str) -> None:
+    warnings.warn(str(remark), stacklevel=2)
+
+
+def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
+    for name in case.keys() - Case.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    shells = [f"{radius}:{h}" for radius, h in case.get("shells") or ()]
+    names = [methods] if isinstance(methods, str) else list(methods)
+    return how._replace(methods=names, shells=shells, base=case.get("base"))
+
+
+def _values(case: Mapping[str, object]) -> dict[str, object]:
+    return {
+        n: value for n, value in case.items() if value is not None and FIELDS[n].role != "setting"
+    }
+
+
+def _one_method(request: Request) -> Request:
+    if len(request.ask().methods) != 1:
+        raise FieldError("method", None, "must name one method; compare() takes several")
+    return request
+
+
+def bound(
+    method: str, *, side: str | None = None, clip: bool = True, **case: Unpack[Case]
+) -> Result:
+    """One method's bound. Parameters that are left out are optimised.
+
+    >>> round(bound("catoni-4.6", N=1000, h=10, epsilon=0.01, r1=0.2).bound, 6)
+    0.421247
+    """
+    request = _one_method(_request(case, [method], Request(side=side, clip=clip)))
+    cases = Arrays(_values(case))
+    return as_result(concatenate(list(Run(request, cases, warn).rows())), cases.shape)
+
+
+def compare(
+    family: str | None = None,
+    *,
+    methods: Iterable[str] = (),
+    best: bool = False,
+    side: str | None = None,
+    clip: bool = True,
+    **case: Unpack[Case],
+) -> list[Result]:
+    """A family's methods that apply (the inductive ones by default), or the methods named.
+
+    For numbers a family comes tightest first. For arrays, a method is listed if it applies to every
+    case, and `best` gives one result for each target, whose `method` may be an array.
+    """
+    run = Run(
+        _request(case, methods, Request((), family, side, clip, best)),
+        cases := Arrays(_values(case)),
+        warn,
+    )
+    rows = concatenate(list(run.rows()))
+    if not cases.shape:
+        return each_row(ranked(run.question, rows))
+    key = rows.target if best else rows.method
+    groups = (rows.take(key == name) for name in dict.fromkeys(key.tolist()))
+    return [
+        as_result(group, cases.shape) for group in groups if len(group) == math.prod(cases.shape)
+    ]
+
+
+def sweep(
+    family: str | None = None,
+    *,
+    methods: Iterable[str] = (),
+    best: bool = False,
+    side: str | None = None,
+    clip: bool = True,
+    **case: Unpack[Case],
+) -> Result:
+    """The rows of a grid, as flat arrays. Each input is a list, or a range as the command takes it.
+
+    >>> sweep(methods=["4.6"], N="1e3:1e6:log2", h=[5, 10], epsilon=0.01, r1=0.2).k[1::2].tolist()
+    [18, 33]
+    """
+    request = _request(case, methods, Request((), family, side, clip, best))
+    axes = {
+        name: FIELDS[name].axis(x) if isinstance(x, str) else Axis.of(Arrays({name: x}).flat[name])
+        for name, x in _values(case).items()
+    }
+    rows = concatenate(list(Run(request, Grid(axes), warn).rows()))
+    return as_result(rows, (len(rows),))
+
+
+def select(
+    family: str | None = None, *, methods: Iterable[str] = (), **case: Unpack[Case]
+) -> list[Result]:
+    """Structural risk minimisation: the cases are competing models, which share epsilon.
+
+    `details["selected"]` is 1 for the model with the least bound, unless that is vacuous.
+    """
+    request = _request(case, methods, Request(family=family, best=True))
+    return each_row(next(Run(request, Arrays(_values(case)), warn).selection()))
+
+
+def plan(
+    solve: str,
+    method: str,
+    *,
+    target: ArrayLike | None = None,
+    gap: ArrayLike | None = None,
+    **case: Unpack[Case],
+) -> Result:
+    """The case with the least N or epsilon, or the largest h or r1, that meets the goal.
+
+    Raises `UnreachableError` if there is none within the limits.
+
+    >>> plan("N", "vapnik", target=0.25, h=10, epsilon=0.01, r1=0.2).N
+    42597
+    """
+
+    def on_miss(reason: str) -> None:
+        raise UnreachableError(reason)
+
+    request = _one_method(_request(case, [method], Request()))
+    cases = Arrays(_values({**case, "target": target, "gap": gap}))
+    return as_result(
+        concatenate(list(PlanRun(request, solve, cases, warn).rows(on_miss))), cases.shape
+    )
+
+
+def methods() -> dict[str, Method]:
+    """The catalogue: each method's family, target, assumptions, formula, source and caveat."""
+    return dict(METHODS)

@@ -1,0 +1,86 @@
+"""The bounds for the winner among some candidates, or of a class on a sample."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds.entropy import GLOBAL_ENTROPY, LOCAL_ENTROPY
+from ..bounds.ghost import GHOST_MOMENT
+from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
+from ..bounds.hypergeometric import BLUM_LANGFORD
+from ..bounds.occam import MOST_EXACT_SAMPLES, OCCAM
+from ..bounds.vapnik import VAPNIK
+from ..complexity.base import Complexity
+from ..complexity.finite import Finite
+from ..complexity.vc import Families, VCDimension
+from ..errors import FieldError
+from ..evidence.contest import Candidates, Contest, SampleWinner
+from ..evidence.errors import ErrorCount
+from ..evidence.rules import RuleClass
+from ..numerics.arrays import Array, least_of_each
+from ..numerics.columns import same
+from ..problem import Problem
+from ..solve.evaluate import baseline, evaluate
+from ..solve.question import Question, Request
+from ..solve.ranking import keep_best
+from ..solve.results import Results
+
+
+def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Results:
+    """The rows that were asked for, or else all of them, tightest first."""
+    details = {name: np.full(len(rows), count) for name, count in counts.items()}
+    rows = rows.replace(details={"rule": same(rule, len(rows)), **rows.details, **details})
+    rows = rows.take(np.argsort(rows.cost, kind="stable"))
+    shown = rows.method.tolist()
+    names = list(dict.fromkeys(method.name for method in request.named_methods())) or shown
+    for name in names:
+        if name not in shown:
+            raise FieldError("method", name, f"this input gives only {', '.join(shown)}")
+    rows = rows.take(np.array(list(map(shown.index, names))))
+    return keep_best(rows) if request.best else rows
+
+
+def _contenders(candidates: Candidates) -> Array:
+    """Those that no other beats on both errors and VC dimension."""
+    best = least_of_each(candidates.h, candidates.scores.r)
+    r = candidates.scores.r[best]
+    return best[np.append(True, r[1:] < np.minimum.accumulate(r)[:-1])]
+
+
+def best_candidate(
+    request: Request, candidates: Candidates, epsilon: float, growth: str
+) -> Results:
+    """`local-gibbs` and the plain union bound, for the candidate with the least local bound."""
+    (names, scores, h), front = candidates, _contenders(candidates)
+    if scores.N[0] > MOST_EXACT_SAMPLES:
+        raise FieldError("N", scores.N[0], f"local-gibbs takes at most {MOST_EXACT_SAMPLES:,}")
+    contest = Contest(
+        scores.take(front), h[front] > 0, VCDimension(h[front], growth), (scores.down, 1)
+    )
+    among = Families(h[front], growth, len(names)) if h.any() else Finite(np.array([len(names)]))
+    problem = Problem(contest, among, epsilon)
+    winner = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[:1]
+    rows = evaluate(Question((LOCAL_GIBBS, UNION if h.any() else OCCAM)), problem.take(winner))
+    return _finish(rows, request, names[front[winner[0]]], candidates=len(names))
+
+
+def best_rule(request: Request, rules: RuleClass, epsilon: float) -> Results:
+    """The bounds for the best rule of a class: on the test error if some rows are unlabelled."""
+    least, histogram = rules.least_errors(), rules.histogram()
+    score = ErrorCount.of_count(np.array([rules.labelled]), least.min(keepdims=True))
+    whole: Complexity = rules.complexity(least.size) or Finite(np.array([least.size]))
+    own, patterns = rules.complexity(1), int(histogram.sum())  # A candidate is one column's rules.
+    winner = SampleWinner(score, np.array([own is not None]), own or whole, (least, 1))
+    winner.histogram = histogram[None]
+    problem = Problem(winner, whole, epsilon)
+    if m := len(rules.signs) - rules.labelled:
+        winner.rivals = (present := np.flatnonzero(histogram), histogram[present])
+        counted = Problem(winner, Finite(np.array([patterns])), epsilon, {"m": np.array([m])})
+        rows = evaluate(Question((LOCAL_GIBBS_ON_TEST, BLUM_LANGFORD)), counted)
+        rows.vapnik[:] = baseline(problem)  # It cannot use the count, and takes the whole class.
+    else:
+        methods = (LOCAL_GIBBS, LOCAL_ENTROPY, GLOBAL_ENTROPY, OCCAM, GHOST_MOMENT, VAPNIK)
+        rows = evaluate(Question(methods, named=False), problem)
+    # A tie goes by name, so that the order of the columns changes nothing.
+    best = min(np.flatnonzero(least == least.min()).tolist(), key=rules.names.__getitem__)
+    return _finish(rows, request, rules.describe(best), patterns=patterns)

@@ -1,0 +1,116 @@
+"""A request on a source of cases, checked at once and then answered as a stream."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import cache
+
+import numpy as np
+
+from ..errors import FieldError, InputError
+from ..inputs.sources import Batch, Indexed, Source
+from ..problem import make_problem
+from ..solve.evaluate import assign, evaluate
+from ..solve.question import Question, Request
+from ..solve.results import Results
+from ..solve.sweep import pages, work_through
+
+Remark = Callable[[InputError], None]  # Takes what the user should know, but that stops nothing.
+
+
+def _idle_shells(request: Request, question: Question) -> list[FieldError]:
+    """Rows that name their method do not store their shells."""
+    is_local = any(method.name == "local-vc" for method in question.methods)
+    if is_local == bool(request.shells or request.base):
+        return []
+    rule = (
+        "is not given, so local-vc has no shell"
+        if is_local
+        else "has an effect only on rows of local-vc"
+    )
+    return [FieldError("shells", None, rule)]
+
+
+class Run:
+    """Bad input that the source can foresee is refused here, before the first row."""
+
+    def __init__(self, request: Request, source: Source, remark: Remark) -> None:
+        self.request, self.source, self.remark = request, source, remark
+        self._question_for = cache(lambda method, side: request.for_row(method, side).ask())
+        if source.names_methods:
+            self.question = request._replace(shells=(), base=None).ask()._replace(target=None)
+        else:
+            self.question = request.ask()
+            self.question.check_parameters(source.given)
+        source.check_size(1 if request.best else len(self.question.methods))
+        for inputs in source.extremes():
+            assign(self.question, make_problem(inputs))
+
+    def _work(self, batch: Batch) -> Results:
+        question, problem = self._question_for(batch.method, batch.side), make_problem(batch.inputs)
+        rows = evaluate(question, problem.sharing(batch.parts))
+        for idle in filter(None, map(self.source.locate, question.idle(batch.inputs))):
+            self.remark(idle)
+        for idle in _idle_shells(self.request, question) if self.source.names_methods else ():
+            self.remark(idle)
+        if batch.side and self.request.side:
+            self.remark(FieldError("side", None, "only fills blank cells, as the file has its own"))
+        shares = (problem.epsilon / batch.parts)[rows.case]
+        return rows.noting({"epsilon_share": shares}) if np.any(batch.parts > 1) else rows
+
+    @property
+    def _batch(self) -> int:
+        return 4096 if self.source.names_methods else self.question.batch
+
+    def rows(self) -> Iterator[Results]:
+        return work_through(pages(self.source, self._batch), self._work)
+
+    def selection(self) -> Iterator[Results]:
+        """The cases as competing models."""
+        from ..solve.selection import select
+
+        if self.request.side == "lower":
+            raise FieldError(
+                "select", None, "compares upper bounds, so it cannot take {side} lower"
+            )
+        if (rows := select(pages(self.source, self._batch), self._work)) is not None:
+            if not rows.details["selected"].any():
+                self.remark(
+                    InputError("no model is selected: every bound is vacuous, so none is the least")
+                )
+            yield rows
+
+
+class PlanRun:
+    """The same for a plan. Each goal that is out of reach goes to `on_miss`, with the reason."""
+
+    def __init__(self, request: Request, unknown: str, source: Indexed, remark: Remark) -> None:
+        from ..solve.plan import Plan
+
+        self.question, self.source = request.ask(), source
+        self.plan = Plan(unknown, self.question)
+        self.plan.check_fields(source.given)
+        source.check_size(len(self.question.methods))
+        for inputs in source.extremes():
+            self.plan.assign(inputs)
+        for idle in self.question.idle(source.given):
+            remark(idle)
+
+    def rows(self, on_miss: Callable[[str], None]) -> Iterator[Results]:
+        def work(batch: Batch) -> Results | None:
+            rows, misses = self.plan.solve(batch.inputs)
+            for case, reason in misses.items():
+                where = ", ".join(f"{n} = {batch.inputs[n][case]}" for n in self.source.varying)
+                on_miss(f"at {where}, {reason}" if where else reason)
+            return rows
+
+        return work_through(pages(self.source, self.question.batch), work)
+
+    def vapniks_rows(self) -> list[Results]:
+        """For a figure, where the plan has none of its own."""
+        if any(method.name == "vapnik" for method in self.question.methods):
+            return []
+        reference = copy(self)
+        reference.plan = self.plan._replace(question=Request(["vapnik"]).ask())
+        return list(reference.rows(lambda reason: None))

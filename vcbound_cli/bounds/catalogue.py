@@ -1,0 +1,59 @@
+"""Every method, once. The commands, the help and the reference all draw on this list.
+
+The order breaks ties: of two equal bounds, the earlier is shown first.
+"""
+
+from __future__ import annotations
+
+from ..errors import FieldError, suggest
+from . import (
+    catoni_1_1,
+    catoni_risk,
+    catoni_test,
+    chernoff,
+    entropy,
+    ghost,
+    gibbs,
+    hypergeometric,
+    occam,
+    relative,
+    shells,
+    textbook,
+    vapnik,
+)
+from .method import Method
+
+NOTATION = (
+    "r is the training error rate, j = rN, R the true risk and r2 the error on m = kN test points; "
+    "M = N + m, kappa = 1 + 1/k, T(n) is ln of the growth function, d = T(M) + ln(1/epsilon), and "
+    "W(x) is the larger root R of (R - r)^2 = 2x R(1-R)/N."
+)
+
+_ENTRIES = (
+    ghost.GHOST_MOMENT,
+    occam.OCCAM,
+    hypergeometric.LEBOEUF,
+    chernoff.CHERNOFF_MEDIAN,
+    *(vapnik.VAPNIK, vapnik.PESSIMISTIC),
+    catoni_1_1.EQUATION_1_1,
+    *(catoni_risk.THEOREM_4_2, catoni_risk.THEOREM_4_3, catoni_risk.THEOREM_4_4),
+    *(catoni_risk.THEOREM_4_5, catoni_risk.THEOREM_4_6, catoni_risk.THEOREM_4_7),
+    hypergeometric.BLUM_LANGFORD,
+    chernoff.CHERNOFF,
+    *(catoni_test.THEOREM_2_1, catoni_test.THEOREM_3_1, catoni_test.THEOREM_3_4),
+    relative.THEOREM_5_4,
+    *textbook.METHODS,
+    shells.localised(ghost.GHOST_MOMENT, ()),
+    *(gibbs.LOCAL_GIBBS, entropy.LOCAL_ENTROPY, entropy.GLOBAL_ENTROPY, gibbs.UNION),
+)
+METHODS = {method.name: method for method in _ENTRIES}
+
+
+def find_method(name: str) -> Method:
+    """A method by its name. `4.6` is short for `catoni-4.6`."""
+    key = name.strip().lower()
+    for candidate in (key, f"catoni-{key}"):
+        if candidate in METHODS:
+            return METHODS[candidate]
+    hint = suggest(f"catoni-{key}" if key[:1].isdigit() else key, METHODS)
+    raise FieldError("method", name, f"unknown method{hint or '; see vcbound methods'}")

@@ -1,0 +1,46 @@
+"""Catoni's section 3 with the exact generating function. docs/bounds.md has the proofs."""
+
+from __future__ import annotations
+
+from ..numerics.arrays import Real
+from ..numerics.inverses import kl_gap
+from ..numerics.tails import LN2
+from .method import RISK, TEST_ERROR, Method
+from .tuning import shadowed
+
+
+def chernoff(N: Real, r: Real, d: Real, k: Real) -> Real:
+    """The margin of Catoni's Theorem 3.4 with the Bernoulli generating function kept exact."""
+    return (1 + 1 / k) * kl_gap(r, d / N)
+
+
+def chernoff_median(N: Real, r: Real, d: Real, k: Real) -> Real:
+    """A margin for the risk: half of all shadow samples come within 1/m of it (docs/bounds.md)."""
+    return chernoff(N, r, d + LN2, k) + 1 / (k * N)
+
+
+CHERNOFF = Method(
+    "chernoff",
+    "transductive",
+    TEST_ERROR,
+    "independent",
+    summary="Theorem 3.4's argument with the exact generating function",
+    formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
+    source="the argument of Catoni 2004, Theorem 3.4; proof in docs/bounds.md",
+    compute=shadowed(chernoff),
+    derived=True,
+    shadow="ratio",
+)
+CHERNOFF_MEDIAN = Method(
+    "chernoff-median",
+    "inductive",
+    RISK,
+    "independent",
+    summary="chernoff carried over to the risk; needs no identical laws",
+    formula="R <= chernoff at epsilon/2, plus 1/m",
+    source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/bounds.md",
+    compute=shadowed(chernoff_median),
+    derived=True,
+    shadow="ratio",
+    tuned_on_data=("m",),
+)

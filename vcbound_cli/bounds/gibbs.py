@@ -1,0 +1,122 @@
+"""`local-gibbs` and its baseline: bounds for the best of many candidates.
+
+Derived for this project; docs/local.md has the proof.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..complexity.base import Complexity
+from ..evidence.contest import Contest
+from ..numerics.arrays import Array
+from ..numerics.inverses import largest_count
+from ..numerics.rounding import divide_up, pad_up
+from ..problem import Problem
+from . import ghost
+from .method import RISK, TEST_ERROR, Method, Outcome
+from .occam import holdout
+from .shells import LOCAL_SOURCE
+from .tuning import Compute, shadow_of_size
+
+_MOST_STEPS = 500
+
+
+def log_competition(N: int, errors: Array, counts: Array | int) -> float:
+    """ln of the sum of e^(-j/sqrt(N)) over the candidates; `counts[i]` have `errors[i]`."""
+    least = errors.min()
+    return math.log(np.sum(counts * np.exp((least - errors) / math.sqrt(N)))) - least / math.sqrt(N)
+
+
+def gibbs_nats(N: int, nats: float, competition: float, R: Array) -> Array:
+    """ln(1/level(R)): what a rule of risk at most R pays, at total failure probability e^-nats."""
+    estimate, union = nats + math.log(10), nats - math.log(0.9)
+    gamma, t = 1 / math.sqrt(N), math.sqrt(8 * estimate / N)
+    phi = N / t * np.log1p(R * math.expm1(t))
+    return union + np.maximum(pad_up(gamma * phi) + competition + gamma / t * estimate, 0)
+
+
+def descend(step: Callable[[Array], Array], start: Array) -> Array:
+    """Repeat x <- min(x, step(x)) until it stops falling. Each iterate is a valid bound."""
+    x = start
+    for _ in range(_MOST_STEPS):
+        x, previous = np.minimum(x, step(x)), x
+        if np.all(x >= previous * (1 - 1e-14)):
+            break
+    return x
+
+
+def _base(N: Array, j: Array, nats: Array, family: Array, own: Complexity) -> Array:
+    """The hold-out bound for single rules, and the ghost-moment bound for families."""
+    bound = np.empty(j.size)
+    if family.any():
+        bound[family] = ghost.upper(
+            N[family], j[family], nats[family], own.take(family).log_growth
+        )[0]
+    if not family.all():
+        bound[~family] = holdout(N[~family], j[~family], nats[~family])
+    return bound
+
+
+def _competing(problem: Problem) -> tuple[Callable[[Array], Array], dict[str, Array]]:
+    """What a rule of risk at most R pays, and the effective number of competitors.
+
+    Each candidate counts e^(-(j - least)/sqrt(N)): 1 for the best, little for the worst.
+    """
+    N, (errors, counts) = int(problem.N[0]), problem.seen(Contest).rivals
+    competition = log_competition(N, errors, counts)
+    competitors = np.full(len(problem), math.exp(competition + errors.min() / math.sqrt(N)))
+    return partial(gibbs_nats, N, float(problem.confidence[0]), competition), {
+        "competitors": competitors
+    }
+
+
+def _risk(problem: Problem) -> Outcome:
+    seen, (price, details) = problem.seen(Contest), _competing(problem)
+    bound = descend(
+        lambda R: _base(seen.N, seen.up, price(R), seen.is_family, seen.own), np.ones(len(problem))
+    )
+    return Outcome(bound, details)
+
+
+def _test_error(problem: Problem) -> Outcome:
+    N, j, m = problem.N, problem.errors.up, problem.fixed["m"] * 1.0
+    price, details = _competing(problem)
+    wrong = descend(lambda c: largest_count(j, N, m, -price(pad_up((j + c) / (N + m)))), m)
+    return Outcome(divide_up(wrong, m), shadow_of_size(problem, m) | details)
+
+
+def _union(problem: Problem) -> Outcome:
+    seen = problem.seen(Contest)
+    return Outcome(_base(seen.N, seen.up, problem.nats, seen.is_family, seen.own))
+
+
+def from_file(name: str, summary: str, formula: str, compute: Compute, caveat: str = "") -> Method:
+    method = Method(
+        name, "local", RISK, "iid", summary, formula, LOCAL_SOURCE, compute, derived=True
+    )
+    return method._replace(
+        caveat=caveat, evidence=Contest, condition="a file for vcbound local", counts_errors=True
+    )
+
+
+LOCAL_GIBBS = from_file(
+    "local-gibbs",
+    "the best of many candidates, charged for those that came close",
+    "repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - Lambda); "
+    "docs/local.md gives phi and Lambda",
+    _risk,
+    "Invalid if a candidate is left out or was designed after a look at this sample. "
+    "A family's errors must be the least of any of its rules.",
+)
+LOCAL_GIBBS_ON_TEST = LOCAL_GIBBS._replace(target=TEST_ERROR, compute=_test_error)
+UNION = from_file(
+    "union",
+    "the plain union bound over candidates of which some are families",
+    "each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a family",
+    _union,
+)._replace(source="the union bound, over bounds proved in docs/ghost-moment.md")

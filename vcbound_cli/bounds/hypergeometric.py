@@ -1,0 +1,83 @@
+"""The two bounds that invert a hypergeometric tail. j is a whole number of training errors."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..inputs.quantities import MOST_K
+from ..numerics.arrays import Array, Real, vectors
+from ..numerics.best_size import best_size
+from ..numerics.inverses import largest_count
+from ..numerics.rounding import divide_up
+from ..problem import Problem
+from .method import RISK, TEST_ERROR, Method, Outcome
+from .occam import MOST_EXACT_SAMPLES
+from .tuning import shadow_of_size
+
+MOST_LEBOEUF_RATIO = 100
+
+
+def hypergeometric(N: Real, j: Real, m: Real, nats: Real, least: int = 0) -> Array:
+    """max(least, K - j) / m, for the largest K with ln Hyp(j; N, K, N + m) > -nats."""
+    N, j, m, nats = vectors(N, j, m, nats)
+    return divide_up(np.maximum(largest_count(j, N, m, -nats), least), m)
+
+
+def blum_langford(N: Real, j: Real, m: Real, d: Real) -> Array:
+    """Blum and Langford 2003: the test error, with d = T(N + m) + nats."""
+    return hypergeometric(N, j, m, d)
+
+
+def leboeuf(N: Real, j: Real, m: Real, d: Real) -> Array:
+    """Leboeuf, LeBlanc and Marchand 2021, Theorem 5: the risk, with d = T(N + m) + nats."""
+    return hypergeometric(N, j, m, d + np.log(4), least=1)
+
+
+def _blum_langford(problem: Problem) -> Outcome:
+    """Like the other transductive bounds, it advises a test set of a whole multiple of N."""
+    N, m = problem.N, problem.fixed.get("m")
+    if m is None:
+        m = best_size(
+            N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MOST_K)), 0
+        )
+    return Outcome(blum_langford(N, problem.errors.up, m, problem.d(m)), shadow_of_size(problem, m))
+
+
+def _leboeuf(problem: Problem) -> Outcome:
+    N, m = problem.N, problem.fixed.get("m")
+    if m is None:
+        j, nats = problem.for_tuning().errors.up, problem.sharing(4).d
+        m = best_size(N, j, nats, np.ones(N.size), MOST_LEBOEUF_RATIO * N, 1)
+    return Outcome(leboeuf(N, problem.errors.up, m, problem.d(m)), shadow_of_size(problem, m))
+
+
+LEBOEUF = Method(
+    "leboeuf",
+    "inductive",
+    RISK,
+    "iid",
+    summary="hypergeometric tail inversion; the tightest published VC bound here",
+    formula="R <= max(1, K - j)/m, K the largest count with "
+    "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
+    source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
+    compute=_leboeuf,
+    shadow="size",
+    tuned_on_data=("m",),
+    counts_errors=True,
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=128,
+)
+BLUM_LANGFORD = Method(
+    "blum-langford",
+    "transductive",
+    TEST_ERROR,
+    "iid",
+    summary="the exact hypergeometric tail, for a test set of any size",
+    formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
+    source="Blum and Langford 2003",
+    compute=_blum_langford,
+    shadow="size",
+    counts_errors=True,
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=128,
+)

@@ -1,0 +1,123 @@
+"""What the catalogue records of a method, and the rules that hold for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError, require
+from ..evidence.errors import ErrorCount, Evidence
+from ..inputs.case import Inputs
+from ..inputs.quantities import MOST_SAMPLES
+from ..numerics.arrays import Array
+from ..problem import Problem
+
+RISK = "risk"
+TEST_ERROR = "test-error"
+
+# For each trait of a complexity that a method may need: its name, and the input that has it.
+NEEDS = {"vc": ("a VC dimension", "{h}"), "finite": ("a finite class", "{class_size}")}
+
+
+class Outcome(NamedTuple):
+    """An upper bound, already past its rounding error, and the parameters that gave it."""
+
+    bound: Array
+    parameters: Mapping[str, Array] = {}
+
+
+class Method(NamedTuple):
+    """One entry of the catalogue."""
+
+    name: str
+    family: str
+    target: str
+    assumes: Literal["iid", "independent"]
+    summary: str
+    formula: str
+    source: str
+    compute: Callable[[Problem], Outcome]
+    lower: Callable[[Problem], Array] | None = None
+    derived: bool = False  # Derived for this project, not published.
+    caveat: str = ""
+    # The shadow samples that it can be given: k = 1 only, any whole k, or any whole m.
+    shadow: Literal["one", "ratio", "size"] | None = None
+    extras: tuple[str, ...] = ()  # Its other free parameters.
+    tuned_on_data: tuple[str, ...] = ()  # Those whose best value depends on r; "m" is the shadow.
+    below_half: bool = False  # It speaks only if r < 1/2 and its bound is at most 1/2.
+    counts_errors: bool = False  # It rounds rN to a whole number.
+    needs: str | None = None  # A key of NEEDS. None: any growth function.
+    least_samples: int = 1
+    most_samples: int = MOST_SAMPLES
+    batch: int = 16384  # Cases to compute between two writes.
+    evidence: type[Evidence] = ErrorCount
+    may_exceed_one: bool = False  # If asked not to clip.
+    condition: str = ""  # What `guard` demands, in words.
+    # Raise a FieldError for a parameter at which the theorem is false: in these cases, or
+    # anywhere along the scale of a plan's unknown.
+    guard: Callable[[Problem, str], None] = lambda problem, name: None
+    plan_guard: Callable[[Inputs, str], None] = lambda inputs, unknown: None
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The free parameters, which are optimised when left out."""
+        shadow = {"ratio": ("k",), "size": ("m",)}.get(self.shadow or "", ())
+        return (*shadow, *self.extras)
+
+    @property
+    def conditions(self) -> list[str]:
+        conditions = {
+            "k = 1": self.shadow == "one",
+            "r < 1/2 and a bound of at most 1/2": self.below_half,
+            self.condition: bool(self.condition),
+            NEEDS.get(self.needs or "", ("",))[0]: bool(self.needs),
+            f"N >= {self.least_samples}": self.least_samples > 1,
+            f"N <= {self.most_samples:,}": self.most_samples < MOST_SAMPLES,
+        }
+        return [condition for condition, holds in conditions.items() if holds]
+
+    def uses(self, field: str) -> bool:
+        return self.shadow is not None if field in ("k", "m") else field in self.extras
+
+    def _advises(self, given: Collection[str]) -> bool:
+        """The size of the test set belongs to the question, so a tuned one is only advice."""
+        return self.target == TEST_ERROR and self.shadow != "one" and not {"k", "m"} & {*given}
+
+    def tunes_on_r(self, given: Collection[str]) -> bool:
+        """Whether it has a parameter left whose best value depends on the training error."""
+        fixed = {"m" if name == "k" else name for name in given}
+        return self._advises(given) or not fixed.issuperset(self.tuned_on_data)
+
+    def is_post_hoc(self, problem: Problem) -> bool:
+        given = problem.fixed
+        return self._advises(given) or (self.tunes_on_r(given) and "tune_at" not in given)
+
+    def check(self, problem: Problem, side: str | None = None) -> None:
+        """Raise a FieldError for the cases that this method cannot answer as asked."""
+        name, N, fixed = self.name, problem.N, problem.fixed
+        if not isinstance(problem.evidence, self.evidence):
+            raise FieldError("method", name, self.evidence.wanted)
+        if side in ("lower", "both") and self.lower is None:
+            raise FieldError("side", side, f"{name} has no lower bound")
+        if self.needs and not problem.complexity.has(self.needs):
+            raise FieldError("method", name, "needs {}; give {}".format(*NEEDS[self.needs]))
+        require(self.least_samples <= N, "N", N, f"{name} needs at least {self.least_samples}")
+        limit = f"{name} sums exact tails and takes at most {self.most_samples:,}"
+        require(self.most_samples >= N, "N", N, limit)
+        if "m" in fixed and self.shadow in ("one", "ratio"):
+            field, m, whole_N = "k" if "k" in fixed else "m", fixed["m"], N.astype(np.int64)
+            if self.shadow == "one":
+                require(m == whole_N, field, fixed[field], f"{name} holds only for k = 1")
+            require(m % whole_N == 0, field, fixed[field], f"{name} needs a multiple of N")
+
+    def upper(self, problem: Problem, *, clip: bool = True) -> tuple[Outcome, Array]:
+        """The bound as it may be printed, and whether the theorem applies."""
+        bound, parameters = self.compute(problem)
+        if not np.all(bound >= 0):
+            raise ArithmeticError(f"{self.name} gave no number")
+        applies = (problem.r < 0.5) & (bound <= 0.5) | (not self.below_half)
+        if clip or not self.may_exceed_one:
+            bound = np.minimum(bound, 1)
+        return Outcome(np.where(applies, bound, 1.0), parameters), applies

@@ -1,0 +1,49 @@
+"""The exact binomial tail, for one rule or a finite class. `nats` is ln(1/epsilon)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..complexity.finite import Finite
+from ..numerics.arrays import Array, Real
+from ..numerics.inverses import largest_probability
+from ..numerics.rounding import pad_down, pad_up
+from ..problem import Problem
+from .method import RISK, Method, Outcome
+
+# The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
+MOST_EXACT_SAMPLES = 10**9
+
+
+def holdout(N: Real, j: Real, nats: Real) -> Array:
+    """Clopper and Pearson 1934: the largest risk with Bin(j; N, R) >= e^-nats."""
+    return np.minimum(pad_up(largest_probability(j, N, -nats)[0]), 1)
+
+
+def holdout_lower(N: Real, j: Real, nats: Real) -> Array:
+    """The same from below, by swapping errors and successes."""
+    return pad_down(largest_probability(N - j, N, -nats)[1])
+
+
+def union_nats(problem: Problem) -> Array:
+    """ln(H/epsilon). The cap on T is no help: rules that agree on a sample can differ in risk."""
+    assert isinstance(problem.complexity, Finite)
+    return problem.nats + problem.complexity.log_size
+
+
+OCCAM = Method(
+    "occam",
+    "inductive",
+    RISK,
+    "iid",
+    summary="the exact binomial tail for a finite class, or a hold-out set",
+    formula="the largest R with Bin(j; N, R) >= epsilon/H",
+    source="Clopper and Pearson 1934, with a union over H rules as in Langford 2005",
+    compute=lambda problem: Outcome(holdout(problem.N, problem.errors.up, union_nats(problem))),
+    lower=lambda problem: holdout_lower(problem.N, problem.errors.down, union_nats(problem)),
+    caveat="All H rules must have been fixed before these N examples were seen.",
+    counts_errors=True,
+    needs="finite",
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=1024,
+)

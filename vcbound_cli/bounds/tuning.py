@@ -1,0 +1,95 @@
+"""Turn a formula into a method's `compute`: choose what was left free, then evaluate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..complexity.base import ALL
+from ..inputs.quantities import MOST_K
+from ..numerics.arrays import Array, Real
+from ..numerics.rounding import pad_up
+from ..numerics.search import argmin
+from ..numerics.tails import LN2
+from ..problem import Problem
+from .method import Outcome
+
+Compute = Callable[[Problem], Outcome]
+Formula = Callable[..., Real]
+
+
+def closed_form(margin: Formula) -> Compute:
+    """For a margin(N, r, T, nats) that has nothing to tune."""
+
+    def compute(problem: Problem) -> Outcome:
+        T = problem.complexity.log_growth
+        return Outcome(pad_up(problem.r + margin(problem.N, problem.r, T, problem.nats)))
+
+    return compute
+
+
+def fixed_ratio(problem: Problem) -> Array:
+    return (problem.fixed["m"] // problem.N.astype(np.int64)).astype(float)
+
+
+def shadow_of_ratio(problem: Problem, k: Array) -> dict[str, Array]:
+    """k and m = kN in integers: m may be too large for a float to hold exactly."""
+    whole_k = k.astype(np.int64)
+    return {"k": whole_k, "m": whole_k * problem.N.astype(np.int64)}
+
+
+def shadow_of_size(problem: Problem, m: Array) -> dict[str, Array]:
+    k, rest = np.divmod(m := m.astype(np.int64), problem.N.astype(np.int64))
+    return {"k": np.where(rest == 0, k, -1), "m": m}
+
+
+def _guess_ratio(problem: Problem) -> Array:
+    """(1 + 1/k)^2 d is least where k = 2d / (dT/d ln n)."""
+    k = np.full(len(problem), 20.0)
+    for _ in range(2):
+        d = problem.d(k * problem.N)
+        slope = (problem.d((2 * k + 1) * problem.N) - d) / LN2
+        k = np.clip(2 * d / np.maximum(slope, 1e-30), 1, MOST_K)
+    return k
+
+
+def shadowed(
+    margin: Formula,
+    *,
+    free: tuple[str, Formula] | None = None,
+    cost: Formula | None = None,
+    equal_sizes: bool = False,
+) -> Compute:
+    """For a margin(N, r, d, k), or a margin(N, r, d, k, x) where `free` is the name of x and its
+    best value as a function of (N, r, d, k).
+
+    k minimises cost(d, k[, x]) where the theorem has one, and else the margin.
+    """
+
+    def arguments(problem: Problem, rows: Array | slice, k: Array) -> list[Array]:
+        N = problem.N[rows]
+        base = [N, problem.r[rows], problem.d(k * N, rows), k]
+        if free is None:
+            return base
+        name, best = free
+        return [*base, problem.fixed[name][rows] if name in problem.fixed else best(*base)]
+
+    def compute(problem: Problem) -> Outcome:
+        tuning = problem.for_tuning()
+
+        def cost_at(rows: Array, k: Array) -> Array:
+            values = arguments(tuning, rows, k)
+            return cost(*values[2:]) if cost else margin(*values)
+
+        if "m" in problem.fixed:
+            k = fixed_ratio(problem)
+        elif equal_sizes:
+            k = np.ones(len(problem))
+        else:
+            k = argmin(cost_at, 1, MOST_K, _guess_ratio(problem))
+        N, _, d, _, *x = arguments(tuning, ALL, k)
+        parameters = shadow_of_ratio(problem, k) | ({free[0]: x[0]} if free else {})
+        return Outcome(pad_up(problem.r + margin(N, problem.r, d, k, *x)), parameters)
+
+    return compute

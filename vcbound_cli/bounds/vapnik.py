@@ -1,0 +1,46 @@
+"""Vapnik's bounds.
+
+Each returns its margin, the bound on the risk less r. `T` is the growth function in logarithms and
+`nats` is ln(1/epsilon).
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..numerics.arrays import Real
+from .method import RISK, Method
+from .tuning import Formula, closed_form
+
+
+def vapnik(N: Real, r: Real, T: Formula, nats: Real) -> Real:
+    """Vapnik 1998, as Corollary 1.2 of Catoni 2004."""
+    x = T(2 * N) + np.log(4) + nats
+    return 2 * x / N * (1 + np.sqrt(1 + N * r / x))
+
+
+def vapnik_pessimistic(N: Real, r: Real, T: Formula, nats: Real) -> Real:
+    """Vapnik 1998, the additive form."""
+    return 1 / N + np.sqrt((T(2 * N) + np.log(4) + nats) / N)
+
+
+VAPNIK = Method(
+    "vapnik",
+    "inductive",
+    RISK,
+    "iid",
+    summary="Vapnik's relative bound, the yardstick of every row",
+    formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
+    source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
+    compute=closed_form(vapnik),
+)
+PESSIMISTIC = Method(
+    "vapnik-pessimistic",
+    "inductive",
+    RISK,
+    "iid",
+    summary="Vapnik's additive bound, whose margin ignores r",
+    formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
+    source="Vapnik 1998",
+    compute=closed_form(vapnik_pessimistic),
+)

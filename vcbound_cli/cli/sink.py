@@ -1,0 +1,43 @@
+"""Where a command's text goes: standard output, or a file that appears only on success."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from ..errors import FieldError, VCBoundError
+from ..report.destination import Destination, writing
+from .params import Params
+
+_SOURCES = ("data", "predictions", "candidates", "test")
+
+
+def open_target(option: str, path: str, params: Params) -> Destination:
+    """Its draft is removed when the command ends, however it ends."""
+    if not os.path.basename(path):
+        raise FieldError(option, path, "must name a file")
+    for source in _SOURCES:
+        if (name := params.text(source)) is not None and os.path.isfile(path):
+            with suppress(OSError):
+                if os.path.samestat(os.stat(0 if name == "-" else name), os.stat(path)):
+                    raise FieldError(option, path, f"would replace the file of {{{source}}}")
+    destination = Destination(path)
+    click.get_current_context().call_on_close(destination.discard)
+    return destination
+
+
+def write_standard_output(text: str, *, in_locale: bool) -> None:
+    if sys.stdout is None:
+        raise VCBoundError("cannot write standard output: it is closed")
+    assert isinstance(sys.stdout, io.TextIOWrapper)
+    data = memoryview(
+        text.encode(sys.stdout.encoding if in_locale else "utf-8", "backslashreplace")
+    )
+    with writing("standard output"):
+        while data:  # An unbuffered stream may take only a part.
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.buffer.flush()

@@ -1,0 +1,62 @@
+"""What every complexity can do, and the two sorts that there are."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array, Real
+from ..numerics.columns import Rowwise
+from ..numerics.tails import LN2
+
+ALL = slice(None)
+
+
+class Complexity(Rowwise, ABC):
+    """The complexity of each case of a batch."""
+
+    words: ClassVar[tuple[str, ...]] = ()  # How its spellings begin.
+    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with the one that gives it.
+    traits: tuple[str, ...] = ()  # What a method may need of it.
+    h: Array | None = None
+    price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, inputs: Inputs) -> Complexity: ...
+
+    @classmethod
+    @abstractmethod
+    def read(cls, word: str, rest: str) -> dict[str, str]:
+        """The inverse of `spell`: the inputs, as text, that `word:rest` stands for."""
+
+    @abstractmethod
+    def spell(self, size: int) -> Array:
+        """The column `capacity`."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Its first case, in words."""
+
+    def has(self, trait: str) -> Array | bool:
+        return trait in self.traits
+
+    def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
+        """T(n), for all cases or some rows of them. Only the trait `growth` promises one."""
+        raise NotImplementedError
+
+
+class Growth(Complexity):
+    """A limit on the labellings of n points, which is never above 2^n."""
+
+    traits: tuple[str, ...] = ("growth",)
+
+    @abstractmethod
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        """The logarithm of the kind's own formula."""
+
+    def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
+        return np.minimum(self.log_count(n, rows), n * LN2)

@@ -1,0 +1,61 @@
+"""A VC dimension, and the three ways to make a growth function of it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..errors import FieldError
+from ..inputs.case import DEFAULT_GROWTH, VC_GROWTHS, Inputs
+from ..numerics.arrays import Array, Real
+from ..numerics.columns import same
+from ..numerics.tails import log_binomial_sum
+from .base import Growth
+
+_REMARKS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth n^h + 1)"}
+
+
+class VCDimension(Growth):
+    words, companions, traits = VC_GROWTHS, ("growth",), ("growth", "vc")
+    h: Array
+
+    def __init__(self, h: Array, growth: str = DEFAULT_GROWTH) -> None:
+        if growth not in VC_GROWTHS:
+            raise FieldError("growth", growth, f"must be one of {', '.join(VC_GROWTHS)}")
+        self.h, self.growth = h.astype(float), growth
+
+    @classmethod
+    def parse(cls, inputs: Inputs) -> VCDimension:
+        return cls(inputs["h"], inputs["growth"][0] if "growth" in inputs else DEFAULT_GROWTH)
+
+    @classmethod
+    def read(cls, word: str, rest: str) -> dict[str, str]:
+        return {"growth": f"{word}:{rest}" if rest else word}
+
+    def spell(self, size: int) -> Array:
+        return same(self.growth, size)
+
+    def describe(self) -> str:
+        return f"VC dimension h = {self.h[0]:.0f}{_REMARKS[self.growth]}"
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        h = self.h[rows]
+        if self.growth == "sauer":
+            return log_binomial_sum(n, h)
+        if self.growth == "power":
+            return np.logaddexp(h * np.log(n), 0)
+        # (en/h)^h shrinks again once h passes n, where all 2^n labellings are possible.
+        return np.where(n > h, h * (1 + np.log(n / np.maximum(h, 1))), np.inf)
+
+
+class Families(VCDimension):
+    """One of several candidate classes, which share epsilon equally. h = 0 is a single rule."""
+
+    def __init__(self, h: Array, growth: str, candidates: int) -> None:
+        super().__init__(h, growth)
+        self.candidates, self.price = candidates, float(np.log(candidates))
+
+    def spell(self, size: int) -> Array:
+        return same(f"candidates:{self.candidates}", size)
+
+    def describe(self) -> str:
+        return f"{self.candidates} candidates, the winner with h = {self.h[0]:.0f}"

@@ -1,1 +1,0 @@
-"""The catalogue of methods, and tuning, comparing, sweeping and planning with them."""

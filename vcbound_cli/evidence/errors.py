@@ -1,0 +1,48 @@
+"""The plainest evidence: how often a rule erred on N examples."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..errors import require
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array
+from ..numerics.columns import Rowwise
+from ..numerics.rounding import error_counts
+
+
+class Evidence(Rowwise):
+    """Something seen on N examples in each case, of which r is the summary."""
+
+    wanted: ClassVar[str]  # What a method that needs this kind says when it gets another.
+    N: Array
+    r: Array
+
+
+class ErrorCount(Evidence):
+    """`down` and `up` are the floor and the ceiling of rN."""
+
+    wanted = "needs a count or a rate of errors"
+
+    def __init__(self, N: Array, r: Array, down: Array, up: Array) -> None:
+        self.N, self.r, self.down, self.up = N, r, down, up
+
+    @staticmethod
+    def of_count(N: Array, errors: Array) -> ErrorCount:
+        require(errors <= N, "errors", errors, "cannot exceed the number of examples")
+        return ErrorCount(N * 1.0, errors / N, errors * 1.0, errors * 1.0)
+
+    @staticmethod
+    def of_rate(N: Array, r: Array) -> ErrorCount:
+        down, up = error_counts(r, N := N * 1.0)
+        # The formulas in r take it as typed, unless it is the count's rate to the last bits.
+        is_count = (down == up) & (np.abs(r - up / N) <= 1e-13 * up / N)
+        return ErrorCount(N, np.where(is_count, up / N, r) + 0.0, down, up)  # -0 becomes 0.
+
+    @staticmethod
+    def parse(inputs: Inputs) -> ErrorCount:
+        if "errors" in inputs:
+            return ErrorCount.of_count(inputs["N"], inputs["errors"])
+        return ErrorCount.of_rate(inputs["N"], inputs["r1"])

@@ -1,0 +1,219 @@
+"""Thresholds, stumps and intervals on a sample. A pattern's sum is a difference of running sums."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from ..complexity import named
+from ..numerics.arrays import Array
+from .labels import Labels
+from .rules import RuleClass
+
+Words = Mapping[int, tuple[str, str]]
+
+
+class _Line:
+    """One feature in sorted order. A cut lies before the first value, after the last, or between
+    two that differ, so that tied values are never split."""
+
+    def __init__(self, values: Array, signs: Array) -> None:
+        self.order = np.argsort(values).astype(np.int32)
+        ordered = values[self.order]
+        edges = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
+        self.cuts = np.flatnonzero(edges).astype(np.int32)
+        self.walk = self.below(signs).astype(np.int32)
+
+    def below(self, weights: Array, add: np.ufunc = np.add) -> Array:
+        """The sum of the weights below each cut."""
+        running = np.zeros((len(weights) + 1, *weights.shape[1:]), weights.dtype)
+        add.accumulate(weights[self.order], axis=0, out=running[1:])
+        return running if len(self.cuts) == len(running) else running[self.cuts]
+
+
+class _OnLines(RuleClass):
+    """`words` are the two words that 0 and 1 stand for, in the columns that held text."""
+
+    kind: ClassVar[type[named.NamedClass]]
+
+    def __init__(
+        self, values: Array, signs: Array, names: Sequence[str], labels: Labels, words: Words
+    ) -> None:
+        super().__init__(values, signs, names, labels.remark())
+        self.negative, self.positive = labels.names()
+        self.words = words
+
+    def complexity(self, columns: int) -> named.NamedClass:
+        return self.kind(str(columns))
+
+    @cached_property
+    def _lines(self) -> list[_Line]:
+        return [_Line(column, self.signs) for column in self.values.T]
+
+    def _errors_above(self, line: _Line) -> Array:
+        """The errors of predicting the positive label above each cut."""
+        return self.positives - (line.walk[-1] - line.walk)
+
+    def _value(self, column: int, place: int) -> str:
+        value = float(self.values[self._lines[column].order[place], column])
+        return repr(value).removesuffix(".0")
+
+    def _split(self, column: int, cut: int, above: str, below: str) -> str:
+        place = self._lines[column].cuts[cut]
+        if place in (0, len(self.signs)):
+            return f"always predict {above if place == 0 else below}"
+        test = f"{self.names[column]} > {self._value(column, place - 1)}"
+        if column in self.words:
+            test = f"{self.names[column]} is {self.words[column][1]}"
+        return f"predict {above} if {test}, else {below}"
+
+
+class Thresholds(_OnLines):
+    """The positive label above a threshold on one feature."""
+
+    kind = named.Thresholds
+
+    def histogram(self) -> Array:
+        return self._count(self._errors_above(self._lines[0]))
+
+    def least_errors(self) -> Array:
+        return self._errors_above(self._lines[0]).min(keepdims=True)
+
+    def _best_rule(self, column: int) -> str:
+        cut = int(self._errors_above(self._lines[0]).argmin())
+        return self._split(column, cut, self.positive, self.negative)
+
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        below = self._lines[0].below(weights)
+        yield self._errors_above(self._lines[0]), below[-1] - below
+
+
+class Stumps(_OnLines):
+    """Either label above a threshold on any one feature."""
+
+    kind = named.Stumps
+
+    def histogram(self) -> Array:
+        """Two features can split the rows alike, so splits are told apart by a hash.
+
+        A side of a split hashes to the XOR of its rows' random 128-bit keys. Two different sets
+        collide with probability exactly 2^-128, so among 1e8 splits any collision at all, which
+        would under-count, has probability below 2e-23. Sorting on only the first 64 bits can part
+        two equal hashes, which over-counts and is safe.
+        """
+        keys = np.random.default_rng(0).integers(2**64, size=(len(self.signs), 2), dtype=np.uint64)
+        splits = sum(len(line.cuts) - 2 for line in self._lines)
+        hashes, errors = np.empty((2, splits), np.uint64), np.empty(splits, np.int32)
+        start = 0
+        for line in self._lines:
+            below = line.below(keys, np.bitwise_xor)
+            below[line.cuts > line.order.argmin()] ^= below[-1].copy()  # The side without row 0.
+            stop = start + len(line.cuts) - 2
+            hashes[:, start:stop], errors[start:stop] = (
+                below[1:-1].T,
+                self._errors_above(line)[1:-1],
+            )
+            start = stop
+        order = np.argsort(hashes[0])
+        counts = self._count(errors) + self._count(np.array([self.positives]))
+        for start in range(0, splits, 2**20):
+            part = order[start : start + 2**20 + 1]
+            first = hashes[0, part]
+            tied = np.flatnonzero(first[1:] == first[:-1])
+            repeated = tied[hashes[1, part[tied]] == hashes[1, part[tied + 1]]]
+            counts -= self._count(errors[part[repeated + 1]])
+        return counts + counts[::-1]  # Each split gives a pattern and its complement.
+
+    def least_errors(self) -> Array:
+        errors = map(self._errors_above, self._lines)
+        return np.array([min(each.min(), self.labelled - each.max()) for each in errors])
+
+    def _best_rule(self, column: int) -> str:
+        errors = self._errors_above(self._lines[column])
+        if errors.min() <= self.labelled - errors.max():
+            return self._split(column, int(errors.argmin()), self.positive, self.negative)
+        return self._split(column, int(errors.argmax()), self.negative, self.positive)
+
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        for line in self._lines:
+            below, errors = line.below(weights), self._errors_above(line)
+            yield errors, below[-1] - below
+            yield self.labelled - errors, below
+
+
+def _drops(walk: Array) -> Array:
+    """How many pairs a < b have walk[a] - walk[b] = -R, ..., R, where R is the walk's range.
+
+    The pairs that straddle the middle are a correlation of the two halves' histograms.
+    """
+    walk = walk - walk.min()
+    reach = int(walk.max())
+    if walk.size <= 256:
+        drops = (walk[:, None] - walk)[~np.tri(walk.size, dtype=bool)]
+        return np.bincount(drops + reach, minlength=2 * reach + 1)
+    from scipy.signal import fftconvolve
+
+    halves = np.array_split(walk, 2)
+    before, after = (np.bincount(half, minlength=reach + 1) for half in halves)
+    straddling = fftconvolve(before, after[::-1])
+    counts = np.rint(straddling).astype(np.int64)
+    if np.abs(straddling - counts).max() > 0.1:
+        raise ArithmeticError("the intervals could not be counted exactly")
+    for inner in map(_drops, halves):
+        counts[reach - inner.size // 2 : reach + inner.size // 2 + 1] += inner
+    return counts
+
+
+class Intervals(_OnLines):
+    """The positive label inside an interval of one feature."""
+
+    kind = named.Intervals
+
+    @property
+    def work(self) -> int:
+        return self.values.size + len(self._lines[0].cuts) ** 2 // 2
+
+    def histogram(self) -> Array:
+        drops = _drops(self._lines[0].walk)
+        counts = self._count(np.array([self.positives]))  # The empty interval.
+        present = np.flatnonzero(drops)
+        counts[self.positives + present - drops.size // 2] += drops[present]
+        return counts
+
+    def _rises(self) -> Array:
+        walk = self._lines[0].walk
+        return walk - np.minimum.accumulate(walk)
+
+    def least_errors(self) -> Array:
+        return self.positives - self._rises().max(keepdims=True)
+
+    def _best_rule(self, column: int) -> str:
+        line, stop = self._lines[0], int(self._rises().argmax())
+        if stop == 0:
+            return f"always predict {self.negative}"
+        low = self._value(0, line.cuts[line.walk[:stop].argmin()])
+        high = self._value(0, line.cuts[stop] - 1)
+        test = f"{low} <= {self.names[0]} <= {high}"
+        if 0 in self.words:
+            test = f"{self.names[0]} is {' or '.join(self.words[0][int(low) : int(high) + 1])}"
+        return f"predict {self.positive} if {test}, else {self.negative}"
+
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        walk, below = self._lines[0].walk, self._lines[0].below(weights)
+        for start in range(walk.size - 1):
+            yield self.positives - (walk[start:] - walk[start]), below[start:] - below[start]
+
+
+ON_SAMPLES = {rules.kind.name: rules for rules in (Thresholds, Intervals, Stumps)}
+
+
+def make_rules(
+    rule_class: str, values: Array, codes: Array, names: Sequence[str], labels: Labels, words: Words
+) -> RuleClass:
+    """`codes` are the labels of the first rows, and any further rows are unlabelled."""
+    signs = np.zeros(len(values), np.int8)
+    signs[: codes.size] = np.where(codes == labels.positive_code(), 1, -1)
+    return ON_SAMPLES[rule_class](values, signs, names, labels, words)

@@ -1,0 +1,76 @@
+"""Local Rademacher complexities, and the range that a count of patterns allows them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..numerics.tails import binomial_log_mass
+from .rules import RuleClass
+
+MOST_EXACT_ROWS = 16
+
+
+def draws_needed(rules: RuleClass, draws: int) -> int:
+    """A small sample takes every vector of signs."""
+    return 2**rules.labelled if rules.labelled <= MOST_EXACT_ROWS else draws
+
+
+def _suprema(rules: RuleClass, signs: Array, limits: Array) -> Array:
+    """For each limit on the errors and each column of signs, the largest sum over a pattern."""
+    best = np.full((limits.size, signs.shape[1]), -np.inf)
+    for errors, sums in rules.sums(signs):
+        shells = np.searchsorted(limits, errors)
+        for shell in np.flatnonzero(np.bincount(shells)[: limits.size]):
+            best[shell] = np.maximum(best[shell], sums[shells == shell].max(axis=0))
+    return np.maximum.accumulate(best, axis=0)
+
+
+def average(
+    rules: RuleClass, limits: Array, draws: int, seed: int, progress: Callable[[float], None]
+) -> tuple[Array, Array]:
+    """The complexity of the patterns with at most each limit of errors, and its standard error.
+
+    The limits rise, and each admits a pattern.
+    """
+    N, total = rules.labelled, draws_needed(rules, draws)
+    exact, random = N <= MOST_EXACT_ROWS, np.random.default_rng(seed)
+    step = max(1, min(2**22 // max(N, limits.size), 10**8 // rules.work, 4096))
+    first, second = np.zeros(limits.size), np.zeros(limits.size)
+    for start in range(0, total, step):
+        numbers = np.arange(start, min(start + step, total))
+        if exact:
+            bits = (numbers >> np.arange(N)[:, None]) & 1
+        else:
+            bits = random.integers(2, size=(numbers.size, N), dtype=np.int32).T
+        signs = np.ascontiguousarray(2 * bits - 1, np.int32)
+        # A prediction is +1 on its pattern and -1 off it.
+        correlations = 2 * _suprema(rules, signs, limits) - signs.sum(axis=0)
+        first += correlations.sum(axis=1)
+        second += (correlations**2).sum(axis=1)
+        progress((start + numbers.size) / total)
+    mean = first / total
+    variance = np.maximum(second / total - mean**2, 0) / (total - 1)
+    return mean / N, np.zeros(limits.size) if exact else np.sqrt(variance) / N
+
+
+def allowed_range(N: int, patterns: Array) -> tuple[Array, Array]:
+    """The least and the greatest complexity that so many vectors of length N can have.
+
+    It is (2/N) times the sum over t of F(t) - Bin(t; N, 1/2), where F(t) is the share of sign
+    vectors within distance t of the set. Harper's theorem bounds F below, and covering above.
+    """
+    ball = np.cumsum(np.exp(binomial_log_mass(np.arange(float(N)), float(N), 0.5, 0.5)))
+    ball = np.minimum(ball, 1)
+    least, greatest = [], []
+    for count in patterns.tolist():
+        radius, volume = 0, 1
+        while radius < N and (volume := volume + math.comb(N, radius + 1)) <= count:
+            radius += 1
+        least.append(radius - ball[:radius].sum())  # The sum telescopes.
+        greatest.append((np.minimum(count * ball, 1) - ball).sum())
+    # The running sum's rounding error grows with N, so it gets more room than a formula's.
+    return np.array(least) * 2 / N * (1 - 1e-12), np.array(greatest) * 2 / N * (1 + 1e-11)

@@ -1,0 +1,109 @@
+"""Classes of rules, enumerated exactly on a sample without a patterns-by-rows matrix.
+
+A pattern is the set S of rows on which a rule predicts the positive label. With the labels as signs
+(+1, -1, and 0 for an unlabelled test row) its errors are the number of positive rows less the sum
+of the signs in S.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..complexity.base import Complexity
+from ..errors import InputError
+from ..numerics.arrays import Array
+from .predicted import Predicted
+
+MOST_CELLS = 10**8
+MOST_SAMPLE_ROWS = 10**7
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    if rows > MOST_SAMPLE_ROWS or rows * columns > MOST_CELLS:
+        limits = f"{MOST_SAMPLE_ROWS:,} rows and {MOST_CELLS:,} cells"
+        raise InputError(f"{name}: is too large; a sample has at most {limits}")
+
+
+class RuleClass(ABC):
+    """A class on a sample. `values` has a row for each example and a column for each name."""
+
+    def __init__(self, values: Array, signs: Array, names: Sequence[str], remark: str) -> None:
+        self.values, self.signs, self.names = values, signs.astype(np.int64), names
+        self.remark = remark  # What the errors are of, if not of the labels as they stand.
+        self.labelled = int(np.count_nonzero(signs))
+        self.positives = int(np.count_nonzero(signs > 0))
+
+    def complexity(self, columns: int) -> Complexity | None:
+        """What bounds the growth of so many columns' rules. None for single rules."""
+        return None
+
+    @property
+    def work(self) -> int:
+        """About how many numbers `sums` makes for each vector of weights."""
+        return self.values.size
+
+    @abstractmethod
+    def histogram(self) -> Array:
+        """How many distinct patterns have 0, 1, ..., N errors."""
+
+    @abstractmethod
+    def least_errors(self) -> Array:
+        """The least errors of each column's rules."""
+
+    @abstractmethod
+    def _best_rule(self, column: int) -> str: ...
+
+    def describe(self, column: int) -> str:
+        """That column's best rule, in words."""
+        return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
+
+    @abstractmethod
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        """Every pattern at least once, in groups: their errors, and each column of weights summed
+        over each pattern."""
+
+    def _count(self, errors: Array) -> Array:
+        return np.bincount(errors, minlength=self.labelled + 1)
+
+
+class Predictions(RuleClass):
+    """Single rules. With no positive label, a pattern is the rows that a rule gets wrong."""
+
+    def __init__(self, predicted: Predicted) -> None:
+        truth, self._models = predicted.truth, predicted.models
+        signs = np.zeros(self._models.shape[1], np.int8)
+        if predicted.positive is None:
+            signs[: truth.size] = -1
+            patterns = np.zeros(self._models.shape, bool)
+            patterns[:, : truth.size] = self._models[:, : truth.size] != truth
+        else:
+            signs[: truth.size] = np.where(truth == predicted.positive, 1, -1)
+            patterns = self._models == predicted.positive
+        super().__init__(patterns.T, signs, predicted.names, predicted.remark)
+
+    @cached_property
+    def _errors(self) -> Array:
+        return self.positives - np.array([self.signs[column].sum() for column in self.values.T])
+
+    def histogram(self) -> Array:
+        # Errors on unlabelled rows are unknown, so then rules are alike only if they predict alike.
+        has_test = self.labelled < len(self.signs)
+        rules = self._models if has_test else np.packbits(self.values, axis=0).T
+        distinct = {rule.tobytes(): i for i, rule in enumerate(rules)}
+        return self._count(self._errors[list(distinct.values())])
+
+    def least_errors(self) -> Array:
+        return self._errors
+
+    def _best_rule(self, column: int) -> str:
+        return self.names[column]
+
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        step = max(1, 2**22 // max(weights.shape))
+        for start in range(0, len(self.names), step):
+            rules = self.values[:, start : start + step].T.astype(np.float32)
+            yield self._errors[start : start + step], rules @ weights.astype(np.float32)

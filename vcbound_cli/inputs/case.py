@@ -1,0 +1,124 @@
+"""The inputs of a bound. Options, columns, keywords, help and labels all come from here.
+
+A grid varies them in this order, the first slowest.
+"""
+
+# The annotations are the declarations, so they must be evaluated.
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from ..numerics.arrays import Array
+from .field import ClassSize, Field, Number
+from .quantities import DEFAULT_EPSILON, MOST_K, MOST_SAMPLES, count, probability, real, share
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+else:
+    ArrayLike = object
+
+Inputs = Mapping[str, Array]  # Equally long arrays by field. A word is the same all along.
+VC_GROWTHS = ("exp", "sauer", "power")
+DEFAULT_GROWTH = "exp"
+
+
+# fmt: off
+class Case(TypedDict, total=False):
+    """The inputs of a bound, named like the output's columns. Numbers broadcast together."""
+
+    N: Annotated[ArrayLike, Number(
+        "N", "Number of examples: 1000, 1e6.",
+        flags="-N -n --samples", label="training examples $N$", symbol="$N$",
+        unknown="The fewest examples N",
+    ).within(count(1, MOST_SAMPLES))]
+    h: Annotated[ArrayLike, Number(
+        "H", "VC dimension of the class of rules.",
+        flags="-h --vc-dim", aliases="vc_dimension vcdim", gives="complexity",
+        label="VC dimension $h$", symbol="$h$", unknown="The largest VC dimension h",
+    ).within(count(0, MOST_SAMPLES))]
+    growth: Annotated[str, Field(
+        "", "How h limits the labellings of n points: (en/h)^h, Sauer's exact sum, or n^h + 1."
+        f"  [default: {DEFAULT_GROWTH}]", choices=VC_GROWTHS,
+    )]
+    class_size: Annotated[ArrayLike, ClassSize(
+        "SIZE", "Number of rules in a finite class: 500, 1e40, 2^256.",
+        gives="complexity", label=r"class size, $\log_2 H$", symbol="$H$",
+    )]
+    rule_class: Annotated[str, Field(
+        "CLASS", "A class in place of -h: thresholds, intervals, stumps:P, halfspaces:P, on P "
+        "features.", flags="--class", gives="complexity",
+    )]
+    epsilon: Annotated[ArrayLike, Number(
+        "P", "Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
+        f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
+        flags="-e --epsilon", aliases="delta eps \N{GREEK SMALL LETTER EPSILON}",
+        label=r"failure probability $\epsilon$", symbol=r"$\epsilon$",
+        unknown="The least failure probability epsilon",
+    ).within(probability())]
+    r1: Annotated[ArrayLike, Number(
+        "RATE", "Observed error rate: 0.2, 20%, 44/569.",
+        flags="-r --r1", gives="evidence", label="training error $r_1$", symbol="$r_1$",
+        unknown="The largest training error r1",
+    ).within(share())]
+    errors: Annotated[ArrayLike, Number(
+        "COUNT", "Observed errors, in place of -r.", gives="evidence", label="training errors",
+    ).within(count(0, MOST_SAMPLES))]
+    k: Annotated[ArrayLike, Number(
+        "K", "The shadow (or test) sample has kN points. Optimised when left out.",
+        flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
+        label="shadow ratio $k$", symbol="$k$",
+    ).within(count(1, MOST_K))]
+    m: Annotated[ArrayLike, Number(
+        "M", "The same as a number of points.",
+        flags="--shadow-size", aliases="m", role="parameter", gives="shadow", column="tuned",
+        label="shadow size $m$", symbol="$m$",
+    ).within(count(1, MOST_K * MOST_SAMPLES))]
+    alpha: Annotated[ArrayLike, Number(
+        "X", "Free constant of Theorems 4.2 to 4.5. Optimised when left out.",
+        aliases="\N{GREEK SMALL LETTER ALPHA}", role="parameter", column="tuned",
+        label=r"$\alpha$", symbol=r"$\alpha$",
+    ).within(real(1e-300, 1e30, "must be above 0 (from 1e-300 to 1e30)"))]
+    zeta: Annotated[ArrayLike, Number(
+        "X", "The same for catoni-1.1, in (1, 2].",
+        role="parameter", column="given", label=r"$\zeta$", symbol=r"$\zeta$",
+    ).within(real(math.nextafter(1, 2), 2, "must be above 1 and at most 2"))]
+    level: Annotated[ArrayLike, Number(
+        "I", "The same for catoni-5.4, from 1 to ln N.", role="parameter", column="given",
+    ).within(count(1, 27))]
+    tune_at: Annotated[ArrayLike, Number(
+        "RATE", "Make every choice at this rate, named before seeing the data, and evaluate at r1.",
+        column="varying", label="rate tuned at",
+    ).within(share())]
+    shells: Annotated[Sequence[tuple[float, int]], Field(
+        "RHO:H", "You know that the rules with true risk at most RHO have VC dimension at most H. "
+        "Repeatable.", flags="--shell", aliases="shells", role="setting", repeats=True,
+    )]
+    base: Annotated[str, Field(
+        "NAME", "The method that local-vc tightens.  [default: ghost-moment]", role="setting",
+    )]
+
+
+class Goal(TypedDict, total=False):
+    """What a plan has in place of its unknown."""
+
+    target: Annotated[ArrayLike, Number(
+        "X", "The bound must be at most X.", role="goal", label="target for the bound",
+    ).within(probability())]
+    gap: Annotated[ArrayLike, Number(
+        "X", "The bound must be at most r1 + X.", role="goal", label="gap above $r_1$",
+    ).within(probability())]
+# fmt: on
+
+
+FIELDS: dict[str, Field] = {
+    name: hint.__metadata__[0].declare(name)
+    for name, hint in (Case.__annotations__ | Goal.__annotations__).items()
+}
+QUANTITIES = {name: field.quantity for name, field in FIELDS.items() if isinstance(field, Number)}
+PARAMETERS = [name for name, field in FIELDS.items() if field.role == "parameter"]
+
+
+def rivals(name: str) -> list[str]:
+    """The ways to give the same thing as this field, itself among them."""
+    gives = FIELDS[name].gives
+    return [other for other, field in FIELDS.items() if field.gives == gives] if gives else [name]

@@ -1,0 +1,111 @@
+"""What the declaration of an input says."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from .quantities import Quantity, log_class_size, unmasked
+from .ranges import Axis, parse_axis, parse_class_sizes
+
+# A `parameter` belongs to some methods, a `goal` to a plan, and a `setting` to the whole run.
+Role = Literal["given", "parameter", "goal", "setting"]
+
+
+class Field:
+    """An input whose value is a word. Its name is the library's keyword, and by default the
+    option's and the column's too.
+
+    `gives` names what it is one way to give, and `unknown` opens the sentence of a plan that solves
+    for it. `column` says when its value gets a column of its own in a row: `tuned` ones have theirs
+    among the standard columns, filled even when the user gave no value.
+    """
+
+    is_word = True
+
+    def __init__(
+        self,
+        metavar: str,
+        help: str,
+        *,
+        flags: str = "",
+        aliases: str = "",
+        role: Role = "given",
+        gives: str = "",
+        label: str = "",
+        symbol: str = "",
+        unknown: str = "",
+        column: Literal["never", "tuned", "given", "varying"] = "never",
+        choices: tuple[str, ...] = (),
+        repeats: bool = False,
+    ) -> None:
+        self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
+        self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
+        self.name, self.label, self.symbol = "", label, symbol
+        self.flags, self.columns = flags.split(), aliases.split()
+
+    def declare(self, name: str) -> Field:
+        self.name, self.label, self.symbol = name, self.label or name, self.symbol or name
+        self.flags = self.flags or ["--" + name.replace("_", "-")]
+        spellings = (flag.lstrip("-").lower().replace("-", "_") for flag in self.flags)
+        self.columns = list(dict.fromkeys([*spellings, *self.columns]))
+        return self
+
+    def axis(self, text: str) -> Axis:
+        """The values that an option's text stands for."""
+        return Axis.of(self.array(text).ravel())
+
+    def array(self, values: object) -> Array:
+        """A program's values, checked."""
+        array = np.empty((), object)
+        array[()] = values
+        return array
+
+    def position(self, values: Array) -> Array:
+        """Where the values lie along the axis of a figure."""
+        return values.astype(float)
+
+
+class Number(Field):
+    is_word = False
+    quantity: Quantity
+
+    def within(self, quantity: Quantity) -> Number:
+        self.quantity = quantity
+        return self
+
+    def declare(self, name: str) -> Field:
+        self.quantity = self.quantity._replace(name=name)
+        return super().declare(name)
+
+    def axis(self, text: str) -> Axis:
+        return parse_axis(self.quantity, text)
+
+    def array(self, values: object) -> Array:
+        return self.quantity.check(values)
+
+
+class ClassSize(Field):
+    """It stays text, as no number type holds 2^100000."""
+
+    is_word = False
+
+    def axis(self, text: str) -> Axis:
+        return parse_class_sizes(text)
+
+    def array(self, values: object) -> Array:
+        def text(size: object) -> str:
+            if isinstance(size, int) and size.bit_length() > 1000:  # Too long to write: round up.
+                places = int(size.bit_length() * math.log10(2)) - 17
+                return f"{-(-size // 10**places)}e{places}"
+            return str(size).strip()
+
+        unmasked(self.name, values)
+        array = np.asarray(values, object)
+        return np.array([text(size) for size in array.flat], object).reshape(array.shape)
+
+    def position(self, values: Array) -> Array:
+        return np.array([log_class_size(size) / math.log(2) for size in values])

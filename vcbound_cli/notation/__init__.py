@@ -1,1 +1,0 @@
-"""Numbers and ranges as people type them, and the limits that they must keep."""

@@ -1,0 +1,214 @@
+"""Some rows of a table of cases, as batches of inputs. Each fault is traced to its row."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bounds.method import TEST_ERROR
+from ..complexity import KINDS, inputs_spelled_by
+from ..errors import FieldError, InputError
+from ..inputs.case import FIELDS, QUANTITIES, rivals
+from ..inputs.sources import Batch, Grid, Page
+from ..numerics.arrays import Array
+from ..numerics.columns import map_texts, take
+from .rates import DISAGREES, agree, half_units
+from .reader import Block, CellError, Table
+
+
+class Layout(NamedTuple):
+    """What holds for every page of a file."""
+
+    table: Table
+    columns: dict[str, int]  # By field, and `capacity` and `method`.
+    passed: dict[str, int]  # By title.
+    fills: Grid
+    is_output: bool  # The file holds the rows of an earlier run.
+    names_methods: bool
+    remark: Callable[[InputError], None]
+    on_fault: Callable[[FieldError], None] | None
+
+
+def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
+    """Those rows, in groups that agree in all of these columns of words or truth values."""
+    codes = np.zeros(rows.size, np.int64)
+    for column in (column[rows] for column in columns):
+        if rows.size and not (column == column[0]).all():
+            cells = column.tolist()
+            number = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
+            codes = codes * len(number) + np.array(list(map(number.__getitem__, cells)))
+            codes = np.unique(codes, return_inverse=True)[1]
+    order = np.argsort(codes, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(codes[order])) + 1) if rows.size else []
+
+
+def _member(details: str, name: str) -> str:
+    with suppress(ValueError, AttributeError):
+        return str(json.loads(details, parse_float=str).get(name) or "")
+    return ""
+
+
+class CasePage(Page):
+    """Each row of the block is a case for each combination of the options' values."""
+
+    def __init__(self, file: Layout, block: Block, start: int) -> None:
+        self.file, self.block, self.start, self.faults = file, block, start, list(block.faults)
+        self.values: dict[str, Array] = {}
+        self.given: dict[str, Array] = {}  # Whether each row gives the field.
+        self.row = np.arange(len(block.lines)).repeat(file.fills.size)  # Of each case.
+        self._parse()
+        self._fill()
+        self._check()
+        super().__init__(self._batches(), self.row.size + len(block.faults))
+
+    def _stored(self, name: str) -> Array:
+        """A column of an earlier answer."""
+        column = self.file.table.find(name) if self.file.is_output else None
+        cells = ("",) * len(self.block.lines) if column is None else self.block.columns[column]
+        return np.array(map_texts(cells, str.strip), object)
+
+    def _class_size(self, cell: str) -> str:
+        try:
+            return self.file.table.numerals.plain(cell, "count")
+        except FieldError:
+            return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
+
+    def _read(self, field: str, cells: Sequence[str]) -> None:
+        """Take the cells as the field's values, in the rows that have none yet."""
+        if field in QUANTITIES:
+            values, given, broken = self.file.table.numerals.quantities(cells, QUANTITIES[field])
+            self.faults += [self._fault(i, FieldError(field, None, broken[i])) for i in broken]
+        else:
+            values = np.array(map_texts(cells, str.strip), object)
+            given = values != ""
+        if field in self.values:
+            values = np.where(self.given[field], self.values[field], values)
+        self.values[field], self.given[field] = values, given | self.given.get(field, False)
+
+    def _parse(self) -> None:
+        file, cells = self.file, {f: self.block.columns[c] for f, c in self.file.columns.items()}
+        file.table.numerals.learn(cells[field] for field in cells if field in QUANTITIES)
+        capacities = cells.pop("capacity", ())
+        for field, own in cells.items():
+            self._read(field, map_texts(own, self._class_size) if field == "class_size" else own)
+        spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
+        for field in {field for inputs in spelled.values() for field in inputs}:
+            self._read(field, [spelled[cell].get(field, "") for cell in capacities])
+        if file.names_methods and file.is_output:
+            has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
+            self._read(
+                "side", np.array(["", "", "lower", "both"])[has_upper + 2 * has_lower].tolist()
+            )
+            for name in (n for n, field in FIELDS.items() if field.column == "given"):
+                if "details" in file.table.keys and name not in cells:
+                    self._read(name, [_member(cell, name) for cell in self._stored("details")])
+        elif file.is_output:  # Another method tunes its own constants.
+            is_test = self._stored("target") == TEST_ERROR
+            self.given["method"] = np.zeros(is_test.size, bool)
+            for name in (n for n in cells if n in FIELDS and FIELDS[n].column == "tuned"):
+                self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
+
+    def _fill(self) -> None:
+        """An option fills a row only if the row gives that input in no way at all."""
+        values, given = self.values, self.given = (
+            take(self.values, self.row),
+            take(self.given, self.row),
+        )
+        nowhere = np.zeros(self.row.size, bool)
+        fills = self.file.fills.at(np.arange(self.row.size) % self.file.fills.size)
+        for field in self.file.fills.axes:
+            lacking = ~np.any([given.get(rival, nowhere) for rival in rivals(field)], axis=0)
+            if leads := [lead for lead, kind in KINDS.items() if field in kind.companions]:
+                if (lacking & ~given.get(leads[0], nowhere)).any():
+                    self.file.remark(
+                        FieldError(
+                            field, None, f"has no effect on the rows that lack an {leads[0]}"
+                        )
+                    )
+                lacking &= given.get(leads[0], nowhere)
+            values[field] = np.where(lacking, fills[field], values.get(field, fills[field]))
+            given[field] = lacking | given.get(field, nowhere)
+
+    def _refuse(self, wrong: Array, field: str, rule: str) -> None:
+        self.reject(self.start + np.flatnonzero(wrong), FieldError(field, None, rule))
+
+    def _check(self) -> None:
+        """A row that says a thing twice must agree with itself, and then says it once."""
+        values, given, columns = self.values, self.given, self.file.columns
+        if "epsilon" in columns:
+            self._refuse(~given["epsilon"], "epsilon", "is blank; fill it in, or give {epsilon}")
+        if {"k", "m"} <= given.keys():
+            both = given["N"] & given["k"] & given["m"]
+            self._refuse(both & (values["m"] != values["k"] * values["N"]), "m", "is not k times N")
+            given["m"] &= ~both
+        if {"r1", "errors"} <= columns.keys():
+            both = given["N"] & given["r1"] & given["errors"]
+            rounding = half_units(self.block.columns[columns["r1"]])[self.row]
+            agrees = agree(values["r1"], rounding, values["errors"], values["N"])
+            self._refuse(both & ~agrees, "r1", DISAGREES)
+            given["r1"] &= ~both
+
+    def _parts(self) -> Array:
+        """Among how many statements a stored row's epsilon was divided.
+
+        Where the share was printed with few digits, it is the most that they allow.
+        """
+        if not (
+            self.file.is_output
+            and "epsilon_share" in self.file.table.keys
+            and "epsilon" in self.values
+        ):
+            return np.ones(self.row.size)
+        cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
+        share, given, broken = self.file.table.numerals.quantities(cells, QUANTITIES["epsilon"])
+        for i, rule in broken.items():
+            self.faults.append(self._fault(self.row[i], FieldError("epsilon_share", None, rule)))
+        parts = np.where(given, epsilon / share, 1)
+        most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
+        is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
+        return np.maximum(np.where(is_whole, np.rint(parts), most), 1)
+
+    def _batches(self) -> list[Batch]:
+        values, given, parts, batches = self.values, self.given, self._parts(), []
+        words = [column for f, column in values.items() if f not in FIELDS or FIELDS[f].is_word]
+        lines = np.array(self.block.lines, np.int64)[self.row]
+        sound = np.flatnonzero(~np.isin(lines, [fault.line for fault in self.faults]))
+        for group in _groups([*given.values(), *words], sound):
+            inputs = {field: values[field][group] for field in values if given[field][group[0]]}
+            method, side = (inputs.pop(word, [None])[0] for word in ("method", "side"))
+            batches.append(Batch(self.start + group, inputs, method, side, parts[group]))
+        return batches
+
+    def _fault(self, row: int, error: FieldError) -> CellError:
+        table, columns, line = self.file.table, self.file.columns, self.block.lines[row]
+        column = columns.get(error.field) if error.field in FIELDS else table.find(error.field)
+        if column is None and error.field in ("growth", *KINDS) and error.field != "h":
+            column = columns.get("capacity")
+        if column is None:
+            return table.fault(line, None, None, f"{{{error.field}}}: {error.rule}")
+        return table.fault(line, column, self.block.columns[column][row], error.rule)
+
+    def blame(self, case: int, error: FieldError) -> CellError:
+        return self._fault(self.row[case - self.start], error)
+
+    def reject(self, cases: Array, error: FieldError) -> None:
+        self.faults += [self.blame(case, error) for case in cases.tolist()]
+
+    def close(self) -> None:
+        for _, fault in sorted({fault.line: fault for fault in reversed(self.faults)}.items()):
+            if self.file.on_fault is None:
+                raise fault
+            self.file.on_fault(fault)
+
+    def passed(self, cases: Array) -> dict[str, Array]:
+        rows, cells = self.row[cases - self.start], self.block.columns
+        return {title: np.array(cells[c], object)[rows] for title, c in self.file.passed.items()}
+
+    def was_post_hoc(self, cases: Array) -> Array:
+        if not (self.file.is_output and self.file.names_methods):
+            return super().was_post_hoc(cases)
+        return (self._stored("choice") == "post-hoc")[self.row[cases - self.start]]

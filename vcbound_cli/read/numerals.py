@@ -1,0 +1,121 @@
+"""Numbers in cells: decimal commas, grouped digits and percentages.
+
+Only a cell like 1,234 or 1.234 can be read two ways. The file's other numbers settle it, or the
+user does; it is never guessed.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..errors import FieldError
+from ..inputs.quantities import Quantity
+from ..numerics.arrays import Array
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+_EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_GROUPED = re.compile(
+    r"([+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?"
+)
+# The minus sign, kinds of space, the Swiss apostrophe, and the full-width forms of ASCII.
+_TYPOGRAPHY = str.maketrans("\u2212\xa0\u202f\u2009\u2019", "-   '")
+_TYPOGRAPHY |= {0xFEE0 + code: code for code in range(0x21, 0x7F)}
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def _proof_of(mark: str) -> re.Pattern[str]:
+    """A use of the mark that cannot be a thousands separator."""
+    mark = re.escape(mark)
+    odd_tail = rf"{mark}(?:[0-9]{{1,2}}(?![0-9])|[0-9]{{4}})"
+    odd_head = rf"(?:(?<![0-9])0|[0-9]{{4}}|[0-9](?!{mark})[., ][0-9]{{3}}){mark}[0-9]"
+    return re.compile(f"{odd_tail}|{odd_head}")
+
+
+_PROOFS = {mark: _proof_of(mark) for mark in ".,"}
+
+
+class Numerals:
+    """How one file writes its numbers."""
+
+    def __init__(self, decimal: str | None, *, european: bool) -> None:
+        self._told, self._european = decimal is not None, european
+        self._marks = set() if decimal is None else {DECIMAL_MARKS[decimal]}
+
+    def learn(self, columns: Iterable[Sequence[str]]) -> None:
+        """Note the decimal marks that these numeric columns prove."""
+        if not self._told:
+            text = "\n".join(map("\n".join, columns))
+            unproved = [mark for mark in ".," if mark not in self._marks and mark in text]
+            self._marks.update(mark for mark in unproved if _PROOFS[mark].search(text))
+
+    def _point_is_plain(self) -> bool:
+        return self._marks == {"."} or not (self._marks or self._european)
+
+    def plain(self, cell: str, kind: str) -> str:
+        """The cell with a decimal point and no grouping. What is no number comes back as it was."""
+        text = cell.translate(_TYPOGRAPHY).strip()
+        if kind == "rate":  # No rate is in the thousands.
+            return text.replace(",", ".")
+        if either := _EITHER.fullmatch(text):
+            mark = either[1]
+            if len(self._marks) == 1:
+                return text.replace(mark, "." if mark in self._marks else "")
+            if mark == "." and kind != "count" and self._point_is_plain():
+                return text
+            rule = "could have a decimal mark or a thousands separator; say which with {decimal}"
+            raise FieldError("", cell, rule)
+        if grouped := _GROUPED.fullmatch(text):
+            return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
+        return text.replace(",", ".")
+
+    def quantities(
+        self, cells: Sequence[str], quantity: Quantity
+    ) -> tuple[Array, Array, dict[int, str]]:
+        """A column's values, which cells hold one, and the rule that each bad cell breaks."""
+        values: dict[str, float] = {}
+        broken: dict[str, str] = {}
+        is_rate = quantity.kind == "rate"
+        for cell in set(cells):
+            try:
+                simple = cell.isascii() and (cell.replace(".", "") if is_rate else cell).isdigit()
+                text = cell if simple else self.plain(cell, quantity.kind)
+                values[cell] = quantity.parse(text) if text else -1
+            except FieldError as error:
+                values[cell], broken[cell] = -1, error.rule
+        column: Array = np.array(list(map(values.__getitem__, cells)), quantity.dtype)
+        faults = (
+            {i: broken[cell] for i, cell in enumerate(cells) if cell in broken} if broken else {}
+        )
+        return column, column >= 0, faults
+
+    def _real(self, cell: str) -> float:
+        text = cell.strip()
+        number = self.plain(text.removesuffix("%"), "real")
+        if not _NUMBER.fullmatch(number):
+            return math.nan
+        return float(number) / 100 if text.endswith("%") else float(number)
+
+    def reals(self, cells: Sequence[str]) -> tuple[Array, dict[int, str]]:
+        """A column of measurements, not finite where a cell has none, and the ambiguous cells."""
+        text = "\0".join(cells)
+        if self._marks == {","} and "." not in text:
+            quick: Sequence[str] | None = text.replace(",", ".").split("\0")
+        else:
+            quick = cells if "." not in text or self._point_is_plain() else None
+        try:
+            if quick is not None and "_" not in text:
+                return np.fromiter(map(float, quick), float, len(cells)), {}
+        except ValueError:
+            pass  # Some cell needs a closer look.
+        column, faults = np.full(len(cells), np.nan), {}
+        for i, cell in enumerate(cells):
+            try:
+                column[i] = self._real(cell)
+            except FieldError as error:
+                faults[i] = error.rule
+        return column, faults

@@ -1,0 +1,76 @@
+"""A table of true labels and of models' predictions, as label codes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import repeat
+from operator import getitem
+
+import numpy as np
+
+from ..evidence.predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
+from ..numerics.arrays import Array
+from .reader import Block, Reading, Table
+from .sample_columns import (
+    LEAVE_OUT,
+    Part,
+    SampleSpec,
+    SampleTable,
+    numbers,
+    open_labelled,
+    open_test,
+)
+
+_MOST_SPELLINGS = 10**6
+
+
+class _Loader:
+    def __init__(self, threshold: float | None) -> None:
+        self.threshold, self.spellings = threshold, Spellings()
+        self.parts: list[Part] = []
+
+    def _codes(self, table: Table, block: Block, column: int) -> Array:
+        cells = block.columns[column]
+        if len(self.spellings) > _MOST_SPELLINGS:
+            rule = f"has over {_MOST_SPELLINGS:,} different labels; for scores, give {{threshold}}"
+            raise table.fault(block.lines[0], None, None, rule)
+        return np.fromiter(map(getitem, repeat(self.spellings), cells), np.int32, len(cells))
+
+    def _reached(self, table: Table, block: Block, column: int) -> Array:
+        scores = numbers(table, block, column)
+        return np.where(np.isnan(scores), -1, scores >= self.threshold).astype(np.int8)
+
+    def _with_marks(self, sample: SampleTable, blocks: Iterator[Block]) -> Iterator[Block]:
+        for block in blocks:
+            sample.table.numerals.learn(block.columns[column] for column in sample.columns)
+            yield block
+
+    def load(self, sample: SampleTable, earlier_rows: int = 0) -> None:
+        blocks = sample.blocks(earlier_rows)
+        if self.threshold is None:
+            self.parts += sample.parts(blocks, self._codes, self._codes)
+        else:
+            self.parts += sample.parts(self._with_marks(sample, blocks), self._reached, self._codes)
+
+
+def read_predictions(spec: SampleSpec, threshold: float | None, reading: Reading) -> Predicted:
+    """With a threshold, the models' columns hold scores."""
+    loader = _Loader(threshold)
+    with open_labelled(spec, reading) as sample:
+        loader.load(sample)
+    test = sample
+    if spec.test is not None:
+        with open_test(spec.test, sample, reading) as test:
+            loader.load(test, sample.rows)
+    lines, models, truth = (np.concatenate(p, axis=-1) for p in zip(*loader.parts, strict=True))
+    loader.parts.clear()
+    texts = loader.spellings.texts
+    if threshold is not None:
+        return from_scores(sample.names, texts, truth, models > 0, spec.positive, threshold)
+    try:
+        return from_labels(sample.names, texts, truth, models, spec.positive, reading.note)
+    except StrangerError as error:
+        place = sample if error.row < sample.rows else test
+        line, column = int(lines[error.row]), place.columns[error.model]
+        rule = f"{error.rule}, or {LEAVE_OUT}"
+        raise place.table.fault(line, column, error.value, rule) from None

@@ -1,0 +1,1 @@
+"""Results into formats, prose and figures."""

@@ -1,0 +1,43 @@
+"""What a command hands to a writer, whatever the format."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Generic, NamedTuple
+
+from .columns import LEAST_TABLE_DIGITS, Column, R
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Style(NamedTuple):
+    format: str
+    digits: int | None = None
+    header: bool = True
+    columns: str | None = None  # Those that the user picked.
+    terminal: bool = False
+
+
+class Report(ABC, Generic[R]):
+    """How to show one type of results."""
+
+    columns: Sequence[Column[R]]
+    answer: Sequence[Column[R]]  # What the format `value` prints.
+    details: Sequence[Column[R]] = ()  # What JSON adds, and --columns can ask for.
+
+    def pages(self, blocks: Iterable[R]) -> Iterable[R]:
+        """The blocks as people should see them at once."""
+        return blocks
+
+    def digits(self, page: R) -> int:
+        """How many significant digits people need."""
+        return LEAST_TABLE_DIGITS
+
+    @abstractmethod
+    def table(self, page: R, style: Style) -> str:
+        """The page for a terminal, with the sentences that explain it."""
+
+    def plot(self, figure: Figure, blocks: Sequence[R]) -> None:
+        raise NotImplementedError

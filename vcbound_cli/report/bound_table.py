@@ -1,0 +1,93 @@
+"""Bounds on a terminal: the columns that vary, with marks, between sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..solve.ranking import best_rows
+from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results
+from . import prose
+from .base import Style
+from .rows import COLUMNS, columns, constant
+from .terminal import TableColumn, draw
+
+if TYPE_CHECKING:
+    from .bounds import BoundReport
+
+_SAID_ELSEWHERE = columns(
+    "vapnik target status choice k m alpha rule competitors selected epsilon_share"
+)
+
+
+def _settings(rows: Results) -> TableColumn:
+    parts = zip(*(column.cells(rows, 3) for column in columns("k m alpha level")), strict=True)
+    named = ({"k": k, "m": "" if k else m, "alpha": a, "level": i} for k, m, a, i in parts)
+    return TableColumn(
+        "with", [" ".join(f"{n}={v}" for n, v in each.items() if v) for each in named]
+    )
+
+
+def _remark(status: str, choice: str) -> str:
+    is_late = choice == POST_HOC and status != NOT_APPLICABLE  # Then no choice is worth a word.
+    return ", ".join(word for word, shown in ((status, status != OK), (choice, is_late)) if shown)
+
+
+def _gains(rows: Results) -> TableColumn:
+    gain = np.where(rows.bound < 1, np.floor(100 * rows.gain), np.nan).tolist()
+    return TableColumn("gain", ["" if np.isnan(x) else f"{x:.0f}%" for x in gain], right=True)
+
+
+def _marked(report: BoundReport, rows: Results) -> tuple[Array, list[str]]:
+    """The rows to point out, and the line that says why."""
+    marks, meaning = rows.detail("selected") == 1, "the selected model"
+    if not np.diff(rows.case).all():
+        marks[best_rows(rows, report.cost(rows), report.question.target)] = True
+        marks, meaning = marks & np.isin(rows.status, (OK, WEAK)), report.best_is
+    return marks, [f"* {meaning}."] if marks.any() else []
+
+
+def _varying(report: BoundReport, rows: Results, digits: int) -> list[TableColumn]:
+    """The columns that the sentences above and below the table do not already give."""
+    said = [column for column in report.in_heading if constant(column, rows)] + _SAID_ELSEWHERE
+    # An interval reads from left to right.
+    shown = sorted((c for c in report.columns if c not in said), key=lambda c: c.title != "lower")
+    return [_gains(rows) if c.title == "gain" else TableColumn.of(c, rows, digits) for c in shown]
+
+
+def _tidy(table: Sequence[TableColumn]) -> list[TableColumn]:
+    return sorted((column for column in table if any(column.cells)), key=lambda c: not c.is_key)
+
+
+def long_table(report: BoundReport, rows: Results, style: Style) -> str:
+    digits = style.digits or report.digits(rows)
+    table, (marks, legend) = _varying(report, rows, digits), _marked(report, rows)
+    if not report.question.target and len(set(rows.target)) > 1:
+        table.append(TableColumn.of(COLUMNS["target"], rows, digits))
+    stars = TableColumn("", ["*" if mark else "" for mark in marks], is_key=True)
+    remarks = TableColumn("note", list(map(_remark, rows.status, rows.choice)))
+    table = _tidy([stars, *table, _settings(rows), remarks])
+    if any(column.title == "gain" for column in table):
+        vapnik = constant(COLUMNS["vapnik"], rows, digits)
+        whose = f"Vapnik's bound ({vapnik})" if vapnik else "Vapnik's bound"
+        legend.append(f"gain: the share of the distance from r1 to {whose} that is saved.")
+    below = legend + prose.notes(report, rows)
+    return draw(
+        prose.heading(report, rows), table, below, style, marks.tolist() if style.header else ()
+    )
+
+
+def wide_table(report: BoundReport, rows: Results, style: Style) -> str:
+    table = _tidy(_varying(report, rows, style.digits or report.digits(rows)))
+    marks, legend = _marked(report, rows)
+    winners = dict.fromkeys(rows.case.tolist()) | dict(
+        zip(rows.case[marks].tolist(), rows.method[marks], strict=True)
+    )
+    for i, column in enumerate(table):
+        if legend and column.title in rows.method:
+            stars = ("*" if name == column.title else " " for name in winners.values())
+            table[i] = column._replace(cells=list(map(str.__add__, stars, column.cells)))
+    return draw(prose.heading(report, rows), table, legend + prose.notes(report, rows), style)

@@ -1,0 +1,79 @@
+"""The report of some methods: what they bound, and where they come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..bounds.catalogue import NOTATION
+from ..bounds.method import Method
+from .base import Report, Style
+from .columns import Column
+
+_ASSUMPTIONS = {
+    "iid": "independent examples from one distribution (iid)",
+    "independent": "independent examples, each perhaps with its own distribution",
+}
+_TARGETS = {"risk": "the true risk R", "test-error": "the error rate r2 on a test set"}
+_DERIVED = "derived for this project; not peer reviewed"
+_FACTS: dict[str, Callable[[Method], str]] = {
+    "method": lambda method: method.name,
+    "family": lambda method: method.family,
+    "target": lambda method: method.target,
+    "assumes": lambda method: method.assumes,
+    "parameters": lambda method: " ".join(method.parameters),
+    "origin": lambda method: _DERIVED if method.derived else "published",
+    "summary": lambda method: method.summary,
+    "formula": lambda method: method.formula,
+    "conditions": lambda method: "; ".join(method.conditions),
+    "source": lambda method: method.source,
+    "caveat": lambda method: method.caveat,
+}
+
+
+def _column(title: str) -> Column[Sequence[Method]]:
+    return Column(
+        title, "text", lambda methods: np.array(list(map(_FACTS[title], methods)), object)
+    )
+
+
+class CatalogueReport(Report[Sequence[Method]]):
+    columns = tuple(map(_column, _FACTS))
+    answer = (_column("method"),)
+
+    def table(self, page: Sequence[Method], style: Style) -> str:
+        from .terminal import TableColumn, draw
+
+        titles = ("method", "family", "target", "assumes", "parameters", "origin")
+        table = [
+            TableColumn(
+                t, [_FACTS[t](method).split(" for ")[0] for method in page], is_key=t == "method"
+            )
+            for t in titles
+        ]
+        below = [
+            f"derived: {_DERIVED}.",
+            "For a formula, its source and caveats: vcbound methods NAME",
+        ]
+        return draw([], table, below, style)
+
+
+class MethodReport(CatalogueReport):
+    def table(self, page: Sequence[Method], style: Style) -> str:
+        from .terminal import draw
+
+        (method,) = page
+        facts = {
+            "Bounds": _TARGETS[method.target] + (", from below too" if method.lower else ""),
+            "Assumes": _ASSUMPTIONS[method.assumes] + ", and a class fixed before they were seen",
+            "Needs": _FACTS["conditions"](method),
+            "Formula": method.formula,
+            "Optimises": ", ".join(method.parameters),
+            "Origin": _FACTS["origin"](method),
+            "Source": method.source,
+            "Caveat": method.caveat,
+            "Notation": NOTATION,
+        }
+        lines = [f"{title}: {text.removesuffix('.')}." for title, text in facts.items() if text]
+        return draw([f"{method.name}: {method.summary}"], [], lines, style)

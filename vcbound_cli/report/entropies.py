@@ -1,0 +1,72 @@
+"""The report of a class's entropies on a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..numerics.columns import same
+from ..solve.entropies import Entropy
+from .base import Report, Style
+from .columns import Column, Kind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_KINDS: tuple[Kind, ...] = ("exact", "exact", "up", "near", "near", "down", "up")
+_SHORT_TITLES = {"rademacher_error": "std error", "rademacher_min": "min", "rademacher_max": "max"}
+_NOTE = (
+    "patterns: the labellings with a training error of at most the radius; entropy: ln of "
+    "their number. min, max: the Rademacher complexity that so many labellings can have."
+)
+
+
+class EntropyReport(Report[Entropy]):
+    def __init__(self, N: int, patterns: int, remark: str) -> None:
+        self.N, self.patterns, self.remark = N, patterns, remark
+        kinds = zip(Entropy._fields, _KINDS, strict=True)
+        self.columns = [
+            Column(name, kind, attrgetter(name), name == "radius") for name, kind in kinds
+        ]
+        self.answer = [column for column in self.columns if column.title == "entropy"]
+        if remark:
+            self.columns.append(Column("rule", "text", lambda rows: same(remark, rows.radius.size)))
+
+    def table(self, page: Entropy, style: Style) -> str:
+        from .terminal import TableColumn, draw
+
+        digits = style.digits or self.digits(page)
+        shown = (
+            TableColumn.of(column, page, digits) for column in self.columns if column.is_number
+        )
+        table = [
+            c._replace(title=_SHORT_TITLES.get(c.title, c.title)) for c in shown if any(c.cells)
+        ]
+        heading = (
+            f"The class labels these {self.N} examples in {self.patterns} ways: "
+            f"its VC entropy is about {np.log(self.patterns):.4f}."
+        )
+        return draw([heading, *filter(None, [self.remark])], table, [_NOTE], style)
+
+    def plot(self, figure: Figure, blocks: Sequence[Entropy]) -> None:
+        from .figures import legend, line
+
+        rows = Entropy._make(column[np.argsort(blocks[0].radius)] for column in blocks[0])
+        figure.set_size_inches(8.2, 3.2)
+        left, right = figure.subplots(1, 2, squeeze=False).ravel()
+        x = rows.radius
+        line(left, x, rows.entropy, 0, "local VC entropy")
+        left.axhline(np.log(self.patterns), color="0.45", linestyle=":", label="VC entropy")
+        left.set(xlabel="radius (training error)", ylabel="ln of the number of patterns")
+        band = rows.rademacher_min, rows.rademacher_max
+        right.fill_between(x, *band, color="0.85", label="range the count allows")
+        if not np.isnan(rows.rademacher).all():
+            line(right, x, rows.rademacher, 1, "local Rademacher\ncomplexity, 2 s.e.")
+            right.errorbar(x, rows.rademacher, 2 * rows.rademacher_error, fmt="none", color="k")
+        right.set(
+            xlabel="radius (training error)", ylabel="Rademacher complexity", xlim=left.get_xlim()
+        )
+        legend(figure, [left, right])

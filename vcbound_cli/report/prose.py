@@ -1,0 +1,105 @@
+"""The sentences around a table of bounds, for a reader who has not seen the papers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Context, Decimal
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..bounds.catalogue import METHODS
+from ..bounds.method import RISK, TEST_ERROR
+from ..numerics.rounding import error_counts
+from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
+from .rows import COLUMNS, constant
+
+if TYPE_CHECKING:
+    from .bounds import BoundReport
+
+_STATUS_NOTES = {
+    WEAK: "above 1/2, so no better than tossing a coin",
+    VACUOUS: "says nothing here; more examples or a smaller class would help",
+    NOT_APPLICABLE: "the theorem needs r1 and its bound below 1/2, so it gives only 1",
+}
+
+
+def _same(rows: Results, title: str) -> str | None:
+    return constant(COLUMNS[title], rows)
+
+
+def _confidence(rows: Results) -> str:
+    epsilon = _same(rows, "epsilon")
+    if epsilon is None or float(epsilon) < 1e-6:
+        return f"with probability at least 1 - {epsilon or 'epsilon'}"
+    percent = Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)
+    return f"with probability at least {float(percent):.8g}% (epsilon = {epsilon})"
+
+
+def _subject(targets: set[str]) -> str:
+    subjects = {
+        RISK: "the true risk (the error rate on new data)",
+        TEST_ERROR: "the error rate on a test set of m = kN more examples",
+    }
+    return " or ".join(subject for target, subject in subjects.items() if target in targets)
+
+
+def heading(report: BoundReport, rows: Results) -> list[str]:
+    question = report.question
+    about = {question.target} if question.target else set(rows.target.tolist())
+    bound = {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
+    first = report.sentence(f"{bound} bound on {_subject(about)}", rows)
+    one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
+    facts = (
+        (N := _same(rows, "N")) and f"N = {N} examples",
+        one_class and rows.problem(0).complexity.describe(),
+        (r := _same(rows, "r1")) and f"training error r1 = {_short(r)}",
+    )
+    winner = (rule := _same(rows, "rule")) and f"Winner: {rule}"
+    lines = (f"{first}, {_confidence(rows)}.", ", ".join(filter(None, facts)), winner)
+    return list(filter(None, lines))
+
+
+def _short(number: str) -> str:
+    return number if len(number) <= 12 else f"{float(number):.6g}..."
+
+
+def _names(methods: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(methods))
+
+
+def notes(report: BoundReport, rows: Results) -> list[str]:
+    """A line for each kind of row that needs one."""
+    lines, methods, late = [], rows.method, rows.choice == POST_HOC
+    for status, meaning in _STATUS_NOTES.items():
+        if (which := rows.status == status).any():
+            lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
+    advised = late & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
+    if advised.any():
+        lines.append(
+            f"post-hoc ({_names(methods[advised])}): k is the test-set size that suits the bound "
+            "best. For a guarantee about your own test set, give -k or --shadow-size."
+        )
+    if (late & ~advised).any():
+        lines.append(
+            f"post-hoc ({_names(methods[late & ~advised])}): chosen or tuned after seeing r1, "
+            f"which the theorem does not pay for. {report.in_advance} makes the choice in advance."
+        )
+    down, up = error_counts(rows.r1, rows.N * 1.0)
+    if rounded := _names(name for name in methods[down != up] if METHODS[name].counts_errors):
+        lines.append(f"r1 is no whole count of errors; {rounded} round it outward to one.")
+    if report.question.target == TEST_ERROR and RISK in rows.target:
+        lines.append("vapnik bounds the true risk, and is shown for comparison.")
+    if derived := _names(name for name in dict.fromkeys(methods) if METHODS[name].derived):
+        lines.append(f"Derived for this project and not peer reviewed: {derived}.")
+    if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
+        lines.append(
+            f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
+        )
+    if "selected" in rows.details:
+        unpaid = ", and not for the post-hoc choices above" if late.any() else ""
+        share = _same(rows, "epsilon_share")
+        lines.append(
+            f"Each model gets epsilon = {share}, which pays for the choice of a model{unpaid}."
+        )
+    return lines

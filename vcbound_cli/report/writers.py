@@ -1,0 +1,143 @@
+"""The formats. Each turns a stream of blocks of rows into a stream of text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Protocol
+
+from ..numerics.columns import is_blank, map_texts
+from . import escaping
+from .base import Report, Style
+from .columns import DEFAULT_DIGITS, Column, R
+
+
+class Writer(Protocol):
+    def __call__(self, report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]: ...
+
+
+def _lines(columns: Sequence[list[str]], separator: str) -> str:
+    # Several times faster than csv.writer, which looks into every cell for quotes.
+    return "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
+
+
+def _delimited(
+    delimiter: str, report: Report[R], blocks: Iterable[R], style: Style
+) -> Iterator[str]:
+    escape = partial(escaping.delimited, delimiter=delimiter)
+    header = delimiter.join(escape(column.title) for column in report.columns) + "\n"
+    header = header if style.header else ""
+    for rows in blocks:
+        texts = []
+        for column in report.columns:
+            text = column.cells(rows, style.digits or DEFAULT_DIGITS)
+            texts.append(map_texts(text, escape) if column.kind == "text" else text)
+        if len(texts) == 1:  # Readers skip an empty line.
+            texts = [[text or '""' for text in texts[0]]]
+        yield header + _lines(texts, delimiter)
+        header = ""
+
+
+def _value(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    for rows in blocks:
+        digits = style.digits or DEFAULT_DIGITS
+        yield _lines([column.cells(rows, digits) for column in report.answer], " ")
+
+
+def _json_objects(report: Report[R], rows: R, style: Style) -> list[str]:
+    """Numbers go in as the text that every other format has, so json never rounds them again."""
+    import json
+
+    def members(column: Column[R]) -> list[str]:
+        texts = column.cells(rows, style.digits or DEFAULT_DIGITS, "null")
+        if not column.is_number:
+            texts = map_texts(texts, lambda text: json.dumps(text or None))
+        return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
+
+    parts = [members(column) for column in report.columns]
+    if report.details and style.columns is None:
+        extra = [
+            c for c in report.details if c not in report.columns and not is_blank(c.of(rows)).all()
+        ]
+        known = zip(*map(members, extra), parts[0], strict=True)
+        texts = (", ".join(m for m in row[:-1] if not m.endswith("null")) for row in known)
+        parts.append([f'"details": {{{text}}}' for text in texts])
+    return [f"{{{text}}}" for text in map(", ".join, zip(*parts, strict=True))]
+
+
+def _jsonl(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    for block in blocks:
+        yield "\n".join(_json_objects(report, block, style)) + "\n"
+
+
+def _json(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    opening = "[\n"
+    for block in blocks:
+        yield opening + ",\n".join(_json_objects(report, block, style))
+        opening = ",\n"
+    yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def _tabulated(
+    layout: str,
+    escape: Callable[[str], str],
+    report: Report[R],
+    blocks: Iterable[R],
+    style: Style,
+) -> Iterator[str]:
+    """Pages after the first leave out the head, and the foot waits for the last."""
+    from tabulate import tabulate
+
+    titles = [escape(column.title) for column in report.columns]
+    alignment = ["right" if column.is_number else "left" for column in report.columns]
+    foot: list[str] = []
+    for number, rows in enumerate(report.pages(blocks)):
+        digits = style.digits or report.digits(rows)
+        texts = [column.cells(rows, digits, pad=True) for column in report.columns]
+        for i, column in enumerate(report.columns):
+            texts[i] = texts[i] if column.is_number else map_texts(texts[i], escape)
+        body = list(zip(*texts, strict=True))
+        table = tabulate(body, titles, layout, disable_numparse=True, colalign=alignment)
+        lines = table.split("\n")
+        end = len(lines) - 2 * (layout == "latex_raw")
+        head, foot = lines[: end - len(body)], lines[end:]
+        if not style.header:
+            head = head[:-2]  # The titles and the rule under them.
+        yield "\n".join((head if number == 0 else []) + lines[end - len(body) : end]) + "\n"
+    yield "".join(f"{line}\n" for line in foot)
+
+
+def _table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    from .terminal import TableColumn, draw
+
+    for number, page in enumerate(report.pages(blocks)):
+        if style.columns is None:
+            text = report.table(page, style)
+        else:
+            digits = style.digits or report.digits(page)
+            text = draw([], [TableColumn.of(c, page, digits) for c in report.columns], [], style)
+        yield f"\n{text}" if number else text
+
+
+WRITERS: dict[str, Writer] = {
+    "table": _table,
+    "csv": partial(_delimited, ","),
+    "tsv": partial(_delimited, "\t"),
+    "json": _json,
+    "jsonl": _jsonl,
+    "markdown": partial(_tabulated, "pipe", escaping.markdown),
+    "latex": partial(_tabulated, "latex_raw", escaping.latex),
+    "value": _value,
+}
+FOR_PEOPLE = ("table", "markdown", "latex")
+EXTENSIONS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".tex": "latex",
+    ".txt": "table",
+}

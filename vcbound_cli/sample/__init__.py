@@ -1,1 +1,0 @@
-"""Classes of rules on a data set: their patterns and Rademacher averages."""

@@ -1,0 +1,1 @@
+"""Run methods on problems: evaluate, rank, sweep, select and plan."""

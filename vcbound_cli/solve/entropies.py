@@ -1,0 +1,62 @@
+"""The complexities of a class on a sample, radius by radius."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..evidence import rademacher
+from ..evidence.rules import RuleClass
+from ..inputs.quantities import count, share
+from ..numerics.arrays import Array
+from ..numerics.columns import blank
+from ..numerics.rounding import pad_up, whole_parts
+
+RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
+DEFAULT_DRAWS = 1000
+MOST_WORK = 10**11
+
+
+class Entropy(NamedTuple):
+    """The columns of `vcbound entropy`: an entry for each radius, NaN where undefined."""
+
+    radius: Array
+    patterns: Array
+    entropy: Array
+    rademacher: Array
+    rademacher_error: Array
+    rademacher_min: Array
+    rademacher_max: Array
+
+
+def entropies(
+    rules: RuleClass,
+    radii: Array,
+    draws: int | None,
+    seed: int,
+    progress: Callable[[float], None] = lambda done: None,
+) -> tuple[Entropy, int]:
+    """A row for each radius, and the number of all patterns. No draws: no averages."""
+    N = rules.labelled
+    if draws and (work := rademacher.draws_needed(rules, draws) * rules.work) > MOST_WORK:
+        raise InputError(
+            f"the Rademacher averages would take {work:.1e} steps, and the limit is "
+            f"{MOST_WORK:.0e}: use fewer --draws, or --no-rademacher"
+        )
+    within = np.cumsum(rules.histogram())
+    most_errors = whole_parts(radii, np.full(radii.size, float(N)))[0].astype(np.int64)
+    patterns = within[most_errors]
+    mean, error, least, greatest = (blank(float, radii.size) for _ in range(4))
+    if (some := patterns > 0).any():
+        limits, place = np.unique(most_errors[some], return_inverse=True)
+        least[some], greatest[some] = np.array(rademacher.allowed_range(N, within[limits]))[
+            :, place
+        ]
+        if draws:
+            estimate = rademacher.average(rules, limits, draws, seed, progress)
+            mean[some], error[some] = np.array(estimate)[:, place]
+    entropy = pad_up(np.log(np.maximum(patterns, 1)))
+    return Entropy(radii, patterns, entropy, mean, error, least, greatest), int(within[-1])

@@ -1,0 +1,99 @@
+"""Answer a question for one problem."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds.method import Method
+from ..bounds.vapnik import VAPNIK
+from ..errors import FieldError
+from ..numerics.arrays import Array
+from ..numerics.columns import blank
+from ..problem import Problem
+from .question import Question
+from .ranking import keep_best
+from .results import NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results, merge_by_case
+
+_STATUSES = np.array([OK, WEAK, VACUOUS, NOT_APPLICABLE], object)
+
+
+def _accepted_cases(
+    method: Method, problem: Problem, question: Question
+) -> tuple[Array, FieldError | None]:
+    """The cases that a method can answer, and a reason why it leaves out the others."""
+    rows, refusal = np.arange(len(problem)), None
+    while rows.size:
+        try:
+            method.check(problem if refusal is None else problem.take(rows), question.side)
+            break
+        except FieldError as error:
+            if question.named:
+                raise
+            refusal = error
+            rows = rows[:0] if error.rows is None else np.delete(rows, error.rows)
+    return rows, refusal
+
+
+def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
+    """Each method with the cases that it will answer. Raises if a case is bad input."""
+    work, answered, refusals = [], np.zeros(len(problem), bool), []
+    for method in question.methods:
+        rows, refusal = _accepted_cases(method, problem, question)
+        reference = question.target not in (None, method.target)
+        if not reference:
+            answered[rows] = True
+            refusals += [refusal] if refusal else []
+        if rows.size and not (reference and question.best):
+            try:
+                method.guard(problem if refusal is None else problem.take(rows), method.name)
+            except FieldError as error:
+                error.rows = rows[error.rows]
+                raise
+            work.append((method, rows))
+    if not answered.all():
+        refusals[0].rows = np.flatnonzero(~answered)
+        raise refusals[0]
+    return work
+
+
+def baseline(problem: Problem) -> Array | None:
+    """Vapnik's bound, where it answers the same problem."""
+    return VAPNIK.upper(problem)[0].bound if problem.complexity.has("growth") else None
+
+
+def _method_rows(method: Method, problem: Problem, shared: Results, question: Question) -> Results:
+    if question.side == "both":
+        problem = problem.sharing(2)
+    lower = blank(float, len(problem))
+    if question.side in ("lower", "both"):
+        assert method.lower is not None
+        lower = method.lower(problem)
+    if question.side == "lower":
+        status = _STATUSES[np.where(lower > 0, 0, 2)]
+        return shared.answered(method, blank(float, len(problem)), lower, status)
+    (bound, parameters), applies = method.upper(problem, clip=question.clip)
+    status = _STATUSES[np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)]
+    rows = shared.answered(method, bound, lower, status).noting(parameters)
+    if method.is_post_hoc(problem):
+        rows.choice.fill(POST_HOC)
+    return rows
+
+
+def _all_rows(question: Question, problem: Problem) -> Results:
+    work = assign(question, problem)
+    shared, parts = Results(problem, baseline(problem)), []
+    for method, rows in work:
+        if rows.size == len(problem):
+            parts.append(_method_rows(method, problem, shared, question))
+        else:
+            parts.append(_method_rows(method, problem.take(rows), shared.take(rows), question))
+    return merge_by_case(parts)
+
+
+def evaluate(question: Question, problem: Problem) -> Results:
+    """A row for each case and method, by case and then in the question's order of methods."""
+    rows = _all_rows(question, problem)
+    ahead = question.best and "tune_at" in problem.fixed
+    if ahead:  # The pick is made at the rate named in advance.
+        rows.cost = _all_rows(question, problem.for_tuning()).cost
+    return keep_best(rows, post_hoc=not ahead) if question.best else rows

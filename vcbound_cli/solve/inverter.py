@@ -1,0 +1,100 @@
+"""Run one bound backward.
+
+The unknown is laid on a scale of whole numbers, and the answer is a point that meets the goal while
+the next one, on the cheaper side, does not.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds.method import Method
+from ..inputs.case import QUANTITIES, Inputs
+from ..numerics.arrays import Array
+from ..numerics.columns import take
+from ..numerics.search import crossing
+from ..problem import Problem, make_problem
+
+
+class Inverter:
+    """One method, and the cases that it is to be solved for.
+
+    As it stands, it finds the largest whole value of an input that makes the bound rise.
+    """
+
+    finds_least = False
+    offset = 1.0  # The search is in ln(x + offset).
+
+    def __init__(self, unknown: str, method: Method, inputs: Inputs) -> None:
+        self.unknown, self.method, self.inputs = unknown, method, inputs
+        self.ones = np.ones(next(iter(inputs.values())).size)
+
+    def ends(self) -> tuple[Array, Array]:
+        """The points of the scale that make the goal easiest and hardest."""
+        return 0 * self.ones, QUANTITIES[self.unknown].high * self.ones
+
+    def at(self, x: Array) -> Inputs:
+        """What points of the scale stand for."""
+        return {self.unknown: x.astype(np.int64)}
+
+    def probe(self) -> Array:
+        """Points at which a method applies if it does anywhere."""
+        return self.ends()[0]
+
+    def easiest(self, rows: Array) -> Array:
+        return self.ends()[0][rows]
+
+    def hardest(self, rows: Array) -> Array:
+        return self.ends()[1][rows]
+
+    def limit(self, N: float) -> str:
+        """The easiest point, in words."""
+        return f"{self.unknown} = 0"
+
+    def floor(self, problem: Problem, goal: Array) -> Array:
+        """What the bound would be with no margin."""
+        return np.minimum(problem.r, 0.999999 * goal)
+
+    def search(self, rows: Array, good: Array, bad: Array) -> Array:
+        return crossing(lambda i, x: self.excess(rows[i], x), good, bad, self.offset)
+
+    def problem(self, rows: Array, x: Array) -> Problem:
+        return make_problem({**take(self.inputs, rows), **self.at(x)})
+
+    def excess(self, rows: Array, x: Array) -> Array:
+        """Above 0 where the goal is missed; in logarithms, as a margin goes with a power of N."""
+        problem = self.problem(rows, x)
+        bound = self.method.upper(problem)[0].bound
+        if "gap" in self.inputs:
+            goal = problem.r + self.inputs["gap"][rows]
+        else:
+            goal = self.inputs["target"][rows]
+        ratio = np.maximum((bound - goal) / (goal - self.floor(problem, goal)), -0.999999999)
+        return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
+
+    def solve(self) -> Array:
+        """Each case's point on the scale, or -1 where the goal is out of reach."""
+        every, result = np.arange(self.ones.size), -self.ones
+        easiest = self.easiest(every)
+        rows = np.flatnonzero(self.excess(every, easiest) <= 0)
+        if rows.size:
+            result[rows] = self.hardest(rows)
+            rows = rows[self.excess(rows, result[rows]) > 0]
+        if rows.size:
+            result[rows] = self.search(rows, easiest[rows], result[rows])
+        return result
+
+    def reasons(self, rows: Array) -> list[str]:
+        """Why the goal is out of reach: what the bound is at best."""
+        problem = self.problem(rows, self.easiest(rows))
+        bounds = self.method.upper(problem)[0].bound
+        goal, reasons = "gap" if "gap" in self.inputs else "target", []
+        for wanted, N, r, bound in zip(
+            self.inputs[goal][rows], problem.N, problem.r, bounds, strict=True
+        ):
+            if goal == "target" and wanted <= r:
+                why = f"it is not above the training error, {r:.10g}"
+            else:
+                why = f"{self.method.name} gives about {bound:.7g} even at {self.limit(N)}"
+            reasons.append(f"no {self.unknown} reaches the {goal} {wanted:.10g}: {why}")
+        return reasons

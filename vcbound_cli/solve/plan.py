@@ -1,0 +1,85 @@
+"""Plans: the value of one input at which a bound just meets a goal, method by method."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bounds.method import Method
+from ..errors import FieldError
+from ..inputs.case import FIELDS, Inputs, rivals
+from ..numerics.arrays import Array
+from ..numerics.columns import take
+from ..problem import check_fields
+from .evaluate import assign, evaluate
+from .question import Question
+from .ranking import keep_best, ranked
+from .results import Results, merge_by_case
+from .unknowns import inverter_for
+
+UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]
+
+
+class Plan(NamedTuple):
+    unknown: str
+    question: Question
+
+    def check_fields(self, given: Collection[str]) -> None:
+        if self.unknown not in UNKNOWNS:
+            raise FieldError("solve", self.unknown, f"must be one of {', '.join(UNKNOWNS)}")
+        for field in rivals(self.unknown):
+            if field in given:
+                raise FieldError(field, None, f"cannot be given when solving for {self.unknown}")
+        if "target" in given and "gap" in given:
+            raise FieldError("target", None, "give either this or {gap}, and not both")
+        if "target" not in given and "gap" not in given:
+            raise FieldError("target", None, "missing; give the goal with this, or with {gap}")
+        check_fields([*given, self.unknown])
+        self.question.check_parameters(given)
+
+    def assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
+        """Each method with the cases that it will solve. Raises if a case is bad input."""
+        question = self.question
+        for method in question.methods:
+            method.plan_guard(inputs, self.unknown)
+        if self.unknown == "N" and "m" in inputs:
+            able = tuple(method for method in question.methods if method.shadow in (None, "size"))
+            if question.named and able != question.methods:
+                raise FieldError("m", None, "is no multiple of every N; give {k} instead")
+            question = question._replace(methods=able)
+        inverter = inverter_for(self.unknown)(self.unknown, question.methods[0], inputs)
+        return assign(question, inverter.problem(np.arange(inverter.ones.size), inverter.probe()))
+
+    def solve(self, inputs: Inputs) -> tuple[Results | None, dict[int, str]]:
+        """The rows of the cases found, best first for each goal, and why each other was missed.
+
+        A method of a default list that falls short is a miss only where all of them do.
+        """
+        question, parts, reached = self.question, [], set()
+        misses: dict[int, str] = {}
+        for method, rows in self.assign(inputs):
+            inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, rows))
+            x = inverter.solve()
+            found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
+            if found.size:
+                part = evaluate(Question((method,)), inverter.problem(found, x[found]))
+                value = inverter.at(x[found]).get(
+                    self.unknown, part.r1
+                )  # r1 may be found as a count.
+                part = part.replace(
+                    case=rows[found], cost=value * (1.0 if inverter.finds_least else -1.0)
+                )
+                parts.append(part.noting({self.unknown: value}))
+                if not question.named and question.target in (None, method.target):
+                    reached.update(rows[found].tolist())
+            if missed.size:
+                misses = (
+                    dict(zip(rows[missed].tolist(), inverter.reasons(missed), strict=True)) | misses
+                )
+        failures = {case: misses[case] for case in sorted(misses.keys() - reached)}
+        if not parts:
+            return None, failures
+        table = merge_by_case(parts)
+        return keep_best(table) if question.best else ranked(question, table), failures

@@ -1,0 +1,33 @@
+"""Order rows, and pick among them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds.method import RISK
+from ..numerics.arrays import Array, least_of_each
+from .question import Question
+from .results import POST_HOC, Results
+
+
+def keep_best(rows: Results, *, post_hoc: bool = True) -> Results:
+    """The row of least cost for each case and target."""
+    group = 2 * rows.case + (rows.target != RISK)
+    best = least_of_each(group, rows.cost)
+    kept = rows.take(best)
+    if post_hoc:
+        kept.choice[np.unique(group, return_counts=True)[1] > 1] = POST_HOC
+    return kept
+
+
+def ranked(question: Question, rows: Results) -> Results:
+    """A default list with its best row first and its reference last; named rows as named."""
+    if question.named:
+        return rows
+    return rows.take(np.lexsort((rows.cost, rows.target != question.target, rows.case)))
+
+
+def best_rows(rows: Results, cost: Array, target: str | None) -> Array:
+    """Where each case's row of least cost is, among those with a target if one is named."""
+    among = np.arange(len(rows)) if target is None else np.flatnonzero(rows.target == target)
+    return among[least_of_each(rows.case[among], cost[among])]

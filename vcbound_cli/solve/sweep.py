@@ -1,0 +1,55 @@
+"""Work through a source of cases, page by page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from ..errors import FieldError, InputError
+from ..inputs.quantities import MOST_ROWS
+from ..inputs.sources import Batch, Page, Source
+from ..numerics.columns import take
+from .results import POST_HOC, Results, merge_by_case
+
+Work = Callable[[Batch], "Results | None"]
+
+
+def pages(source: Source, largest: int) -> Iterator[Page]:
+    def sizes(size: int) -> Iterator[int]:
+        while True:
+            yield (size := min(size, largest))
+            size *= 4
+
+    return source.pages(sizes(source.first_page))
+
+
+def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
+    """The rows of the cases that are not rejected."""
+    while batch.cases.size:
+        try:
+            rows = work(batch)
+        except FieldError as error:
+            wrong = np.arange(batch.cases.size) if error.rows is None else error.rows
+            page.reject(batch.cases[wrong], error)
+            batch = batch.without(wrong)
+        else:
+            return rows and rows.replace(
+                given=take(batch.inputs, rows.case), case=batch.cases[rows.case]
+            )
+    return None
+
+
+def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:
+    """The rows of each page, in the order of its cases."""
+    written = 0
+    for page in some_pages:
+        parts = [rows for batch in page.batches if (rows := _answer(page, batch, work))]
+        page.close()
+        if parts:
+            rows = merge_by_case(parts)
+            rows.passed = page.passed(rows.case)
+            rows.choice[page.was_post_hoc(rows.case)] = POST_HOC
+            if (written := written + len(rows)) > MOST_ROWS:
+                raise InputError(f"a sweep has at most {MOST_ROWS:,} rows")
+            yield rows

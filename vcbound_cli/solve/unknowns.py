@@ -1,0 +1,174 @@
+"""The unknowns whose scale or search is not the plain one."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..bounds.hypergeometric import MOST_LEBOEUF_RATIO
+from ..bounds.method import RISK
+from ..inputs.case import Inputs
+from ..inputs.quantities import MOST_K
+from ..numerics.arrays import Array, least_of_each, spread
+from ..numerics.columns import take
+from ..numerics.rounding import error_counts
+from ..numerics.search import crossing, first_true, zoom
+from ..problem import Problem
+from .inverter import Inverter
+
+_LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
+
+
+class _Examples(Inverter):
+    finds_least = True
+
+    @property
+    def _best_midway(self) -> bool:
+        """With m fixed, T(N + m) rises with N and nothing makes up for it."""
+        return "m" in self.inputs and self.method.shadow == "size"
+
+    def ends(self) -> tuple[Array, Array]:
+        least = np.maximum(self.method.least_samples, self.inputs.get("errors", self.ones))
+        least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MOST_K))
+        return np.maximum(least, self.method.most_samples), least
+
+    def probe(self) -> Array:
+        return np.maximum(self.ends()[1], 3)
+
+    def easiest(self, rows: Array) -> Array:
+        most, least = (end[rows] for end in self.ends())
+        if not self._best_midway:
+            return most
+        return zoom(lambda i, N: self.excess(rows[i], N), least, most, points=33, reach=2)
+
+    def limit(self, N: float) -> str:
+        return (
+            f"N = {N:,.0f}, {'the best for this shadow size' if self._best_midway else 'its limit'}"
+        )
+
+    def search(self, rows: Array, good: Array, bad: Array) -> Array:
+        N = super().search(rows, good, bad)
+        has_teeth = self.method.counts_errors and "r1" in self.inputs
+        return self._earlier_tooth(rows, N, bad) if has_teeth else N
+
+    def _earlier_tooth(self, rows: Array, N: Array, least: Array) -> Array:
+        """The least N among the teeth before this one, as far back as a tooth can reach.
+
+        Rounding rN up adds as much as 1/N to the bound, which about 2/margin more examples win
+        back. Each tooth is lowest at its last N.
+        """
+        problem = self.problem(rows, N)
+        margin = np.maximum(self.method.upper(problem)[0].bound - problem.r, 1e-9)
+        most = 12 if self.method.shadow == "size" else 512
+        teeth = np.minimum(
+            np.ceil(2 * problem.r / margin) + 1, np.minimum(problem.errors.up - 1, most)
+        )
+        owner, back = spread(np.maximum(teeth, 0))
+        j, r = problem.errors.up[owner] - 1 - back, problem.r[owner]
+        last = np.rint(j / r)
+        last -= error_counts(r, last)[1] > j
+        owner, last = (array[last >= least[owner]] for array in (owner, last))
+        if owner.size:
+            meets = self.excess(rows[owner], last) <= 0
+            owner, last = owner[meets], last[meets]
+            first = least_of_each(owner, last)
+            at, top = owner[first], last[first]
+            N[at] = first_true(lambda i, x: self.excess(rows[at[i]], x) <= 0, least[at], top, top)
+        return N
+
+
+class _Epsilon(Inverter):
+    """It runs through the decimals of ten digits, from 1e-300 to just under 1."""
+
+    finds_least, offset = True, _LINEAR
+    _PER_DECADE = 9 * 10**9
+
+    def ends(self) -> tuple[Array, Array]:
+        return (300 * self._PER_DECADE - 1) * self.ones, 0 * self.ones
+
+    def at(self, x: Array) -> Inputs:
+        places = (divmod(int(point), self._PER_DECADE) for point in x.tolist())
+        return {"epsilon": np.array([float(f"{10**9 + i}e{e - 309}") for e, i in places])}
+
+    def limit(self, N: float) -> str:
+        return "epsilon near 1"
+
+    def search(self, rows: Array, good: Array, bad: Array) -> Array:
+        if self.method.shadow == "size" and not {"k", "m"} & self.inputs.keys():
+            good, bad = self._by_turns(rows, good, bad)
+        return super().search(rows, good, bad)
+
+    def _edge_near_best_m(self, rows: Array, good: Array, bad: Array) -> Array:
+        """The least point that meets the goal with m held at some size near its best at `good`.
+
+        The sizes race through one bisection, and drop out once another has done better.
+        """
+        m = self.method.upper(self.problem(rows, good))[0].parameters["m"][:, None]
+        N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
+        unit, most = (1, MOST_LEBOEUF_RATIO * N) if for_risk else (N, MOST_K * N)
+        sizes = np.clip(m + np.arange(-64, 65) * unit, unit, most)
+        owner = np.arange(rows.size).repeat(sizes.shape[1])
+        inputs = take(self.inputs, rows[owner]) | {"m": sizes.ravel()}
+        held, live = _Epsilon(self.unknown, self.method, inputs), np.arange(owner.size)
+        while (good - bad > 1).any():
+            x = np.ceil((good + bad) / 2)
+            meets = held.excess(live, x[owner[live]]) <= 0
+            met = np.bincount(owner[live], meets, rows.size) > 0
+            good, bad = np.where(met, x, good), np.where(met, bad, x)
+            live = live[meets | ~met[owner[live]]]
+        return good
+
+    def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
+        """Narrow the search for epsilon where tuning m is slow and the bound is a staircase.
+
+        Find its first two digits. Then solve with m held, which is quick; tune m afresh at that
+        answer and just beyond; and repeat while the tuned bound does better still.
+        """
+        step = 10**8
+        coarse = crossing(
+            lambda i, x: self.excess(rows[i], x * step), np.ceil(good / step), bad, _LINEAR / step
+        )
+        good, bad = np.minimum(coarse * step, good), (coarse - 1) * step
+        wide = np.arange(rows.size)
+        for _ in range(4):
+            if not (wide := wide[(good - bad)[wide] > 1]).size:
+                break
+            edge = self._edge_near_best_m(rows[wide], good[wide], bad[wide])
+            for x in (edge, edge - 1):
+                inside = (bad[wide] < x) & (x < good[wide])
+                if inside.any():  # Each trial is a whole search over m.
+                    at, trial = wide[inside], x[inside]
+                    meets = self.excess(rows[at], trial) <= 0
+                    good[at[meets]], bad[at[~meets]] = trial[meets], trial[~meets]
+            wide = wide[good[wide] < edge]
+        return good, bad
+
+
+class _Rate(Inverter):
+    """A method that rounds the errors up is solved for their count."""
+
+    offset, _STEPS = _LINEAR, 10**10
+
+    def ends(self) -> tuple[Array, Array]:
+        most = self.inputs["N"] if self.method.counts_errors else self._STEPS
+        return 0 * self.ones, most * self.ones
+
+    def at(self, x: Array) -> Inputs:
+        return (
+            {"errors": x.astype(np.int64)} if self.method.counts_errors else {"r1": x / self._STEPS}
+        )
+
+    def floor(self, problem: Problem, goal: Array) -> Array:
+        return 0 * goal
+
+    def hardest(self, rows: Array) -> Array:
+        """A margin rises with r1 and then falls again, so a gap may be missed only midway."""
+        hardest = super().hardest(rows)
+        if "gap" not in self.inputs:
+            return hardest
+        points = np.floor(hardest[:, None] * np.linspace(0, 1, 17))
+        missed = self.excess(rows.repeat(17), points.ravel()).reshape(points.shape) > 0
+        return np.where(missed.any(axis=1), points[np.arange(rows.size), missed.argmax(1)], hardest)
+
+
+def inverter_for(unknown: str) -> type[Inverter]:
+    return {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}.get(unknown, Inverter)

@@ -1,1 +1,0 @@
-"""Reading tables, writing rows and drawing plots."""
