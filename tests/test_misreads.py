@@ -11,10 +11,10 @@ import pytest
 from conftest import vcbound
 from pytest import approx
 from scipy.stats import beta
-from vcbound_cli.read.reader import Reading, open_table
 
 from vcbound_cli import InputError, entropy, local_sample
 from vcbound_cli.read.rates import half_units
+from vcbound_cli.read.reader import Reading, open_table
 
 
 def occam(N, errors, rules=1, epsilon=0.05):

@@ -8,8 +8,10 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from .api.cases import bound, compare, methods, plan, select, sweep
+    from .api.predictions import difference, holdout
     from .api.result import Result
-    from .api.samples import entropy, local_candidates, local_sample
+    from .api.samples import entropy, folds, local_candidates, local_sample
+    from .api.stored import Finding, verify
     from .bounds.method import Method
     from .errors import InputError, UnreachableError
     from .inputs.case import Case
@@ -19,8 +21,9 @@ else:
     __getattr__ = api.__getattr__
 
 __all__ = [
-    "Case", "Entropy", "InputError", "Method", "Result", "UnreachableError", "bound", "compare",
-    "entropy", "local_candidates", "local_sample", "methods", "plan", "select", "sweep",
+    "Case", "Entropy", "Finding", "InputError", "Method", "Result", "UnreachableError", "bound",
+    "compare", "difference", "entropy", "folds", "holdout", "local_candidates", "local_sample",
+    "methods", "plan", "select", "sweep", "verify",
 ]  # fmt: skip
 
 

@@ -9,8 +9,10 @@ import numpy as np
 
 from .complexity import KINDS
 from .complexity.base import ALL, Complexity
+from .complexity.unchosen import Unchosen
 from .errors import FieldError, require
 from .evidence.errors import ErrorCount, Evidence
+from .evidence.pair import Pair
 from .inputs.case import FIELDS, PARAMETERS, Inputs
 from .inputs.quantities import DEFAULT_EPSILON, MOST_K
 from .numerics.arrays import Array, Real
@@ -18,6 +20,11 @@ from .numerics.columns import Rowwise
 from .numerics.rounding import log_decimal
 
 E = TypeVar("E", bound=Evidence)
+V = TypeVar("V")
+
+# Each kind of evidence that numbers can give, by the input that gives it.
+EVIDENCE: dict[str, type[Evidence]] = {"r1": ErrorCount, "errors": ErrorCount, "only_a": Pair}
+LEADS: dict[str, type[Complexity] | type[Evidence]] = {**KINDS, **EVIDENCE}
 
 # For each thing that several inputs can give: what to say if two do, and if none does.
 _GIVE_ONCE = {
@@ -73,7 +80,7 @@ class Problem(Rowwise):
 
     def for_tuning(self) -> Problem:
         """The cases on which choices are made: at the rate named in advance, if there is one."""
-        if "tune_at" not in self.fixed:
+        if "tune_at" not in self.fixed or not isinstance(self.evidence, ErrorCount):
             return self
         return self.replace(evidence=ErrorCount.of_rate(self.N, self.fixed["tune_at"]))
 
@@ -82,22 +89,55 @@ class Problem(Rowwise):
         return self.complexity.log_growth(self.N[rows] + m, rows) + self.nats[rows]
 
 
+def _companions(given: Collection[str]) -> set[str]:
+    return {name for lead, kind in LEADS.items() if lead in given for name in kind.companions}
+
+
+def rivals(name: str, beside: Collection[str] = ()) -> list[str]:
+    """The ways to give the same thing as this field, itself among them.
+
+    It has no rival where it is the companion of one of the fields `beside` it.
+    """
+    gives = "" if name in _companions(beside) else FIELDS[name].gives
+    return [other for other, field in FIELDS.items() if field.gives == gives] if gives else [name]
+
+
+def missing_field(given: Collection[str]) -> FieldError | None:
+    if "N" not in given:
+        return FieldError("N", None, "missing; give the number of examples")
+    for name in ("h", "r1") if evidence_kind(given).needs_complexity else ():
+        if not any(way in given for way in rivals(name)):
+            return FieldError(name, None, f"missing; {_GIVE_ONCE[FIELDS[name].gives][1]}")
+    return None
+
+
 def check_fields(given: Collection[str]) -> None:
     """Refuse a set of inputs that lacks something or says something twice."""
-    ways = {gives: [n for n in FIELDS if FIELDS[n].gives == gives] for gives in _GIVE_ONCE}
+    led = _companions(given)
     for gives, (rule, _) in _GIVE_ONCE.items():
-        if len(present := [name for name in ways[gives] if name in given]) > 1:
+        present = [n for n in FIELDS if n in given and FIELDS[n].gives == gives and n not in led]
+        if len(present) > 1:
             raise FieldError(present[1], None, f"conflicts with {{{present[0]}}}; {rule}")
-    if "N" not in given:
-        raise FieldError("N", None, "missing; give the number of examples")
-    for gives, (_, rule) in _GIVE_ONCE.items():
-        if rule and not any(name in given for name in ways[gives]):
-            raise FieldError(ways[gives][0], None, f"missing; {rule}")
-    for lead, kind in KINDS.items():
+    if error := missing_field(given):
+        raise error
+    for lead, kind in LEADS.items():
         for name in kind.companions:
-            if name in given and lead not in given:
+            if name in given and name not in led and name not in LEADS:
                 value = given[name][0] if isinstance(given, Mapping) else None
                 raise FieldError(name, value, f"applies only with {{{lead}}}")
+
+
+def evidence_kind(given: Collection[str]) -> type[Evidence]:
+    return next((kind for lead, kind in EVIDENCE.items() if lead in given), ErrorCount)
+
+
+def complexity_kinds(given: Collection[str]) -> list[type[Complexity]]:
+    return [kind for lead, kind in KINDS.items() if lead in given] or [Unchosen]
+
+
+def one_rule(values: Mapping[str, V]) -> dict[str, V | str]:
+    """The values, with a class of one rule if they give no complexity."""
+    return {**values} if values.keys() & KINDS.keys() else {**values, "class_size": "1"}
 
 
 def make_problem(inputs: Inputs) -> Problem:
@@ -105,8 +145,8 @@ def make_problem(inputs: Inputs) -> Problem:
     if "rule_class" in inputs:  # A misspelt class is the fault to name first.
         KINDS["rule_class"].parse(inputs)
     check_fields(inputs)
-    complexity = next(kind for lead, kind in KINDS.items() if lead in inputs).parse(inputs)
-    evidence = ErrorCount.parse(inputs)
+    complexity = complexity_kinds(inputs)[0].parse(inputs)
+    evidence = evidence_kind(inputs).parse(inputs)
     fixed = {name: inputs[name] for name in (*PARAMETERS, "tune_at") if name in inputs}
     if "m" in fixed:
         require(fixed["m"] <= MOST_K * inputs["N"], "m", fixed["m"], "must be at most 1e6 times N")

@@ -8,8 +8,10 @@ from importlib import import_module
 # The public names, by the module that has them. It loads on first use.
 HOMES = {
     ".cases": "Case Method bound compare methods plan select sweep",
+    ".predictions": "difference holdout",
+    ".stored": "Finding verify",
     ".result": "Result",
-    ".samples": "Entropy entropy local_candidates local_sample",
+    ".samples": "Entropy entropy folds local_candidates local_sample",
     "..errors": "InputError UnreachableError",
 }
 

@@ -29,21 +29,21 @@ def warn(remark: InputError | str) -> None:
 
 
 def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
-    for name in case.keys() - Case.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
     shells = [f"{radius}:{h}" for radius, h in case.get("shells") or ()]
     names = [methods] if isinstance(methods, str) else list(methods)
     return how._replace(methods=names, shells=shells, base=case.get("base"))
 
 
-def _values(case: Mapping[str, object]) -> dict[str, object]:
-    return {
-        n: value for n, value in case.items() if value is not None and FIELDS[n].role != "setting"
-    }
+def given_values(case: Mapping[str, object], **goals: object) -> dict[str, object]:
+    """The inputs of the cases that are not None."""
+    for name in case.keys() - Case.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    values = {**case, **goals}.items()
+    return {name: x for name, x in values if x is not None and FIELDS[name].role != "setting"}
 
 
 def _one_method(request: Request) -> Request:
-    if len(request.ask().methods) != 1:
+    if len({method.name for method in request.named_methods()}) != 1:
         raise FieldError("method", None, "must name one method; compare() takes several")
     return request
 
@@ -57,7 +57,7 @@ def bound(
     0.421247
     """
     request = _one_method(_request(case, [method], Request(side=side, clip=clip)))
-    cases = Arrays(_values(case))
+    cases = Arrays(given_values(case))
     return as_result(concatenate(list(Run(request, cases, warn).rows())), cases.shape)
 
 
@@ -77,7 +77,7 @@ def compare(
     """
     run = Run(
         _request(case, methods, Request((), family, side, clip, best)),
-        cases := Arrays(_values(case)),
+        cases := Arrays(given_values(case)),
         warn,
     )
     rows = concatenate(list(run.rows()))
@@ -107,7 +107,7 @@ def sweep(
     request = _request(case, methods, Request((), family, side, clip, best))
     axes = {
         name: FIELDS[name].axis(x) if isinstance(x, str) else Axis.of(Arrays({name: x}).flat[name])
-        for name, x in _values(case).items()
+        for name, x in given_values(case).items()
     }
     rows = concatenate(list(Run(request, Grid(axes), warn).rows()))
     return as_result(rows, (len(rows),))
@@ -121,7 +121,7 @@ def select(
     `details["selected"]` is 1 for the model with the least bound, unless that is vacuous.
     """
     request = _request(case, methods, Request(family=family, best=True))
-    return each_row(next(Run(request, Arrays(_values(case)), warn).selection()))
+    return each_row(next(Run(request, Arrays(given_values(case)), warn).selection()))
 
 
 def plan(
@@ -130,11 +130,14 @@ def plan(
     *,
     target: ArrayLike | None = None,
     gap: ArrayLike | None = None,
+    true_risk: ArrayLike | None = None,
+    power: ArrayLike | None = None,
     **case: Unpack[Case],
 ) -> Result:
     """The case with the least N or epsilon, or the largest h or r1, that meets the goal.
 
-    Raises `UnreachableError` if there is none within the limits.
+    Raises `UnreachableError` if there is none within the limits. With `true_risk`, it is the least
+    hold-out test that such a model passes with that `power`; `details` has the `errors` allowed.
 
     >>> plan("N", "vapnik", target=0.25, h=10, epsilon=0.01, r1=0.2).N
     42597
@@ -144,7 +147,7 @@ def plan(
         raise UnreachableError(reason)
 
     request = _one_method(_request(case, [method], Request()))
-    cases = Arrays(_values({**case, "target": target, "gap": gap}))
+    cases = Arrays(given_values(case, target=target, gap=gap, true_risk=true_risk, power=power))
     return as_result(
         concatenate(list(PlanRun(request, solve, cases, warn).rows(on_miss))), cases.shape
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..bounds.entropy import GLOBAL_ENTROPY, LOCAL_ENTROPY
+from ..bounds.folds import FOLDS
 from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
 from ..bounds.hypergeometric import BLUM_LANGFORD
@@ -12,10 +13,12 @@ from ..bounds.occam import MOST_EXACT_SAMPLES, OCCAM
 from ..bounds.vapnik import VAPNIK
 from ..complexity.base import Complexity
 from ..complexity.finite import Finite
+from ..complexity.unchosen import FoldModels
 from ..complexity.vc import Families, VCDimension
 from ..errors import FieldError
 from ..evidence.contest import Candidates, Contest, SampleWinner
 from ..evidence.errors import ErrorCount
+from ..evidence.folds import Folds
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array, least_of_each
 from ..numerics.columns import same
@@ -40,23 +43,43 @@ def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Result
     return keep_best(rows) if request.best else rows
 
 
-def _contenders(candidates: Candidates) -> Array:
+def _contenders(r: Array, h: Array) -> Array:
     """Those that no other beats on both errors and VC dimension."""
-    best = least_of_each(candidates.h, candidates.scores.r)
-    r = candidates.scores.r[best]
-    return best[np.append(True, r[1:] < np.minimum.accumulate(r)[:-1])]
+    best = least_of_each(h, r)
+    return best[np.append(True, r[best][1:] < np.minimum.accumulate(r[best])[:-1])]
+
+
+def _best_setting(request: Request, candidates: Candidates, epsilon: float) -> Results:
+    names, N, rates, h = candidates
+    if h.any():
+        raise FieldError(
+            "candidates", None, "a cross-validation scores single models, so it has no h"
+        )
+    folds = Folds(N, rates)
+    rows = evaluate(Question((FOLDS,)), Problem(folds, FoldModels(*rates.shape), epsilon))
+    winner = int(rows.bound.argmin())
+    rows = rows.take(np.array([winner])).replace(case=np.zeros(1, np.int64))
+    if (folds.each.down != folds.each.up).any():
+        rows.details["caution"] += (
+            f" Some scores are no whole count of errors when {N} examples are split, and were "
+            "rounded outward: check N, and that they are plain accuracies or error rates."
+        )
+    return _finish(rows, request, names[winner], candidates=len(names))
 
 
 def best_candidate(
     request: Request, candidates: Candidates, epsilon: float, growth: str
 ) -> Results:
     """`local-gibbs` and the plain union bound, for the candidate with the least local bound."""
-    (names, scores, h), front = candidates, _contenders(candidates)
-    if scores.N[0] > MOST_EXACT_SAMPLES:
-        raise FieldError("N", scores.N[0], f"local-gibbs takes at most {MOST_EXACT_SAMPLES:,}")
-    contest = Contest(
-        scores.take(front), h[front] > 0, VCDimension(h[front], growth), (scores.down, 1)
-    )
+    names, N, rates, h = candidates
+    if N > MOST_EXACT_SAMPLES:
+        raise FieldError("N", N, f"local-gibbs takes at most {MOST_EXACT_SAMPLES:,}")
+    if rates.shape[1] > 1:
+        return _best_setting(request, candidates, epsilon)
+    scores = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0])
+    front = _contenders(scores.r, h)
+    own = VCDimension(h[front], growth)
+    contest = Contest(scores.take(front), h[front] > 0, own, (scores.down, 1))
     among = Families(h[front], growth, len(names)) if h.any() else Finite(np.array([len(names)]))
     problem = Problem(contest, among, epsilon)
     winner = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[:1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import copy
 from functools import cache
 
@@ -35,19 +36,23 @@ def _idle_shells(request: Request, question: Question) -> list[FieldError]:
 class Run:
     """Bad input that the source can foresee is refused here, before the first row."""
 
-    def __init__(self, request: Request, source: Source, remark: Remark) -> None:
+    def __init__(
+        self, request: Request, source: Source, remark: Remark, *, by_row: bool = False
+    ) -> None:
+        """`by_row`: each batch will name its method, even if the source does not."""
         self.request, self.source, self.remark = request, source, remark
-        self._question_for = cache(lambda method, side: request.for_row(method, side).ask())
-        if source.names_methods:
-            self.question = request._replace(shells=(), base=None).ask()._replace(target=None)
+        fields = source.fields
+        self._question_for = cache(lambda method, side: request.for_row(method, side).ask(fields))
+        if source.names_methods or by_row:
+            self.question = request._replace(shells=(), base=None).ask(fields)._replace(target=None)
         else:
-            self.question = request.ask()
+            self.question = request.ask(fields)
             self.question.check_parameters(source.given)
         source.check_size(1 if request.best else len(self.question.methods))
         for inputs in source.extremes():
             assign(self.question, make_problem(inputs))
 
-    def _work(self, batch: Batch) -> Results:
+    def work(self, batch: Batch) -> Results:
         question, problem = self._question_for(batch.method, batch.side), make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts))
         for idle in filter(None, map(self.source.locate, question.idle(batch.inputs))):
@@ -64,7 +69,7 @@ class Run:
         return 4096 if self.source.names_methods else self.question.batch
 
     def rows(self) -> Iterator[Results]:
-        return work_through(pages(self.source, self._batch), self._work)
+        return work_through(pages(self.source, self._batch), self.work)
 
     def selection(self) -> Iterator[Results]:
         """The cases as competing models."""
@@ -74,7 +79,7 @@ class Run:
             raise FieldError(
                 "select", None, "compares upper bounds, so it cannot take {side} lower"
             )
-        if (rows := select(pages(self.source, self._batch), self._work)) is not None:
+        if (rows := select(pages(self.source, self._batch), self.work)) is not None:
             if not rows.details["selected"].any():
                 self.remark(
                     InputError("no model is selected: every bound is vacuous, so none is the least")
@@ -88,12 +93,17 @@ class PlanRun:
     def __init__(self, request: Request, unknown: str, source: Indexed, remark: Remark) -> None:
         from ..solve.plan import Plan
 
-        self.question, self.source = request.ask(), source
-        self.plan = Plan(unknown, self.question)
+        kind = Plan
+        if "true_risk" in source.given:
+            from ..solve.power import PowerPlan
+
+            kind, request = PowerPlan, request._replace(methods=request.methods or ["occam"])
+        self.question, self.source = request.ask({*source.given, unknown}), source
+        self.plan = kind(unknown, self.question._replace(side=None))
         self.plan.check_fields(source.given)
         source.check_size(len(self.question.methods))
         for inputs in source.extremes():
-            self.plan.assign(inputs)
+            self.plan.check(inputs)
         for idle in self.question.idle(source.given):
             remark(idle)
 
@@ -109,8 +119,10 @@ class PlanRun:
 
     def vapniks_rows(self) -> list[Results]:
         """For a figure, where the plan has none of its own."""
-        if any(method.name == "vapnik" for method in self.question.methods):
+        if "true_risk" in self.source.given or "vapnik" in [m.name for m in self.question.methods]:
             return []
         reference = copy(self)
         reference.plan = self.plan._replace(question=Request(["vapnik"]).ask())
-        return list(reference.rows(lambda reason: None))
+        with suppress(InputError):  # It does not answer every problem.
+            return list(reference.rows(lambda reason: None))
+        return []

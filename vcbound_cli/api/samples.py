@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..errors import FieldError
 from ..evidence.contest import Candidates
 from ..evidence.from_arrays import rules_from_arrays
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
-from ..inputs.quantities import DEFAULT_EPSILON, Quantity
+from ..inputs.quantities import DEFAULT_EPSILON, Quantity, share
 from ..inputs.sources import Arrays
+from ..numerics.arrays import Array
 from ..problem import make_problem
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, Entropy, entropies
 from ..solve.question import Request
@@ -25,11 +28,25 @@ def _one(quantity: Quantity, value: object) -> float:
     return quantity.parse(str(value))
 
 
+def _candidates(N: int, names: Sequence[str] | None, rates: Array, h: Array) -> Candidates:
+    titles = list(map(str, range(len(rates)) if names is None else names))
+    if len(titles) != len(rates):
+        raise FieldError("names", None, f"needs one name for each of the {len(rates)} candidates")
+    return Candidates(titles, N, rates, h)
+
+
+def _error_rates(r1: ArrayLike | None, accuracy: ArrayLike | None) -> ArrayLike | None:
+    if accuracy is not None and r1 is not None:
+        raise FieldError("accuracy", None, "conflicts with {r1}; give the scores once")
+    return r1 if accuracy is None else 1 - share("accuracy").check(accuracy)
+
+
 def local_candidates(
     N: int,
     *,
     errors: ArrayLike | None = None,
     r1: ArrayLike | None = None,
+    accuracy: ArrayLike | None = None,
     h: ArrayLike = 0,
     names: Sequence[str] | None = None,
     epsilon: float = DEFAULT_EPSILON,
@@ -37,21 +54,39 @@ def local_candidates(
 ) -> list[Result]:
     """`local-gibbs` and the union bound for the best of some candidates, tightest first.
 
-    Give every candidate's errors or error rate on the same N examples. h = 0 is a single rule.
-    `details["rule"]` is the winner's name, by default its index.
+    Give every candidate's errors, error rate or accuracy on the same N examples. h = 0 is a single
+    rule. `details["rule"]` is the winner's name, by default its index.
     """
-    values = {"N": _one(QUANTITIES["N"], N), "errors": errors, "r1": r1, "h": h}
+    N = int(_one(QUANTITIES["N"], N))
+    values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
-    scores = make_problem(inputs).errors
-    names = [str(i) for i in range(scores.N.size)] if names is None else list(names)
-    if len(names) != scores.N.size:
-        raise FieldError(
-            "names", None, f"needs one name for each of the {scores.N.size} candidates"
-        )
-    candidates = Candidates(names, scores, inputs["h"])
+    candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
     return each_row(
         best_candidate(Request(), candidates, _one(QUANTITIES["epsilon"], epsilon), growth)
     )
+
+
+def folds(
+    N: int,
+    *,
+    r1: ArrayLike | None = None,
+    accuracy: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+    epsilon: float = DEFAULT_EPSILON,
+) -> Result:
+    """The mean risk of the best setting's fold models, in a cross-validation on N examples.
+
+    The error rates or accuracies have a row for each setting and a column for each fold.
+    """
+    if (scores := _error_rates(r1, accuracy)) is None:
+        raise FieldError("accuracy", None, "missing; give the scores with this, or with {r1}")
+    rates = np.atleast_2d(QUANTITIES["r1"].check(scores))
+    if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
+        raise FieldError("accuracy", None, "needs a row for each setting, with two folds or more")
+    candidates = _candidates(int(_one(QUANTITIES["N"], N)), names, rates, np.zeros(len(rates)))
+    return each_row(
+        best_candidate(Request(), candidates, _one(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH)
+    )[0]
 
 
 def local_sample(

@@ -11,7 +11,9 @@ from . import (
     catoni_risk,
     catoni_test,
     chernoff,
+    difference,
     entropy,
+    folds,
     ghost,
     gibbs,
     hypergeometric,
@@ -26,7 +28,8 @@ from .method import Method
 NOTATION = (
     "r is the training error rate, j = rN, R the true risk and r2 the error on m = kN test points; "
     "M = N + m, kappa = 1 + 1/k, T(n) is ln of the growth function, d = T(M) + ln(1/epsilon), and "
-    "W(x) is the larger root R of (R - r)^2 = 2x R(1-R)/N."
+    "W(x) is the larger root R of (R - r)^2 = 2x R(1-R)/N. CP(j; N, epsilon) is the hold-out "
+    "bound, the largest R with Bin(j; N, R) >= epsilon."
 )
 
 _ENTRIES = (
@@ -45,6 +48,8 @@ _ENTRIES = (
     *textbook.METHODS,
     shells.localised(ghost.GHOST_MOMENT, ()),
     *(gibbs.LOCAL_GIBBS, entropy.LOCAL_ENTROPY, entropy.GLOBAL_ENTROPY, gibbs.UNION),
+    folds.FOLDS,
+    *(difference.PAIRED, difference.PROPOSITION_5_2),
 )
 METHODS = {method.name: method for method in _ENTRIES}
 

@@ -14,11 +14,51 @@ from ..inputs.quantities import MOST_SAMPLES
 from ..numerics.arrays import Array
 from ..problem import Problem
 
-RISK = "risk"
-TEST_ERROR = "test-error"
+RISK, TEST_ERROR, FOLD_RISK = "risk", "test-error", "fold-risk"
+RISK_DIFFERENCE, TEST_DIFFERENCE = "risk-difference", "test-difference"
 
-# For each trait of a complexity that a method may need: its name, and the input that has it.
-NEEDS = {"vc": ("a VC dimension", "{h}"), "finite": ("a finite class", "{class_size}")}
+
+class Target(NamedTuple):
+    """What a method bounds."""
+
+    subject: str  # In a sentence.
+    short: str  # On an axis.
+    symbol: str  # On the method's page.
+    is_on_test_set: bool = False
+    least: float = 0
+
+
+TARGETS = {
+    RISK: Target("the true risk (the error rate on new data)", "true risk", "the true risk R"),
+    TEST_ERROR: Target(
+        "the error rate on a test set of m = kN more examples",
+        "test error",
+        "the error rate r2 on a test set",
+        True,
+    ),
+    FOLD_RISK: Target(
+        "the mean true risk of the winning setting's fold models",
+        "risk of the fold models",
+        "the mean risk of a setting's fold models",
+    ),
+    RISK_DIFFERENCE: Target(
+        "A's true error rate less B's", "difference in risk", "R(A) - R(B)", least=-1
+    ),
+    TEST_DIFFERENCE: Target(
+        "A's error rate less B's on a test set of m = kN more examples",
+        "difference on a test set",
+        "r2(A) - r2(B)",
+        True,
+        -1,
+    ),
+}
+# For each trait of a complexity that a method may need: its name, and how to give it.
+NEEDS = {
+    "vc": ("a VC dimension", "give {h}"),
+    "finite": ("a finite class", "give {class_size}"),
+    "capacity": ("a class that holds both rules", "give {h}, {class_size} or {rule_class}"),
+    "unchosen": ("two models fixed in advance", "give no class"),
+}
 
 
 class Outcome(NamedTuple):
@@ -54,6 +94,8 @@ class Method(NamedTuple):
     batch: int = 16384  # Cases to compute between two writes.
     evidence: type[Evidence] = ErrorCount
     may_exceed_one: bool = False  # If asked not to clip.
+    side: str | None = None  # What it gives when no side is asked for.
+    release: int = 1  # A later method comes last in a default list, so that columns stay in place.
     condition: str = ""  # What `guard` demands, in words.
     # Raise a FieldError for a parameter at which the theorem is false: in these cases, or
     # anywhere along the scale of a plan's unknown.
@@ -83,7 +125,11 @@ class Method(NamedTuple):
 
     def _advises(self, given: Collection[str]) -> bool:
         """The size of the test set belongs to the question, so a tuned one is only advice."""
-        return self.target == TEST_ERROR and self.shadow != "one" and not {"k", "m"} & {*given}
+        return (
+            TARGETS[self.target].is_on_test_set
+            and self.shadow != "one"
+            and not {"k", "m"} & {*given}
+        )
 
     def tunes_on_r(self, given: Collection[str]) -> bool:
         """Whether it has a parameter left whose best value depends on the training error."""
@@ -102,7 +148,7 @@ class Method(NamedTuple):
         if side in ("lower", "both") and self.lower is None:
             raise FieldError("side", side, f"{name} has no lower bound")
         if self.needs and not problem.complexity.has(self.needs):
-            raise FieldError("method", name, "needs {}; give {}".format(*NEEDS[self.needs]))
+            raise FieldError("method", name, "needs {}; {}".format(*NEEDS[self.needs]))
         require(self.least_samples <= N, "N", N, f"{name} needs at least {self.least_samples}")
         limit = f"{name} sums exact tails and takes at most {self.most_samples:,}"
         require(self.most_samples >= N, "N", N, limit)
@@ -115,7 +161,7 @@ class Method(NamedTuple):
     def upper(self, problem: Problem, *, clip: bool = True) -> tuple[Outcome, Array]:
         """The bound as it may be printed, and whether the theorem applies."""
         bound, parameters = self.compute(problem)
-        if not np.all(bound >= 0):
+        if not np.all(bound >= TARGETS[self.target].least):
             raise ArithmeticError(f"{self.name} gave no number")
         applies = (problem.r < 0.5) & (bound <= 0.5) | (not self.below_half)
         if clip or not self.may_exceed_one:

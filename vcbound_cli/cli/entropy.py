@@ -8,17 +8,18 @@ from ..evidence.rademacher import MOST_EXACT_ROWS
 from ..inputs.ranges import parse_axis
 from ..report.entropies import EntropyReport
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
-from .options import OUTPUT, READING, choice, command, flag, option
+from .options import OUTPUT, PREDICTIONS, READING, choice, command, flag, option
 from .output import Output
 from .params import Params
-from .reading import SAMPLE, read_rules
+from .reading import read_rules
 
 MOST_RADII = 10_000
 
 
 @command(
     "A class's complexity, measured on your data.",
-    *SAMPLE,
+    PREDICTIONS,
+    "data",
     choice("--class rule_class", list(ON_SAMPLES), "The class of rules."),
     option(
         "--radius",

@@ -1,4 +1,4 @@
-"""The commands that answer one case: inductive, transductive, relative and holdout."""
+"""The commands that answer one case: inductive, transductive and relative."""
 
 from __future__ import annotations
 
@@ -68,29 +68,11 @@ def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by Catoni's Theorem 5.4, beside 3.4.
 
     It pays off when the number of training examples N and their error rate r1 are both large. h is
-    the VC dimension, and the bound holds with probability at least 1 - epsilon.
+    the VC dimension, and the bound holds with probability at least 1 - epsilon. For the paper's
+    bound on the difference between two rules, see vcbound difference.
 
     \b
     Example:
       vcbound relative -N 1e6 -h 10 -e 0.01 -r 0.2
     """
     answer_one(params, "relative")
-
-
-@command(
-    "Bound the true risk from a held-out score.",
-    "N epsilon delta r1 errors class_size side fail_above",
-    OUTPUT,
-)
-def holdout(params: Params) -> None:
-    """Bound the true risk of a rule from its error rate r1 on N held-out examples.
-
-    The examples must have played no part in choosing the rule. If you took the best of several
-    models on them, give their number as --class-size (1 when left out). The bound holds with
-    probability at least 1 - epsilon.
-
-    \b
-    Example:
-      vcbound holdout -N 2000 --errors 130 --side both
-    """
-    answer_one(params.defaults(method=("occam",), class_size="1"), "inductive")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 import click
 import numpy as np
 
+from ..bounds.method import TARGETS
 from ..errors import FieldError
 from ..inputs.quantities import share
 from ..inputs.sources import Grid
@@ -15,11 +17,12 @@ from ..report.bounds import BoundReport
 from ..report.columns import DEFAULT_DIGITS
 from ..solve.ranking import best_rows
 from ..solve.results import Results
-from .messages import say
+from .messages import note, say
 from .output import Output
 from .params import Params
 
 ABOVE_GATE = 3
+_GATE = share("fail_above")._replace(low=-1)  # A difference can be negative.
 
 
 def _warn_of_large(epsilon: float) -> bool:
@@ -32,7 +35,8 @@ def _warn_of_large(epsilon: float) -> bool:
 class BoundOutput(Output):
     def __init__(self, params: Params) -> None:
         super().__init__(params)
-        self._gate, self._worst = params.number(share("fail_above")), 0.0
+        self._gate, self._worst = params.number(_GATE), -1.0
+        self._caution = cache(note)
         self._warned = params.text("solve") == "epsilon"
         if self._gate is not None and params.text("side") == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
@@ -49,6 +53,9 @@ class BoundOutput(Output):
                 bounds = rows.bound[best_rows(rows, rows.width, report.question.target)]
                 # A row with only a lower bound leaves the risk as high as 1.
                 self._worst = np.nan_to_num(bounds, nan=1.0).max(initial=self._worst)
+            if self.style.format not in ("table", "report") or self.style.columns:
+                for caution in filter(None, dict.fromkeys(rows.details.get("caution", ()))):
+                    self._caution(caution)
             self.progress.update(done(rows))
             yield rows
 
@@ -59,6 +66,9 @@ class BoundOutput(Output):
         done: Callable[[Results], float | None] = lambda rows: 1.0,
     ) -> None:
         """`done` is the share of the work that is finished with some rows, if that is known."""
+        least = min((TARGETS[method.target].least for method in report.question.methods), default=0)
+        if self._gate is not None and self._gate < least:
+            raise FieldError("fail_above", self._gate, _GATE.rule)
         if not report.question.clip and not any(m.may_exceed_one for m in report.question.methods):
             say("warning", "--no-clip applies only to the textbook methods; try --method all")
         self.send(report, self._watched(report, blocks, done))

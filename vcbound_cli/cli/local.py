@@ -5,21 +5,32 @@ from __future__ import annotations
 from ..api.contests import best_candidate, best_rule
 from ..inputs.case import DEFAULT_GROWTH, FIELDS, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON
-from ..read.candidate_file import read_candidates
-from ..report.bounds import ContestReport
+from ..read.candidate_file import CandidateSpec, read_candidates
+from ..read.score_columns import Score
+from ..report.bounds import ADAPTIVE, ContestReport
 from ..solve.results import Results
 from .family import answer_one
 from .gate import BoundOutput
 from .messages import note
-from .options import CASE, OUTPUT, READING, command, file_option
+from .options import CASE, OUTPUT, PREDICTIONS, READING, command, file_option, flag, option
 from .params import Params
-from .reading import SAMPLE, SAMPLE_OPTIONS, make_reading, read_rules
+from .reading import make_reading, read_rules
 
 _FOR_NUMBERS = [name for name in FIELDS if name not in ("N", "epsilon", "growth", "rule_class")]
+_FOR_SCORES = ("accuracy", "error_rate", "percent", "name")
 _NO_SHELL = (
     "h alone cannot localise, so this is the global bound. To go on, state what you know with "
     "--shell RHO:H, or give a file with --candidates, --predictions or --data."
 )
+
+
+def _score(params: Params) -> Score | None:
+    if (column := params.text("accuracy")) is not None:
+        params.refuse(["error_rate"], "conflicts with {accuracy}; name one column of scores")
+    elif (column := params.text("error_rate")) is None:
+        params.refuse(["percent"], "needs {accuracy} or {error_rate}")
+        return None
+    return Score(column, "accuracy" in params, "percent" in params)
 
 
 def _from_file(params: Params) -> Results:
@@ -28,12 +39,23 @@ def _from_file(params: Params) -> Results:
     if (path := params.text("candidates")) is None:
         params.refuse(("N", "growth"), "does not go with a sample, whose rows are counted")
         return best_rule(params.request(), read_rules(params), epsilon)
-    others = ("predictions", "data", "rule_class", "test", *SAMPLE_OPTIONS)
-    params.refuse(others, "conflicts with {candidates}")
+    others = {*PREDICTIONS.split(), "data", "rule_class", "test"} - {"ignore", "skip_incomplete"}
+    params.refuse(sorted(others), "conflicts with {candidates}")
     N = QUANTITIES["N"].parse(params.need("N", "give the number of examples that were scored"))
-    growth = params.text("growth") or DEFAULT_GROWTH
-    candidates = read_candidates(path, N, epsilon, growth, make_reading(params))
-    return best_candidate(params.request(), candidates, epsilon, growth)
+    growth, ignore = params.text("growth") or DEFAULT_GROWTH, params.names("ignore")
+    spec = CandidateSpec(
+        path,
+        N,
+        epsilon,
+        growth,
+        _score(params),
+        params.text("name"),
+        ignore,
+        "skip_incomplete" in params,
+    )
+    return best_candidate(
+        params.request(), read_candidates(spec, make_reading(params)), epsilon, growth
+    )
 
 
 @command(
@@ -45,7 +67,12 @@ def _from_file(params: Params) -> Results:
         "Every model that was scored on the N examples: columns name, errors or r1, and h for a "
         "family of rules, whose errors must be its least.",
     ),
-    *SAMPLE,
+    option("--accuracy", "COLUMN", "The candidates' scores are the accuracies in this column."),
+    option("--error-rate", "COLUMN", "The candidates' scores are the error rates in this column."),
+    flag("--percent", "Those scores run from 0 to 100."),
+    option("--name", "COLUMN", "The column that names the candidates."),
+    PREDICTIONS,
+    "data",
     file_option("--test", "Unlabelled rows with the same columns: bound the error on them."),
     READING,
     "method best fail_above",
@@ -63,13 +90,20 @@ def local(params: Params) -> None:
     Examples:
       vcbound local -N 1000 -h 10 -e 0.01 -r 0.2 --shell 0.4:3
       vcbound local -N 2000 --candidates examples/runs.csv
+      vcbound local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score
       vcbound local --data examples/wdbc.csv --label diagnosis --class stumps
     """
+    if "candidates" not in params:
+        params.refuse(_FOR_SCORES, "needs {candidates}")
     if any(name in params for name in ("candidates", "predictions", "data")):
         output, rows = BoundOutput(params), _from_file(params)
+        if _score(params) and (
+            output.style.format not in ("table", "report") or "columns" in params
+        ):
+            note(ADAPTIVE)
         output.send_bounds(ContestReport(rows), [rows])
         return
-    params.refuse(("test", *SAMPLE_OPTIONS), "needs {data} or {predictions}")
+    params.refuse(("test", *PREDICTIONS.split()), "needs {data} or {predictions}")
     params.refuse(READING.split(), "needs {candidates}, {data} or {predictions}")
     answer_one(params, "local")
     if "shells" not in params:

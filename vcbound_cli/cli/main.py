@@ -19,11 +19,13 @@ _MODULES = {
     "inductive": "family",
     "transductive": "family",
     "relative": "family",
-    "holdout": "family",
+    "holdout": "holdout",
+    "difference": "difference",
     "local": "local",
     "entropy": "entropy",
     "sweep": "sweep",
     "plan": "plan",
+    "verify": "verify",
     "methods": "methods",
     "completion": "completion",
 }
@@ -107,7 +109,7 @@ def run(arguments: Sequence[str]) -> int:
     if "_VCBOUND_COMPLETE" in os.environ:
         import_module(".completion", __package__)  # It registers the completer for fish.
     try:
-        return group.main(arguments, "vcbound", standalone_mode=False) or 0
+        return group.main(arguments, "vcbound", standalone_mode=False, obj=arguments) or 0
     except click.Abort:
         return INTERRUPTED
     except click.ClickException as error:

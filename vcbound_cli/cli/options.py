@@ -17,6 +17,8 @@ from ..report.writers import WRITERS
 from ..solve.question import FAMILIES, SIDES
 from .params import Params, Value
 
+FILE = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
+
 
 def complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
     done, comma, last = typed.rpartition(",")
@@ -49,8 +51,7 @@ def flag(flags: str, help: str) -> click.Option:
 
 
 def file_option(flags: str, help: str) -> click.Option:
-    path = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
-    return click.Option(flags.split(), metavar="FILE", type=path, help=help)
+    return click.Option(flags.split(), metavar="FILE", type=FILE, help=help)
 
 
 def _of_field(field: Field) -> click.Option:
@@ -87,6 +88,30 @@ _SHARED = (
     ),
     option("--encoding", "NAME", "The file's encoding, where it is not found correctly."),
     flag("--no-header-row", "The file has no header; its columns are named 1, 2, ..."),
+    file_option("--predictions", "A column of predictions for each rule, and the labels."),
+    file_option("--data", "A column for each feature, and the labels. Needs --class."),
+    option("--label", "COLUMN", "The column of true labels."),
+    option(
+        "--features --models features",
+        "A,B",
+        "Use only these columns of features, or of predictions.",
+        repeats=True,
+    ),
+    option("--ignore", "A,B", "Leave out these columns.", repeats=True),
+    option(
+        "--positive",
+        "LABEL",
+        "The label that a high score or value predicts, or that --metric is about. Except in "
+        "holdout it is set against all the others, so confusing those is no error.  "
+        "[default: the later of two in numeric or alphabetical order]",
+    ),
+    option(
+        "--threshold",
+        "T",
+        "The predictions are scores: the positive label is predicted from T upward. "
+        "Choose T without looking at these examples.",
+    ),
+    flag("--skip-incomplete", "Leave out rows with a missing cell."),
     file_option("--plot", "Also draw a figure: .svg, .png or .pdf."),
     choice(
         "--format",
@@ -107,8 +132,15 @@ _SHARED = (
     ),
 )
 CASE = "N h epsilon delta r1 errors growth class_size rule_class"
+PREDICTIONS = "predictions label features ignore positive threshold skip_incomplete"
 READING = "decimal encoding no_header_row"
 OUTPUT = "format digits columns no_header output"
+
+
+# What sweep and plan take: every input of a case.
+ANY_CASE = " ".join(
+    [CASE, *(n for n, f in FIELDS.items() if f.role != "goal" and n not in CASE.split())]
+)
 
 
 def _one_epsilon(params: Params) -> Params:
@@ -136,7 +168,7 @@ def command(
 
     def decorate(function: Callable[[Params], None]) -> click.Command:
         def callback(**values: Value) -> None:
-            function(_one_epsilon(Params(values)))
+            function(_one_epsilon(Params(values, click.get_current_context().obj or ())))
 
         name, text = function.__name__.replace("_", "-"), inspect.getdoc(function)
         return click.Command(

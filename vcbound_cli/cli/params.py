@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import TYPE_CHECKING
 
 from ..errors import FieldError
 from ..inputs.case import FIELDS
@@ -10,20 +12,27 @@ from ..inputs.quantities import Quantity
 from ..inputs.sources import Grid
 from ..solve.question import Request
 
+if TYPE_CHECKING:
+    from ..read.source import Digest
+
 Value = str | bool | tuple[str, ...] | None
 
 
 class Params:
     """An option that the command lacks counts as not given."""
 
-    def __init__(self, values: Mapping[str, Value]) -> None:
-        self.values = values
+    def __init__(self, values: Mapping[str, Value], arguments: Sequence[str]) -> None:
+        self.values = {name: x for name, x in values.items() if x not in (None, False, ())}
+        self.arguments = arguments  # As typed.
+        self.digests: dict[str, Digest] = {}  # Of the files read, if a report is to name them.
 
     def __contains__(self, name: str) -> bool:
-        return self.values.get(name) not in (None, False, ())
+        return name in self.values
 
     def defaults(self, **values: Value) -> Params:
-        return Params({**self.values, **{n: value for n, value in values.items() if n not in self}})
+        params = copy(self)
+        params.values = {**{n: x for n, x in values.items() if x is not None}, **self.values}
+        return params
 
     def text(self, name: str) -> str | None:
         value = self.values.get(name)
@@ -64,6 +73,9 @@ class Params:
                 raise FieldError(name, text, rule)
             axes[name] = field.axis(text)
         return Grid(axes)
+
+    def one_case(self) -> dict[str, object]:
+        return {name: axis.values() for name, axis in self.grid(lists=False).axes.items()}
 
     def request(self) -> Request:
         return Request(

@@ -5,12 +5,12 @@ from __future__ import annotations
 import click
 
 from ..api.runs import PlanRun
-from ..report.bounds import PlanReport
-from ..report.rows import input_columns
+from ..report.bounds import PlanReport, PowerReport
+from ..report.rows import columns, input_columns
 from ..solve.plan import UNKNOWNS
 from .gate import BoundOutput
 from .messages import remarks
-from .options import CASE, OUTPUT, command
+from .options import ANY_CASE, OUTPUT, command
 from .params import Params
 
 
@@ -23,9 +23,9 @@ from .params import Params
         show_default=True,
         help="Find the least N or epsilon, or the largest h or r1.",
     ),
-    "target gap",
-    CASE,
-    "family method best tune_at k m alpha zeta level shells base plot",
+    "target gap true_risk power",
+    ANY_CASE,
+    "family method best plot",
     OUTPUT,
 )
 def plan(params: Params) -> None:
@@ -33,10 +33,12 @@ def plan(params: Params) -> None:
 
     Give all but one of N (examples), h (VC dimension), epsilon (failure probability) and r1 (the
     training error that you expect). Numbers may be lists and ranges, as in sweep. The answer meets
-    the target and its neighbour does not; a target out of reach gives exit status 1.
+    the target and its neighbour does not; a target out of reach gives exit status 1. With
+    --true-risk it sizes a hold-out test instead, so that a model that good is likely to pass.
 
     \b
-    Example:
+    Examples:
+      vcbound plan --target 0.05 --true-risk 0.02 --power 0.9
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
     """
     grid, output, unknown = (
@@ -46,7 +48,10 @@ def plan(params: Params) -> None:
     )
     run = PlanRun(params.request(), unknown, grid, remarks())
     goal, fixed = "gap" if "gap" in params else "target", input_columns(grid.given, ["given"])
-    report = PlanReport(run.question, unknown, goal, goal in grid.varying, fixed)
+    kind = PowerReport if "true_risk" in params else PlanReport
+    if "true_risk" in params:
+        fixed = columns("errors power") + input_columns(grid.varying, ["varying"]) + fixed
+    report = kind(run.question, unknown, goal, goal in grid.varying, fixed)
     if output.figure:
         output.figure.check(grid, len(run.question.methods))
         report.references = run.vapniks_rows()

@@ -11,42 +11,15 @@ from ..read.reader import Reading
 from ..read.sample_columns import SampleSpec
 from ..read.sample_file import read_sample
 from .messages import note
-from .options import file_option, flag, option
 from .params import Params
 
-SAMPLE_OPTIONS = ("label", "features", "ignore", "positive", "threshold", "skip_incomplete")
 THRESHOLD = Quantity("threshold", "rate", -1e300, 1e300, "must be a number, such as 0.5")
-SAMPLE = (
-    file_option("--predictions", "A column of predictions for each rule, and the labels."),
-    file_option("--data", "A column for each feature, and the labels. Needs --class."),
-    option("--label", "COLUMN", "The column of true labels."),
-    option(
-        "--features --models features",
-        "A,B",
-        "Use only these columns of features, or of predictions.",
-        repeats=True,
-    ),
-    option("--ignore", "A,B", "Leave out these columns.", repeats=True),
-    option(
-        "--positive",
-        "LABEL",
-        "The label above a threshold or inside an interval. It is set against all the others, "
-        "so confusing those is no error.  "
-        "[default: the later of two in numeric or alphabetical order]",
-    ),
-    option(
-        "--threshold",
-        "T",
-        "The predictions are scores: the positive label is predicted from T upward. "
-        "Choose T without looking at these examples.",
-    ),
-    flag("--skip-incomplete", "Leave out rows with a missing cell."),
-)
 
 
 def make_reading(params: Params) -> Reading:
     has_header = "no_header_row" not in params
-    return Reading(params.text("decimal"), note, params.text("encoding"), has_header)
+    digests = params.digests if params.text("format") == "report" else None
+    return Reading(params.text("decimal"), note, params.text("encoding"), has_header, digests)
 
 
 def sample_spec(params: Params, path: str) -> SampleSpec:
@@ -65,7 +38,7 @@ def read_rules(params: Params) -> RuleClass:
     if (path := params.text("predictions")) is not None:
         params.refuse(("data", "rule_class"), "conflicts with {predictions}")
         spec, threshold = sample_spec(params, path), params.number(THRESHOLD)
-        return Predictions(read_predictions(spec, threshold, make_reading(params)))
+        return Predictions(read_predictions(spec, threshold, make_reading(params))[0])
     path = params.need("data", "give a file of features, or else {predictions}")
     if (rule_class := params.text("rule_class")) is None or rule_class not in ON_SAMPLES:
         raise FieldError(

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
+from .. import __version__
 from ..errors import FieldError
 from ..inputs.quantities import count
 from ..numerics.rounding import MOST_DIGITS
-from ..report.base import Style
+from ..report.base import Provenance, Style
 from ..report.writers import EXTENSIONS
 from .params import Params
 
@@ -26,4 +27,11 @@ def read_style(params: Params, path: str | None) -> Style:
     if name == "value":
         params.refuse(["columns"], "conflicts with --format value; use {no_header} instead")
     header, columns = "no_header" not in params, params.text("columns")
-    return Style(name, None if digits is None else int(digits), header, columns, terminal)
+    return Style(
+        name,
+        None if digits is None else int(digits),
+        header,
+        columns,
+        terminal,
+        Provenance(__version__, params.arguments, params.digests),
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..api.runs import Run
 from ..errors import FieldError
@@ -11,34 +11,43 @@ from ..inputs.sources import Grid
 from ..report.bounds import BoundReport, WideReport
 from ..report.columns import Column
 from ..report.rows import columns, input_columns, passed_columns
+from ..report.scores import DifferenceReport
 from ..report.writers import FOR_PEOPLE
 from ..solve.results import Results
 from .gate import BoundOutput
 from .messages import describe, remarks
-from .options import CASE, OUTPUT, READING, command, file_option, flag
+from .options import ANY_CASE, OUTPUT, READING, command, file_option, flag
 from .params import Params
+
+_OF_A_PAIR = ("only_a", "only_b", "disagreement")
 
 
 def _report(
-    params: Params, run: Run, output: BoundOutput, extra: Sequence[Column[Results]] = ()
+    params: Params,
+    run: Run,
+    output: BoundOutput,
+    extra: Sequence[Column[Results]] = (),
+    passed: Collection[str] = (),
 ) -> BoundReport:
     source, style = run.source, output.style
+
+    def own(fields: Collection[str]) -> list[str]:
+        """Those whose value no passed column shows already."""
+        return [field for field in fields if field not in passed]
+
+    if "only_a" in source.fields:
+        params.refuse(("wide", "select"), "does not go with a difference")
+        return DifferenceReport(run.question, extra)
     if "wide" in params:
         params.refuse(("long", "best", "select"), "conflicts with --wide")
         if source.names_methods:
             raise FieldError("wide", None, "needs {method} when the file has a method column")
     for_people = style.format in FOR_PEOPLE and "long" not in params and style.columns is None
     if "wide" in params or (for_people and not (source.names_methods or run.question.best)):
-        fixed = [
-            n
-            for n in (*source.given, *source.varying)
-            if n in FIELDS and FIELDS[n].column != "never"
-        ]
+        fixed = [n for n in own([*source.given, *source.varying]) if FIELDS[n].column != "never"]
         return WideReport(run.question, fixed, extra, "k" in params or "m" in params)
-    varied, held = (
-        input_columns(source.varying, ["given", "varying"]),
-        input_columns(source.given, ["given"]),
-    )
+    varied = input_columns(own(source.varying), ["given", "varying"])
+    held = input_columns(own(source.given), ["given"])
     return BoundReport(run.question, [*varied, *extra, *held])
 
 
@@ -59,19 +68,26 @@ def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> 
         )
         run = Run(params.request(), file, remark)
         extra = columns("lower" if file.stores("lower") and file.names_methods else "")
-        extra += passed_columns(file.passed)
+        is_pair = "only_a" in file.fields  # Its rows have these three as their own.
+        shown = {
+            t: c
+            for t, c in file.passed.items()
+            if not (is_pair and c in map(file.columns.get, _OF_A_PAIR))
+        }
+        extra += passed_columns(shown, ["difference", "verdict"] if is_pair else [])
         extra += columns("epsilon_share selected" if "select" in params else "")
         extra += columns("epsilon_share" if file.stores("epsilon_share") else "")
+        passed = [field for field, column in file.columns.items() if column in file.passed.values()]
         blocks = run.selection() if "select" in params else run.rows()
         output.send_bounds(
-            _report(params, run, output, extra), blocks, lambda _: table.source.done()
+            _report(params, run, output, extra, passed), blocks, lambda _: table.source.done()
         )
 
 
 @command(
     "Many cases: a grid, or a file of them.",
-    CASE,
-    "family method best tune_at k m alpha zeta level side no_clip shells base",
+    ANY_CASE,
+    "family method best side no_clip",
     file_option(
         "--input",
         "A case for each row ('-' is standard input), in columns named like the options or the "

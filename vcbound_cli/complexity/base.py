@@ -23,15 +23,21 @@ class Complexity(Rowwise, ABC):
     traits: tuple[str, ...] = ()  # What a method may need of it.
     h: Array | None = None
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
+    assumption = "The class of rules was fixed before the examples were seen."
 
     @classmethod
-    @abstractmethod
-    def parse(cls, inputs: Inputs) -> Complexity: ...
+    def parse(cls, inputs: Inputs) -> Complexity:
+        """For the kinds that an input gives."""
+        raise NotImplementedError
 
     @classmethod
-    @abstractmethod
     def read(cls, word: str, rest: str) -> dict[str, str]:
         """The inverse of `spell`: the inputs, as text, that `word:rest` stands for."""
+        raise NotImplementedError
+
+    @classmethod
+    def may_have(cls, trait: str) -> bool:
+        return trait in cls.traits
 
     @abstractmethod
     def spell(self, size: int) -> Array:
@@ -52,7 +58,7 @@ class Complexity(Rowwise, ABC):
 class Growth(Complexity):
     """A limit on the labellings of n points, which is never above 2^n."""
 
-    traits: tuple[str, ...] = ("growth",)
+    traits: tuple[str, ...] = ("growth", "capacity")
 
     @abstractmethod
     def log_count(self, n: Real, rows: Array | slice) -> Real:

@@ -12,7 +12,8 @@ from .base import Growth
 
 
 class Finite(Growth):
-    words, traits = ("finite",), ("growth", "finite")
+    words, traits = ("finite",), (*Growth.traits, "finite")
+    assumption = "All the rules were fixed before these examples were seen, and none is left out."
 
     def __init__(self, sizes: Array) -> None:
         texts, logs = list(map(str, sizes.tolist())), {}

@@ -15,7 +15,7 @@ _REMARKS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth n^h + 1)"}
 
 
 class VCDimension(Growth):
-    words, companions, traits = VC_GROWTHS, ("growth",), ("growth", "vc")
+    words, companions, traits = VC_GROWTHS, ("growth",), (*Growth.traits, "vc")
     h: Array
 
     def __init__(self, h: Array, growth: str = DEFAULT_GROWTH) -> None:

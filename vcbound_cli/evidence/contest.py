@@ -11,10 +11,11 @@ from .errors import ErrorCount
 
 
 class Candidates(NamedTuple):
-    """Rules (h = 0) and families of rules, with their scores."""
+    """Rules (h = 0) and families of rules, with their error rates on N examples."""
 
     names: Sequence[str]
-    scores: ErrorCount
+    N: int
+    rates: Array  # One column, or one for each fold of a cross-validation.
     h: Array
 
 

@@ -17,8 +17,19 @@ class Evidence(Rowwise):
     """Something seen on N examples in each case, of which r is the summary."""
 
     wanted: ClassVar[str]  # What a method that needs this kind says when it gets another.
+    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with the one that gives it.
+    needs_complexity: ClassVar[bool] = True
     N: Array
     r: Array
+
+    @staticmethod
+    def parse(inputs: Inputs) -> Evidence:
+        """For the kinds that numbers can give."""
+        raise NotImplementedError
+
+    def details(self, bound: Array, lower: Array) -> dict[str, Array]:
+        """What a row with these limits says of it, besides N and r."""
+        return {}
 
 
 class ErrorCount(Evidence):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -15,6 +15,7 @@ from .labels import Labels
 from .lines import ON_SAMPLES, make_rules
 from .predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
 from .rules import Predictions, RuleClass, check_size
+from .tally import Groups, grouped
 
 
 def _is_masked(values: Any) -> bool:
@@ -61,7 +62,13 @@ def _numbers(parts: dict[str, Array]) -> Array:
 
 
 def _predicted(
-    parts: dict[str, Array], truth: Array, names: list[str], positive: str | None, threshold: Any
+    parts: dict[str, Array],
+    truth: Array,
+    names: list[str],
+    positive: str | None,
+    threshold: Any,
+    note: Callable[[str], None] = lambda message: None,
+    merge: bool = True,
 ) -> Predicted:
     known = Spellings()
     codes = _codes("labels", truth, known.__getitem__).ravel()
@@ -72,10 +79,67 @@ def _predicted(
         return from_scores(names, known.texts, codes, reached, positive, float(threshold))
     models = np.vstack([_codes(name, part, known.__getitem__) for name, part in parts.items()])
     try:
-        return from_labels(names, known.texts, codes, models.T, positive)
+        return from_labels(names, known.texts, codes, models.T, positive, note, merge)
     except StrangerError as error:
         name = "values" if error.row < codes.size else "test"
         raise FieldError(name, error.value, error.rule) from None
+
+
+def _truth(labels: Any, rows: int) -> Array:
+    if (truth := _matrix("labels", labels)).shape != (rows, 1):
+        raise FieldError("labels", None, f"needs one label for each of the {rows} rows")
+    return truth
+
+
+def _check_alignment(*columns: Any) -> None:
+    """Rows are paired by position, which pandas users would not expect of unlike indexes."""
+    indexes = [x.index for x in columns if hasattr(getattr(x, "index", None), "equals")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise InputError("the pandas indexes differ; align the columns, or pass their .to_numpy()")
+
+
+def predicted_from_arrays(
+    values: Any,
+    labels: Any,
+    positive: object,
+    threshold: float | None,
+    note: Callable[[str], None],
+    merge: bool = True,
+) -> Predicted:
+    """A mapping or a data frame names its models."""
+    if isinstance(values, Mapping) or hasattr(values, "columns"):
+        names, columns = list(map(str, values)), [values[name] for name in values]
+        _check_alignment(*columns, labels)
+        arrays = [_matrix("predictions", column) for column in columns]
+        if not arrays or any(array.shape != (len(arrays[0]), 1) for array in arrays):
+            raise FieldError(
+                "predictions", None, "needs one column for each name, all equally long"
+            )
+        alike = len({array.dtype for array in arrays}) == 1
+        matrix = np.hstack(arrays if alike else [array.astype(object) for array in arrays])
+    else:
+        _check_alignment(values, labels)
+        matrix, name = _matrix("predictions", values), getattr(values, "name", None)
+        names = [f"x{i}" for i in range(matrix.shape[1])] if name is None else [str(name)]
+    check_size("predictions", *matrix.shape)
+    named = None if positive is None else _text(positive)
+    return _predicted(
+        {"values": matrix}, _truth(labels, len(matrix)), names, named, threshold, note, merge
+    )
+
+
+def groups_from_arrays(by: Any, rows: int) -> Groups:
+    if len(matrix := _matrix("by", by)) != rows:
+        raise FieldError("by", None, f"needs a group for each of the {rows} rows")
+    texts = np.array(
+        [
+            ["" if x is None or str(x) in ("nan", "<NA>") else str(x) for x in row]
+            for row in matrix.tolist()
+        ]
+    )
+    require(texts != "", "by", texts, "is a missing group")
+    names, codes = zip(*(np.unique(column, return_inverse=True) for column in texts.T), strict=True)
+    return grouped([each.tolist() for each in names], codes)
 
 
 def rules_from_arrays(
@@ -86,10 +150,8 @@ def rules_from_arrays(
     positive: object,
     threshold: float | None = None,
 ) -> RuleClass:
-    parts, truth = {"values": _matrix("values", values)}, _matrix("labels", labels)
-    rows, width = parts["values"].shape
-    if truth.shape != (rows, 1):
-        raise FieldError("labels", None, f"needs one label for each of the {rows} rows")
+    parts = {"values": _matrix("values", values)}
+    truth, width = _truth(labels, len(parts["values"])), parts["values"].shape[1]
     if test is not None:
         parts["test"] = _matrix("test", test)
         if parts["test"].shape[1] != width:

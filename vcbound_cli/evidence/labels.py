@@ -77,3 +77,9 @@ def against_the_rest(positive: str) -> str:
 def last_label(keys: Collection[str]) -> str:
     """The later in numeric or alphabetical order."""
     return max(keys, key=int) if all(map(_WHOLE.fullmatch, keys)) else max(keys)
+
+
+def label_order(text: str) -> tuple[bool, int, str]:
+    """Whole numbers first, in their own order."""
+    match = _WHOLE.fullmatch(text)
+    return not match, int(match[1]) if match else 0, text.casefold()

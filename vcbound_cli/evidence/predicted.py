@@ -25,6 +25,7 @@ class Predicted(NamedTuple):
     models: Array  # A row for each model. Columns beyond the truth's are unlabelled examples.
     positive: int | None  # None: there are not two labels, and none was named.
     remark: str = ""  # What the errors are of, if not of the plain predictions.
+    is_named: bool = False  # The user named the positive label.
 
 
 class Spellings(dict[str, int]):
@@ -121,8 +122,9 @@ def from_labels(
     models: Array,
     positive: str | None,
     note: Callable[[str], None] = lambda message: None,
+    merge: bool = True,
 ) -> Predicted:
-    """`truth` and `models` index `texts`. A positive label is set against all the others."""
+    """`truth` and `models` index `texts`. `merge` sets a positive label against all the others."""
     merged = _Merged(texts, truth)
     truth, models = merged.recode[truth], np.array([merged.recode[row] for row in models])
     _check_strangers(merged, names, models, positive is not None, note)
@@ -132,11 +134,11 @@ def from_labels(
     if merged.cased:
         note("some true labels differ only in case, and count as different classes")
     code = merged.positive(positive)
-    if positive is None or code is None:
-        return Predicted(names, merged.shown, truth, models, code)
+    if positive is None or code is None or not merge:
+        return Predicted(names, merged.shown, truth, models, code, is_named=positive is not None)
     labels, remark = merged.split(code)
     truth, models = (truth == code).view(np.int8), (models == code).view(np.int8)
-    return Predicted(names, labels, truth, models, 1, remark)
+    return Predicted(names, labels, truth, models, 1, remark, True)
 
 
 def from_scores(
@@ -154,4 +156,4 @@ def from_scores(
     labels, remark = merged.split(code)
     remark = ", ".join(filter(None, [f"{labels[1]} from a score of {threshold!r} upward", remark]))
     truth = (merged.recode[truth] == code).view(np.int8)
-    return Predicted(names, labels, truth, reached.view(np.int8), 1, remark)
+    return Predicted(names, labels, truth, reached.view(np.int8), 1, remark, positive is not None)

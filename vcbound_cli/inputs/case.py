@@ -63,6 +63,18 @@ class Case(TypedDict, total=False):
     errors: Annotated[ArrayLike, Number(
         "COUNT", "Observed errors, in place of -r.", gives="evidence", label="training errors",
     ).within(count(0, MOST_SAMPLES))]
+    only_a: Annotated[ArrayLike, Number(
+        "COUNT", "Examples on which A errs and B does not.",
+        gives="evidence", release=2, label="errors of A alone",
+    ).within(count(0, MOST_SAMPLES))]
+    only_b: Annotated[ArrayLike, Number(
+        "COUNT", "Examples on which B errs and A does not.",
+        release=2, yields_to="evidence", label="errors of B alone",
+    ).within(count(0, MOST_SAMPLES))]
+    disagreement: Annotated[ArrayLike, Number(
+        "RATE", "The share of all N + m points, training and test, on which A and B differ.",
+        role="parameter", column="given", release=2, yields_to="evidence",
+    ).within(share())]
     k: Annotated[ArrayLike, Number(
         "K", "The shadow (or test) sample has kN points. Optimised when left out.",
         flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
@@ -107,6 +119,13 @@ class Goal(TypedDict, total=False):
     gap: Annotated[ArrayLike, Number(
         "X", "The bound must be at most r1 + X.", role="goal", label="gap above $r_1$",
     ).within(probability())]
+    true_risk: Annotated[ArrayLike, Number(
+        "RATE", "Plan a hold-out test that a model with this true error rate will pass.",
+        role="goal", column="varying", label="true risk of the model",
+    ).within(share())]
+    power: Annotated[ArrayLike, Number(
+        "P", "The chance that such a model passes.  [default: 0.9]", role="goal",
+    ).within(probability())]
 # fmt: on
 
 
@@ -116,9 +135,3 @@ FIELDS: dict[str, Field] = {
 }
 QUANTITIES = {name: field.quantity for name, field in FIELDS.items() if isinstance(field, Number)}
 PARAMETERS = [name for name, field in FIELDS.items() if field.role == "parameter"]
-
-
-def rivals(name: str) -> list[str]:
-    """The ways to give the same thing as this field, itself among them."""
-    gives = FIELDS[name].gives
-    return [other for other, field in FIELDS.items() if field.gives == gives] if gives else [name]

@@ -22,6 +22,10 @@ class Field:
     `gives` names what it is one way to give, and `unknown` opens the sentence of a plan that solves
     for it. `column` says when its value gets a column of its own in a row: `tuned` ones have theirs
     among the standard columns, filled even when the user gave no value.
+
+    A user's column may bear the name of an input that a later `release` added. So that the file
+    still means what it did, such a column is read only in the rows that do not give `yields_to` by
+    an input of the first release.
     """
 
     is_word = True
@@ -41,10 +45,13 @@ class Field:
         column: Literal["never", "tuned", "given", "varying"] = "never",
         choices: tuple[str, ...] = (),
         repeats: bool = False,
+        release: int = 1,
+        yields_to: str = "",
     ) -> None:
         self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
         self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
         self.name, self.label, self.symbol = "", label, symbol
+        self.release, self.yields_to = release, yields_to or (gives if release > 1 else "")
         self.flags, self.columns = flags.split(), aliases.split()
 
     def declare(self, name: str) -> Field:
@@ -60,6 +67,8 @@ class Field:
 
     def array(self, values: object) -> Array:
         """A program's values, checked."""
+        if isinstance(values, np.ndarray) and values.size == 1:
+            values = values.item()
         array = np.empty((), object)
         array[()] = values
         return array

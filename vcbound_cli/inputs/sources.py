@@ -60,10 +60,15 @@ class Page:
 
 
 class Source(ABC):
-    given: Collection[str]  # The fields that any case gives.
+    given: Collection[str]  # The fields that the user gave for all cases.
     varying: Collection[str] = ()  # Those that may differ from case to case.
     first_page = 4  # Small, so that a reader such as `head` is served at once.
     names_methods = False
+
+    @property
+    def fields(self) -> set[str]:
+        """Those that any case may give."""
+        return {*self.given, *self.varying}
 
     def locate(self, remark: FieldError) -> InputError | None:
         """A remark on a field, with the place that gave it; None if it is beside the point."""
@@ -86,6 +91,7 @@ class Indexed(Source):
     """Cases that are known in advance, and all give the same inputs."""
 
     size: int
+    parts = 1  # Among how many statements each case's epsilon is divided.
 
     @abstractmethod
     def at(self, index: Array) -> dict[str, Array]:
@@ -97,7 +103,7 @@ class Indexed(Source):
             if start >= self.size:
                 return
             cases = np.arange(start, min(start := start + size, self.size))
-            yield Page([Batch(cases, self.at(cases))], cases.size)
+            yield Page([Batch(cases, self.at(cases), parts=self.parts)], cases.size)
 
 
 class Arrays(Indexed):

@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.method import TEST_ERROR
+from ..bounds.method import TARGETS
 from ..complexity import KINDS, inputs_spelled_by
-from ..errors import FieldError, InputError
-from ..inputs.case import FIELDS, QUANTITIES, rivals
+from ..errors import FieldError, InputError, quote
+from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..numerics.arrays import Array
 from ..numerics.columns import map_texts, take
+from ..problem import rivals
 from .rates import DISAGREES, agree, half_units
 from .reader import Block, CellError, Table
 
@@ -44,6 +46,14 @@ def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
             codes = np.unique(codes, return_inverse=True)[1]
     order = np.argsort(codes, kind="stable")
     return np.split(rows[order], np.flatnonzero(np.diff(codes[order])) + 1) if rows.size else []
+
+
+def _same_input(field: str, one: object, other: object) -> bool:
+    """Whether two spellings, such as 1000 and 1e3, are of one value."""
+    with suppress(FieldError):
+        if isinstance(one, str) and isinstance(other, str) and not FIELDS[field].is_word:
+            return bool(np.ptp(FIELDS[field].position(np.array([one, other], object))) == 0)
+    return str(one).lower() == str(other).lower()
 
 
 def _member(details: str, name: str) -> str:
@@ -86,11 +96,32 @@ class CasePage(Page):
             values = np.array(map_texts(cells, str.strip), object)
             given = values != ""
         if field in self.values:
-            values = np.where(self.given[field], self.values[field], values)
+            earlier, has_earlier = self.values[field], self.given[field]
+            for i in np.flatnonzero(given & has_earlier & (values != earlier)).tolist():
+                if not _same_input(field, values[i], earlier[i]):
+                    rule = "contradicts the column 'capacity'; mend one, or leave it blank"
+                    self.faults.append(self._fault(i, FieldError(field, None, rule)))
+            values = np.where(has_earlier, earlier, values)
         self.values[field], self.given[field] = values, given | self.given.get(field, False)
+
+    def _read_later(self, field: str, cells: Sequence[str]) -> None:
+        """A column that was the user's own in the first release stays so where it is not needed."""
+        yields_to, settled = FIELDS[field].yields_to, np.zeros(len(cells), bool)
+        for name in (n for n, f in FIELDS.items() if f.gives == yields_to and f.release == 1):
+            settled |= self.given.get(name, False) | (name in self.file.fills.axes)
+        if settled.any():
+            if any(cell.strip() for cell in compress(cells, settled)):
+                title, name = self.file.table.title(self.file.columns[field]), self.file.table.name
+                rule = f"is only passed through where a row's {yields_to} is given otherwise"
+                self.file.remark(InputError(f"{name}: column {quote(title)} {rule}"))
+            cells = np.where(settled, "", np.array(cells, object)).tolist()
+        if field in QUANTITIES:
+            self.file.table.numerals.learn([cells])
+        self._read(field, cells)
 
     def _parse(self) -> None:
         file, cells = self.file, {f: self.block.columns[c] for f, c in self.file.columns.items()}
+        later = {f: cells.pop(f) for f in list(cells) if f in FIELDS and FIELDS[f].release > 1}
         file.table.numerals.learn(cells[field] for field in cells if field in QUANTITIES)
         capacities = cells.pop("capacity", ())
         for field, own in cells.items():
@@ -98,16 +129,20 @@ class CasePage(Page):
         spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
         for field in {field for inputs in spelled.values() for field in inputs}:
             self._read(field, [spelled[cell].get(field, "") for cell in capacities])
+        for field, own in later.items():
+            self._read_later(field, own)
         if file.names_methods and file.is_output:
             has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
             self._read(
                 "side", np.array(["", "", "lower", "both"])[has_upper + 2 * has_lower].tolist()
             )
             for name in (n for n, field in FIELDS.items() if field.column == "given"):
-                if "details" in file.table.keys and name not in cells:
+                if "details" in file.table.keys and name not in self.values:
                     self._read(name, [_member(cell, name) for cell in self._stored("details")])
         elif file.is_output:  # Another method tunes its own constants.
-            is_test = self._stored("target") == TEST_ERROR
+            is_test = np.isin(
+                self._stored("target"), [n for n, t in TARGETS.items() if t.is_on_test_set]
+            )
             self.given["method"] = np.zeros(is_test.size, bool)
             for name in (n for n in cells if n in FIELDS and FIELDS[n].column == "tuned"):
                 self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
@@ -121,15 +156,16 @@ class CasePage(Page):
         nowhere = np.zeros(self.row.size, bool)
         fills = self.file.fills.at(np.arange(self.row.size) % self.file.fills.size)
         for field in self.file.fills.axes:
-            lacking = ~np.any([given.get(rival, nowhere) for rival in rivals(field)], axis=0)
-            if leads := [lead for lead, kind in KINDS.items() if field in kind.companions]:
-                if (lacking & ~given.get(leads[0], nowhere)).any():
-                    self.file.remark(
-                        FieldError(
-                            field, None, f"has no effect on the rows that lack an {leads[0]}"
-                        )
-                    )
-                lacking &= given.get(leads[0], nowhere)
+            leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
+            led = np.any([nowhere, *(given.get(lead, nowhere) for lead in leads)], axis=0)
+            free = ~np.any([given.get(rival, nowhere) for rival in rivals(field)], axis=0)
+            lacking = np.where(
+                led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
+            )
+            if (free & ~lacking & ~led).any():
+                self.file.remark(
+                    FieldError(field, None, f"has no effect on the rows without {leads[0]}")
+                )
             values[field] = np.where(lacking, fills[field], values.get(field, fills[field]))
             given[field] = lacking | given.get(field, nowhere)
 
@@ -186,8 +222,9 @@ class CasePage(Page):
     def _fault(self, row: int, error: FieldError) -> CellError:
         table, columns, line = self.file.table, self.file.columns, self.block.lines[row]
         column = columns.get(error.field) if error.field in FIELDS else table.find(error.field)
-        if column is None and error.field in ("growth", *KINDS) and error.field != "h":
-            column = columns.get("capacity")
+        if error.field in ("growth", *KINDS) and error.field != "h":
+            is_blank = column is None or not self.block.columns[column][row].strip()
+            column = columns.get("capacity", column) if is_blank else column
         if column is None:
             return table.fault(line, None, None, f"{{{error.field}}}: {error.rule}")
         return table.fault(line, column, self.block.columns[column][row], error.rule)
@@ -206,7 +243,17 @@ class CasePage(Page):
 
     def passed(self, cases: Array) -> dict[str, Array]:
         rows, cells = self.row[cases - self.start], self.block.columns
-        return {title: np.array(cells[c], object)[rows] for title, c in self.file.passed.items()}
+        passed = {
+            column: np.array(cells[column], object)[rows] for column in self.file.passed.values()
+        }
+        for field in self.file.fills.axes:  # Show what an option filled in.
+            if (column := self.file.columns.get(field)) in passed:
+                texts, own = passed[column], cases - self.start
+                filled = self.given[field][own] & (
+                    np.array(map_texts(texts.tolist(), str.strip)) == ""
+                )
+                texts[filled] = list(map(str, self.values[field][own][filled].tolist()))
+        return {title: passed[column] for title, column in self.file.passed.items()}
 
     def was_post_hoc(self, cases: Array) -> Array:
         if not (self.file.is_output and self.file.names_methods):

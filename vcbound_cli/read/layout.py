@@ -18,6 +18,10 @@ _BLANK = {"", "na", "n/a", "nan", "null", "?"}
 _NO_HEADER_ROW = "; if the file has no header, give {no_header_row} and name columns by number"
 
 
+class NoHeaderError(CellError):
+    """No early row names a wanted column."""
+
+
 class Layout(NamedTuple):
     start: int  # How many lines come before the header, or before the first row if there is none.
     delimiter: str
@@ -116,7 +120,7 @@ def _no_header(name: str, head: list[str], wanted: Sequence[str], advice: str) -
         hint = advice or hint
     needs = f"{'a column' if len(wanted) == 1 else 'any of the columns'} {listed(wanted)}"
     rule = f"no header in the first {HEADER_WITHIN} rows has {needs}; row {start + 1} has "
-    return CellError(name, start + 1, None, rule + listed(found).replace("{", "{ ") + hint)
+    return NoHeaderError(name, start + 1, None, rule + listed(found, 16).replace("{", "{ ") + hint)
 
 
 def find_header(name: str, head: list[str], wanted: Sequence[str], *, numbered: bool) -> Layout:

@@ -9,6 +9,7 @@ from operator import getitem
 import numpy as np
 
 from ..evidence.predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
+from ..evidence.tally import Groups, grouped
 from ..numerics.arrays import Array
 from .reader import Block, Reading, Table
 from .sample_columns import (
@@ -28,6 +29,12 @@ class _Loader:
     def __init__(self, threshold: float | None) -> None:
         self.threshold, self.spellings = threshold, Spellings()
         self.parts: list[Part] = []
+        self.groups: dict[str, int] = {"": -1}  # NA may be a place, so only a blank is missing.
+
+    def _group(self, table: Table, block: Block, column: int) -> Array:
+        cells, known = block.columns[column], self.groups
+        codes = {cell: known.setdefault(cell.strip(), len(known) - 1) for cell in set(cells)}
+        return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
     def _codes(self, table: Table, block: Block, column: int) -> Array:
         cells = block.columns[column]
@@ -48,13 +55,17 @@ class _Loader:
     def load(self, sample: SampleTable, earlier_rows: int = 0) -> None:
         blocks = sample.blocks(earlier_rows)
         if self.threshold is None:
-            self.parts += sample.parts(blocks, self._codes, self._codes)
+            self.parts += sample.parts(blocks, self._codes, self._codes, self._group)
         else:
-            self.parts += sample.parts(self._with_marks(sample, blocks), self._reached, self._codes)
+            self.parts += sample.parts(
+                self._with_marks(sample, blocks), self._reached, self._codes, self._group
+            )
 
 
-def read_predictions(spec: SampleSpec, threshold: float | None, reading: Reading) -> Predicted:
-    """With a threshold, the models' columns hold scores."""
+def read_predictions(
+    spec: SampleSpec, threshold: float | None, reading: Reading, *, merge: bool = True
+) -> tuple[Predicted, Groups | None]:
+    """With a threshold, the models' columns hold scores. `merge` is as in `from_labels`."""
     loader = _Loader(threshold)
     with open_labelled(spec, reading) as sample:
         loader.load(sample)
@@ -62,13 +73,16 @@ def read_predictions(spec: SampleSpec, threshold: float | None, reading: Reading
     if spec.test is not None:
         with open_test(spec.test, sample, reading) as test:
             loader.load(test, sample.rows)
-    lines, models, truth = (np.concatenate(p, axis=-1) for p in zip(*loader.parts, strict=True))
+    lines, models, truth, by = (np.concatenate(p, axis=-1) for p in zip(*loader.parts, strict=True))
     loader.parts.clear()
     texts = loader.spellings.texts
+    groups = grouped([list(loader.groups)[1:]] * len(by), list(by)) if spec.by else None
     if threshold is not None:
-        return from_scores(sample.names, texts, truth, models > 0, spec.positive, threshold)
+        return from_scores(sample.names, texts, truth, models > 0, spec.positive, threshold), groups
     try:
-        return from_labels(sample.names, texts, truth, models, spec.positive, reading.note)
+        return from_labels(
+            sample.names, texts, truth, models, spec.positive, reading.note, merge
+        ), groups
     except StrangerError as error:
         place = sample if error.row < sample.rows else test
         line, column = int(lines[error.row]), place.columns[error.model]

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ..errors import FieldError, InputError, quote, suggest
 from .arff_records import arff_records, arff_start
 from .json_records import is_json, json_records
-from .layout import find_header, plain_layout, refuse_libsvm
+from .layout import NoHeaderError, find_header, plain_layout, refuse_libsvm
 from .numerals import Numerals
 from .records import HEADER_WITHIN, CellError, Record, column_key, listed, row_fault
-from .source import Source, open_source
+from .source import Digest, Source, open_source
 from .text_records import CsvRows, tsv_records
 
 __all__ = ["Block", "CellError", "Reading", "Table", "column_key", "open_table"]
@@ -29,6 +29,7 @@ class Reading(NamedTuple):
     note: Callable[[str], None] = lambda message: None
     encoding: str | None = None
     has_header: bool = True
+    digests: dict[str, Digest] | None = None  # Takes the SHA-256 of each file that is read.
 
 
 class Block(NamedTuple):
@@ -105,6 +106,10 @@ class Table:
             raise self.fault(self.header_line, max(places), None, rule)
         return places[0] if places else None
 
+    def hide(self, column: int) -> None:
+        """From now on, no name finds this column."""
+        self._places[self.keys[column]].remove(column)
+
     def need(self, name: str) -> int:
         column = self.find(name)
         if column is None:
@@ -166,8 +171,16 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: str, wanted: Sequence[str], reading: Reading, *, numbered: bool = False
+    path: str, wanted: Sequence[str], reading: Reading, *, numbered: bool = False, advice: str = ""
 ) -> Iterator[Table]:
-    """`numbered`: options name the wanted columns, so a file with no header can be of use."""
-    with open_source(path, reading.encoding) as source:
-        yield Table(source, wanted, reading, numbered=numbered)
+    """`numbered`: options name the wanted columns, so a file with no header can be of use.
+
+    `advice` ends the message if no row names any of them.
+    """
+    with open_source(path, reading.encoding, reading.digests) as source:
+        try:
+            table = Table(source, wanted, reading, numbered=numbered)
+        except NoHeaderError as error:
+            error.rule += advice
+            raise
+        yield table

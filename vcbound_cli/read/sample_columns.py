@@ -31,6 +31,7 @@ class SampleSpec(NamedTuple):
     ignore: Sequence[str] = ()
     positive: str | None = None
     skip_incomplete: bool = False
+    by: Sequence[str] = ()  # Columns that put the rows in groups.
 
 
 class Part(NamedTuple):
@@ -39,6 +40,7 @@ class Part(NamedTuple):
     lines: Array
     values: Array
     truth: Array  # Empty in a test file.
+    groups: Array  # A row for each column of `by`.
 
 
 def numbers(table: Table, block: Block, column: int) -> Array:
@@ -65,6 +67,7 @@ class SampleTable:
         self.table, self.spec, self.columns, self.label = table, spec, columns, label
         self.names = [table.title(column) for column in columns]
         self.rows = 0
+        self.by = [table.need(name) for name in spec.by]
 
     def _refuse_unnamed(self, block: Block) -> None:
         """Columns with no name are taken for the stray separators that spreadsheets leave."""
@@ -87,27 +90,36 @@ class SampleTable:
             yield block
             check_size(table.name, earlier_rows + self.rows, width)
 
-    def parts(self, blocks: Iterator[Block], read: Coder, read_label: Coder) -> Iterator[Part]:
+    def parts(
+        self,
+        blocks: Iterator[Block],
+        read: Coder,
+        read_label: Coder,
+        read_group: Coder | None = None,
+    ) -> Iterator[Part]:
         table, label = self.table, self.label
         skipped: list[int] = []
         for block in blocks:
             truth = np.empty(0, np.int32) if label is None else read_label(table, block, label)
             values = np.array([read(table, block, column) for column in self.columns])
             missing = np.isnan(values) if values.dtype.kind == "f" else values < 0
+            groups = np.empty((len(self.by), len(block.lines)), np.int32)
+            for i, column in enumerate(self.by):
+                groups[i] = (read_group or read_label)(table, block, column)
             if label is not None:
-                missing = np.vstack([missing, truth < 0])
+                missing = np.vstack([missing, groups < 0, truth < 0])
             lines, complete = np.array(block.lines), ~missing.any(axis=0)
             if not complete.all():
                 if not self.spec.skip_incomplete:
-                    i = complete.argmin()
-                    column = [*self.columns, label or 0][missing[:, i].argmax()]
+                    i = int(complete.argmin())
+                    column = [*self.columns, *self.by, label or 0][missing[:, i].argmax()]
                     rule = "is missing; fill it in, or leave such rows out with {skip_incomplete}"
                     raise table.fault(block.lines[i], column, block.columns[column][i], rule)
                 skipped += lines[~complete].tolist()
-                lines, values = lines[complete], values[:, complete]
+                lines, values, groups = lines[complete], values[:, complete], groups[:, complete]
                 truth = truth if label is None else truth[complete]
             self.rows += lines.size
-            yield Part(lines, values, truth)
+            yield Part(lines, values, truth, groups)
         if not self.rows:
             raise InputError(f"{table.name}: has no complete row")
         if skipped:
@@ -121,6 +133,7 @@ class SampleTable:
 def _choose_columns(table: Table, spec: SampleSpec, label: int) -> list[int]:
     unnamed = {table.title(column) for column, key in enumerate(table.keys) if not key}
     ignored = {table.need(name) for name in spec.ignore if name not in unnamed}
+    ignored |= {table.need(name) for name in spec.by if not spec.features}
     if spec.features:
         columns = list(dict.fromkeys(table.need(name) for name in spec.features))
         if label in columns:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, Protocol
 
 from ..errors import FieldError, InputError
 
@@ -23,11 +23,19 @@ _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"BZh9", b"\xfd7zXZ", 
 _READ_ERRORS = (OSError, EOFError, zlib.error)
 
 
+class Digest(Protocol):
+    def update(self, data: bytes | memoryview, /) -> None: ...
+    def hexdigest(self) -> str: ...
+
+
 class _Previewed(io.RawIOBase):
     """A stream whose start can be looked at first, even if it is a pipe."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: Any, digest: Digest | None = None) -> None:
         self.head: bytes = stream.read(_SAMPLE_BYTES)
+        self._digest = digest
+        if digest:
+            digest.update(self.head)
         self._start, self._rest, self.served = io.BytesIO(self.head), stream, 0
 
     def readable(self) -> bool:
@@ -37,6 +45,8 @@ class _Previewed(io.RawIOBase):
         size = self._start.readinto(buffer)
         if not size and len(self.head) == _SAMPLE_BYTES:
             size = self._rest.readinto(buffer)
+            if self._digest:
+                self._digest.update(memoryview(buffer)[:size])
         self.served += size
         return size
 
@@ -71,14 +81,14 @@ def _encoding(name: str, head: bytes) -> str:
 
 
 class Source:
-    def __init__(self, name: str, raw: Any, encoding: str | None) -> None:
+    def __init__(self, name: str, raw: Any, encoding: str | None, digest: Digest | None) -> None:
         self.name, self._raw = name, raw
         self.size = 0  # Unknown for a pipe and for gzip.
         if raw.seekable():
             start = raw.tell()
             self.size = raw.seek(0, os.SEEK_END)
             raw.seek(start)
-        self._bytes = _Previewed(raw)
+        self._bytes = _Previewed(raw, digest)
         if self._bytes.head.startswith(_GZIP):
             self._bytes = _Previewed(gzip.GzipFile(fileobj=io.BufferedReader(self._bytes)))
             self.size = 0
@@ -126,15 +136,21 @@ class Source:
 
 
 @contextmanager
-def open_source(path: str, encoding: str | None = None) -> Iterator[Source]:
+def open_source(
+    path: str, encoding: str | None, digests: dict[str, Digest] | None
+) -> Iterator[Source]:
     """`-` is standard input."""
     name = "standard input" if path == "-" else path
     if path == "-" and sys.stdin is None:
         raise InputError("standard input is closed")
+    if digests is not None:
+        from hashlib import sha256
+
+        digests[name] = sha256()
     with ExitStack() as stack:
         try:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-            source = Source(name, raw, encoding)
+            source = Source(name, raw, encoding, None if digests is None else digests[name])
         except _READ_ERRORS as error:
             raise _unreadable(name, error) from None
         yield source

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
+from ..errors import FieldError
 from .columns import LEAST_TABLE_DIGITS, Column, R
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from ..read.source import Digest
+
+
+class Provenance(NamedTuple):
+    """The command line, and the digest of each file that it read."""
+
+    version: str
+    arguments: Sequence[str]
+    files: Mapping[str, Digest]
 
 
 class Style(NamedTuple):
@@ -18,6 +29,7 @@ class Style(NamedTuple):
     header: bool = True
     columns: str | None = None  # Those that the user picked.
     terminal: bool = False
+    provenance: Provenance = Provenance("", (), {})
 
 
 class Report(ABC, Generic[R]):
@@ -38,6 +50,9 @@ class Report(ABC, Generic[R]):
     @abstractmethod
     def table(self, page: R, style: Style) -> str:
         """The page for a terminal, with the sentences that explain it."""
+
+    def certificate(self, blocks: Iterable[R], style: Style) -> Iterator[str]:
+        raise FieldError("format", "report", "is for the commands that give a bound")
 
     def plot(self, figure: Figure, blocks: Sequence[R]) -> None:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import RISK
+from ..bounds.method import RISK, TARGETS
 from ..errors import FieldError
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..numerics.arrays import Array
@@ -90,6 +90,8 @@ class _Panel:
                 optima.append((self.grid[np.nanargmin(y)], np.nanmin(y)))
         if optima:
             _mark(axes, optima, FIELDS[self.along].symbol)
+        if np.isnan(rows.vapnik).all():
+            return
         if "vapnik" not in self.names:
             line(
                 axes, self.grid, _on_grid(self.grid, self.x, rows.vapnik), 0, "vapnik", **_REFERENCE
@@ -140,7 +142,7 @@ def _panels(
 
 def plot_bounds(figure: Figure, rows: Results, logs: Collection[str] | None) -> None:
     targets = set(rows.target[rows.method != "vapnik"]) or {RISK}
-    subject = "error rate" if len(targets) > 1 else "true risk" if RISK in targets else "test error"
+    subject = "error rate" if len(targets) > 1 else TARGETS[targets.pop()].short
     _panels(figure, rows, logs, f"bound on the {subject}", _Panel.bounds)
 
 

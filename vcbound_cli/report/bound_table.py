@@ -74,7 +74,7 @@ def long_table(report: BoundReport, rows: Results, style: Style) -> str:
         vapnik = constant(COLUMNS["vapnik"], rows, digits)
         whose = f"Vapnik's bound ({vapnik})" if vapnik else "Vapnik's bound"
         legend.append(f"gain: the share of the distance from r1 to {whose} that is saved.")
-    below = legend + prose.notes(report, rows)
+    below = legend + report.notes(rows)
     return draw(
         prose.heading(report, rows), table, below, style, marks.tolist() if style.header else ()
     )
@@ -90,4 +90,11 @@ def wide_table(report: BoundReport, rows: Results, style: Style) -> str:
         if legend and column.title in rows.method:
             stars = ("*" if name == column.title else " " for name in winners.values())
             table[i] = column._replace(cells=list(map(str.__add__, stars, column.cells)))
-    return draw(prose.heading(report, rows), table, legend + prose.notes(report, rows), style)
+    return draw(prose.heading(report, rows), table, legend + report.notes(rows), style)
+
+
+def plain_table(report: BoundReport, rows: Results, style: Style) -> str:
+    """The report's own claims, columns and notes, with nothing added."""
+    digits = style.digits or report.digits(rows)
+    table = [TableColumn.of(column, rows, digits) for column in report.key_columns(rows)]
+    return draw(report.claims(rows, digits), table, report.notes(rows), style)

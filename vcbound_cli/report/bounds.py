@@ -16,11 +16,15 @@ from ..solve.question import Question
 from ..solve.results import Results, concatenate
 from .base import Report, Style
 from .columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS, Column
-from .rows import CASE, COLUMNS, DETAILS, STANDARD, columns, constant, given
+from .rows import CASE, COLUMNS, DETAILS, STANDARD, columns, constant, given, percent, retitled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+ADAPTIVE = (
+    "This holds only if no candidate was proposed or stopped by its score on these examples, as "
+    "in a Bayesian search or with pruning."
+)
 _PAGE_ROWS = 10_000
 _SUFFIXES = {"bound": "", "lower": "_lower"}
 
@@ -72,6 +76,33 @@ class BoundReport(Report[Results]):
         """What the row that a table points out has least of."""
         return page.width
 
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        """What the rows prove, in sentences."""
+        from .prose import answer, heading
+
+        first, *facts = heading(self, rows)
+        first = answer(self, rows, digits) if (rows.case == rows.case[0]).all() else first
+        return [first, *(f"{fact}." for fact in facts)]
+
+    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
+        """Those that a reader of a certificate needs."""
+        return [
+            c for c in self.columns if c.title not in ("vapnik", "gain") and any(c.cells(rows, 1))
+        ]
+
+    def assumptions(self, rows: Results) -> list[str]:
+        return list(dict.fromkeys(problem.complexity.assumption for problem in rows.problems()))
+
+    def notes(self, rows: Results) -> list[str]:
+        from .prose import notes
+
+        return notes(self, rows)
+
+    def certificate(self, blocks: Iterable[Results], style: Style) -> Iterator[str]:
+        from .certificate import certificate
+
+        return certificate(self, blocks, style)
+
     def table(self, page: Results, style: Style) -> str:
         from .bound_table import long_table
 
@@ -90,6 +121,17 @@ class ContestReport(BoundReport):
 
     def __init__(self, rows: Results) -> None:
         super().__init__(Question((), target=rows.target[0]), columns("rule competitors"))
+        self.were_scored = "candidates" in rows.details
+
+    def assumptions(self, rows: Results) -> list[str]:
+        return (
+            [*super().assumptions(rows), ADAPTIVE]
+            if self.were_scored
+            else super().assumptions(rows)
+        )
+
+    def notes(self, rows: Results) -> list[str]:
+        return [*super().notes(rows), ADAPTIVE] if self.were_scored else super().notes(rows)
 
 
 class PlanReport(BoundReport):
@@ -115,6 +157,15 @@ class PlanReport(BoundReport):
         limit = f"r1 + {goal or 'goal'}" if self.is_gap else goal or "the goal"
         return f"{FIELDS[self.unknown].unknown} at which the {claim} is at most {limit}"
 
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        from .prose import heading
+
+        first, *facts = heading(self, rows)
+        return [
+            f"A plan, and no guarantee until the examples are drawn. {first}",
+            *(f"{x}." for x in facts),
+        ]
+
     def cost(self, page: Results) -> Array:
         return page.cost
 
@@ -122,6 +173,35 @@ class PlanReport(BoundReport):
         from .bound_plot import plot_plans
 
         plot_plans(figure, concatenate([*self.references, *blocks]), self.logs, self.unknown)
+
+
+class PowerReport(PlanReport):
+    """The plan of a hold-out test."""
+
+    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
+        asked = [self.goal, COLUMNS["true_risk"], COLUMNS["epsilon"], COLUMNS["capacity"]]
+        found = retitled(
+            N="examples", errors="errors allowed", power="chance to pass", bound="then proves"
+        )
+        return [*(column for column in asked if not constant(column, rows)), *found]
+
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        goal, risk, epsilon = (
+            constant(c, rows) for c in (self.goal, *columns("true_risk epsilon"))
+        )
+        return [
+            f"The smallest test that shows a true error rate of at most {goal or 'the goal'}, with "
+            f"{percent(epsilon) if epsilon else '1 - epsilon'} confidence, and that a model whose "
+            f"true error rate is {risk or 'true_risk'} is likely enough to pass."
+        ]
+
+    def notes(self, rows: Results) -> list[str]:
+        return ["Use exactly this size: the chance to pass can dip for a slightly larger test."]
+
+    def table(self, page: Results, style: Style) -> str:
+        from .bound_table import plain_table
+
+        return plain_table(self, page, style)
 
 
 def _starts(rows: Results) -> Array:

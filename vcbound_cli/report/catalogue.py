@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..bounds.catalogue import NOTATION
-from ..bounds.method import Method
+from ..bounds.method import TARGETS, Method
 from .base import Report, Style
 from .columns import Column
 
@@ -15,7 +15,6 @@ _ASSUMPTIONS = {
     "iid": "independent examples from one distribution (iid)",
     "independent": "independent examples, each perhaps with its own distribution",
 }
-_TARGETS = {"risk": "the true risk R", "test-error": "the error rate r2 on a test set"}
 _DERIVED = "derived for this project; not peer reviewed"
 _FACTS: dict[str, Callable[[Method], str]] = {
     "method": lambda method: method.name,
@@ -65,7 +64,7 @@ class MethodReport(CatalogueReport):
 
         (method,) = page
         facts = {
-            "Bounds": _TARGETS[method.target] + (", from below too" if method.lower else ""),
+            "Bounds": TARGETS[method.target].symbol + (", from below too" if method.lower else ""),
             "Assumes": _ASSUMPTIONS[method.assumes] + ", and a class fixed before they were seen",
             "Needs": _FACTS["conditions"](method),
             "Formula": method.formula,

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from decimal import ROUND_FLOOR, Context, Decimal
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import RISK, TEST_ERROR
+from ..bounds.method import RISK, TARGETS, TEST_ERROR
 from ..numerics.rounding import error_counts
+from ..solve.ranking import best_rows
 from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
-from .rows import COLUMNS, constant
+from .rows import COLUMNS, constant, percent
 
 if TYPE_CHECKING:
     from .bounds import BoundReport
@@ -32,16 +32,11 @@ def _confidence(rows: Results) -> str:
     epsilon = _same(rows, "epsilon")
     if epsilon is None or float(epsilon) < 1e-6:
         return f"with probability at least 1 - {epsilon or 'epsilon'}"
-    percent = Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)
-    return f"with probability at least {float(percent):.8g}% (epsilon = {epsilon})"
+    return f"with probability at least {percent(epsilon)} (epsilon = {epsilon})"
 
 
 def _subject(targets: set[str]) -> str:
-    subjects = {
-        RISK: "the true risk (the error rate on new data)",
-        TEST_ERROR: "the error rate on a test set of m = kN more examples",
-    }
-    return " or ".join(subject for target, subject in subjects.items() if target in targets)
+    return " or ".join(target.subject for name, target in TARGETS.items() if name in targets)
 
 
 def heading(report: BoundReport, rows: Results) -> list[str]:
@@ -68,6 +63,43 @@ def _names(methods: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(methods))
 
 
+def rounding(rows: Results) -> list[str]:
+    down, up = error_counts(np.abs(np.nan_to_num(rows.r1)), np.maximum(rows.N, 1.0))
+    rounded = _names(name for name in rows.method[down != up] if METHODS[name].counts_errors)
+    return (
+        [f"The rate is no whole count of errors; for {rounded} it is rounded outward to one."]
+        if rounded
+        else []
+    )
+
+
+def cautions(rows: Results) -> list[str]:
+    """What the methods want said in any format."""
+    return list(filter(None, dict.fromkeys(rows.detail("caution", object).tolist())))
+
+
+def origins(rows: Results) -> list[str]:
+    derived = _names(name for name in dict.fromkeys(rows.method) if METHODS[name].derived)
+    return [f"Derived for this project and not peer reviewed: {derived}."] if derived else []
+
+
+def answer(report: BoundReport, rows: Results, digits: int) -> str:
+    """The tightest row of a single case, in a sentence."""
+    best = rows.take(best_rows(rows, rows.width, report.question.target))
+    lower, bound = (COLUMNS[side].cells(best, digits)[0] for side in ("lower", "bound"))
+    limits = (
+        f"between {lower} and {bound}"
+        if lower and bound
+        else f"at least {lower}"
+        if lower
+        else f"at most {bound}"
+    )
+    subject, confidence = TARGETS[best.target[0]].subject, _confidence(rows)
+    if TARGETS[best.target[0]].is_on_test_set:
+        subject = subject.replace("m = kN", str(best.details["m"][0]))
+    return f"{confidence[0].upper()}{confidence[1:]}, {subject} is {limits}, by {best.method[0]}."
+
+
 def notes(report: BoundReport, rows: Results) -> list[str]:
     """A line for each kind of row that needs one."""
     lines, methods, late = [], rows.method, rows.choice == POST_HOC
@@ -85,13 +117,10 @@ def notes(report: BoundReport, rows: Results) -> list[str]:
             f"post-hoc ({_names(methods[late & ~advised])}): chosen or tuned after seeing r1, "
             f"which the theorem does not pay for. {report.in_advance} makes the choice in advance."
         )
-    down, up = error_counts(rows.r1, rows.N * 1.0)
-    if rounded := _names(name for name in methods[down != up] if METHODS[name].counts_errors):
-        lines.append(f"r1 is no whole count of errors; {rounded} round it outward to one.")
+    lines += rounding(rows)
     if report.question.target == TEST_ERROR and RISK in rows.target:
         lines.append("vapnik bounds the true risk, and is shown for comparison.")
-    if derived := _names(name for name in dict.fromkeys(methods) if METHODS[name].derived):
-        lines.append(f"Derived for this project and not peer reviewed: {derived}.")
+    lines += cautions(rows) + origins(rows)
     if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
         lines.append(
             f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from operator import attrgetter
+from decimal import ROUND_FLOOR, Context, Decimal
+from operator import attrgetter, methodcaller
+
+import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..inputs.case import FIELDS
-from ..numerics.columns import is_blank
+from ..numerics.arrays import Array
+from ..numerics.columns import is_blank, map_texts
 from ..solve.results import Results
 from .columns import Column, Kind
 
@@ -16,8 +20,9 @@ def _own(titles: str, kind: Kind, is_key: bool = False) -> list[Column[Results]]
     return [Column(title, kind, attrgetter(title), is_key) for title in titles.split()]
 
 
-def _detail(title: str, kind: Kind) -> Column[Results]:
-    return Column(title, kind, lambda rows: rows.detail(title, object if kind == "text" else float))
+def _details(titles: str, kind: Kind) -> list[Column[Results]]:
+    dtype = object if kind in ("word", "text") else float
+    return [Column(title, kind, methodcaller("detail", title, dtype)) for title in titles.split()]
 
 
 def given(field: str, title: str = "") -> Column[Results]:
@@ -25,21 +30,29 @@ def given(field: str, title: str = "") -> Column[Results]:
     return Column(title or field, "exact", lambda rows: rows.input(field), is_key=True)
 
 
+def _origins(rows: Results) -> Array:
+    origins = map_texts(
+        rows.method.tolist(), lambda n: "derived" if METHODS[n].derived else "published"
+    )
+    return np.array(origins, object)
+
+
 COLUMNS = {
     column.title: column
     for column in (
+        *(given(name) for name, field in FIELDS.items() if field.column != "never"),
         *_own("N h epsilon r1", "exact", is_key=True),
         *_own("capacity method", "word", is_key=True),
         *_own("target status choice", "word"),
         *_own("bound vapnik", "up"),
         *_own("lower gain", "down"),
-        *(
-            _detail(title, "exact")
-            for title in ("k", "m", "zeta", "level", "selected", "patterns", "candidates")
-        ),
-        *(_detail(title, "near") for title in ("alpha", "competitors", "epsilon_share")),
-        _detail("rule", "text"),
-        given("tune_at"),
+        *_details("k m zeta level selected patterns candidates", "exact"),
+        *_details("errors only_a only_b difference", "exact"),
+        *_details("alpha competitors epsilon_share", "near"),
+        *_details("power", "down"),
+        *_details("metric verdict", "word"),
+        *_details("rule model group class model_a model_b", "text"),
+        Column("origin", "word", _origins),
     )
 }
 
@@ -52,8 +65,15 @@ CASE = columns("N h capacity epsilon r1")
 STANDARD = CASE + columns("method target k m alpha bound vapnik gain status choice")
 DETAILS = columns("zeta level tune_at patterns candidates")
 # A user's column of one of these titles is renamed, whether or not the run has such a column.
-_RESERVED = {*COLUMNS, *METHODS, "details", "goal", "radius", "entropy", "rademacher_error"}
-_RESERVED |= {"rademacher_min", "rademacher_max"}
+_RESERVED = {column.title for column in (*STANDARD, *DETAILS)}
+_RESERVED |= {name for name, method in METHODS.items() if method.release == 1}
+_RESERVED |= {"details", "goal", "lower", "selected", "epsilon_share", "rule", "competitors"}
+_RESERVED |= {"radius", "entropy", "rademacher_error", "rademacher_min", "rademacher_max"}
+
+
+def retitled(**titles: str) -> list[Column[Results]]:
+    pairs = ((COLUMNS[name], title) for name, title in titles.items())
+    return [Column(title, column.kind, column.of) for column, title in pairs]
 
 
 def input_columns(fields: Collection[str], when: Collection[str]) -> list[Column[Results]]:
@@ -63,7 +83,7 @@ def input_columns(fields: Collection[str], when: Collection[str]) -> list[Column
     ]
 
 
-def passed_columns(titles: Iterable[str]) -> list[Column[Results]]:
+def passed_columns(titles: Iterable[str], own: Iterable[str] = ()) -> list[Column[Results]]:
     def column(key: str) -> Column[Results]:
         title = key
         while title in taken or title.lower() in taken:
@@ -71,7 +91,7 @@ def passed_columns(titles: Iterable[str]) -> list[Column[Results]]:
         taken.add(title)
         return Column(title, "text", lambda rows: rows.passed[key])
 
-    taken = set(_RESERVED)
+    taken = {*_RESERVED, *own}
     return list(map(column, titles))
 
 
@@ -81,3 +101,10 @@ def constant(column: Column[Results], rows: Results, digits: int = 4) -> str | N
     if is_blank(values[:1])[0] or not (values == values[0]).all():
         return None
     return column.cells(rows.take(slice(1)), digits)[0]
+
+
+def percent(epsilon: str) -> str:
+    """1 - epsilon, rounded down."""
+    if float(epsilon) < 1e-6:
+        return f"1 - {epsilon}"
+    return f"{float(Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)):.8g}%"

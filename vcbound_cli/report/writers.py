@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -78,32 +78,38 @@ def _json(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
-def _tabulated(
-    layout: str,
-    escape: Callable[[str], str],
-    report: Report[R],
-    blocks: Iterable[R],
-    style: Style,
-) -> Iterator[str]:
-    """Pages after the first leave out the head, and the foot waits for the last."""
+def _tabulate(
+    layout: str, columns: Sequence[Column[R]], rows: R, digits: int
+) -> tuple[list[str], int]:
+    """The lines of a table, and how many of them are rows."""
     from tabulate import tabulate
 
-    titles = [escape(column.title) for column in report.columns]
-    alignment = ["right" if column.is_number else "left" for column in report.columns]
+    escape = escaping.markdown if layout == "pipe" else escaping.latex
+    texts = [column.cells(rows, digits, pad=True) for column in columns]
+    texts = [
+        t if c.is_number else map_texts(t, escape) for c, t in zip(columns, texts, strict=True)
+    ]
+    body, titles = list(zip(*texts, strict=True)), [escape(column.title) for column in columns]
+    alignment = ["right" if column.is_number else "left" for column in columns]
+    return tabulate(body, titles, layout, disable_numparse=True, colalign=alignment).split(
+        "\n"
+    ), len(body)
+
+
+def markdown_table(columns: Sequence[Column[R]], rows: R, digits: int) -> str:
+    return "\n".join(_tabulate("pipe", columns, rows, digits)[0]) + "\n"
+
+
+def _tabulated(layout: str, report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    """Pages after the first leave out the head, and the foot waits for the last."""
     foot: list[str] = []
     for number, rows in enumerate(report.pages(blocks)):
-        digits = style.digits or report.digits(rows)
-        texts = [column.cells(rows, digits, pad=True) for column in report.columns]
-        for i, column in enumerate(report.columns):
-            texts[i] = texts[i] if column.is_number else map_texts(texts[i], escape)
-        body = list(zip(*texts, strict=True))
-        table = tabulate(body, titles, layout, disable_numparse=True, colalign=alignment)
-        lines = table.split("\n")
+        lines, size = _tabulate(layout, report.columns, rows, style.digits or report.digits(rows))
         end = len(lines) - 2 * (layout == "latex_raw")
-        head, foot = lines[: end - len(body)], lines[end:]
+        head, foot = lines[: end - size], lines[end:]
         if not style.header:
             head = head[:-2]  # The titles and the rule under them.
-        yield "\n".join((head if number == 0 else []) + lines[end - len(body) : end]) + "\n"
+        yield "\n".join((head if number == 0 else []) + lines[end - size : end]) + "\n"
     yield "".join(f"{line}\n" for line in foot)
 
 
@@ -125,9 +131,10 @@ WRITERS: dict[str, Writer] = {
     "tsv": partial(_delimited, "\t"),
     "json": _json,
     "jsonl": _jsonl,
-    "markdown": partial(_tabulated, "pipe", escaping.markdown),
-    "latex": partial(_tabulated, "latex_raw", escaping.latex),
+    "markdown": partial(_tabulated, "pipe"),
+    "latex": partial(_tabulated, "latex_raw"),
     "value": _value,
+    "report": lambda report, blocks, style: report.certificate(blocks, style),
 }
 FOR_PEOPLE = ("table", "markdown", "latex")
 EXTENSIONS = {

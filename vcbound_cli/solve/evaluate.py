@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from ..bounds.method import Method
+from ..bounds.method import TARGETS, Method
+from ..bounds.tuning import shadow_of_size
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
 from ..numerics.arrays import Array
@@ -47,7 +50,7 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
             try:
                 method.guard(problem if refusal is None else problem.take(rows), method.name)
             except FieldError as error:
-                error.rows = rows[error.rows]
+                error.rows = rows if error.rows is None else rows[error.rows]
                 raise
             work.append((method, rows))
     if not answered.all():
@@ -58,25 +61,28 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
 
 def baseline(problem: Problem) -> Array | None:
     """Vapnik's bound, where it answers the same problem."""
-    return VAPNIK.upper(problem)[0].bound if problem.complexity.has("growth") else None
+    answers = isinstance(problem.evidence, VAPNIK.evidence) and problem.complexity.has("growth")
+    return VAPNIK.upper(problem)[0].bound if answers else None
 
 
 def _method_rows(method: Method, problem: Problem, shared: Results, question: Question) -> Results:
     if question.side == "both":
         problem = problem.sharing(2)
-    lower = blank(float, len(problem))
+    bound = lower = blank(float, len(problem))
+    parameters: Mapping[str, Array] = {}
     if question.side in ("lower", "both"):
         assert method.lower is not None
         lower = method.lower(problem)
     if question.side == "lower":
-        status = _STATUSES[np.where(lower > 0, 0, 2)]
-        return shared.answered(method, blank(float, len(problem)), lower, status)
-    (bound, parameters), applies = method.upper(problem, clip=question.clip)
-    status = _STATUSES[np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)]
-    rows = shared.answered(method, bound, lower, status).noting(parameters)
-    if method.is_post_hoc(problem):
+        status = np.where(lower > TARGETS[method.target].least, 0, 2)
+        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
+    else:
+        (bound, parameters), applies = method.upper(problem, clip=question.clip)
+        status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
+    rows = shared.answered(method, bound, lower, _STATUSES[status])
+    if question.side != "lower" and method.is_post_hoc(problem):
         rows.choice.fill(POST_HOC)
-    return rows
+    return rows.noting({**parameters, **problem.evidence.details(bound, lower)})
 
 
 def _all_rows(question: Question, problem: Problem) -> Results:

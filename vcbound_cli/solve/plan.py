@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bounds.method import Method
+from ..complexity import KINDS
 from ..errors import FieldError
-from ..inputs.case import FIELDS, Inputs, rivals
+from ..inputs.case import FIELDS, Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import take
-from ..problem import check_fields
+from ..problem import check_fields, rivals
 from .evaluate import assign, evaluate
 from .question import Question
 from .ranking import keep_best, ranked
@@ -26,20 +27,34 @@ class Plan(NamedTuple):
     unknown: str
     question: Question
 
+    def _implied(self, given: Collection[str]) -> dict[str, str]:
+        """What goes without saying: a method for finite classes alone is about one rule."""
+        finite = all(method.needs == "finite" for method in self.question.methods)
+        return {"class_size": "1"} if finite and not KINDS.keys() & {*given, self.unknown} else {}
+
+    def completed(self, inputs: Inputs) -> Inputs:
+        size, implied = next(iter(inputs.values())).size, self._implied(inputs)
+        return {**inputs, **{n: FIELDS[n].array([x]).repeat(size) for n, x in implied.items()}}
+
+    def check(self, inputs: Inputs) -> None:
+        self._assign(self.completed(inputs))
+
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown not in UNKNOWNS:
             raise FieldError("solve", self.unknown, f"must be one of {', '.join(UNKNOWNS)}")
-        for field in rivals(self.unknown):
-            if field in given:
+        for field in rivals(self.unknown, given):
+            if field in given and self.unknown in rivals(field, [self.unknown]):
                 raise FieldError(field, None, f"cannot be given when solving for {self.unknown}")
         if "target" in given and "gap" in given:
             raise FieldError("target", None, "give either this or {gap}, and not both")
         if "target" not in given and "gap" not in given:
             raise FieldError("target", None, "missing; give the goal with this, or with {gap}")
-        check_fields([*given, self.unknown])
+        if "power" in given and "true_risk" not in given:
+            raise FieldError("power", None, "applies only with {true_risk}")
+        check_fields([*given, *self._implied(given), self.unknown])
         self.question.check_parameters(given)
 
-    def assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
+    def _assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
         """Each method with the cases that it will solve. Raises if a case is bad input."""
         question = self.question
         for method in question.methods:
@@ -59,7 +74,7 @@ class Plan(NamedTuple):
         """
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
-        for method, rows in self.assign(inputs):
+        for method, rows in self._assign(inputs := self.completed(inputs)):
             inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, rows))
             x = inverter.solve()
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)

@@ -7,20 +7,28 @@ from typing import NamedTuple
 
 from ..bounds.catalogue import METHODS, find_method
 from ..bounds.ghost import GHOST_MOMENT
-from ..bounds.method import RISK, TEST_ERROR, Method
+from ..bounds.method import RISK, RISK_DIFFERENCE, TEST_DIFFERENCE, TEST_ERROR, Method
 from ..bounds.shells import Shell, localised
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError, suggest
-from ..evidence.errors import ErrorCount
 from ..inputs.case import PARAMETERS
+from ..problem import EVIDENCE, complexity_kinds, evidence_kind
 
-# Each family's target, and the methods that its default list shows beside its own.
+
+class Family(NamedTuple):
+    target: str
+    beside: tuple[str, ...] = ()  # What its default list shows besides its own methods.
+    lead: str = ""  # An input that asks for it.
+    on_test_set: str = ""  # Its target once the size of a test set is given.
+
+
 FAMILIES = {
-    "inductive": (RISK, ()),
-    "transductive": (TEST_ERROR, ("vapnik",)),
-    "relative": (TEST_ERROR, ("catoni-3.4", "vapnik")),
-    "local": (RISK, ("vapnik",)),
-    "textbook": (RISK, ("vapnik",)),
+    "inductive": Family(RISK),
+    "transductive": Family(TEST_ERROR, ("vapnik",)),
+    "relative": Family(TEST_ERROR, ("catoni-3.4", "vapnik")),
+    "local": Family(RISK, ("vapnik",)),
+    "textbook": Family(RISK, ("vapnik",)),
+    "difference": Family(RISK_DIFFERENCE, lead="only_a", on_test_set=TEST_DIFFERENCE),
 }
 SIDES = ("upper", "lower", "both")
 
@@ -56,12 +64,22 @@ class Question(NamedTuple):
         return [FieldError(field, None, f"has no effect on {names}") for field in idle if running]
 
 
-def _default_list(family: str, everything: bool, any_target: bool) -> list[Method]:
-    target, beside = FAMILIES[family]
-    numeric = [method for method in METHODS.values() if method.evidence is ErrorCount]
-    if not everything:
-        return [m for m in numeric if m.family == family] + [METHODS[name] for name in beside]
-    return [m for m in numeric if any_target or m.target == target or m is VAPNIK]
+def _default_list(name: str, everything: bool, any_target: bool) -> list[Method]:
+    family = FAMILIES[name]
+    numeric = [method for method in METHODS.values() if method.evidence in EVIDENCE.values()]
+    if everything:
+        targets = (family.target, family.on_test_set)
+        methods = [m for m in numeric if any_target or m.target in targets or m is VAPNIK]
+    else:
+        methods = [m for m in numeric if m.family == name] + [METHODS[n] for n in family.beside]
+    return sorted(methods, key=lambda method: method.release)
+
+
+def _may_apply(method: Method, given: Collection[str]) -> bool:
+    """Those of the first release stay for any growth function, as they have a column in --wide."""
+    trait = "growth" if method.release == 1 else method.needs or "growth"
+    fits = any(kind.may_have(trait) for kind in complexity_kinds(given))
+    return fits and method.evidence is evidence_kind(given)
 
 
 class Request(NamedTuple):
@@ -89,25 +107,32 @@ class Request(NamedTuple):
         request = request._replace(methods=[method], family=None)
         return request if method.lower() == "local-vc" else request._replace(shells=(), base=None)
 
-    def ask(self) -> Question:
-        family, shells = self.family, list(map(Shell.parse, self.shells))
-        if family is not None and family not in FAMILIES:
-            raise FieldError("family", family, "unknown family" + suggest(family, FAMILIES))
+    def _check(self, methods: Sequence[Method]) -> None:
         if self.side is not None and self.side not in SIDES:
             raise FieldError("side", self.side, f"must be one of {', '.join(SIDES)}")
-        methods, target = self.named_methods(), FAMILIES[family or "inductive"][0]
+        if self.family is None:
+            return
+        if self.family not in FAMILIES:
+            raise FieldError(
+                "family", self.family, "unknown family" + suggest(self.family, FAMILIES)
+            )
         for method in methods:
-            if family is not None and method.target != target and method is not VAPNIK:
-                command = next(name for name in FAMILIES if FAMILIES[name][0] == method.target)
-                raise FieldError(
-                    "method", method.name, f"bounds the {method.target}; see {command}"
-                )
+            homes = [n for n, f in FAMILIES.items() if method.target in (f.target, f.on_test_set)]
+            if self.family not in homes and method is not VAPNIK:
+                rule = f"bounds the {method.target}; see {homes[0] if homes else method.family}"
+                raise FieldError("method", method.name, rule)
 
+    def ask(self, given: Collection[str] = ()) -> Question:
+        """`given` are the inputs. They rule some methods out of a default list."""
+        shells, methods = list(map(Shell.parse, self.shells)), self.named_methods()
+        self._check(methods)
         named, everything = bool(methods), bool(self.methods) and not methods
+        name = self.family or next((n for n, f in FAMILIES.items() if f.lead in given), "inductive")
         if not named:
-            methods = _default_list(family or "inductive", everything, any_target=family is None)
-            if not shells and family != "local":
+            methods = _default_list(name, everything, any_target=self.family is None)
+            if not shells and name != "local":
                 methods = [method for method in methods if method.family != "local"]
+            methods = [method for method in methods if _may_apply(method, given)] or methods
         if (shells or self.base) and not any(method.name == "local-vc" for method in methods):
             raise FieldError("shells" if shells else "base", None, "applies only to local-vc")
         unlocalised = find_method(self.base) if self.base else GHOST_MOMENT
@@ -115,5 +140,11 @@ class Request(NamedTuple):
         if shells and not named:
             methods.append(unlocalised)
         unique = {m.name: local if m.name == local.name else m for m in methods}
-        about = None if named or (everything and family is None) else target
-        return Question(tuple(unique.values()), named, about, self.side, self.clip, self.best)
+        family, targets = FAMILIES[name], {method.target for method in methods}
+        on_test_set = family.on_test_set in targets and (
+            family.target not in targets or {"k", "m"} & {*given}
+        )
+        about: str | None = family.on_test_set if on_test_set else family.target
+        about = None if named or (everything and self.family is None) else about
+        side = self.side or (methods[0].side if len(unique) == 1 else None)
+        return Question(tuple(unique.values()), named, about, side, self.clip, self.best)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..bounds.method import RISK
+from ..bounds.method import TARGETS
 from ..numerics.arrays import Array, least_of_each
 from .question import Question
 from .results import POST_HOC, Results
@@ -12,7 +12,8 @@ from .results import POST_HOC, Results
 
 def keep_best(rows: Results, *, post_hoc: bool = True) -> Results:
     """The row of least cost for each case and target."""
-    group = 2 * rows.case + (rows.target != RISK)
+    present = sorted(set(rows.target.tolist()), key=list(TARGETS).index)
+    group = len(present) * rows.case + sum(i * (rows.target == t) for i, t in enumerate(present))
     best = least_of_each(group, rows.cost)
     kept = rows.take(best)
     if post_hoc:

@@ -69,6 +69,10 @@ class Results(Rowwise):
     def is_fixed(self, parameter: str) -> Array:
         return np.array([parameter in problem.fixed for problem in self._problem])
 
+    def problems(self) -> list[Problem]:
+        """The batches that the rows come from."""
+        return list(dict.fromkeys(self._problem.tolist()))
+
     def problem(self, row: int) -> Problem:
         """The case that a row answers."""
         problem: Problem = self._problem[row]

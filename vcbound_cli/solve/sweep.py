@@ -40,16 +40,21 @@ def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
     return None
 
 
+def answer_page(page: Page, work: Work) -> Results | None:
+    """The rows of a page, in the order of its cases."""
+    parts = [rows for batch in page.batches if (rows := _answer(page, batch, work))]
+    page.close()
+    if not parts:
+        return None
+    rows = merge_by_case(parts)
+    rows.passed = page.passed(rows.case)
+    rows.choice[page.was_post_hoc(rows.case)] = POST_HOC
+    return rows
+
+
 def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:
-    """The rows of each page, in the order of its cases."""
     written = 0
-    for page in some_pages:
-        parts = [rows for batch in page.batches if (rows := _answer(page, batch, work))]
-        page.close()
-        if parts:
-            rows = merge_by_case(parts)
-            rows.passed = page.passed(rows.case)
-            rows.choice[page.was_post_hoc(rows.case)] = POST_HOC
-            if (written := written + len(rows)) > MOST_ROWS:
-                raise InputError(f"a sweep has at most {MOST_ROWS:,} rows")
-            yield rows
+    for rows in filter(None, (answer_page(page, work) for page in some_pages)):
+        if (written := written + len(rows)) > MOST_ROWS:
+            raise InputError(f"a sweep has at most {MOST_ROWS:,} rows")
+        yield rows

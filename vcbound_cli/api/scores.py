@@ -1,0 +1,76 @@
+"""Bounds from the predictions of models on a test set. The statements of a run share epsilon."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..errors import FieldError, InputError
+from ..evidence.predicted import Predicted
+from ..evidence.tally import METRICS, Groups, disagreements, tally
+from ..inputs.sources import Arrays
+from ..numerics.arrays import Array
+from ..numerics.columns import same
+from ..problem import one_rule
+from ..solve.question import Question, Request
+from ..solve.results import VACUOUS, Results, concatenate
+from .runs import Remark, Run
+
+
+def _together(
+    request: Request, inputs: Mapping[str, object], remark: Remark
+) -> tuple[Question, Results]:
+    statements = Arrays(inputs)
+    statements.parts = statements.size
+    rows = concatenate(list((run := Run(request, statements, remark)).rows()))
+    return run.question, rows.noting({"epsilon_share": rows.epsilon / statements.size})
+
+
+def _named(rows: Results, names: Mapping[str, Array], predicted: Predicted) -> Results:
+    names = {title: column[rows.case] for title, column in names.items()}
+    return rows.noting(
+        names | {"caution": same(predicted.remark and f"Scored as: {predicted.remark}.", len(rows))}
+    )
+
+
+def score_models(
+    predicted: Predicted,
+    metrics: Sequence[str],
+    groups: Groups | None,
+    side: str | None,
+    case: Mapping[str, object],
+    remark: Remark,
+) -> tuple[Question, Results]:
+    """`case` may give epsilon, and what a model cost to choose."""
+    counts = tally(predicted, metrics or ["error"], groups, predicted.is_named)
+    if predicted.is_named and not predicted.remark and set(counts.metric) == {"error"}:
+        remark(FieldError("positive", None, "has no effect on the error rate; see {metric}"))
+    empty = counts.examples == 0  # One example, wrong, gives the same bound: 1.
+    sizes = {"N": counts.examples + empty, "errors": counts.errors + empty}
+    question, rows = _together(Request(["occam"], side=side), {**one_rule(case), **sizes}, remark)
+    rows.N[empty], rows.r1[empty], rows.vapnik[empty] = 0, np.nan, np.nan
+    rows.lower[empty] *= 0
+    rows.status[empty] = VACUOUS
+    for i in np.flatnonzero(empty)[:5]:
+        where = ", ".join(filter(None, (counts.model[i], counts.group[i], counts.label[i])))
+        among = METRICS[counts.metric[i]][1]
+        remark(InputError(f"{where}: there are no {among}, so {counts.metric[i]} has the bound 1"))
+    names = {"model": counts.model, "group": counts.group, "class": counts.label}
+    return question, _named(
+        rows, names | {"metric": counts.metric, "errors": counts.errors}, predicted
+    )
+
+
+def compare_models(
+    request: Request, predicted: Predicted, case: Mapping[str, object], remark: Remark
+) -> tuple[Question, Results]:
+    """The first model is A, and each of the others is B in turn."""
+    only_a, only_b = disagreements(predicted)
+    counts = {"N": predicted.truth.size, "only_a": only_a, "only_b": only_b}
+    question, rows = _together(request, {**case, **counts}, remark)
+    names = {
+        "model_a": same(predicted.names[0], only_a.size),
+        "model_b": np.array(predicted.names[1:], object),
+    }
+    return question, _named(rows, names, predicted)

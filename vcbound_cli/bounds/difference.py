@@ -1,0 +1,109 @@
+"""How much worse one rule can be than another. b and c count where only A errs, and only B."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..errors import FieldError, require
+from ..evidence.pair import Pair
+from ..numerics.arrays import Array, Real
+from ..numerics.rounding import SLACK
+from ..problem import Problem
+from .gibbs import descend
+from .method import RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
+from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
+from .relative import bernstein
+from .tuning import Compute, fixed_ratio, shadow_of_ratio
+
+
+def paired(N: Real, b: Real, c: Real, nats: Real) -> Array:
+    """Derived for this project; docs/difference.md has the proof."""
+    v, rest = 2 * holdout(b + c, b, nats - math.log(0.9)) - 1, nats + math.log(10)
+    return v * np.where(v > 0, holdout(N, b + c, rest), holdout_lower(N, b + c, rest))
+
+
+def proposition_5_2(N: Real, share: Real, D: Real, k: Real) -> Real:
+    """The margin. Newton's method finds its best x, where (x - 1) e^x + 1 = 4D/(N share)."""
+    level = 4 * D / (N * np.maximum(share, 1e-30))
+
+    def newton(x: Array) -> Array:
+        return x - (x * np.expm1(x) - x * x * bernstein(x) - level) / (x * np.exp(x))
+
+    x = descend(newton, np.minimum(np.sqrt(2 * level), 1 + np.log(np.maximum(level, 1))))
+    return np.where(share > 0, (1 + 1 / k) * (share * x * bernstein(x) / 2 + 2 * D / (N * x)), 0)
+
+
+def _paired(problem: Problem) -> Outcome:
+    pair = problem.seen(Pair)
+    return Outcome(paired(pair.N, pair.only_a, pair.only_b, problem.nats) + 0.0)
+
+
+def _relative(problem: Problem) -> Outcome:
+    N, k = problem.N, fixed_ratio(problem)
+    D = 2 * problem.complexity.log_growth((k + 1) * N) + problem.nats
+    margin = proposition_5_2(N, problem.fixed["disagreement"], D, k)
+    bound = problem.r + margin + SLACK * margin + 1e-15 * np.abs(problem.r)  # The sum may cancel.
+    return Outcome(bound, shadow_of_ratio(problem, k))
+
+
+def _mirrored(compute: Compute) -> Callable[[Problem], Array]:
+    return lambda p: 0.0 - np.minimum(compute(p.replace(evidence=p.seen(Pair).swapped())).bound, 1)
+
+
+def _check_disagreement(problem: Problem, name: str) -> None:
+    if "m" not in problem.fixed:
+        raise FieldError("k", None, f"missing; {name} needs the size of the test set")
+    if (share := problem.fixed.get("disagreement")) is None:
+        rule = f"missing; {name} needs the share of all N + m points on which the rules differ"
+        raise FieldError("disagreement", None, rule)
+    pair = problem.seen(Pair)
+    least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
+    rule = "is below what {only_a} and {only_b} alone make of the N + m points"
+    require(share >= least, "disagreement", share, rule)
+
+
+PAIRED = Method(
+    "paired",
+    "difference",
+    RISK_DIFFERENCE,
+    "iid",
+    summary="two fixed models on one test set, from the examples that only one gets wrong",
+    formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
+    "epsilon/10)); "
+    "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
+    source="proof in docs/difference.md",
+    compute=_paired,
+    lower=_mirrored(_paired),
+    derived=True,
+    caveat="Neither model may have seen these examples, and every pair that might have been "
+    "reported must be in the run.",
+    needs="unchosen",
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=1024,
+    evidence=Pair,
+    side="both",
+    release=2,
+)
+PROPOSITION_5_2 = Method(
+    "catoni-5.2",
+    "difference",
+    TEST_DIFFERENCE,
+    "independent",
+    summary="two rules of one class, both perhaps trained on the N examples",
+    formula="r2(A) - r2(B) <= (b - c)/N + kappa min over x > 0 of [l(e^x - 1 - x)/2 + 2D/N]/x, "
+    "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
+    source="Catoni 2004, Proposition 5.2",
+    compute=_relative,
+    lower=_mirrored(_relative),
+    caveat="The share l may be over-stated, but never estimated from the training set alone.",
+    shadow="ratio",
+    extras=("disagreement",),
+    needs="capacity",
+    evidence=Pair,
+    condition="k and the disagreement",
+    guard=_check_disagreement,
+    release=2,
+)

@@ -1,0 +1,44 @@
+"""What a cross-validation proves. Derived for this project; docs/scores.md has the proof."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..evidence.folds import Folds
+from ..numerics.columns import same
+from ..numerics.rounding import pad_up
+from ..problem import Problem
+from .method import FOLD_RISK, Method, Outcome
+from .occam import MOST_EXACT_SAMPLES, holdout
+
+_COVERS = (
+    "This bounds the mean risk of the winning setting's fold models, and not the model that is "
+    "refitted on all the data. It needs iid examples; folds drawn without regard to the data "
+    "(stratified ones only come close); settings listed before any fold was scored; and every "
+    "fitted step (scaling, feature selection, early stopping) done without the fold that scores it."
+)
+
+
+def _compute(problem: Problem) -> Outcome:
+    each = problem.seen(Folds).each
+    distinct, place = np.unique(each.N + 1j * each.up, return_inverse=True)
+    bounds = holdout(distinct.real, distinct.imag, problem.nats[0])[place].reshape(each.N.shape)
+    return Outcome(pad_up(bounds.mean(axis=1)), {"caution": same(_COVERS, len(problem))})
+
+
+FOLDS = Method(
+    "folds",
+    "local",
+    FOLD_RISK,
+    "iid",
+    summary="the mean risk of a setting's fold models in a cross-validation",
+    formula="the mean over the K folds of CP(j_i; N_i, epsilon/(AK)), for A settings",
+    source="a union of hold-out bounds; proof in docs/scores.md",
+    compute=_compute,
+    derived=True,
+    caveat=_COVERS,
+    most_samples=MOST_EXACT_SAMPLES,
+    evidence=Folds,
+    condition="a file for vcbound local",
+    release=2,
+)

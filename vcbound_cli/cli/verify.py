@@ -1,0 +1,47 @@
+"""vcbound verify"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import click
+
+from ..api.stored import findings
+from ..report.escaping import one_line
+from .gate import ABOVE_GATE
+from .options import FILE, command
+from .params import Params
+from .reading import make_reading
+from .sink import write_standard_output
+
+
+@command(
+    "Recompute stored rows, and say whether they hold.",
+    click.Argument(["file"], type=FILE),
+    "shells base decimal encoding",
+)
+def verify(params: Params) -> None:
+    """Recompute each row of a stored CSV, TSV, JSON or JSON Lines file from its own columns.
+
+    The exit status is 0 if every stored bound is at least as cautious as its recomputation, 3 if
+    one is not, and 1 if a row cannot be checked without the file that it was computed from. The
+    rows' own inputs are taken on trust.
+
+    \b
+    Example:
+      vcbound verify examples/bounds.csv
+    """
+    counts: Counter[str] = Counter()
+    path, shells = params.need("file", "name a file"), params.texts("shells")
+    for row, method, outcome, reason in findings(
+        path, make_reading(params), shells, params.text("base")
+    ):
+        counts[outcome] += 1
+        if reason:
+            write_standard_output(
+                one_line(f"row {row}, {method}: {outcome}: {reason}") + "\n", in_locale=True
+            )
+    summary = ", ".join(f"{counts[name]} {name}" for name in ("confirmed", "too-bold", "unchecked"))
+    write_standard_output(summary + "\n", in_locale=True)
+    if counts["too-bold"] or counts["unchecked"]:
+        raise click.exceptions.Exit(ABOVE_GATE if counts["too-bold"] else 1)

@@ -1,0 +1,40 @@
+"""Rules that were fixed before the examples were seen, and so have no class to pay for."""
+
+from __future__ import annotations
+
+import math
+
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array
+from ..numerics.columns import same
+from .base import Complexity
+
+
+class Unchosen(Complexity):
+    traits = ("unchosen",)
+    assumption = "Neither model was trained, tuned or picked on these examples."
+
+    @classmethod
+    def parse(cls, inputs: Inputs) -> Unchosen:
+        return cls()
+
+    def spell(self, size: int) -> Array:
+        return same("", size)
+
+    def describe(self) -> str:
+        return ""
+
+
+class FoldModels(Complexity):
+    """A model for each setting and fold. They share epsilon equally."""
+
+    assumption = "Every setting that was tried is listed."
+
+    def __init__(self, settings: int, folds: int) -> None:
+        self.settings, self.folds, self.price = settings, folds, math.log(settings * folds)
+
+    def spell(self, size: int) -> Array:
+        return same(f"folds:{self.settings}x{self.folds}", size)
+
+    def describe(self) -> str:
+        return f"{self.settings} settings in {self.folds} folds"

@@ -1,0 +1,75 @@
+"""The format `report`: a short Markdown text for a reader who was not there."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from ..bounds.catalogue import METHODS
+from ..errors import FieldError
+from ..solve.results import Results, concatenate
+from .base import Style
+from .bounds import BoundReport
+from .escaping import markdown, one_line
+from .writers import markdown_table
+
+MOST_ROWS = 10_000
+_SAMPLING = {
+    "iid": "The examples were drawn independently, from one distribution.",
+    "independent": "The examples were drawn independently; each may have its own distribution, and "
+    "the bound is then about their average.",
+}
+_NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
+
+
+def _gathered(blocks: Iterable[Results]) -> list[Results]:
+    parts: list[Results] = []
+    for block in blocks:
+        parts.append(block)
+        if sum(map(len, parts)) > MOST_ROWS:
+            raise FieldError("format", "report", f"takes at most {MOST_ROWS:,} rows; use markdown")
+    return parts
+
+
+def _section(title: str, items: Iterable[str]) -> str:
+    lines = [f"- {markdown(item)}\n" for item in dict.fromkeys(items) if item]
+    return f"\n## {title}\n\n{''.join(lines)}" if lines else ""
+
+
+def certificate(report: BoundReport, blocks: Iterable[Results], style: Style) -> Iterator[str]:
+    if not (parts := _gathered(blocks)):
+        return
+    rows = concatenate(parts)
+    digits, methods = (
+        style.digits or report.digits(rows),
+        [METHODS[n] for n in dict.fromkeys(rows.method)],
+    )
+    # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
+    yield f"# Certificate\n\n**Claim.** {markdown(' '.join(report.claims(rows, digits)))}\n"
+    yield "\n## Numbers\n\n" + markdown_table(
+        report.columns if style.columns else report.key_columns(rows), rows, digits
+    )
+    assumptions = [*report.assumptions(rows), _SAMPLING[min(m.assumes for m in methods)], _NO_SHIFT]
+    yield _section("What the reader must check", assumptions)
+    yield _section("Notes", [note for note in report.notes(rows) if note not in assumptions])
+    yield _section(
+        "Method",
+        (
+            f"{m.name}: {m.summary}. Source: {m.source}. "
+            + (
+                "Derived for this project and not peer reviewed."
+                if m.derived
+                else "Published; see the source for its review."
+            )
+            + (f" {m.caveat}" if m.caveat else "")
+            for m in methods
+        ),
+    )
+    files = (
+        f"SHA-256 of {name}: {digest.hexdigest()}"
+        for name, digest in style.provenance.files.items()
+    )
+    yield _section("Provenance", [f"vcbound {style.provenance.version}", *files])
+    yield (
+        f"\nTo repeat it:\n\n    {one_line(shlex.join(['vcbound', *style.provenance.arguments]))}\n"
+    )
