@@ -7,7 +7,17 @@ from . import api
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .api.cases import bound, compare, methods, plan, select, sweep
+    from .api.cases import (
+        bound,
+        compare,
+        compression,
+        growth,
+        methods,
+        pac_bayes,
+        plan,
+        select,
+        sweep,
+    )
     from .api.predictions import difference, holdout
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
@@ -16,14 +26,16 @@ if TYPE_CHECKING:
     from .errors import InputError, UnreachableError
     from .inputs.case import Case
     from .solve.entropies import Entropy
+    from .solve.growths import Labellings
 else:
     # The library loads on first use, so that the command does not pay for it.
     __getattr__ = api.__getattr__
 
 __all__ = [
-    "Case", "Entropy", "Finding", "InputError", "Method", "Result", "UnreachableError", "bound",
-    "compare", "difference", "entropy", "folds", "holdout", "local_candidates", "local_sample",
-    "methods", "plan", "select", "sweep", "verify",
+    "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",
+    "UnreachableError", "bound", "compare", "compression", "difference", "entropy", "folds",
+    "growth", "holdout", "local_candidates", "local_sample", "methods", "pac_bayes", "plan",
+    "select", "sweep", "verify",
 ]  # fmt: skip
 
 

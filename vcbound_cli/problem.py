@@ -135,6 +135,10 @@ def complexity_kinds(given: Collection[str]) -> list[type[Complexity]]:
     return [kind for lead, kind in KINDS.items() if lead in given] or [Unchosen]
 
 
+def read_by_complexity(given: Collection[str]) -> set[str]:
+    return {name for kind in complexity_kinds(given) for name in kind.reads}
+
+
 def one_rule(values: Mapping[str, V]) -> dict[str, V | str]:
     """The values, with a class of one rule if they give no complexity."""
     return {**values} if values.keys() & KINDS.keys() else {**values, "class_size": "1"}

@@ -7,7 +7,8 @@ from importlib import import_module
 
 # The public names, by the module that has them. It loads on first use.
 HOMES = {
-    ".cases": "Case Method bound compare methods plan select sweep",
+    ".cases": "Case Labellings Method bound compare compression growth methods pac_bayes plan "
+    "select sweep",
     ".predictions": "difference holdout",
     ".stored": "Finding verify",
     ".result": "Result",

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
+from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
+from ..solve.growths import Labellings, labellings
 from ..solve.question import Request
 from ..solve.ranking import ranked
 from ..solve.results import concatenate
@@ -90,6 +92,36 @@ def compare(
     ]
 
 
+def pac_bayes(
+    *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
+) -> list[Result]:
+    """The PAC-Bayes bounds on a randomised classifier, from N, `kl` and its training loss `r1`.
+
+    >>> round(pac_bayes(N=1000, kl=10, r1=0.2, epsilon=0.01, methods=["maurer"])[0].bound, 6)
+    0.284334
+    """
+    return compare("pac-bayes", methods=methods, best=best, **case)
+
+
+def compression(
+    *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
+) -> list[Result]:
+    """The bounds for a rule that can be rebuilt from `size` of its N training examples."""
+    return compare("compression", methods=methods, best=best, **case)
+
+
+def growth(**case: Unpack[Case]) -> Labellings:
+    """The most labellings that a class gives N points, and the VC dimension that this implies.
+
+    >>> growth(N=[1, 2, 3], rule_class="intervals").labellings.tolist()
+    [2, 4, 7]
+    """
+    if (values := given_values(case)).keys() - {"N", "growth", *KINDS} or "N" not in values:
+        raise InputError("growth() takes N and a class, and nothing else")
+    cases = Arrays(values)
+    return Labellings._make(column.reshape(cases.shape) for column in labellings(cases.flat))
+
+
 def sweep(
     family: str | None = None,
     *,
@@ -134,7 +166,7 @@ def plan(
     power: ArrayLike | None = None,
     **case: Unpack[Case],
 ) -> Result:
-    """The case with the least N or epsilon, or the largest h or r1, that meets the goal.
+    """The case that just meets the goal: the least N or epsilon, the largest h or KL, and so on.
 
     Raises `UnreachableError` if there is none within the limits. With `true_risk`, it is the least
     hold-out test that such a model passes with that `power`; `details` has the `errors` allowed.

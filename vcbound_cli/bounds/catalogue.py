@@ -11,6 +11,7 @@ from . import (
     catoni_risk,
     catoni_test,
     chernoff,
+    compression,
     difference,
     entropy,
     folds,
@@ -18,6 +19,7 @@ from . import (
     gibbs,
     hypergeometric,
     occam,
+    pac_bayes,
     relative,
     shells,
     textbook,
@@ -50,6 +52,8 @@ _ENTRIES = (
     *(gibbs.LOCAL_GIBBS, entropy.LOCAL_ENTROPY, entropy.GLOBAL_ENTROPY, gibbs.UNION),
     folds.FOLDS,
     *(difference.PAIRED, difference.PROPOSITION_5_2),
+    *pac_bayes.METHODS,
+    *(compression.LANGFORD, compression.CAMPI_GARATTI),
 )
 METHODS = {method.name: method for method in _ENTRIES}
 

@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..errors import require
+from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
+from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .catoni_test import phi, wilson
-from .method import RISK, Method
-from .tuning import shadowed
+from .method import RISK, Method, Outcome
+from .tuning import Formula, fixed_ratio, shadow_of_ratio, shadowed
 
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
@@ -150,6 +151,41 @@ def _with_alpha(method: Method) -> Method:
         condition="0 < alpha < e^d",
         guard=_check_alpha,
         plan_guard=_check_planned_alpha,
+        entropy="conditional",
+    )
+
+
+def _needs_mean(problem: Problem, name: str) -> None:
+    is_conditional = np.broadcast_to(problem.complexity.has("conditional"), problem.N.shape)
+    if "mean_entropy" not in problem.fixed and is_conditional.any():
+        rule = "needs {mean_entropy} beside a conditional entropy"
+        raise FieldError("method", name, rule, np.flatnonzero(is_conditional))
+
+
+def _check_mean(problem: Problem, name: str) -> None:
+    if (mean := problem.fixed.get("mean_entropy")) is not None:
+        is_conditional = np.broadcast_to(problem.complexity.has("conditional"), mean.shape)
+        require(is_conditional, "mean_entropy", mean, "applies only with a conditional {entropy}")
+
+
+def _with_mean(method: Method, theorem: Formula) -> Method:
+    """The general form has (d + e)^2/(4e) in place of d, where e is the mean of d over samples."""
+
+    def compute(problem: Problem) -> Outcome:
+        if "mean_entropy" not in problem.fixed:
+            return method.compute(problem)
+        k, mean = fixed_ratio(problem), problem.fixed["mean_entropy"] + problem.nats
+        x = (problem.d(k * problem.N) + mean) ** 2 / (4 * mean)
+        return Outcome(
+            pad_up(problem.r + theorem(problem.N, problem.r, x, k)), shadow_of_ratio(problem, k)
+        )
+
+    return method._replace(
+        compute=compute,
+        takes=("mean_entropy",),
+        entropy="conditional",
+        accepts=_needs_mean,
+        guard=_check_mean,
     )
 
 
@@ -223,30 +259,36 @@ THEOREM_4_5 = _with_alpha(
         below_half=True,
     )
 )
-THEOREM_4_6 = Method(
-    "catoni-4.6",
-    "inductive",
-    RISK,
-    "independent",
-    summary="the paper's tightest bound on the risk of a VC class",
-    formula="R <= W(kappa^2 d)",
-    source="Catoni 2004, Theorem 4.6",
-    compute=shadowed(theorem_4_6, cost=complexity_4_6),
-    caveat=_UNION_GAP,
-    shadow="ratio",
-    below_half=True,
+THEOREM_4_6 = _with_mean(
+    Method(
+        "catoni-4.6",
+        "inductive",
+        RISK,
+        "independent",
+        summary="the paper's tightest bound on the risk of a VC class",
+        formula="R <= W(kappa^2 d)",
+        source="Catoni 2004, Theorem 4.6",
+        compute=shadowed(theorem_4_6, cost=complexity_4_6),
+        caveat=_UNION_GAP,
+        shadow="ratio",
+        below_half=True,
+    ),
+    theorem_4_6,
 )
-THEOREM_4_7 = Method(
-    "catoni-4.7",
-    "inductive",
-    RISK,
-    "iid",
-    summary="Theorem 4.6 for iid data and k = 1",
-    formula="R <= W(2d)",
-    source="Catoni 2004, Theorem 4.7",
-    compute=shadowed(theorem_4_7, equal_sizes=True),
-    caveat="The paper's example prints 0.445 because it counts labellings on N points; the "
-    f"proof needs 2N, which gives 0.4592. {_UNION_GAP}",
-    shadow="one",
-    below_half=True,
+THEOREM_4_7 = _with_mean(
+    Method(
+        "catoni-4.7",
+        "inductive",
+        RISK,
+        "iid",
+        summary="Theorem 4.6 for iid data and k = 1",
+        formula="R <= W(2d)",
+        source="Catoni 2004, Theorem 4.7",
+        compute=shadowed(theorem_4_7, equal_sizes=True),
+        caveat="The paper's example prints 0.445 because it counts labellings on N points; the "
+        f"proof needs 2N, which gives 0.4592. {_UNION_GAP}",
+        shadow="one",
+        below_half=True,
+    ),
+    theorem_4_7,
 )

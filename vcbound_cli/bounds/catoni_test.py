@@ -46,6 +46,7 @@ THEOREM_2_1 = Method(
     formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
     source="Catoni 2004, Theorem 2.1",
     compute=shadowed(theorem_2_1),
+    entropy="observed",
     shadow="ratio",
 )
 THEOREM_3_1 = Method(
@@ -57,6 +58,7 @@ THEOREM_3_1 = Method(
     formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
     source="Catoni 2004, Theorem 3.1",
     compute=shadowed(theorem_3_1, equal_sizes=True),
+    entropy="observed",
     shadow="one",
 )
 THEOREM_3_4 = Method(
@@ -68,6 +70,7 @@ THEOREM_3_4 = Method(
     formula="r2 <= r + kappa (W(d) - r)",
     source="Catoni 2004, Theorem 3.4",
     compute=shadowed(theorem_3_4),
+    entropy="observed",
     caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
     shadow="ratio",
     below_half=True,

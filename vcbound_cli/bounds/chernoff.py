@@ -28,6 +28,7 @@ CHERNOFF = Method(
     formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
     source="the argument of Catoni 2004, Theorem 3.4; proof in docs/bounds.md",
     compute=shadowed(chernoff),
+    entropy="observed",
     derived=True,
     shadow="ratio",
 )
@@ -40,6 +41,7 @@ CHERNOFF_MEDIAN = Method(
     formula="R <= chernoff at epsilon/2, plus 1/m",
     source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/bounds.md",
     compute=shadowed(chernoff_median),
+    entropy="annealed",
     derived=True,
     shadow="ratio",
     tuned_on_data=("m",),

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import FieldError, require
 from ..evidence.pair import Pair
+from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK
 from ..problem import Problem
@@ -65,6 +66,11 @@ def _check_disagreement(problem: Problem, name: str) -> None:
     require(share >= least, "disagreement", share, rule)
 
 
+def _check_unknown(inputs: Inputs, unknown: str) -> None:
+    if unknown == "N":
+        raise FieldError("solve", unknown, "cannot be found for counts, which would grow with it")
+
+
 PAIRED = Method(
     "paired",
     "difference",
@@ -85,6 +91,7 @@ PAIRED = Method(
     batch=1024,
     evidence=Pair,
     side="both",
+    plan_guard=_check_unknown,
     release=2,
 )
 PROPOSITION_5_2 = Method(
@@ -99,11 +106,12 @@ PROPOSITION_5_2 = Method(
     compute=_relative,
     lower=_mirrored(_relative),
     caveat="The share l may be over-stated, but never estimated from the training set alone.",
-    shadow="ratio",
-    extras=("disagreement",),
+    shadow="given",
+    takes=("disagreement",),
     needs="capacity",
     evidence=Pair,
     condition="k and the disagreement",
     guard=_check_disagreement,
+    plan_guard=_check_unknown,
     release=2,
 )

@@ -37,6 +37,7 @@ FOLDS = Method(
     compute=_compute,
     derived=True,
     caveat=_COVERS,
+    needs="folds",
     most_samples=MOST_EXACT_SAMPLES,
     evidence=Folds,
     condition="a file for vcbound local",

@@ -17,7 +17,9 @@ from .method import RISK, Method, Outcome
 GHOST_SIZES = np.array(sorted({math.isqrt(2**i - 1) + 1.0 for i in range(90)}))
 
 
-def log_bound(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Array]:
+def log_bound(
+    N: Real, j: Real, nats: Real, T: RowFunction, concave: bool = True
+) -> tuple[Array, Array]:
     """ln B(j), never too small, and the ghost size that attains it. T(n, rows) is the growth."""
     N, j, nats = vectors(N, j, nats)
     sizes = np.searchsorted(GHOST_SIZES, 4 * N, side="right")
@@ -33,8 +35,8 @@ def log_bound(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Arra
     index = argmin(exponent, 0, sizes - 1, np.searchsorted(GHOST_SIZES, normal))
     least = exponent(every, index)
     # Where the exponent is negative it has one minimum. Elsewhere the cap T(n) <= n ln 2 can make a
-    # second, so a search that ends at a vacuous bound is repeated over every size.
-    vacuous = np.flatnonzero((least >= 0) & (j < N))
+    # second, and so can steps in T: then the search is repeated over every size.
+    vacuous = np.flatnonzero(((least >= 0) | (not concave)) & (j < N))
     if vacuous.size:
         owner, trial = spread(sizes[vacuous])
         values = exponent(vacuous[owner], trial)
@@ -43,24 +45,38 @@ def log_bound(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Arra
     return np.minimum(least, 0), GHOST_SIZES[index.astype(np.intp)]
 
 
-def upper(N: Real, j: Real, nats: Real, T: RowFunction) -> tuple[Array, Array]:
+def upper(
+    N: Real, j: Real, nats: Real, T: RowFunction, concave: bool = True
+) -> tuple[Array, Array]:
     """R <= B(j), and the ghost size."""
-    exponent, m = log_bound(N, j, nats, T)
+    exponent, m = log_bound(N, j, nats, T, concave)
     return np.minimum(pad_up(np.exp(exponent)), 1), m
 
 
-def lower(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
+def lower(N: Real, j: Real, nats: Real, T: RowFunction, concave: bool = True) -> Array:
     """R >= 1 - B(N - j)."""
-    return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T)[0]))
+    return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T, concave)[0]))
 
 
 def _compute(problem: Problem) -> Outcome:
-    bound, m = upper(problem.N, problem.errors.up, problem.nats, problem.complexity.log_growth)
+    bound, m = upper(
+        problem.N,
+        problem.errors.up,
+        problem.nats,
+        problem.complexity.log_growth,
+        problem.complexity.is_concave,
+    )
     return Outcome(bound, {"m": m.astype(np.int64)})
 
 
 def _lower(problem: Problem) -> Array:
-    return lower(problem.N, problem.errors.down, problem.nats, problem.complexity.log_growth)
+    return lower(
+        problem.N,
+        problem.errors.down,
+        problem.nats,
+        problem.complexity.log_growth,
+        problem.complexity.is_concave,
+    )
 
 
 GHOST_MOMENT = Method(
@@ -73,6 +89,7 @@ GHOST_MOMENT = Method(
     "/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
     source="proof in docs/ghost-moment.md",
     compute=_compute,
+    entropy="annealed",
     lower=_lower,
     derived=True,
     counts_errors=True,

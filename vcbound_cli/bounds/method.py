@@ -7,14 +7,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..complexity.base import Complexity
 from ..errors import FieldError, require
 from ..evidence.errors import ErrorCount, Evidence
-from ..inputs.case import Inputs
+from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import MOST_SAMPLES
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Real
 from ..problem import Problem
 
 RISK, TEST_ERROR, FOLD_RISK = "risk", "test-error", "fold-risk"
+GIBBS_RISK, GIBBS_TEST_ERROR = "gibbs-risk", "gibbs-test-error"
 RISK_DIFFERENCE, TEST_DIFFERENCE = "risk-difference", "test-difference"
 
 
@@ -26,7 +28,14 @@ class Target(NamedTuple):
     symbol: str  # On the method's page.
     is_on_test_set: bool = False
     least: float = 0
+    observed: str = "training error r1"
+    note: str = ""
 
+
+_RANDOMISED = (
+    "The bound is about the randomised classifier, which draws a new rule from the posterior for "
+    "each prediction. It is not about the posterior's mean, or its majority vote."
+)
 
 TARGETS = {
     RISK: Target("the true risk (the error rate on new data)", "true risk", "the true risk R"),
@@ -40,9 +49,29 @@ TARGETS = {
         "the mean true risk of the winning setting's fold models",
         "risk of the fold models",
         "the mean risk of a setting's fold models",
+        observed="mean error on the folds",
+    ),
+    GIBBS_RISK: Target(
+        "the true risk of the randomised classifier",
+        "Gibbs risk",
+        "the mean of R under a posterior",
+        observed="mean training loss",
+        note=_RANDOMISED,
+    ),
+    GIBBS_TEST_ERROR: Target(
+        "the randomised classifier's error rate on a test set of m = kN more examples",
+        "Gibbs test error",
+        "the mean of r2 under a posterior",
+        True,
+        observed="mean training loss",
+        note=_RANDOMISED,
     ),
     RISK_DIFFERENCE: Target(
-        "A's true error rate less B's", "difference in risk", "R(A) - R(B)", least=-1
+        "A's true error rate less B's",
+        "difference in risk",
+        "R(A) - R(B)",
+        least=-1,
+        observed="observed difference",
     ),
     TEST_DIFFERENCE: Target(
         "A's error rate less B's on a test set of m = kN more examples",
@@ -50,6 +79,7 @@ TARGETS = {
         "r2(A) - r2(B)",
         True,
         -1,
+        "observed difference",
     ),
 }
 # For each trait of a complexity that a method may need: its name, and how to give it.
@@ -58,6 +88,11 @@ NEEDS = {
     "finite": ("a finite class", "give {class_size}"),
     "capacity": ("a class that holds both rules", "give {h}, {class_size} or {rule_class}"),
     "unchosen": ("two models fixed in advance", "give no class"),
+    "growth": ("a class of rules, or a prior", "give {h}, {class_size}, {rule_class} or {bits}"),
+    "folds": ("a cross-validation", "see vcbound local"),
+    "kl": ("a KL divergence", "see vcbound pac-bayes"),
+    "compression": ("a compression set", "see vcbound compression"),
+    "stable": ("a stable learner with no message", "give {size} and {stable}, and no {bits}"),
 }
 
 
@@ -82,8 +117,9 @@ class Method(NamedTuple):
     lower: Callable[[Problem], Array] | None = None
     derived: bool = False  # Derived for this project, not published.
     caveat: str = ""
-    # The shadow samples that it can be given: k = 1 only, any whole k, or any whole m.
-    shadow: Literal["one", "ratio", "size"] | None = None
+    # The shadow samples that it can be given: k = 1 only, any whole k, or any whole m. With
+    # `given`, any whole k, which it never tunes.
+    shadow: Literal["one", "ratio", "size", "given"] | None = None
     extras: tuple[str, ...] = ()  # Its other free parameters.
     tuned_on_data: tuple[str, ...] = ()  # Those whose best value depends on r; "m" is the shadow.
     below_half: bool = False  # It speaks only if r < 1/2 and its bound is at most 1/2.
@@ -96,6 +132,10 @@ class Method(NamedTuple):
     may_exceed_one: bool = False  # If asked not to clip.
     side: str | None = None  # What it gives when no side is asked for.
     release: int = 1  # A later method comes last in a default list, so that columns stay in place.
+    takes: tuple[str, ...] = ()  # Parameters that it can be given, but never chooses.
+    entropy: str = ""  # The kind of entropy that will do in place of a growth function.
+    fewest: Callable[[Inputs], Real] = lambda inputs: 1  # The least N that these inputs allow.
+    accepts: Callable[[Problem, str], None] = lambda problem, name: None  # A part of `check`.
     condition: str = ""  # What `guard` demands, in words.
     # Raise a FieldError for a parameter at which the theorem is false: in these cases, or
     # anywhere along the scale of a plan's unknown.
@@ -106,7 +146,7 @@ class Method(NamedTuple):
     def parameters(self) -> tuple[str, ...]:
         """The free parameters, which are optimised when left out."""
         shadow = {"ratio": ("k",), "size": ("m",)}.get(self.shadow or "", ())
-        return (*shadow, *self.extras)
+        return (*shadow, *(FIELDS[name].title for name in self.extras))
 
     @property
     def conditions(self) -> list[str]:
@@ -121,13 +161,15 @@ class Method(NamedTuple):
         return [condition for condition, holds in conditions.items() if holds]
 
     def uses(self, field: str) -> bool:
-        return self.shadow is not None if field in ("k", "m") else field in self.extras
+        return (
+            self.shadow is not None if field in ("k", "m") else field in (*self.extras, *self.takes)
+        )
 
     def _advises(self, given: Collection[str]) -> bool:
         """The size of the test set belongs to the question, so a tuned one is only advice."""
         return (
             TARGETS[self.target].is_on_test_set
-            and self.shadow != "one"
+            and self.shadow in ("ratio", "size")
             and not {"k", "m"} & {*given}
         )
 
@@ -136,9 +178,15 @@ class Method(NamedTuple):
         fixed = {"m" if name == "k" else name for name in given}
         return self._advises(given) or not fixed.issuperset(self.tuned_on_data)
 
-    def is_post_hoc(self, problem: Problem) -> bool:
+    def is_post_hoc(self, problem: Problem) -> Array | bool:
         given = problem.fixed
-        return self._advises(given) or (self.tunes_on_r(given) and "tune_at" not in given)
+        if self._advises(given) or (self.tunes_on_r(given) and "tune_at" not in given):
+            return True
+        # A conditional entropy depends on the sample, and so does whatever is tuned on it.
+        return problem.complexity.has("conditional") & bool(set(self.extras) - given.keys())
+
+    def can_take(self, complexity: Complexity) -> Array | bool:
+        return complexity.has(self.needs or "growth") | complexity.has(self.entropy)
 
     def check(self, problem: Problem, side: str | None = None) -> None:
         """Raise a FieldError for the cases that this method cannot answer as asked."""
@@ -147,12 +195,15 @@ class Method(NamedTuple):
             raise FieldError("method", name, self.evidence.wanted)
         if side in ("lower", "both") and self.lower is None:
             raise FieldError("side", side, f"{name} has no lower bound")
-        if self.needs and not problem.complexity.has(self.needs):
-            raise FieldError("method", name, "needs {}; {}".format(*NEEDS[self.needs]))
+        if not np.all(fits := self.can_take(problem.complexity)):
+            rows = np.flatnonzero(~np.broadcast_to(fits, N.shape))
+            rule = "needs {}; {}".format(*NEEDS[self.needs or "growth"])
+            raise FieldError("method", name, problem.complexity.refusal(rows[0]) or rule, rows)
+        self.accepts(problem, name)
         require(self.least_samples <= N, "N", N, f"{name} needs at least {self.least_samples}")
         limit = f"{name} sums exact tails and takes at most {self.most_samples:,}"
         require(self.most_samples >= N, "N", N, limit)
-        if "m" in fixed and self.shadow in ("one", "ratio"):
+        if "m" in fixed and self.shadow in ("one", "ratio", "given"):
             field, m, whole_N = "k" if "k" in fixed else "m", fixed["m"], N.astype(np.int64)
             if self.shadow == "one":
                 require(m == whole_N, field, fixed[field], f"{name} holds only for k = 1")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..complexity.finite import Finite
 from ..numerics.arrays import Array, Real
 from ..numerics.inverses import largest_probability
 from ..numerics.rounding import pad_down, pad_up
@@ -27,7 +26,6 @@ def holdout_lower(N: Real, j: Real, nats: Real) -> Array:
 
 def union_nats(problem: Problem) -> Array:
     """ln(H/epsilon). The cap on T is no help: rules that agree on a sample can differ in risk."""
-    assert isinstance(problem.complexity, Finite)
     return problem.nats + problem.complexity.log_size
 
 

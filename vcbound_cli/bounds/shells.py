@@ -65,4 +65,5 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         caveat="True only if every shell is. With no shell it is the global bound.",
         compute=compute,
         lower=None,
+        entropy="",
     )

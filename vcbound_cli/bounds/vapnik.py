@@ -33,6 +33,7 @@ VAPNIK = Method(
     formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
     source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
     compute=closed_form(vapnik),
+    entropy="annealed",
 )
 PESSIMISTIC = Method(
     "vapnik-pessimistic",
@@ -43,4 +44,5 @@ PESSIMISTIC = Method(
     formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
     source="Vapnik 1998",
     compute=closed_form(vapnik_pessimistic),
+    entropy="annealed",
 )

@@ -1,4 +1,4 @@
-"""The commands that answer one case: inductive, transductive and relative."""
+"""The commands that answer one case: each for a family of methods."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ..report.rows import input_columns
 from ..solve.ranking import ranked
 from .gate import BoundOutput
 from .messages import remarks
-from .options import CASE, OUTPUT, command
+from .options import CASE, OUTPUT, PRIOR, command
 from .params import Params
 
 
@@ -21,7 +21,8 @@ def answer_one(params: Params, family: str) -> None:
 @command(
     "Bound the error on new data.",
     CASE,
-    "method best tune_at k m alpha zeta side no_clip fail_above",
+    PRIOR,
+    "entropy mean_entropy method best tune_at k m alpha zeta side no_clip fail_above",
     OUTPUT,
 )
 def inductive(params: Params) -> None:
@@ -41,7 +42,8 @@ def inductive(params: Params) -> None:
 @command(
     "Bound the error on a test set of a given size.",
     CASE,
-    "method best tune_at k m level fail_above",
+    PRIOR,
+    "entropy method best tune_at k m level fail_above",
     OUTPUT,
 )
 def transductive(params: Params) -> None:
@@ -61,7 +63,8 @@ def transductive(params: Params) -> None:
 @command(
     "The same by Catoni's relative bound, for large N.",
     CASE,
-    "method best tune_at k m level fail_above",
+    PRIOR,
+    "entropy method best tune_at k m level fail_above",
     OUTPUT,
 )
 def relative(params: Params) -> None:
@@ -76,3 +79,46 @@ def relative(params: Params) -> None:
       vcbound relative -N 1e6 -h 10 -e 0.01 -r 0.2
     """
     answer_one(params, "relative")
+
+
+@command(
+    "Bound a randomised classifier, from a KL divergence.",
+    "N kl r1 errors epsilon delta draws draws_epsilon lambda_ k m method best fail_above",
+    OUTPUT,
+)
+def pac_bayes(params: Params) -> None:
+    """Bound the true risk of a randomised classifier, which draws a rule from a posterior for each
+    prediction.
+
+    Give its mean training loss as -r, and the KL divergence from a prior that does not depend on
+    the N examples. If the loss was estimated by drawing from the posterior, say so with --draws.
+    Epsilon is the total: the estimate and any search over lambda are paid out of it. With -k, the
+    bound is on a test set, by Catoni's Theorem 2.5.
+
+    \b
+    Examples:
+      vcbound pac-bayes -N 55000 --kl 5144 -r 0.028 --draws 150000 -e 0.035
+      vcbound pac-bayes -N 1000 --kl 10 -r 0.2 -k 4
+    """
+    params.need("kl", "give the KL divergence of the posterior from the prior, in nats")
+    answer_one(params, "pac-bayes")
+
+
+@command(
+    "Bound a rule that a few training examples determine.",
+    "N size errors r1 bits stable epsilon delta method best fail_above",
+    OUTPUT,
+)
+def compression(params: Params) -> None:
+    """Bound the true risk of a rule that can be rebuilt from a few of its N training examples.
+
+    --size counts those examples, such as the support vectors, and --errors the rule's errors on the
+    others. Anything more that the rebuilding needs is a message of --bits. With --stable, which
+    vcbound takes on your word, the much tighter bound of Campi and Garatti applies.
+
+    \b
+    Example:
+      vcbound compression -N 1000 --size 20 --errors 5 --stable
+    """
+    params.need("size", "give the number of examples that the rule can be rebuilt from")
+    answer_one(params, "compression")

@@ -8,7 +8,7 @@ from ..report.rows import columns, input_columns
 from ..report.scores import HoldoutReport
 from .gate import BoundOutput
 from .messages import remarks
-from .options import OUTPUT, PREDICTIONS, READING, command, option
+from .options import OUTPUT, PREDICTIONS, PRIOR, READING, command, option
 from .params import Params
 
 
@@ -33,7 +33,9 @@ def _from_predictions(params: Params, path: str, output: BoundOutput) -> None:
 
 @command(
     "Bound the true error of a model from its test score.",
-    "N epsilon delta r1 errors class_size side",
+    "N epsilon delta r1 errors class_size",
+    PRIOR,
+    "side",
     PREDICTIONS,
     option(
         "--metric",

@@ -21,7 +21,10 @@ _MODULES = {
     "relative": "family",
     "holdout": "holdout",
     "difference": "difference",
+    "pac-bayes": "family",
+    "compression": "family",
     "local": "local",
+    "growth": "growth",
     "entropy": "entropy",
     "sweep": "sweep",
     "plan": "plan",
@@ -56,7 +59,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _MODULES:
-            return getattr(import_module(f".{_MODULES[cmd_name]}", __package__), cmd_name)
+            return getattr(
+                import_module(f".{_MODULES[cmd_name]}", __package__), cmd_name.replace("-", "_")
+            )
         if not ctx.resilient_parsing:
             ctx.fail(f"no command {cmd_name!r}{suggest(cmd_name, _MODULES) or '; see --help'}")
         return None

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 
 import click
 from click.shell_completion import CompletionItem
 
 from ..bounds.catalogue import METHODS
+from ..complexity.named import CLASSES
 from ..errors import FieldError, quote
 from ..inputs.case import FIELDS
-from ..inputs.field import Field
+from ..inputs.field import ENTROPY_KINDS, Field
 from ..report.columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS
 from ..report.writers import WRITERS
 from ..solve.question import FAMILIES, SIDES
@@ -54,19 +56,36 @@ def file_option(flags: str, help: str) -> click.Option:
     return click.Option(flags.split(), metavar="FILE", type=FILE, help=help)
 
 
+def _complete_class(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    starts = {
+        re.sub(r"(?<=:)[A-Z0-9].*|(?<==).*", "", kind.usage): kind.usage
+        for kind in CLASSES.values()
+    }
+    return [
+        CompletionItem(start, help=starts[start]) for start in starts if start.startswith(typed)
+    ]
+
+
+def _complete_kind(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    return [CompletionItem(f"{kind}:") for kind in ENTROPY_KINDS if kind.startswith(typed)]
+
+
 def _of_field(field: Field) -> click.Option:
+    if field.is_switch:
+        return flag(" ".join(field.flags), field.help)
+    completers = {"NAME": complete_method, "CLASS": _complete_class, "KIND:H": _complete_kind}
     return click.Option(
         [*field.flags, field.name],
         metavar=field.metavar or None,
         type=click.Choice(field.choices) if field.choices else str,
         help=field.help,
         multiple=field.repeats,
-        shell_complete=complete_method if field.metavar == "NAME" else None,
+        shell_complete=completers.get(field.metavar),
     )
 
 
 _SHARED = (
-    *map(_of_field, FIELDS.values()),
+    *(_of_field(field) for field in FIELDS.values() if field.is_text),
     option("--delta", "P", "Another name for --epsilon."),
     choice("--family", list(FAMILIES), "Whose methods to run.  [default: inductive]"),
     click.Option(
@@ -132,6 +151,7 @@ _SHARED = (
     ),
 )
 CASE = "N h epsilon delta r1 errors growth class_size rule_class"
+PRIOR = "bits nats prior_mass"
 PREDICTIONS = "predictions label features ignore positive threshold skip_incomplete"
 READING = "decimal encoding no_header_row"
 OUTPUT = "format digits columns no_header output"
@@ -139,7 +159,10 @@ OUTPUT = "format digits columns no_header output"
 
 # What sweep and plan take: every input of a case.
 ANY_CASE = " ".join(
-    [CASE, *(n for n, f in FIELDS.items() if f.role != "goal" and n not in CASE.split())]
+    [
+        CASE,
+        *(n for n, f in FIELDS.items() if f.is_text and f.role != "goal" and n not in CASE.split()),
+    ]
 )
 
 

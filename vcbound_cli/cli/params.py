@@ -64,9 +64,10 @@ class Params:
         """The inputs of the cases. Without `lists`, each is one number."""
         axes = {}
         for name, field in FIELDS.items():
-            if field.role == "setting" or (text := self.text(name)) is None:
+            if field.role == "setting" or name not in self:
                 continue
-            if not (lists or field.is_word) and ("," in text or ":" in text):
+            text = "yes" if field.is_switch else self.text(name) or ""
+            if field.is_list(text) and not lists:
                 rule = (
                     "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
                 )

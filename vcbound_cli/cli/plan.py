@@ -18,10 +18,11 @@ from .params import Params
     "The examples, or the class size, that a goal takes.",
     click.Option(
         ["--solve"],
-        type=click.Choice(UNKNOWNS),
+        metavar="INPUT",
+        type=click.Choice([name.replace("_", "-") for name in UNKNOWNS]),
         default="N",
         show_default=True,
-        help="Find the least N or epsilon, or the largest h or r1.",
+        help=f"The input to find: {', '.join(UNKNOWNS).replace('_', '-')}.",
     ),
     "target gap true_risk power",
     ANY_CASE,
@@ -44,10 +45,13 @@ def plan(params: Params) -> None:
     grid, output, unknown = (
         params.grid(lists=True),
         BoundOutput(params),
-        params.text("solve") or "N",
+        (params.text("solve") or "N").replace("-", "_"),
     )
     run = PlanRun(params.request(), unknown, grid, remarks())
-    goal, fixed = "gap" if "gap" in params else "target", input_columns(grid.given, ["given"])
+    goal, fixed = (
+        "gap" if "gap" in params else "target",
+        input_columns([*grid.given, unknown], ["given"]),
+    )
     kind = PowerReport if "true_risk" in params else PlanReport
     if "true_risk" in params:
         fixed = columns("errors power") + input_columns(grid.varying, ["varying"]) + fixed

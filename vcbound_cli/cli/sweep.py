@@ -75,6 +75,7 @@ def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> 
             if not (is_pair and c in map(file.columns.get, _OF_A_PAIR))
         }
         extra += passed_columns(shown, ["difference", "verdict"] if is_pair else [])
+        extra += columns("r1_bound" if "draws" in file.columns and "draws" in file.fields else "")
         extra += columns("epsilon_share selected" if "select" in params else "")
         extra += columns("epsilon_share" if file.stores("epsilon_share") else "")
         passed = [field for field, column in file.columns.items() if column in file.passed.values()]

@@ -15,13 +15,22 @@ from ..numerics.tails import LN2
 ALL = slice(None)
 
 
+def spelled(numbers: Array) -> Array:
+    """As text that reads back to the same numbers."""
+    distinct, place = np.unique(numbers, return_inverse=True)
+    return np.array([repr(x).removesuffix(".0") for x in distinct.tolist()], object)[place]
+
+
 class Complexity(Rowwise, ABC):
     """The complexity of each case of a batch."""
 
     words: ClassVar[tuple[str, ...]] = ()  # How its spellings begin.
     companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with the one that gives it.
+    reads: ClassVar[tuple[str, ...]] = ()  # Parameters that it has a use for, whatever the method.
     traits: tuple[str, ...] = ()  # What a method may need of it.
+    is_concave = True  # Whether T is, so that a search may stop at the first minimum.
     h: Array | None = None
+    log_size: Real = 0.0  # ln H, with the trait `finite`.
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
     assumption = "The class of rules was fixed before the examples were seen."
 
@@ -50,6 +59,14 @@ class Complexity(Rowwise, ABC):
     def has(self, trait: str) -> Array | bool:
         return trait in self.traits
 
+    def refusal(self, row: int) -> str:
+        """Why a method cannot take it, where it knows better than the method does."""
+        return ""
+
+    def details(self) -> dict[str, Array]:
+        """What a row should say of it, besides its spelling."""
+        return {}
+
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
         """T(n), for all cases or some rows of them. Only the trait `growth` promises one."""
         raise NotImplementedError
@@ -59,6 +76,11 @@ class Growth(Complexity):
     """A limit on the labellings of n points, which is never above 2^n."""
 
     traits: tuple[str, ...] = ("growth", "capacity")
+    classes = 2
+
+    def known_vc_dimension(self) -> Real:
+        """Where floats could not tell the count from 2^n just past it."""
+        return None
 
     @abstractmethod
     def log_count(self, n: Real, rows: Array | slice) -> Real:

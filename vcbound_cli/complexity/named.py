@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..errors import FieldError, suggest
+from ..errors import FieldError
 from ..inputs.case import QUANTITIES, Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import same
@@ -17,7 +17,7 @@ CLASSES: dict[str, type[NamedClass]] = {}
 
 
 class NamedClass(Growth):
-    """One class for the whole batch, written `name` or `name:P`."""
+    """One class for the whole batch, written `name` or `name:...`; as it stands, `name:P`."""
 
     name: ClassVar[str]
     usage: ClassVar[str]
@@ -41,8 +41,11 @@ class NamedClass(Growth):
     def read(cls, word: str, rest: str) -> dict[str, str]:
         return {"rule_class": f"{word}:{rest}" if rest else word}
 
+    def arguments(self) -> str:
+        return str(self.features or "")
+
     def spell(self, size: int) -> Array:
-        return same(f"{self.name}:{self.features}" if self.features else self.name, size)
+        return same(":".join(filter(None, [self.name, self.arguments()])), size)
 
     def describe(self) -> str:
         where = {0: "a line", 1: "1 feature"}.get(self.features, f"{self.features} features")
@@ -52,9 +55,13 @@ class NamedClass(Growth):
 def named_class(text: str) -> NamedClass:
     name, colon, sizes = str(text).strip().lower().partition(":")
     if name not in CLASSES or (":" in CLASSES[name].usage) != bool(colon):
-        usages = [kind.usage for kind in CLASSES.values()]
-        rule = f"must be one of {', '.join(usages)}, with P the number of features"
-        raise FieldError("rule_class", text, rule + suggest(name, usages))
+        from difflib import get_close_matches
+
+        if nearest := get_close_matches(name[:100], CLASSES, n=1):
+            rule = f"is no class; did you mean {CLASSES[nearest[0]].usage!r}?"
+        else:
+            rule = f"must be one of {', '.join(kind.usage for kind in CLASSES.values())}"
+        raise FieldError("rule_class", text, rule)
     try:
         return CLASSES[name](sizes)
     except FieldError as error:
@@ -79,3 +86,13 @@ class Stumps(NamedClass, usage="stumps:P"):
 class Halfspaces(NamedClass, usage="halfspaces:P"):
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return LN2 + log_binomial_sum(n - 1, self.features)  # Cover 1965
+
+    def known_vc_dimension(self) -> Real:
+        return self.features + 1
+
+
+class Boxes(NamedClass, usage="boxes:P"):
+    """The positive label inside an axis-parallel box."""
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        return self.features * np.log1p(n * (n + 1) / 2)

@@ -28,6 +28,7 @@ class Unchosen(Complexity):
 class FoldModels(Complexity):
     """A model for each setting and fold. They share epsilon equally."""
 
+    traits = ("folds",)
     assumption = "Every setting that was tried is listed."
 
     def __init__(self, settings: int, folds: int) -> None:

@@ -37,6 +37,9 @@ class VCDimension(Growth):
     def describe(self) -> str:
         return f"VC dimension h = {self.h[0]:.0f}{_REMARKS[self.growth]}"
 
+    def known_vc_dimension(self) -> Real:
+        return self.h if self.growth == "sauer" else None
+
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         h = self.h[rows]
         if self.growth == "sauer":

@@ -5,12 +5,21 @@ A grid varies them in this order, the first slowest.
 
 # The annotations are the declarations, so they must be evaluated.
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from ..numerics.arrays import Array
-from .field import ClassSize, Field, Number
-from .quantities import DEFAULT_EPSILON, MOST_K, MOST_SAMPLES, count, probability, real, share
+from .field import ClassSize, Field, Function, KindAndNumber, Number, Switch
+from .quantities import (
+    DEFAULT_EPSILON,
+    MOST_K,
+    MOST_SAMPLES,
+    count,
+    in_nats,
+    probability,
+    real,
+    share,
+)
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -29,7 +38,7 @@ class Case(TypedDict, total=False):
     N: Annotated[ArrayLike, Number(
         "N", "Number of examples: 1000, 1e6.",
         flags="-N -n --samples", label="training examples $N$", symbol="$N$",
-        unknown="The fewest examples N",
+        unknown="The fewest examples N", seeks_least=True,
     ).within(count(1, MOST_SAMPLES))]
     h: Annotated[ArrayLike, Number(
         "H", "VC dimension of the class of rules.",
@@ -41,19 +50,64 @@ class Case(TypedDict, total=False):
         f"  [default: {DEFAULT_GROWTH}]", choices=VC_GROWTHS,
     )]
     class_size: Annotated[ArrayLike, ClassSize(
-        "SIZE", "Number of rules in a finite class: 500, 1e40, 2^256.",
+        "SIZE", "Number of rules in a finite class: 500, 1e40, 2^100.5, e^5000.",
         gives="complexity", label=r"class size, $\log_2 H$", symbol="$H$",
     )]
     rule_class: Annotated[str, Field(
-        "CLASS", "A class in place of -h: thresholds, intervals, stumps:P, halfspaces:P, on P "
-        "features.", flags="--class", gives="complexity",
+        "CLASS", "A class in place of -h, on P features: thresholds, intervals, stumps:P, "
+        "halfspaces:P, boxes:P, tree:splits=S,features=P (or leaves=, depth=), "
+        "forest:trees=T,splits=S,features=P, linear:features=P (and nonzero=U), natarajan:dim=D, "
+        "relu:784-100-10. Add classes=C for more than two labels.",
+        flags="--class", gives="complexity",
+    )]
+    kl: Annotated[ArrayLike, Number(
+        "NATS", "The KL divergence of the posterior from the prior, in nats.",
+        gives="complexity", column="given", release=2, label="KL (nats)", symbol="KL",
+        unknown="The largest KL",
+    ).within(in_nats())]
+    size: Annotated[ArrayLike, Number(
+        "COUNT", "The training examples that the rule can be rebuilt from.",
+        gives="complexity", column="given", release=2, label="compression size",
+        unknown="The largest compression set",
+    ).within(count(0, MOST_SAMPLES))]
+    stable: Annotated[bool, Switch(
+        "", "Training on any subsample that holds the kept and the misclassified examples gives "
+        "the same rule, and the same such examples.", release=2, yields_to="complexity",
+    )]
+    bits: Annotated[ArrayLike, Number(
+        "B", "The length of the rule in a prefix-free code that was fixed in advance; with --size, "
+        "of the message.", gives="complexity", column="given", release=2,
+        label="code length (bits)", unknown="The longest code, in bits,",
+    ).within(in_nats())]
+    nats: Annotated[ArrayLike, Number(
+        "X", "The same in nats: the rule has prior weight e^-X.",
+        gives="complexity", column="given", release=2, label="code length (nats)",
+        unknown="The longest code, in nats,",
+    ).within(in_nats())]
+    prior_mass: Annotated[ArrayLike, Number(
+        "P", "The same as the rule's weight under a prior that was fixed in advance.",
+        gives="complexity", column="given", release=2, label="prior weight",
+        unknown="The least prior weight", seeks_least=True,
+    ).within(probability()._replace(high=1, rule="must be above 0 (at least 1e-300), up to 1"))]
+    entropy: Annotated[ArrayLike, KindAndNumber(
+        "KIND:H", "H bounds ln of the labellings of the N + m points; needs -k. KIND is worst, "
+        "annealed, observed or conditional, and decides which methods apply.",
+        gives="complexity", release=2, label="entropy $H$", unknown="The largest entropy",
+    )]
+    mean_entropy: Annotated[ArrayLike, Number(
+        "H", "With a conditional entropy, its mean over samples, for catoni-4.6 and 4.7.",
+        role="parameter", column="given", release=2, yields_to="complexity", label="mean entropy",
+    ).within(in_nats())]
+    log_growth: Annotated[Callable[[int], float], Function(
+        "", "ln of the most labellings that the class can give n points.",
+        gives="complexity", release=2,
     )]
     epsilon: Annotated[ArrayLike, Number(
         "P", "Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
         f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
         flags="-e --epsilon", aliases="delta eps \N{GREEK SMALL LETTER EPSILON}",
         label=r"failure probability $\epsilon$", symbol=r"$\epsilon$",
-        unknown="The least failure probability epsilon",
+        unknown="The least failure probability epsilon", seeks_least=True,
     ).within(probability())]
     r1: Annotated[ArrayLike, Number(
         "RATE", "Observed error rate: 0.2, 20%, 44/569.",
@@ -66,15 +120,27 @@ class Case(TypedDict, total=False):
     only_a: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which A errs and B does not.",
         gives="evidence", release=2, label="errors of A alone",
+        unknown="The most errors of A alone",
     ).within(count(0, MOST_SAMPLES))]
     only_b: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which B errs and A does not.",
         release=2, yields_to="evidence", label="errors of B alone",
+        unknown="The fewest errors of B alone", seeks_least=True,
     ).within(count(0, MOST_SAMPLES))]
     disagreement: Annotated[ArrayLike, Number(
         "RATE", "The share of all N + m points, training and test, on which A and B differ.",
         role="parameter", column="given", release=2, yields_to="evidence",
+        unknown="The largest disagreement",
     ).within(share())]
+    draws: Annotated[ArrayLike, Number(
+        "COUNT", "The training loss is the mean over so many independent draws from the posterior.",
+        role="parameter", column="given", release=2, yields_to="complexity",
+        unknown="The fewest draws", seeks_least=True,
+    ).within(count(1, MOST_SAMPLES))]
+    draws_epsilon: Annotated[ArrayLike, Number(
+        "P", "The part of epsilon that pays for that estimate.  [default: a tenth]",
+        role="parameter", column="given", release=2, yields_to="complexity",
+    ).within(probability())]
     k: Annotated[ArrayLike, Number(
         "K", "The shadow (or test) sample has kN points. Optimised when left out.",
         flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
@@ -97,6 +163,12 @@ class Case(TypedDict, total=False):
     level: Annotated[ArrayLike, Number(
         "I", "The same for catoni-5.4, from 1 to ln N.", role="parameter", column="given",
     ).within(count(1, 27))]
+    lambda_: Annotated[ArrayLike, Number(
+        "X", "Lambda of catoni-2007 and catoni-2.5, if you fixed it before seeing the data. Left "
+        "out, it is the best of a grid, which is paid for.",
+        aliases="\N{GREEK SMALL LETTER LAMDA}", role="parameter", column="given", release=2,
+        yields_to="complexity", label=r"$\lambda$", symbol=r"$\lambda$",
+    ).within(real(1e-30, 1e30, "must be above 0 (from 1e-30 to 1e30)"))]
     tune_at: Annotated[ArrayLike, Number(
         "RATE", "Make every choice at this rate, named before seeing the data, and evaluate at r1.",
         column="varying", label="rate tuned at",
@@ -115,7 +187,7 @@ class Goal(TypedDict, total=False):
 
     target: Annotated[ArrayLike, Number(
         "X", "The bound must be at most X.", role="goal", label="target for the bound",
-    ).within(probability())]
+    ).within(probability()._replace(low=-1))]  # A difference can be negative.
     gap: Annotated[ArrayLike, Number(
         "X", "The bound must be at most r1 + X.", role="goal", label="gap above $r_1$",
     ).within(probability())]

@@ -7,12 +7,14 @@ from typing import Literal
 
 import numpy as np
 
+from ..errors import FieldError, suggest
 from ..numerics.arrays import Array
-from .quantities import Quantity, log_class_size, unmasked
+from .quantities import Quantity, in_nats, log_class_size, unmasked
 from .ranges import Axis, parse_axis, parse_class_sizes
 
 # A `parameter` belongs to some methods, a `goal` to a plan, and a `setting` to the whole run.
 Role = Literal["given", "parameter", "goal", "setting"]
+ENTROPY_KINDS = ("worst", "annealed", "observed", "conditional")
 
 
 class Field:
@@ -28,7 +30,7 @@ class Field:
     an input of the first release.
     """
 
-    is_word = True
+    is_word, is_switch, is_text = True, False, True  # Only a program can give what is no text.
 
     def __init__(
         self,
@@ -46,17 +48,19 @@ class Field:
         choices: tuple[str, ...] = (),
         repeats: bool = False,
         release: int = 1,
+        seeks_least: bool = False,
         yields_to: str = "",
     ) -> None:
         self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
         self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
-        self.name, self.label, self.symbol = "", label, symbol
+        self.name, self.label, self.symbol, self.seeks_least = "", label, symbol, seeks_least
         self.release, self.yields_to = release, yields_to or (gives if release > 1 else "")
         self.flags, self.columns = flags.split(), aliases.split()
 
     def declare(self, name: str) -> Field:
-        self.name, self.label, self.symbol = name, self.label or name, self.symbol or name
-        self.flags = self.flags or ["--" + name.replace("_", "-")]
+        self.name, self.title = name, name.rstrip("_")  # `lambda` can be no keyword.
+        self.label, self.symbol = self.label or self.title, self.symbol or self.title
+        self.flags = self.flags or ["--" + self.title.replace("_", "-")]
         spellings = (flag.lstrip("-").lower().replace("-", "_") for flag in self.flags)
         self.columns = list(dict.fromkeys([*spellings, *self.columns]))
         return self
@@ -64,6 +68,9 @@ class Field:
     def axis(self, text: str) -> Axis:
         """The values that an option's text stands for."""
         return Axis.of(self.array(text).ravel())
+
+    def is_list(self, text: str) -> bool:
+        return not self.is_word and ("," in text or ":" in text)
 
     def array(self, values: object) -> Array:
         """A program's values, checked."""
@@ -76,6 +83,14 @@ class Field:
     def position(self, values: Array) -> Array:
         """Where the values lie along the axis of a figure."""
         return values.astype(float)
+
+
+class Switch(Field):
+    is_switch = True
+
+
+class Function(Field):
+    is_text = False
 
 
 class Number(Field):
@@ -118,3 +133,33 @@ class ClassSize(Field):
 
     def position(self, values: Array) -> Array:
         return np.array([log_class_size(size) / math.log(2) for size in values])
+
+
+class KindAndNumber(Field):
+    """Text such as `observed:41.5`, whose number may be a list or a range."""
+
+    is_word = False
+    _NUMBER = in_nats("entropy")
+
+    @classmethod
+    def split(cls, text: str) -> tuple[str, float]:
+        kind, colon, number = text.strip().lower().partition(":")
+        if kind not in ENTROPY_KINDS or not colon:
+            rule = f"must be KIND:H, where KIND is one of {', '.join(ENTROPY_KINDS)}"
+            raise FieldError("entropy", text, rule + suggest(kind, set(ENTROPY_KINDS) - {kind}))
+        return kind, cls._NUMBER.parse(number)
+
+    def is_list(self, text: str) -> bool:
+        return super().is_list(text.partition(":")[2])
+
+    def axis(self, text: str) -> Axis:
+        kind, _, numbers = text.partition(":")
+        if not self.is_list(text):
+            return super().axis(text)
+        return parse_axis(self._NUMBER, numbers).as_text(f"{kind}:")
+
+    def array(self, values: object) -> Array:
+        return unmasked(self.name, values).astype(str).astype(object)
+
+    def position(self, values: Array) -> Array:
+        return np.array([self.split(text.partition("@")[0])[1] for text in values])

@@ -121,19 +121,23 @@ def probability(name: str = "") -> Quantity:
     return Quantity(name, "rate", 1e-300, math.nextafter(1, 0), rule)
 
 
+def in_nats(name: str = "") -> Quantity:
+    return Quantity(name, "real", 0, 1e12, "must be a number from 0 to 1e12")
+
+
 def real(low: float, high: float, rule: str) -> Quantity:
     return Quantity("", "real", low, high, rule)
 
 
-_POWER = re.compile(r"([0-9]{1,18})(?:\^|\*\*)([0-9]{1,13})")
+_POWER = re.compile(r"([0-9]{1,18}|e)(?:\^|\*\*)([0-9]{1,13}(?:\.[0-9]{1,18})?)")
 _SCIENTIFIC = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})")
 
 
 def log_class_size(text: str) -> float:
-    """ln H for a number of rules written as 500, 1e40 or 2^100000. H itself is never formed."""
+    """ln H for a number of rules written as 1e40, 2^100.5 or e^5000. H itself is never formed."""
     text = text.strip()
-    if (match := _POWER.fullmatch(text)) and int(match[1]) >= 1:
-        return int(match[2]) * math.log(int(match[1]))
+    if (match := _POWER.fullmatch(text)) and match[1].strip("0"):
+        return float(match[2]) * (1 if match[1] == "e" else math.log(int(match[1])))
     if (match := _SCIENTIFIC.fullmatch(text)) and float(match[1]) > 0 and int(match[2]) > 40:
         return math.log(float(match[1])) + int(match[2]) * math.log(10)
     ratio = read_decimal(text)

@@ -30,7 +30,7 @@ class Axis:
     """The values of one option, in order."""
 
     def __init__(self, runs: Sequence[_Run], *, log: bool = False) -> None:
-        self._runs = [run for run in runs if run.length]
+        self.runs = [run for run in runs if run.length]
         self.log = log
         self.size = sum(run.length for run in runs)
 
@@ -40,7 +40,7 @@ class Axis:
 
     def at(self, index: Array) -> Array:
         result, start = None, 0
-        for run in self._runs:
+        for run in self.runs:
             inside = (index >= start) & (index < start + run.length)
             values = run.at(index[inside] - start)
             if result is None:
@@ -50,12 +50,18 @@ class Axis:
         assert result is not None
         return result
 
+    def as_text(self, prefix: str = "") -> Axis:
+        def texts(run: _Run) -> _Run:
+            return _Run(run.length, lambda i: prefix + run.at(i).astype(str).astype(object))
+
+        return Axis(list(map(texts, self.runs)), log=self.log)
+
     def values(self) -> Array:
         return self.at(np.arange(self.size))
 
     def ends(self) -> Array:
         """The first and the last value of each run, among which are the least and the greatest."""
-        return np.concatenate([run.at(np.array([0, run.length - 1])) for run in self._runs])
+        return np.concatenate([run.at(np.array([0, run.length - 1])) for run in self.runs])
 
 
 def _linear(quantity: Quantity, text: str, parts: list[str]) -> _Run:
@@ -139,13 +145,9 @@ def parse_class_sizes(text: str) -> Axis:
     for item in text.split(","):
         if ":" in item:
             axis = parse_axis(ends, item)
-            runs.append(_Run(axis.size, _as_text(axis)))
+            runs += axis.as_text().runs
             log |= axis.log
         else:
             log_class_size(item)
             runs.append(_Run(1, np.array([item.strip()], object).__getitem__))
     return Axis(runs, log=log)
-
-
-def _as_text(axis: Axis) -> Callable[[Array], Array]:
-    return lambda i: axis.at(i).astype(str).astype(object)

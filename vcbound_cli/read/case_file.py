@@ -12,13 +12,16 @@ from ..problem import missing_field, rivals
 from .case_page import CasePage, Layout
 from .reader import Table
 
-_NAMES = {name: f.columns for name, f in FIELDS.items() if f.role in ("given", "parameter")}
+_NAMES = {
+    name: f.columns for name, f in FIELDS.items() if f.is_text and f.role in ("given", "parameter")
+}
 _NAMES |= {"capacity": ["capacity"], "method": ["method"]}
 _LATER = {name for name, field in FIELDS.items() if field.release > 1}
 WANTED = [name for field, names in _NAMES.items() if field not in _LATER for name in names]
 _MOST_FILLS = 10**4
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
 _RESULTS |= {"selected", "epsilon_share"}
+_RESULTS |= {"r1_bound"}
 _OF_A_PAIR = {"difference", "verdict"}
 _OPTIONS_ONLY = {
     key: f.flags[0] for f in FIELDS.values() if f.role == "setting" for key in f.columns
@@ -82,7 +85,10 @@ class CaseFile(Source):
         """A later input counts only if no earlier one gives the same thing."""
         fields = super().fields
         settled = {FIELDS[name].gives for name in fields - _LATER} - {""}
-        fields -= {n for n in self.columns.keys() & _LATER if FIELDS[n].yields_to in settled}
+        if not self.is_output:  # There `h` is a column whether or not it is filled.
+            fields -= {n for n in self.columns.keys() & _LATER if FIELDS[n].yields_to in settled}
+        elif not self.stores("verdict"):
+            fields -= {n for n in self.columns.keys() & _LATER if FIELDS[n].yields_to == "evidence"}
         return fields | ({"class_size"} if "capacity" in self.columns else set())
 
     def _passed_columns(self) -> dict[str, int]:

@@ -133,8 +133,9 @@ class CasePage(Page):
             self._read_later(field, own)
         if file.names_methods and file.is_output:
             has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
+            upper = "upper" if "verdict" in file.table.keys else ""  # A pair has two by default.
             self._read(
-                "side", np.array(["", "", "lower", "both"])[has_upper + 2 * has_lower].tolist()
+                "side", np.array(["", upper, "lower", "both"])[has_upper + 2 * has_lower].tolist()
             )
             for name in (n for n, field in FIELDS.items() if field.column == "given"):
                 if "details" in file.table.keys and name not in self.values:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from ..errors import FieldError
@@ -30,6 +30,20 @@ class Style(NamedTuple):
     columns: str | None = None  # Those that the user picked.
     terminal: bool = False
     provenance: Provenance = Provenance("", (), {})
+
+
+def gathered(
+    blocks: Iterable[R], size: Callable[[R], int], join: Callable[[list[R]], R]
+) -> Iterator[R]:
+    """Pages of many blocks, so that a table lines up and still takes bounded memory."""
+    page: list[R] = []
+    for block in blocks:
+        page.append(block)
+        if sum(map(size, page)) >= 10_000:
+            yield join(page)
+            page = []
+    if page:
+        yield join(page)
 
 
 class Report(ABC, Generic[R]):

@@ -150,7 +150,7 @@ def plot_plans(figure: Figure, rows: Results, logs: Collection[str] | None, unkn
     def fill(panel: _Panel) -> None:
         for number in range(len(panel.names)):
             panel.curve(number, panel.rows.detail(unknown))
-        if unknown in ("N", "epsilon"):
+        if FIELDS[unknown].seeks_least and panel.rows.detail(unknown).min() > 0:
             panel.axes.set_yscale("log")
 
     _panels(figure, rows, logs, FIELDS[unknown].label, fill)

@@ -24,8 +24,11 @@ _SAID_ELSEWHERE = columns(
 
 
 def _settings(rows: Results) -> TableColumn:
-    parts = zip(*(column.cells(rows, 3) for column in columns("k m alpha level")), strict=True)
-    named = ({"k": k, "m": "" if k else m, "alpha": a, "level": i} for k, m, a, i in parts)
+    parts = zip(*(c.cells(rows, 3) for c in columns("k m alpha level best_lambda")), strict=True)
+    named = (
+        {"k": k, "m": "" if k else m, "alpha": a, "level": i, "lambda": x}
+        for k, m, a, i, x in parts
+    )
     return TableColumn(
         "with", [" ".join(f"{n}={v}" for n, v in each.items() if v) for each in named]
     )

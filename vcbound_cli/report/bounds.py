@@ -3,20 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import methodcaller
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..bounds.method import TEST_ERROR
-from ..inputs.case import FIELDS
+from ..complexity import KINDS
+from ..inputs.case import FIELDS, QUANTITIES
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..numerics.rounding import round_up
 from ..solve.question import Question
 from ..solve.results import Results, concatenate
-from .base import Report, Style
+from .base import Report, Style, gathered
 from .columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS, Column
-from .rows import CASE, COLUMNS, DETAILS, STANDARD, columns, constant, given, percent, retitled
+from .rows import (
+    CASE,
+    COLUMNS,
+    DETAILS,
+    STANDARD,
+    columns,
+    constant,
+    given,
+    input_columns,
+    is_about_pairs,
+    pair_columns,
+    percent,
+    retitled,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,7 +40,6 @@ ADAPTIVE = (
     "This holds only if no candidate was proposed or stopped by its score on these examples, as "
     "in a Bayesian search or with pruning."
 )
-_PAGE_ROWS = 10_000
 _SUFFIXES = {"bound": "", "lower": "_lower"}
 
 
@@ -42,18 +56,13 @@ class BoundReport(Report[Results]):
         self.answer = columns(
             {"lower": "lower", "both": "lower bound"}.get(question.side or "", "bound")
         )
-        self.in_heading = CASE  # Said once above a table, where all rows agree.
+        self.in_heading = [
+            *CASE,
+            *input_columns(KINDS, ["given"]),
+        ]  # Said once above a table, where all rows agree.
 
     def pages(self, blocks: Iterable[Results]) -> Iterator[Results]:
-        """Gathered, so that a table lines up and still takes bounded memory."""
-        page: list[Results] = []
-        for block in blocks:
-            page.append(block)
-            if sum(map(len, page)) >= _PAGE_ROWS:
-                yield concatenate(page)
-                page = []
-        if page:
-            yield concatenate(page)
+        return gathered(blocks, len, concatenate)
 
     def digits(self, page: Results) -> int:
         """The fewest that tell each case's bounds from each other and show their margins."""
@@ -147,9 +156,19 @@ class PlanReport(BoundReport):
     ) -> None:
         self.unknown, self.is_gap, self.goal = unknown, goal == "gap", given(goal, "goal")
         super().__init__(question, [self.goal, *extra] if varies else extra)
-        found = Column(unknown, "exact", COLUMNS[unknown].of)
-        self.columns = [found if column.title == unknown else column for column in self.columns]
-        self.answer, self.in_heading = [found], [*CASE, self.goal]
+        title = (
+            unknown if unknown in QUANTITIES else f"{unknown}_found"
+        )  # Else it is more than a number.
+        found = Column(title, "exact", methodcaller("detail", unknown))
+        own = (
+            pair_columns(question, self.columns[len(STANDARD) :])
+            if is_about_pairs(question)
+            else self.columns
+        )
+        self.columns = list(
+            dict.fromkeys([*(found if c.title == unknown else c for c in own), found])
+        )
+        self.answer, self.in_heading = [found], [*self.in_heading, self.goal]
         self.references: list[Results] = []  # Drawn, but not printed.
 
     def sentence(self, claim: str, page: Results) -> str:
@@ -192,7 +211,7 @@ class PowerReport(PlanReport):
         return [
             f"The smallest test that shows a true error rate of at most {goal or 'the goal'}, with "
             f"{percent(epsilon) if epsilon else '1 - epsilon'} confidence, and that a model whose "
-            f"true error rate is {risk or 'true_risk'} is likely enough to pass."
+            f"true error rate is {risk or 'as shown'} is likely enough to pass."
         ]
 
     def notes(self, rows: Results) -> list[str]:

@@ -17,8 +17,9 @@ LEAST_TABLE_DIGITS = 4
 
 R = TypeVar("R")
 # `exact` numbers are written in full, `up` and `down` ones rounded that way, and `near` ones to
-# nearest. A `word` is ours; `text` came from the user and must be made safe.
-Kind = Literal["exact", "up", "down", "near", "word", "text"]
+# nearest. A `rate` is exact for programs, and for people no longer than a bound. A `word` is ours,
+# and so is a `label`, which may hold a comma; `text` came from the user and must be made safe.
+Kind = Literal["exact", "rate", "up", "down", "near", "word", "label", "text"]
 
 
 class Column(Generic[R]):
@@ -28,16 +29,18 @@ class Column(Generic[R]):
         self, title: str, kind: Kind, of: Callable[[R], Array], is_key: bool = False
     ) -> None:
         self.title, self.kind, self.of, self.is_key = title, kind, of, is_key
-        self.is_number = kind not in ("word", "text")
+        self.is_number = kind not in ("word", "label", "text")
 
     def cells(self, rows: R, digits: int, empty: str = "", *, pad: bool = False) -> list[str]:
         """`pad` keeps trailing zeros, so that a table's numbers line up."""
 
         def write(values: Array) -> list[str]:
-            if self.kind == "exact":
+            if self.kind == "exact" or (
+                self.kind == "rate" and not (pad and _is_long(values, digits))
+            ):
                 texts = _exact(values)
             else:
-                if self.kind != "near":
+                if self.kind in ("up", "down"):
                     values = (round_up if self.kind == "up" else round_down)(values, digits)
                 texts = list(map(f"%{'#' if pad else ''}.{digits}g".__mod__, values.tolist()))
             for i in np.flatnonzero(is_blank(values)).tolist():
@@ -45,6 +48,10 @@ class Column(Generic[R]):
             return texts
 
         return _once_each(self.of(rows), write) if self.is_number else self.of(rows).tolist()
+
+
+def _is_long(values: Array, digits: int) -> bool:
+    return bool((round_up(values, digits) > values).any())
 
 
 def _exact(values: Array) -> list[str]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import RISK, TARGETS, TEST_ERROR
+from ..bounds.method import TARGETS, TEST_ERROR
 from ..numerics.rounding import error_counts
+from ..solve.question import Question
 from ..solve.ranking import best_rows
 from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .rows import COLUMNS, constant, percent
@@ -48,7 +50,7 @@ def heading(report: BoundReport, rows: Results) -> list[str]:
     facts = (
         (N := _same(rows, "N")) and f"N = {N} examples",
         one_class and rows.problem(0).complexity.describe(),
-        (r := _same(rows, "r1")) and f"training error r1 = {_short(r)}",
+        (r := _same(rows, "r1")) and f"{TARGETS[rows.target[0]].observed} = {_short(r)}",
     )
     winner = (rule := _same(rows, "rule")) and f"Winner: {rule}"
     lines = (f"{first}, {_confidence(rows)}.", ", ".join(filter(None, facts)), winner)
@@ -100,6 +102,55 @@ def answer(report: BoundReport, rows: Results, digits: int) -> str:
     return f"{confidence[0].upper()}{confidence[1:]}, {subject} is {limits}, by {best.method[0]}."
 
 
+def _when_it_would_speak(question: Question, rows: Results) -> list[str]:
+    """For the first case of which nothing at all can be said."""
+    silent = np.flatnonzero(
+        np.bincount(rows.case - rows.case.min(), ~(rows.bound >= 1))[rows.case - rows.case.min()]
+        == 0
+    )
+    methods = [m for m in question.methods if silent.size and m.name == rows.method[silent[0]]]
+    if not methods or "N" not in rows.given or "entropy" in rows.given:
+        return []
+    from ..solve.speaking import examples_needed
+
+    needed = examples_needed(Question((methods[0],)), rows.take(silent[:1]), [0.999, 0.5])
+    parts = [
+        f"about {N:,.0f} examples would bring it below {limit}"
+        for N, limit in zip(needed, ("1", "1/2"), strict=True)
+        if N
+    ]
+    which = (
+        ""
+        if (rows.case == rows.case[0]).all()
+        else f" in the first such case (N = {rows.N[silent[0]]})"
+    )
+    return (
+        [
+            f"The bound is vacuous{which}. At the same error rate, {', and '.join(parts)} "
+            f"({methods[0].name})."
+        ]
+        if parts
+        else []
+    )
+
+
+def _where_epsilon_went(rows: Results) -> list[str]:
+    lines, (whole, spent) = [], (_same(rows, title) for title in ("epsilon", "draws_epsilon"))
+    if whole and spent:
+        left = float(Fraction(whole) - Fraction(spent))
+        lines.append(
+            f"Of epsilon = {whole}, {spent} goes to the draws, which put the training loss at no "
+            f"more than r1_bound, and {left!r} to the theorem."
+        )
+    if "lambdas" in rows.details:
+        count = _same(rows.take(rows.details["lambdas"] > 0), "lambdas") or "a grid of"
+        lines.append(
+            f"lambda is the best of {count} values, each with an equal share of the theorem's "
+            "epsilon."
+        )
+    return lines
+
+
 def notes(report: BoundReport, rows: Results) -> list[str]:
     """A line for each kind of row that needs one."""
     lines, methods, late = [], rows.method, rows.choice == POST_HOC
@@ -117,9 +168,15 @@ def notes(report: BoundReport, rows: Results) -> list[str]:
             f"post-hoc ({_names(methods[late & ~advised])}): chosen or tuned after seeing r1, "
             f"which the theorem does not pay for. {report.in_advance} makes the choice in advance."
         )
-    lines += rounding(rows)
-    if report.question.target == TEST_ERROR and RISK in rows.target:
-        lines.append("vapnik bounds the true risk, and is shown for comparison.")
+    lines += _when_it_would_speak(report.question, rows) + rounding(rows)
+    lines += filter(
+        None, dict.fromkeys(TARGETS[target].note for target in dict.fromkeys(rows.target))
+    )
+    lines += _where_epsilon_went(rows)
+    if (about := report.question.target) and (others := rows.target != about).any():
+        names, short = _names(methods[others]), TARGETS[rows.target[others][0]].short
+        verbs = ("bound", "are") if ", " in names else ("bounds", "is")
+        lines.append(f"{names} {verbs[0]} the {short}, and {verbs[1]} shown for comparison.")
     lines += cautions(rows) + origins(rows)
     if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
         lines.append(

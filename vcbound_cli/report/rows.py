@@ -9,9 +9,11 @@ from operator import attrgetter, methodcaller
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..evidence.pair import Pair
 from ..inputs.case import FIELDS
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank, map_texts
+from ..solve.question import Question
 from ..solve.results import Results
 from .columns import Column, Kind
 
@@ -27,7 +29,9 @@ def _details(titles: str, kind: Kind) -> list[Column[Results]]:
 
 def given(field: str, title: str = "") -> Column[Results]:
     """An input as the user gave it."""
-    return Column(title or field, "exact", lambda rows: rows.input(field), is_key=True)
+    return Column(
+        title or FIELDS[field].title, "exact", lambda rows: rows.input(field), is_key=True
+    )
 
 
 def _origins(rows: Results) -> Array:
@@ -41,14 +45,18 @@ COLUMNS = {
     column.title: column
     for column in (
         *(given(name) for name, field in FIELDS.items() if field.column != "never"),
-        *_own("N h epsilon r1", "exact", is_key=True),
-        *_own("capacity method", "word", is_key=True),
+        *_own("N h epsilon", "exact", is_key=True),
+        *_own("r1", "rate", is_key=True),
+        *_own("capacity", "label", is_key=True),
+        *_own("method", "word", is_key=True),
         *_own("target status choice", "word"),
         *_own("bound vapnik", "up"),
         *_own("lower gain", "down"),
         *_details("k m zeta level selected patterns candidates", "exact"),
-        *_details("errors only_a only_b difference", "exact"),
-        *_details("alpha competitors epsilon_share", "near"),
+        *_details("errors only_a only_b draws_epsilon lambdas", "exact"),
+        *_details("difference", "rate"),
+        *_details("r1_bound", "up"),
+        *_details("alpha competitors epsilon_share best_lambda", "near"),
         *_details("power", "down"),
         *_details("metric verdict", "word"),
         *_details("rule model group class model_a model_b", "text"),
@@ -66,6 +74,7 @@ STANDARD = CASE + columns("method target k m alpha bound vapnik gain status choi
 DETAILS = columns("zeta level tune_at patterns candidates")
 # A user's column of one of these titles is renamed, whether or not the run has such a column.
 _RESERVED = {column.title for column in (*STANDARD, *DETAILS)}
+DETAILS += columns("best_lambda lambdas")
 _RESERVED |= {name for name, method in METHODS.items() if method.release == 1}
 _RESERVED |= {"details", "goal", "lower", "selected", "epsilon_share", "rule", "competitors"}
 _RESERVED |= {"radius", "entropy", "rademacher_error", "rademacher_min", "rademacher_max"}
@@ -78,9 +87,21 @@ def retitled(**titles: str) -> list[Column[Results]]:
 
 def input_columns(fields: Collection[str], when: Collection[str]) -> list[Column[Results]]:
     """The columns of those inputs that have one at those times."""
-    return [
-        COLUMNS[name] for name, field in FIELDS.items() if name in fields and field.column in when
-    ]
+    own = [f.title for name, f in FIELDS.items() if name in fields and f.column in when]
+    # An estimate from draws shows what it came to, and what it cost.
+    return columns(" ".join([*own, "draws_epsilon r1_bound" if "draws" in own else ""]))
+
+
+def is_about_pairs(question: Question) -> bool:
+    return all(method.evidence is Pair for method in question.methods)
+
+
+def pair_columns(question: Question, extra: Iterable[Column[Results]]) -> list[Column[Results]]:
+    own = columns("N only_a only_b epsilon method target difference lower bound verdict choice")
+    has_class = any(method.needs != "unchosen" for method in question.methods)
+    return list(
+        dict.fromkeys([*own, *extra, *columns("h capacity k m disagreement" if has_class else "")])
+    )
 
 
 def passed_columns(titles: Iterable[str], own: Iterable[str] = ()) -> list[Column[Results]]:

@@ -10,7 +10,7 @@ from ..solve.results import Results
 from .base import Style
 from .bounds import BoundReport
 from .columns import Column
-from .rows import COLUMNS, columns, constant, percent, retitled
+from .rows import COLUMNS, columns, constant, pair_columns, percent, retitled
 
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
 
@@ -103,14 +103,8 @@ class HoldoutReport(_TestSetReport):
 class DifferenceReport(_TestSetReport):
     def __init__(self, question: Question, extra: Sequence[Column[Results]] = ()) -> None:
         super().__init__(question)
-        own = columns("N only_a only_b epsilon method target difference lower bound verdict choice")
-        has_class = any(method.needs != "unchosen" for method in question.methods)
-        self.columns = list(
-            dict.fromkeys(
-                [*own, *extra, *columns("h capacity k m disagreement" if has_class else "")]
-            )
-        )
-        self.details = columns("epsilon_share origin")
+        self.columns = pair_columns(question, extra)
+        self.details = ()
         self.shown = [
             *retitled(
                 model_a="A", model_b="B", N="examples", only_a="only A errs", only_b="only B errs"

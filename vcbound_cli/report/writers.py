@@ -31,7 +31,7 @@ def _delimited(
         texts = []
         for column in report.columns:
             text = column.cells(rows, style.digits or DEFAULT_DIGITS)
-            texts.append(map_texts(text, escape) if column.kind == "text" else text)
+            texts.append(map_texts(text, escape) if column.kind in ("label", "text") else text)
         if len(texts) == 1:  # Readers skip an empty line.
             texts = [[text or '""' for text in texts[0]]]
         yield header + _lines(texts, delimiter)

@@ -61,8 +61,10 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
 
 def baseline(problem: Problem) -> Array | None:
     """Vapnik's bound, where it answers the same problem."""
-    answers = isinstance(problem.evidence, VAPNIK.evidence) and problem.complexity.has("growth")
-    return VAPNIK.upper(problem)[0].bound if answers else None
+    answers = np.broadcast_to(VAPNIK.can_take(problem.complexity), problem.N.shape)
+    if not (isinstance(problem.evidence, VAPNIK.evidence) and answers.any()):
+        return None
+    return np.where(answers, VAPNIK.upper(problem)[0].bound, np.nan)
 
 
 def _method_rows(method: Method, problem: Problem, shared: Results, question: Question) -> Results:
@@ -80,9 +82,11 @@ def _method_rows(method: Method, problem: Problem, shared: Results, question: Qu
         (bound, parameters), applies = method.upper(problem, clip=question.clip)
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
     rows = shared.answered(method, bound, lower, _STATUSES[status])
-    if question.side != "lower" and method.is_post_hoc(problem):
-        rows.choice.fill(POST_HOC)
-    return rows.noting({**parameters, **problem.evidence.details(bound, lower)})
+    if question.side != "lower":
+        rows.choice[np.broadcast_to(method.is_post_hoc(problem), bound.shape)] = POST_HOC
+    return rows.noting(
+        {**problem.complexity.details(), **parameters, **problem.evidence.details(bound, lower)}
+    )
 
 
 def _all_rows(question: Question, problem: Problem) -> Results:

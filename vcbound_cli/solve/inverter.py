@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..bounds.method import Method
-from ..inputs.case import QUANTITIES, Inputs
-from ..numerics.arrays import Array
+from ..bounds.method import TARGETS, Method
+from ..inputs.case import FIELDS, QUANTITIES, Inputs
+from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from ..numerics.search import crossing
 from ..problem import Problem, make_problem
@@ -19,10 +19,10 @@ from ..problem import Problem, make_problem
 class Inverter:
     """One method, and the cases that it is to be solved for.
 
-    As it stands, it finds the largest whole value of an input that makes the bound rise.
+    As it stands, the unknown is a whole number, and may take any value within its limits.
     """
 
-    finds_least = False
+    keeps_input = False  # Whether the unknown's own option must say something all the same.
     offset = 1.0  # The search is in ln(x + offset).
 
     def __init__(self, unknown: str, method: Method, inputs: Inputs) -> None:
@@ -31,11 +31,18 @@ class Inverter:
 
     def ends(self) -> tuple[Array, Array]:
         """The points of the scale that make the goal easiest and hardest."""
-        return 0 * self.ones, QUANTITIES[self.unknown].high * self.ones
+        low, high = QUANTITIES[self.unknown].low * self.ones, self.most() * self.ones
+        return (high, low) if FIELDS[self.unknown].seeks_least else (low, high)
 
-    def at(self, x: Array) -> Inputs:
+    def most(self) -> Real:
+        return QUANTITIES[self.unknown].high
+
+    def value(self, x: Array) -> Array:
         """What points of the scale stand for."""
-        return {self.unknown: x.astype(np.int64)}
+        return x.astype(np.int64)
+
+    def at(self, rows: Array, x: Array) -> Inputs:
+        return {self.unknown: self.value(x)}
 
     def probe(self) -> Array:
         """Points at which a method applies if it does anywhere."""
@@ -47,19 +54,19 @@ class Inverter:
     def hardest(self, rows: Array) -> Array:
         return self.ends()[1][rows]
 
-    def limit(self, N: float) -> str:
-        """The easiest point, in words."""
-        return f"{self.unknown} = 0"
+    def limit(self, x: float) -> str:
+        """The easiest value, in words."""
+        return f"{self.unknown} = {x:.10g}"
 
     def floor(self, problem: Problem, goal: Array) -> Array:
         """What the bound would be with no margin."""
-        return np.minimum(problem.r, 0.999999 * goal)
+        return np.where(goal > 0, np.minimum(problem.r, 0.999999 * goal), goal - 1)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         return crossing(lambda i, x: self.excess(rows[i], x), good, bad, self.offset)
 
     def problem(self, rows: Array, x: Array) -> Problem:
-        return make_problem({**take(self.inputs, rows), **self.at(x)})
+        return make_problem({**take(self.inputs, rows), **self.at(rows, x)})
 
     def excess(self, rows: Array, x: Array) -> Array:
         """Above 0 where the goal is missed; in logarithms, as a margin goes with a power of N."""
@@ -86,15 +93,18 @@ class Inverter:
 
     def reasons(self, rows: Array) -> list[str]:
         """Why the goal is out of reach: what the bound is at best."""
-        problem = self.problem(rows, self.easiest(rows))
+        problem = self.problem(rows, easiest := self.easiest(rows))
         bounds = self.method.upper(problem)[0].bound
         goal, reasons = "gap" if "gap" in self.inputs else "target", []
-        for wanted, N, r, bound in zip(
-            self.inputs[goal][rows], problem.N, problem.r, bounds, strict=True
+        for wanted, x, r, bound in zip(
+            self.inputs[goal][rows], self.value(easiest), problem.r, bounds, strict=True
         ):
             if goal == "target" and wanted <= r:
-                why = f"it is not above the training error, {r:.10g}"
+                why = (
+                    "it is not above the "
+                    f"{TARGETS[self.method.target].observed.removesuffix(' r1')}, {r:.10g}"
+                )
             else:
-                why = f"{self.method.name} gives about {bound:.7g} even at {self.limit(N)}"
+                why = f"{self.method.name} gives about {bound:.7g} even at {self.limit(x)}"
             reasons.append(f"no {self.unknown} reaches the {goal} {wanted:.10g}: {why}")
         return reasons

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.method import Method
+from ..bounds.method import TARGETS, Method
 from ..complexity import KINDS
 from ..errors import FieldError
 from ..inputs.case import FIELDS, Inputs
+from ..inputs.quantities import probability
 from ..numerics.arrays import Array
 from ..numerics.columns import take
 from ..problem import check_fields, rivals
@@ -42,6 +43,12 @@ class Plan(NamedTuple):
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown not in UNKNOWNS:
             raise FieldError("solve", self.unknown, f"must be one of {', '.join(UNKNOWNS)}")
+        if inverter_for(self.unknown).keeps_input:
+            if self.unknown not in given:
+                raise FieldError(
+                    self.unknown, None, "missing; to solve for it, give its kind alone"
+                )
+            given = set(given) - {self.unknown}
         for field in rivals(self.unknown, given):
             if field in given and self.unknown in rivals(field, [self.unknown]):
                 raise FieldError(field, None, f"cannot be given when solving for {self.unknown}")
@@ -52,7 +59,7 @@ class Plan(NamedTuple):
         if "power" in given and "true_risk" not in given:
             raise FieldError("power", None, "applies only with {true_risk}")
         check_fields([*given, *self._implied(given), self.unknown])
-        self.question.check_parameters(given)
+        self.question.check_parameters({*given, self.unknown})
 
     def _assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
         """Each method with the cases that it will solve. Raises if a case is bad input."""
@@ -64,8 +71,11 @@ class Plan(NamedTuple):
             if question.named and able != question.methods:
                 raise FieldError("m", None, "is no multiple of every N; give {k} instead")
             question = question._replace(methods=able)
-        inverter = inverter_for(self.unknown)(self.unknown, question.methods[0], inputs)
-        return assign(question, inverter.problem(np.arange(inverter.ones.size), inverter.probe()))
+        if "target" in inputs and TARGETS[question.methods[0].target].least == 0:
+            probability("target").check(inputs["target"])
+        inverters = [inverter_for(self.unknown)(self.unknown, m, inputs) for m in question.methods]
+        probe = np.max([inverter.probe() for inverter in inverters], axis=0)
+        return assign(question, inverters[0].problem(np.arange(probe.size), probe))
 
     def solve(self, inputs: Inputs) -> tuple[Results | None, dict[int, str]]:
         """The rows of the cases found, best first for each goal, and why each other was missed.
@@ -80,12 +90,9 @@ class Plan(NamedTuple):
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
             if found.size:
                 part = evaluate(Question((method,)), inverter.problem(found, x[found]))
-                value = inverter.at(x[found]).get(
-                    self.unknown, part.r1
-                )  # r1 may be found as a count.
-                part = part.replace(
-                    case=rows[found], cost=value * (1.0 if inverter.finds_least else -1.0)
-                )
+                value = part.r1 if self.unknown == "r1" else inverter.value(x[found])
+                sign = 1.0 if FIELDS[self.unknown].seeks_least else -1.0
+                part = part.replace(case=rows[found], cost=sign * value)
                 parts.append(part.noting({self.unknown: value}))
                 if not question.named and question.target in (None, method.target):
                     reached.update(rows[found].tolist())

@@ -7,12 +7,20 @@ from typing import NamedTuple
 
 from ..bounds.catalogue import METHODS, find_method
 from ..bounds.ghost import GHOST_MOMENT
-from ..bounds.method import RISK, RISK_DIFFERENCE, TEST_DIFFERENCE, TEST_ERROR, Method
+from ..bounds.method import (
+    GIBBS_RISK,
+    GIBBS_TEST_ERROR,
+    RISK,
+    RISK_DIFFERENCE,
+    TEST_DIFFERENCE,
+    TEST_ERROR,
+    Method,
+)
 from ..bounds.shells import Shell, localised
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError, suggest
 from ..inputs.case import PARAMETERS
-from ..problem import EVIDENCE, complexity_kinds, evidence_kind
+from ..problem import EVIDENCE, complexity_kinds, evidence_kind, read_by_complexity
 
 
 class Family(NamedTuple):
@@ -29,8 +37,15 @@ FAMILIES = {
     "local": Family(RISK, ("vapnik",)),
     "textbook": Family(RISK, ("vapnik",)),
     "difference": Family(RISK_DIFFERENCE, lead="only_a", on_test_set=TEST_DIFFERENCE),
+    "pac-bayes": Family(GIBBS_RISK, lead="kl", on_test_set=GIBBS_TEST_ERROR),
+    "compression": Family(RISK, lead="size"),
 }
 SIDES = ("upper", "lower", "both")
+
+
+def _parameters(given: Collection[str]) -> list[str]:
+    """Those that only a method could have a use for."""
+    return [f for f in PARAMETERS if f in given and f not in read_by_complexity(given)]
 
 
 class Question(NamedTuple):
@@ -47,8 +62,8 @@ class Question(NamedTuple):
 
     def check_parameters(self, given: Collection[str]) -> None:
         """Refuse a fixed parameter that none of the methods has."""
-        for field in PARAMETERS:
-            if field in given and not any(method.uses(field) for method in self.methods):
+        for field in _parameters(given):
+            if not any(method.uses(field) for method in self.methods):
                 names = ", ".join(method.name for method in self.methods[:3])
                 more = " and the others" if len(self.methods) > 3 else ""
                 raise FieldError(field, None, f"is not a parameter of {names}{more}")
@@ -56,7 +71,7 @@ class Question(NamedTuple):
     def idle(self, given: Collection[str]) -> list[FieldError]:
         """A remark on each input that none of the methods which will run has a use for."""
         running = [m for m in self.methods if self.side in (None, "upper") or m.lower]
-        idle = [f for f in PARAMETERS if f in given and not any(m.uses(f) for m in running)]
+        idle = [f for f in _parameters(given) if not any(m.uses(f) for m in running)]
         picks = self.best and len(running) > 1
         if "tune_at" in given and not (picks or any(m.tunes_on_r(given) for m in running)):
             idle.append("tune_at")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..bounds.hypergeometric import MOST_LEBOEUF_RATIO
 from ..bounds.method import RISK
-from ..inputs.case import Inputs
+from ..complexity.base import spelled
+from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.quantities import MOST_K
-from ..numerics.arrays import Array, least_of_each, spread
+from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
@@ -19,8 +22,6 @@ _LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
 
 
 class _Examples(Inverter):
-    finds_least = True
-
     @property
     def _best_midway(self) -> bool:
         """With m fixed, T(N + m) rises with N and nothing makes up for it."""
@@ -29,6 +30,7 @@ class _Examples(Inverter):
     def ends(self) -> tuple[Array, Array]:
         least = np.maximum(self.method.least_samples, self.inputs.get("errors", self.ones))
         least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MOST_K))
+        least = np.maximum(least, self.method.fewest(self.inputs))
         return np.maximum(least, self.method.most_samples), least
 
     def probe(self) -> Array:
@@ -40,9 +42,9 @@ class _Examples(Inverter):
             return most
         return zoom(lambda i, N: self.excess(rows[i], N), least, most, points=33, reach=2)
 
-    def limit(self, N: float) -> str:
+    def limit(self, x: float) -> str:
         return (
-            f"N = {N:,.0f}, {'the best for this shadow size' if self._best_midway else 'its limit'}"
+            f"N = {x:,.0f}, {'the best for this shadow size' if self._best_midway else 'its limit'}"
         )
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
@@ -76,21 +78,27 @@ class _Examples(Inverter):
         return N
 
 
-class _Epsilon(Inverter):
-    """It runs through the decimals of ten digits, from 1e-300 to just under 1."""
+class _Decimal(Inverter):
+    """It runs through the decimals of ten digits, from the hardest to the easiest."""
 
-    finds_least, offset = True, _LINEAR
+    offset = _LINEAR
     _PER_DECADE = 9 * 10**9
 
+    def decades(self) -> tuple[int, int]:
+        """The powers of ten that the scale lies between. Where 0 is allowed, it ends the scale."""
+        low, high = QUANTITIES[self.unknown].low, QUANTITIES[self.unknown].high
+        return -300 if low else -20, round(math.log10(high))
+
     def ends(self) -> tuple[Array, Array]:
-        return (300 * self._PER_DECADE - 1) * self.ones, 0 * self.ones
+        low, high = self.decades()
+        return (high - low) * self._PER_DECADE * self.ones, 0 * self.ones
 
-    def at(self, x: Array) -> Inputs:
+    def value(self, x: Array) -> Array:
+        (low, high), seeks_least = self.decades(), FIELDS[self.unknown].seeks_least
+        x = x if seeks_least else (high - low) * self._PER_DECADE - x
         places = (divmod(int(point), self._PER_DECADE) for point in x.tolist())
-        return {"epsilon": np.array([float(f"{10**9 + i}e{e - 309}") for e, i in places])}
-
-    def limit(self, N: float) -> str:
-        return "epsilon near 1"
+        values = np.array([float(f"{10**9 + i}e{e + low - 9}") for e, i in places])
+        return values if seeks_least else np.where(x > 0, values, 0)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         if self.method.shadow == "size" and not {"k", "m"} & self.inputs.keys():
@@ -108,7 +116,7 @@ class _Epsilon(Inverter):
         sizes = np.clip(m + np.arange(-64, 65) * unit, unit, most)
         owner = np.arange(rows.size).repeat(sizes.shape[1])
         inputs = take(self.inputs, rows[owner]) | {"m": sizes.ravel()}
-        held, live = _Epsilon(self.unknown, self.method, inputs), np.arange(owner.size)
+        held, live = type(self)(self.unknown, self.method, inputs), np.arange(owner.size)
         while (good - bad > 1).any():
             x = np.ceil((good + bad) / 2)
             meets = held.excess(live, x[owner[live]]) <= 0
@@ -118,7 +126,7 @@ class _Epsilon(Inverter):
         return good
 
     def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
-        """Narrow the search for epsilon where tuning m is slow and the bound is a staircase.
+        """Narrow the search where tuning m is slow and the bound is a staircase.
 
         Find its first two digits. Then solve with m held, which is quick; tune m afresh at that
         answer and just beyond; and repeat while the tuned bound does better still.
@@ -143,6 +151,39 @@ class _Epsilon(Inverter):
         return good, bad
 
 
+class _Epsilon(_Decimal):
+    def ends(self) -> tuple[Array, Array]:
+        return super().ends()[0] - 1, 0 * self.ones
+
+    def limit(self, x: float) -> str:
+        return "epsilon near 1"
+
+
+class _Entropy(_Decimal):
+    """The user gives the kind, and the plan finds the number."""
+
+    keeps_input = True
+
+    def decades(self) -> tuple[int, int]:
+        return -20, 12
+
+    def at(self, rows: Array, x: Array) -> Inputs:
+        return {"entropy": self.inputs["entropy"][rows] + ":" + spelled(self.value(x))}
+
+
+class _Disagreement(_Decimal):
+    def probe(self) -> Array:
+        return self.ends()[1]  # The counts themselves rule out a small one.
+
+
+class _Part(Inverter):
+    """A number of the examples, which must leave room for another."""
+
+    def most(self) -> Real:
+        others = (self.inputs[n] for n in ("errors", "only_a", "only_b") if n in self.inputs)
+        return np.maximum(self.inputs["N"] - np.maximum(sum(others), self.unknown == "size"), 0)
+
+
 class _Rate(Inverter):
     """A method that rounds the errors up is solved for their count."""
 
@@ -152,10 +193,11 @@ class _Rate(Inverter):
         most = self.inputs["N"] if self.method.counts_errors else self._STEPS
         return 0 * self.ones, most * self.ones
 
-    def at(self, x: Array) -> Inputs:
-        return (
-            {"errors": x.astype(np.int64)} if self.method.counts_errors else {"r1": x / self._STEPS}
-        )
+    def value(self, x: Array) -> Array:
+        return x.astype(np.int64) if self.method.counts_errors else x / self._STEPS
+
+    def at(self, rows: Array, x: Array) -> Inputs:
+        return {"errors" if self.method.counts_errors else "r1": self.value(x)}
 
     def floor(self, problem: Problem, goal: Array) -> Array:
         return 0 * goal
@@ -170,5 +212,10 @@ class _Rate(Inverter):
         return np.where(missed.any(axis=1), points[np.arange(rows.size), missed.argmax(1)], hardest)
 
 
+_OWN: dict[str, type[Inverter]] = {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}
+_OWN |= {"entropy": _Entropy, "disagreement": _Disagreement}
+_OWN |= dict.fromkeys(("size", "only_a", "only_b"), _Part)
+
+
 def inverter_for(unknown: str) -> type[Inverter]:
-    return {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}.get(unknown, Inverter)
+    return _OWN.get(unknown) or (Inverter if QUANTITIES[unknown].kind == "count" else _Decimal)

@@ -1,0 +1,99 @@
+"""Sample compression: a rule is rebuilt from s training examples, and errs on j of the others."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..complexity.compression import Compression
+from ..errors import require
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array, Real
+from ..numerics.inverses import kl_gap
+from ..numerics.rounding import pad_up
+from ..numerics.stirling import log_choose
+from ..numerics.tails import binomial_tail
+from ..problem import Problem
+from .gibbs import descend
+from .method import RISK, Method, Outcome
+from .occam import MOST_EXACT_SAMPLES, holdout
+from .tuning import Compute, Formula
+
+
+def langford(N: Array, s: Array, j: Array, nats: Array) -> Array:
+    return holdout(N - s, j, nats + np.log(N) + log_choose(N, s))
+
+
+def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
+    """The root R > K/N of epsilon P(X > K) = N R P(X = K), for X ~ Binomial(N, R) and K = s + j.
+
+    The logarithm of the two sides' ratio is convex in u = -ln(1 - R), so Newton's method comes down
+    to the root from above.
+    """
+    K = np.minimum(s + j, N - 1)
+    nats = nats * (1 + 2e-15) + 4e-15 * (1 + np.log(N))  # More than the logarithms can be off by.
+
+    def newton(u: Array) -> Array:
+        R, q = -np.expm1(-u), np.exp(-u)
+        log_cdf, log_mass = binomial_tail(K, N, R, q)
+        log_ratio = np.log(-np.expm1(log_cdf)) - log_mass
+        slope = (N - K) * (1 + np.exp(-log_ratio)) - (K + 1) * q / R
+        return u - (log_ratio - np.log(N * R) - nats) / slope
+
+    # By Chernoff's bound, P(X <= K) is at most epsilon/(4N) at the start.
+    start = np.minimum(K / N + kl_gap(K / N, (nats + np.log(4 * N)) / N), 1 - 1e-15)
+    return np.where(s + j < N, pad_up(-np.expm1(-descend(newton, -np.log1p(-start)))), 1.0)
+
+
+def _size(problem: Problem) -> Array:
+    assert isinstance(problem.complexity, Compression)
+    return problem.complexity.size * 1.0
+
+
+def _compute(theorem: Formula) -> Compute:
+    def compute(problem: Problem) -> Outcome:
+        N, s = problem.N, _size(problem)
+        return Outcome(theorem(N, s, np.minimum(problem.errors.up, N - s), problem.nats))
+
+    return compute
+
+
+def _check_errors(problem: Problem, name: str) -> None:
+    rule = "and the errors, which are counted on the other examples, together exceed {N}"
+    require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
+
+
+def _fewest(inputs: Inputs) -> Real:
+    size = inputs["size"]
+    if "errors" in inputs:
+        return size + np.maximum(inputs["errors"], 1)
+    return np.minimum(np.floor(size / np.maximum(1 - inputs["r1"], 1e-9)) + 1, MOST_EXACT_SAMPLES)
+
+
+LANGFORD = Method(
+    "langford",
+    "compression",
+    RISK,
+    "iid",
+    summary="a hold-out bound on the examples that the rule was not rebuilt from",
+    formula="R <= CP(j; N - s, epsilon 2^-B/(N C(N, s))), for s kept examples and a message of B "
+    "bits",
+    source="Langford 2005",
+    compute=_compute(langford),
+    counts_errors=True,
+    needs="compression",
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=1024,
+    guard=_check_errors,
+    fewest=_fewest,
+    release=2,
+)
+CAMPI_GARATTI = LANGFORD._replace(
+    name="campi-garatti",
+    summary="the compression bound for a stable learner, with no union over subsets",
+    formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), K = s + j",
+    source="Campi and Garatti 2023",
+    compute=_compute(campi_garatti),
+    caveat="Stable means that training on any subsample that holds the kept and the misclassified "
+    "examples gives the same rule, and the same such examples. vcbound cannot check that.",
+    needs="stable",
+)

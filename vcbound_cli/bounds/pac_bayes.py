@@ -1,0 +1,200 @@
+"""PAC-Bayes bounds on a randomised classifier. r is its mean training loss, never rounded.
+
+d is KL + ln(1/epsilon), and a theorem returns its bound.
+"""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from ..errors import FieldError, require
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array, Real
+from ..numerics.columns import same
+from ..numerics.inverses import kl_gap
+from ..numerics.rounding import pad_up
+from ..problem import Problem
+from .method import GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
+from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio
+
+_ROOTS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])  # ceil(2^(i/2))
+_ONE_ESTIMATE = (
+    "r1 was estimated from draws, and draws_epsilon, a part of epsilon, pays for that. This holds "
+    "for one posterior and one number of draws, fixed before the draws, and not for the best of "
+    "several estimates."
+)
+
+
+def _budget(N: Real, d: Real) -> Real:
+    return (d + np.log(2 * np.sqrt(N))) / N
+
+
+def maurer(N: Real, r: Real, d: Real) -> Real:
+    return r + kl_gap(r, _budget(N, d))
+
+
+def mcallester(N: Real, r: Real, d: Real) -> Real:
+    return r + np.sqrt(_budget(N, d) / 2)
+
+
+def thiemann(N: Real, r: Real, d: Real) -> Real:
+    half = _budget(N, d) / 2
+    return (np.sqrt(r + half) + np.sqrt(half)) ** 2
+
+
+def catoni_2007(N: Real, r: Real, d: Real, lam: Real) -> Real:
+    return np.expm1(-(lam * r + d) / N) / np.minimum(np.expm1(-lam / N), -1e-300)
+
+
+def theorem_2_5(N: Real, r: Real, d: Real, lam: Real, k: Real) -> Real:
+    room = 1 - lam / (2 * N) - 4e-16  # Near lambda = 2N the difference cancels.
+    bound = (r * (1 + lam / (2 * k * N)) + d / lam) / np.maximum(room, 1e-16)
+    return np.where(room > 0, bound, 1.0)
+
+
+def _split(whole: float, asked: float) -> tuple[float, float, float]:
+    """The part of epsilon for the draws, its share, and the share that is left; as decimals."""
+    part = Fraction(repr(asked)) if asked else Fraction(repr(whole)) / 10
+    share = part / Fraction(repr(whole))
+    return float(part), float(share), float(1 - share)
+
+
+def _corrected(problem: Problem) -> tuple[Array, Array, dict[str, Array]]:
+    """r and d. Where r was estimated from draws, a bound takes its place, and is paid for."""
+    if "draws" not in problem.fixed:
+        return problem.r, problem.nats, {}
+    pairs = problem.epsilon + 1j * problem.fixed.get("draws_epsilon", 0)
+    pairs, place = np.unique(pairs, return_inverse=True)
+    spent, share, left = np.array([_split(pair.real, pair.imag) for pair in pairs.tolist()])[
+        place
+    ].T
+    gap = kl_gap(
+        problem.r, (problem.confidence - np.log(np.minimum(share, 1))) / problem.fixed["draws"]
+    )
+    r = np.where(left > 0, np.minimum((problem.r + gap) * (1 + 1e-13), 1), 1)
+    details = {"draws_epsilon": spent, "r1_bound": r, "caution": same(_ONE_ESTIMATE, r.size)}
+    return r, problem.nats - np.log(np.maximum(left, 1e-300)), details
+
+
+def _closed(theorem: Formula) -> Compute:
+    def compute(problem: Problem) -> Outcome:
+        r, d, details = _corrected(problem)
+        return Outcome(pad_up(theorem(problem.N, r, d)), details)
+
+    return compute
+
+
+def _over_lambda(theorem: Formula, *, takes_k: bool = False) -> Compute:
+    """The best lambda depends on the data, so it comes from a grid that is paid for."""
+
+    def compute(problem: Problem) -> Outcome:
+        N, (r, d, details) = problem.N, _corrected(problem)
+        k = [fixed_ratio(problem)] if takes_k else []
+        details |= shadow_of_ratio(problem, *k) if k else {}
+        if "lambda_" in problem.fixed:
+            return Outcome(pad_up(theorem(N, r, d, problem.fixed["lambda_"], *k)), details)
+        first = np.frexp(N - 1)[1]  # The least i with N <= 2^i, and the largest with 2^i <= 256N^2.
+        last = np.searchsorted(_ROOTS, N, side="right") + 7
+        d, bound, best = d + np.log(last - first + 1.0), np.full(N.size, np.inf), np.ones(N.size)
+        for step in range((last - first).max() + 1):
+            lam = np.exp2(np.minimum(first + step, last) / 2)
+            trial = theorem(N, r, d, lam, *k)
+            bound, best = np.minimum(bound, trial), np.where(trial < bound, lam, best)
+        return Outcome(pad_up(bound), details | {"best_lambda": best, "lambdas": last - first + 1})
+
+    return compute
+
+
+def _check_draws(problem: Problem, name: str) -> None:
+    if (spent := problem.fixed.get("draws_epsilon")) is not None:
+        if "draws" not in problem.fixed:
+            raise FieldError("draws_epsilon", None, "applies only with {draws}")
+        require(
+            spent < problem.epsilon,
+            "draws_epsilon",
+            spent,
+            "is a part of {epsilon}, and must be below it",
+        )
+
+
+def _check_lambda(problem: Problem, name: str) -> None:
+    _check_draws(problem, name)
+    if (lam := problem.fixed.get("lambda_")) is not None:
+        require(lam < 2 * problem.N, "lambda_", lam, f"{name} needs lambda below 2N")
+
+
+def _fewest_for_lambda(inputs: Inputs) -> Real:
+    return inputs.get("lambda_", 0) // 2 + 1
+
+
+def _needs_test_set(problem: Problem, name: str) -> None:
+    if "m" not in problem.fixed:
+        raise FieldError("method", name, "needs the size of the test set; give {k}")
+
+
+def _entry(name: str, summary: str, formula: str, source: str, compute: Compute) -> Method:
+    method = Method(name, "pac-bayes", GIBBS_RISK, "iid", summary, formula, source, compute)
+    return method._replace(
+        caveat="It bounds the randomised classifier, and not the posterior's mean or its "
+        "majority vote.",
+        needs="kl",
+        takes=("draws", "draws_epsilon"),
+        guard=_check_draws,
+        release=2,
+    )
+
+
+_C = "c = (KL + ln(2 sqrt(N)/epsilon))/N"
+_GRID = (
+    "d = KL + ln(1/epsilon) for a lambda fixed beforehand; else the least over the L values "
+    "2^(i/2) with N <= 2^i <= 256 N^2, at d = KL + ln(L/epsilon)"
+)
+METHODS = (
+    _entry(
+        "maurer",
+        "the PAC-Bayes kl bound, for any loss from 0 to 1",
+        f"the largest R with kl(r, R) <= c, {_C}",
+        "Maurer 2004, after Seeger",
+        _closed(maurer),
+    ),
+    _entry(
+        "mcallester",
+        "the square-root form of the kl bound",
+        f"R <= r + sqrt(c/2), {_C}",
+        "McAllester's bound, with the constant of Maurer 2004",
+        _closed(mcallester),
+    ),
+    _entry(
+        "thiemann",
+        "the PAC-Bayes-lambda bound, at its best lambda",
+        f"R <= (sqrt(r + c/2) + sqrt(c/2))^2, {_C}",
+        "Thiemann, Igel, Wintenberger and Seldin 2017",
+        _closed(thiemann),
+    ),
+    _entry(
+        "catoni-2007",
+        "Catoni's PAC-Bayes bound; needs no identical laws",
+        f"R <= (1 - exp(-(lambda r + d)/N))/(1 - exp(-lambda/N)), {_GRID}",
+        "Catoni 2007, Theorem 1.2.6",
+        _over_lambda(catoni_2007),
+    )._replace(assumes="independent", extras=("lambda_",)),
+    _entry(
+        "catoni-2.5",
+        "the PAC-Bayes bound for a test set, with the 0-1 loss",
+        f"r2 <= [r(1 + lambda/(2kN)) + d/lambda]/(1 - lambda/(2N)), {_GRID}",
+        "Catoni 2004, Theorem 2.5",
+        _over_lambda(theorem_2_5, takes_k=True),
+    )._replace(
+        target=GIBBS_TEST_ERROR,
+        assumes="independent",
+        shadow="given",
+        extras=("lambda_",),
+        condition="k, the 0-1 loss and lambda < 2N",
+        accepts=_needs_test_set,
+        guard=_check_lambda,
+        fewest=_fewest_for_lambda,
+    ),
+)

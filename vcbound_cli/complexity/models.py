@@ -1,0 +1,178 @@
+"""The growth of real models. docs/models.md has the counts and their proofs.
+
+p is the number of features and c of classes. The counts are of error patterns on n points.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from itertools import accumulate, pairwise
+from typing import ClassVar
+
+import numpy as np
+
+from ..errors import FieldError, suggest
+from ..inputs.quantities import MOST_SAMPLES, count
+from ..numerics.arrays import Array, Real
+from ..numerics.stirling import log_choose
+from ..numerics.tails import LN2, log_binomial_sum
+from .named import NamedClass
+
+MOST_DEPTH, MOST_WEIGHTS, MOST_LAYERS = 40, 10**12, 1000
+_SIZES = {
+    name: count(low, high, name)
+    for name, low, high in (
+        ("trees", 1, MOST_SAMPLES),
+        ("splits", 1, MOST_SAMPLES),
+        ("leaves", 2, MOST_SAMPLES),
+        ("depth", 1, MOST_DEPTH),
+        ("features", 1, MOST_SAMPLES),
+        ("nonzero", 0, MOST_SAMPLES),
+        ("dim", 0, MOST_SAMPLES),
+        ("classes", 2, 10**9),
+    )
+}
+
+
+def _refusal(rule: str) -> FieldError:
+    return FieldError("rule_class", None, rule)
+
+
+def log_cells(q: Real, W: float) -> Real:
+    """ln of the most cells that q hyperplanes through 0 cut in W dimensions (Cover 1965)."""
+    return LN2 + log_binomial_sum(q - 1, W - 1)
+
+
+class _Sized(NamedClass):
+    """Written `name:size=X,size=Y`. A size that training decides is paid for."""
+
+    required: ClassVar[tuple[str, ...]]  # Each is a name, or several that stand for each other.
+    optional: ClassVar[tuple[str, ...]] = ("classes",)
+
+    def __init__(self, text: str) -> None:
+        known = [*"|".join(self.required).split("|"), *self.optional]
+        self.sizes: dict[str, int] = {}
+        for name, _, value in (item.partition("=") for item in text.replace(" ", "").split(",")):
+            if name not in known or name in self.sizes:
+                raise _refusal(
+                    f"takes {', '.join(known)}, each once, as in "
+                    f"{self.usage}{suggest(name, set(known) - {name})}"
+                )
+            try:
+                self.sizes[name] = _SIZES[name].parse(value)
+            except FieldError as error:
+                raise _refusal(f"{name} {error.rule}") from None
+        for names in (choice.split("|") for choice in self.required):
+            if sum(name in self.sizes for name in names) != 1:
+                raise _refusal(
+                    f"needs {'one of ' if names[1:] else ''}{', '.join(names)}, as in {self.usage}"
+                )
+        self.classes = self.sizes.setdefault("classes", 2)
+        self.sizes = {name: self.sizes[name] for name in _SIZES if name in self.sizes}
+        self.p, self.c = float(self.sizes.get("features", 0)), float(self.classes)
+        self.price = sum(math.log(2 * (x + 1) * (x + 2)) for x in self.fitted_sizes())
+
+    def fitted_sizes(self) -> list[int]:
+        return []
+
+    def arguments(self) -> str:
+        return ",".join(f"{n}={x}" for n, x in self.sizes.items() if (n, x) != ("classes", 2))
+
+    def describe(self) -> str:
+        return f"{self.name} with {self.arguments().replace(',', ', ').replace('=', ' = ')}"
+
+    def comparisons(self, n: Real) -> Real:
+        """Of two scores at one point."""
+        return n * (self.c * (self.c - 1) / 2)
+
+
+class Tree(_Sized, usage="tree:splits=S,features=P"):
+    required = ("splits|leaves|depth", "features")
+
+    def fitted_sizes(self) -> list[int]:
+        return [self.sizes.get("depth") or self.sizes.get("splits") or self.sizes["leaves"] - 1]
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        c, s = self.c, float(self.fitted_sizes()[0])
+        if "depth" in self.sizes:
+            s = 2**s - 1
+            shapes_and_labels = (s + 1) / 2 * math.log(c * (c - 1))
+        else:
+            catalan = log_choose(np.float64(2 * s), np.float64(s)) - math.log(s + 1)
+            shapes_and_labels = catalan + s * math.log(c) + math.log(c - 1)
+        return shapes_and_labels + s * math.log(self.p) + log_choose(n + s, np.minimum(n, s))
+
+
+class Forest(_Sized, usage="forest:trees=T,splits=S,features=P"):
+    """Trees whose leaves add scores, bagged or boosted. The splits are those of all the trees."""
+
+    required = ("trees", "splits|leaves", "features")
+
+    def fitted_sizes(self) -> list[int]:
+        trees = self.sizes["trees"]
+        if (splits := self.sizes.get("splits") or self.sizes["leaves"] - trees) < 1:
+            raise _refusal("needs more leaves than trees: count the leaves of all of them")
+        return [trees, splits]
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        t, s = map(np.float64, self.fitted_sizes())
+        splits = log_choose(2 * s + t, s) + s * math.log(self.p)
+        counts = log_choose(t * n + s, np.minimum(t * n, s))
+        return splits + counts + log_cells(self.comparisons(n), (self.c - 1) * (s + 1))
+
+
+class Linear(_Sized, usage="linear:features=P"):
+    """The largest of c affine scores, which use at most `nonzero` of the features."""
+
+    required, optional = ("features",), ("nonzero", "classes")
+
+    def fitted_sizes(self) -> list[int]:
+        if self.sizes.get("nonzero", 0) > self.p:
+            raise _refusal("nonzero cannot exceed features")
+        return [self.sizes["nonzero"]] if "nonzero" in self.sizes else []
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        p, u = np.float64(self.p), np.float64(self.sizes.get("nonzero", self.p))
+        return log_choose(p, u) + log_cells(self.comparisons(n), (self.c - 1) * (u + 1))
+
+    def known_vc_dimension(self) -> Real:
+        u = self.sizes.get("nonzero", self.p)
+        return u + 1 if u in (0, self.p) else None
+
+
+class Natarajan(_Sized, usage="natarajan:dim=D"):
+    required = ("dim",)
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        return self.sizes["dim"] * (np.log(n) + 2 * math.log(self.c))
+
+
+class Relu(NamedClass, usage="relu:784-100-10"):
+    """A fully connected network, by its widths. Of two outputs or more, the largest wins."""
+
+    def __init__(self, text: str) -> None:
+        if not re.fullmatch(rf"[1-9][0-9]{{0,12}}(-[1-9][0-9]{{0,12}}){{1,{MOST_LAYERS}}}", text):
+            raise _refusal(
+                f"needs the widths from input to output, as in {self.usage}, for up to "
+                f"{MOST_LAYERS} layers"
+            )
+        self.widths = list(map(int, text.split("-")))
+        self.weights = list(accumulate((a + 1) * b for a, b in pairwise(self.widths)))
+        if self.weights[-1] > MOST_WEIGHTS:
+            raise _refusal("has more than 1e12 weights")
+        self.classes = max(self.widths[-1], 2)
+
+    def arguments(self) -> str:
+        return "-".join(map(str, self.widths))
+
+    def describe(self) -> str:
+        return f"a ReLU network {self.arguments()} with {self.weights[-1]} weights"
+
+    def log_count(self, n: Real, rows: Array | slice) -> Real:
+        W = np.array(self.weights, float)
+        units = np.array([*self.widths[1:-1], self.classes * (self.classes - 1) // 2], float)
+        degree = np.arange(1, W.size + 1)
+        # The sum over the layers of ln 2 + W ln(2e n units degree / W), taken about n = W[-1].
+        at_last = np.sum(LN2 + W * (1 + np.log(2 * units * degree * (W[-1] / W))))
+        return np.where(n >= W[-1], at_last + W.sum() * np.log(n / W[-1]), np.inf)
