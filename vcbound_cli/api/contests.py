@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..bounds.bracketing import BRACKETING
+from ..bounds.catalogue import METHODS
 from ..bounds.entropy import GLOBAL_ENTROPY, LOCAL_ENTROPY
 from ..bounds.folds import FOLDS
 from ..bounds.ghost import GHOST_MOMENT
@@ -36,6 +38,10 @@ def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Result
     rows = rows.take(np.argsort(rows.cost, kind="stable"))
     shown = rows.method.tolist()
     names = list(dict.fromkeys(method.name for method in request.named_methods())) or shown
+    if "published" in request.words:
+        names = [name for name in shown if not METHODS[name].derived or name in request.words]
+    if not names:
+        raise FieldError("method", "published", f"this input gives only {', '.join(shown)}")
     for name in names:
         if name not in shown:
             raise FieldError("method", name, f"this input gives only {', '.join(shown)}")
@@ -102,7 +108,15 @@ def best_rule(request: Request, rules: RuleClass, epsilon: float) -> Results:
         rows = evaluate(Question((LOCAL_GIBBS_ON_TEST, BLUM_LANGFORD)), counted)
         rows.vapnik[:] = baseline(problem)  # It cannot use the count, and takes the whole class.
     else:
-        methods = (LOCAL_GIBBS, LOCAL_ENTROPY, GLOBAL_ENTROPY, OCCAM, GHOST_MOMENT, VAPNIK)
+        methods = (
+            LOCAL_GIBBS,
+            LOCAL_ENTROPY,
+            GLOBAL_ENTROPY,
+            OCCAM,
+            GHOST_MOMENT,
+            VAPNIK,
+            BRACKETING,
+        )
         rows = evaluate(Question(methods, named=False), problem)
     # A tie goes by name, so that the order of the columns changes nothing.
     best = min(np.flatnonzero(least == least.min()).tolist(), key=rules.names.__getitem__)

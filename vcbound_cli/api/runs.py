@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cache
@@ -49,11 +49,21 @@ class Run:
             self.question = request.ask(fields)
             self.question.check_parameters(source.given)
         source.check_size(1 if request.best else len(self.question.methods))
-        for inputs in source.extremes():
-            assign(self.question, make_problem(inputs))
+        foreseen = [assign(self.question, make_problem(inputs)) for inputs in source.extremes()]
+        if foreseen:
+            self.keep_later(method.name for work in foreseen for method, _ in work)
+
+    def keep_later(self, names: Iterable[str]) -> None:
+        """Of a default list's later methods, keep only these, so that no column is left empty."""
+        if not self.question.named:
+            kept = set(names)
+            methods = tuple(m for m in self.question.methods if m.release == 1 or m.name in kept)
+            self.question = self.question._replace(methods=methods)
 
     def work(self, batch: Batch) -> Results:
-        question, problem = self._question_for(batch.method, batch.side), make_problem(batch.inputs)
+        own = batch.method or batch.side or self.source.names_methods
+        question = self._question_for(batch.method, batch.side) if own else self.question
+        problem = make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts))
         for idle in filter(None, map(self.source.locate, question.idle(batch.inputs))):
             self.remark(idle)
@@ -98,8 +108,9 @@ class PlanRun:
             from ..solve.power import PowerPlan
 
             kind, request = PowerPlan, request._replace(methods=request.methods or ["occam"])
-        self.question, self.source = request.ask({*source.given, unknown}), source
-        self.plan = kind(unknown, self.question._replace(side=None))
+        question = request.ask({*source.given, unknown})._replace(side=None)
+        self.plan, self.source = kind(unknown, question).narrowed(source.given), source
+        self.question = self.plan.question
         self.plan.check_fields(source.given)
         source.check_size(len(self.question.methods))
         for inputs in source.extremes():

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from ..errors import FieldError, suggest
 from . import (
+    bracketing,
     catoni_1_1,
     catoni_risk,
     catoni_test,
+    chaining,
     chernoff,
     compression,
     difference,
@@ -54,6 +56,7 @@ _ENTRIES = (
     *(difference.PAIRED, difference.PROPOSITION_5_2),
     *pac_bayes.METHODS,
     *(compression.LANGFORD, compression.CAMPI_GARATTI),
+    *(chaining.CHAINING, chaining.CHAINING_MEDIAN, bracketing.BRACKETING),
 )
 METHODS = {method.name: method for method in _ENTRIES}
 

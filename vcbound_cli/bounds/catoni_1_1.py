@@ -47,6 +47,8 @@ EQUATION_1_1 = Method(
     "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
     source="Catoni 2004, equation (1.1)",
     compute=_compute,
+    cites=("catoni2004",),
+    terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
     caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
     extras=("zeta",),
 )

@@ -15,6 +15,7 @@ from ..problem import Problem
 from .catoni_test import phi, wilson
 from .method import RISK, Method, Outcome
 from .tuning import Formula, fixed_ratio, shadow_of_ratio, shadowed
+from .working import Working
 
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
@@ -130,6 +131,27 @@ def _balance_alpha(d: Real, margin: Callable[[Real], Real], weight: Callable[[Re
     return np.where((d < 2) & (margin(edge) < margin(alpha)), edge, alpha)
 
 
+def _with_x(w: Working, x: float) -> dict[str, float]:
+    return {"x": x, "W(x)": w.r + wilson(w.N, w.r, x)}
+
+
+def _with_s(w: Working, complexity: Formula) -> dict[str, float]:
+    s, x = np.sqrt(_inflated(w.d, w.used["alpha"]) / w.d), complexity(w.d, w.k, w.used["alpha"])
+    return {"s": s} | (_with_x(w, x) if complexity is complexity_4_2 else {"x": x})
+
+
+def _with_a_and_c(w: Working) -> dict[str, float]:
+    return dict(zip("ac", _a_and_c(w.d, w.used["alpha"]), strict=True))
+
+
+def _general_d(problem: Problem, m: Real) -> Real:
+    """(d + e)^2/(4e), where e is the mean of d over samples. Without one, e is d."""
+    if "mean_entropy" not in problem.fixed:
+        return problem.d(m)
+    mean = problem.fixed["mean_entropy"] + problem.nats
+    return (problem.d(m) + mean) ** 2 / (4 * mean)
+
+
 def _check_alpha(problem: Problem, name: str) -> None:
     if (alpha := problem.fixed.get("alpha")) is not None:
         d = problem.d(problem.fixed.get("m", problem.N))
@@ -169,13 +191,13 @@ def _check_mean(problem: Problem, name: str) -> None:
 
 
 def _with_mean(method: Method, theorem: Formula) -> Method:
-    """The general form has (d + e)^2/(4e) in place of d, where e is the mean of d over samples."""
+    """Its general form, for a conditional entropy."""
 
     def compute(problem: Problem) -> Outcome:
         if "mean_entropy" not in problem.fixed:
             return method.compute(problem)
-        k, mean = fixed_ratio(problem), problem.fixed["mean_entropy"] + problem.nats
-        x = (problem.d(k * problem.N) + mean) ** 2 / (4 * mean)
+        k = fixed_ratio(problem)
+        x = _general_d(problem, k * problem.N)
         return Outcome(
             pad_up(problem.r + theorem(problem.N, problem.r, x, k)), shadow_of_ratio(problem, k)
         )
@@ -198,6 +220,8 @@ THEOREM_4_2 = _with_alpha(
         summary="Theorem 3.4 averaged over the shadow sample",
         formula=f"R <= W(kappa^2 s^2 d), {_S}",
         source="Catoni 2004, Theorem 4.2",
+        cites=("catoni2004",),
+        terms=lambda w: _with_s(w, complexity_4_2),
         compute=shadowed(
             theorem_4_2,
             free=("alpha", lambda N, r, d, k: best_alpha(d)),
@@ -218,6 +242,8 @@ THEOREM_4_3 = _with_alpha(
         formula="the larger root R of (R - r)^2 = (2 kappa^2/N)[a p(1-p) + c R(1-R)], "
         f"p = (r + kR)/(k+1), {_A_AND_C}",
         source="Catoni 2004, Theorem 4.3",
+        cites=("catoni2004",),
+        terms=lambda w: _with_a_and_c(w) | {"p": (w.r + w.k * w.bound) / (w.k + 1)},
         compute=shadowed(theorem_4_3, free=("alpha", best_alpha_4_3)),
         caveat=_UNION_GAP,
         shadow="ratio",
@@ -234,6 +260,8 @@ THEOREM_4_4 = _with_alpha(
         summary="Theorem 2.1 averaged over the shadow sample",
         formula=f"R <= r + x/N + sqrt(2xr/N + x^2/N^2), x = kappa s^2 d, {_S}",
         source="Catoni 2004, Theorem 4.4",
+        cites=("catoni2004",),
+        terms=lambda w: _with_s(w, complexity_4_4),
         compute=shadowed(
             theorem_4_4,
             free=("alpha", lambda N, r, d, k: best_alpha(d)),
@@ -252,6 +280,8 @@ THEOREM_4_5 = _with_alpha(
         summary="Theorem 3.1 averaged over the shadow sample",
         formula="the larger root R of (R - r)^2 = (2/N)[a(r + R - 2rR) + 2c R(1-R)], " + _A_AND_C,
         source="Catoni 2004, Theorem 4.5",
+        cites=("catoni2004",),
+        terms=_with_a_and_c,
         compute=shadowed(theorem_4_5, free=("alpha", best_alpha_4_5), equal_sizes=True),
         caveat=_UNION_GAP,
         shadow="one",
@@ -268,6 +298,8 @@ THEOREM_4_6 = _with_mean(
         summary="the paper's tightest bound on the risk of a VC class",
         formula="R <= W(kappa^2 d)",
         source="Catoni 2004, Theorem 4.6",
+        cites=("catoni2004",),
+        terms=lambda w: _with_x(w, complexity_4_6(_general_d(w.problem, w.m)[0], w.k)),
         compute=shadowed(theorem_4_6, cost=complexity_4_6),
         caveat=_UNION_GAP,
         shadow="ratio",
@@ -284,6 +316,8 @@ THEOREM_4_7 = _with_mean(
         summary="Theorem 4.6 for iid data and k = 1",
         formula="R <= W(2d)",
         source="Catoni 2004, Theorem 4.7",
+        cites=("catoni2004",),
+        terms=lambda w: _with_x(w, 2 * _general_d(w.problem, w.m)[0]),
         compute=shadowed(theorem_4_7, equal_sizes=True),
         caveat="The paper's example prints 0.445 because it counts labellings on N points; the "
         f"proof needs 2N, which gives 0.4592. {_UNION_GAP}",

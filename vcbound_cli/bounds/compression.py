@@ -11,7 +11,7 @@ from ..numerics.arrays import Array, Real
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..numerics.stirling import log_choose
-from ..numerics.tails import binomial_tail
+from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
 from .gibbs import descend
 from .method import RISK, Method, Outcome
@@ -79,6 +79,12 @@ LANGFORD = Method(
     "bits",
     source="Langford 2005",
     compute=_compute(langford),
+    cites=("langford2005",),
+    terms=lambda w: {
+        "s": _size(w.problem)[0],
+        "B": w.price / LN2,
+        "ln C(N, s)": log_choose(w.problem.N, _size(w.problem))[0],
+    },
     counts_errors=True,
     needs="compression",
     most_samples=MOST_EXACT_SAMPLES,
@@ -93,6 +99,8 @@ CAMPI_GARATTI = LANGFORD._replace(
     formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), K = s + j",
     source="Campi and Garatti 2023",
     compute=_compute(campi_garatti),
+    cites=("campi2023",),
+    terms=lambda w: {"s": _size(w.problem)[0], "K": _size(w.problem)[0] + w.j},
     caveat="Stable means that training on any subsample that holds the kept and the misclassified "
     "examples gives the same rule, and the same such examples. vcbound cannot check that.",
     needs="stable",

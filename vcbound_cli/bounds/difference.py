@@ -18,11 +18,16 @@ from .method import RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
+from .working import Working
+
+
+def _paired_v(b: Real, c: Real, nats: Real) -> Array:
+    return 2 * holdout(b + c, b, nats - math.log(0.9)) - 1
 
 
 def paired(N: Real, b: Real, c: Real, nats: Real) -> Array:
     """Derived for this project; docs/difference.md has the proof."""
-    v, rest = 2 * holdout(b + c, b, nats - math.log(0.9)) - 1, nats + math.log(10)
+    v, rest = _paired_v(b, c, nats), nats + math.log(10)
     return v * np.where(v > 0, holdout(N, b + c, rest), holdout_lower(N, b + c, rest))
 
 
@@ -66,6 +71,10 @@ def _check_disagreement(problem: Problem, name: str) -> None:
     require(share >= least, "disagreement", share, rule)
 
 
+def _counts(w: Working) -> dict[str, float]:
+    return {"b": w.used["only_a"], "c": w.used["only_b"]}
+
+
 def _check_unknown(inputs: Inputs, unknown: str) -> None:
     if unknown == "N":
         raise FieldError("solve", unknown, "cannot be found for counts, which would grow with it")
@@ -82,6 +91,13 @@ PAIRED = Method(
     "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
     source="proof in docs/difference.md",
     compute=_paired,
+    terms=lambda w: (
+        _counts(w)
+        | {
+            "n": sum(_counts(w).values()),
+            "v": _paired_v(w.used["only_a"], w.used["only_b"], w.nats)[0],
+        }
+    ),
     lower=_mirrored(_paired),
     derived=True,
     caveat="Neither model may have seen these examples, and every pair that might have been "
@@ -104,6 +120,10 @@ PROPOSITION_5_2 = Method(
     "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
     source="Catoni 2004, Proposition 5.2",
     compute=_relative,
+    cites=("catoni2004",),
+    terms=lambda w: (
+        _counts(w) | {"l": w.problem.fixed["disagreement"][0], "D": w.d + w.T(w.N + w.m)}
+    ),
     lower=_mirrored(_relative),
     caveat="The share l may be over-stated, but never estimated from the training set alone.",
     shadow="given",

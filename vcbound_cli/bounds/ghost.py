@@ -9,9 +9,10 @@ import numpy as np
 from ..numerics.arrays import Array, Real, least_of_each, spread, vectors
 from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import RowFunction, argmin
-from ..numerics.stirling import log_choose_ratio
+from ..numerics.stirling import log_choose, log_choose_ratio
 from ..problem import Problem
 from .method import RISK, Method, Outcome
+from .working import Working
 
 # ceil(2^(i/2)), far enough for the largest N. A sample of N uses those up to 4N.
 GHOST_SIZES = np.array(sorted({math.isqrt(2**i - 1) + 1.0 for i in range(90)}))
@@ -79,6 +80,16 @@ def _lower(problem: Problem) -> Array:
     )
 
 
+def _terms(w: Working) -> dict[str, float]:
+    j, N, m = map(np.float64, (w.j, w.N, w.m))
+    sizes = np.count_nonzero(4 * N >= GHOST_SIZES)
+    return {
+        "|G|": sizes,
+        "ln C(j+m, m)": log_choose(j + m, m),
+        "ln C(N+m, m)": log_choose(N + m, m),
+    }
+
+
 GHOST_MOMENT = Method(
     "ghost-moment",
     "inductive",
@@ -89,6 +100,7 @@ GHOST_MOMENT = Method(
     "/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
     source="proof in docs/ghost-moment.md",
     compute=_compute,
+    terms=_terms,
     entropy="annealed",
     lower=_lower,
     derived=True,

@@ -112,7 +112,7 @@ LOCAL_GIBBS = from_file(
     _risk,
     "Invalid if a candidate is left out or was designed after a look at this sample. "
     "A family's errors must be the least of any of its rules.",
-)
+)._replace(terms=lambda w: {"competitors": w.used["competitors"]})
 LOCAL_GIBBS_ON_TEST = LOCAL_GIBBS._replace(target=TEST_ERROR, compute=_test_error)
 UNION = from_file(
     "union",

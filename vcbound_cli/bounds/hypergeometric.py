@@ -13,6 +13,7 @@ from ..problem import Problem
 from .method import RISK, TEST_ERROR, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES
 from .tuning import shadow_of_size
+from .working import Working
 
 MOST_LEBOEUF_RATIO = 100
 
@@ -51,6 +52,10 @@ def _leboeuf(problem: Problem) -> Outcome:
     return Outcome(leboeuf(N, problem.errors.up, m, problem.d(m)), shadow_of_size(problem, m))
 
 
+def _count(w: Working) -> dict[str, float]:
+    return {"K": w.j + round(w.bound * w.m)}
+
+
 LEBOEUF = Method(
     "leboeuf",
     "inductive",
@@ -61,6 +66,8 @@ LEBOEUF = Method(
     "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
     source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
     compute=_leboeuf,
+    cites=("leboeuf2021",),
+    terms=_count,
     entropy="annealed",
     shadow="size",
     tuned_on_data=("m",),
@@ -77,6 +84,8 @@ BLUM_LANGFORD = Method(
     formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
     source="Blum and Langford 2003",
     compute=_blum_langford,
+    cites=("blum2003",),
+    terms=_count,
     entropy="observed",
     shadow="size",
     counts_errors=True,

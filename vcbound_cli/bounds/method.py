@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import MOST_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..problem import Problem
+
+if TYPE_CHECKING:
+    from .working import Working
 
 RISK, TEST_ERROR, FOLD_RISK = "risk", "test-error", "fold-risk"
 GIBBS_RISK, GIBBS_TEST_ERROR = "gibbs-risk", "gibbs-test-error"
@@ -90,6 +93,7 @@ NEEDS = {
     "unchosen": ("two models fixed in advance", "give no class"),
     "growth": ("a class of rules, or a prior", "give {h}, {class_size}, {rule_class} or {bits}"),
     "folds": ("a cross-validation", "see vcbound local"),
+    "cuts": ("thresholds, intervals, stumps or boxes", "give one as {rule_class}"),
     "kl": ("a KL divergence", "see vcbound pac-bayes"),
     "compression": ("a compression set", "see vcbound compression"),
     "stable": ("a stable learner with no message", "give {size} and {stable}, and no {bits}"),
@@ -136,6 +140,12 @@ class Method(NamedTuple):
     entropy: str = ""  # The kind of entropy that will do in place of a growth function.
     fewest: Callable[[Inputs], Real] = lambda inputs: 1  # The least N that these inputs allow.
     accepts: Callable[[Problem, str], None] = lambda problem, name: None  # A part of `check`.
+    # The cases for which it joins a default list, where that is not all of them.
+    joins: Callable[[Problem], Array | bool] | None = None
+    without_errors: bool = False  # It speaks only if r = 0.
+    additive: bool = False  # Its margin does not depend on r.
+    cites: tuple[str, ...] = ("vcbound",)  # Keys of the works in sources.py.
+    terms: Callable[[Working], dict[str, float]] = lambda working: {}  # Its own, for --explain.
     condition: str = ""  # What `guard` demands, in words.
     # Raise a FieldError for a parameter at which the theorem is false: in these cases, or
     # anywhere along the scale of a plan's unknown.
@@ -153,12 +163,20 @@ class Method(NamedTuple):
         conditions = {
             "k = 1": self.shadow == "one",
             "r < 1/2 and a bound of at most 1/2": self.below_half,
+            "r = 0": self.without_errors,
             self.condition: bool(self.condition),
             NEEDS.get(self.needs or "", ("",))[0]: bool(self.needs),
             f"N >= {self.least_samples}": self.least_samples > 1,
             f"N <= {self.most_samples:,}": self.most_samples < MOST_SAMPLES,
         }
         return [condition for condition, holds in conditions.items() if holds]
+
+    @property
+    def range_rule(self) -> str:
+        """What it needs where a row is not applicable."""
+        return (
+            "a rule with no training error" if self.without_errors else "r1 and its bound below 1/2"
+        )
 
     def uses(self, field: str) -> bool:
         return (
@@ -215,6 +233,7 @@ class Method(NamedTuple):
         if not np.all(bound >= TARGETS[self.target].least):
             raise ArithmeticError(f"{self.name} gave no number")
         applies = (problem.r < 0.5) & (bound <= 0.5) | (not self.below_half)
+        applies &= (problem.r == 0) | (not self.without_errors)
         if clip or not self.may_exceed_one:
             bound = np.minimum(bound, 1)
         return Outcome(np.where(applies, bound, 1.0), parameters), applies

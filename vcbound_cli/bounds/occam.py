@@ -9,6 +9,7 @@ from ..numerics.inverses import largest_probability
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
 from .method import RISK, Method, Outcome
+from .working import Working
 
 # The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
 MOST_EXACT_SAMPLES = 10**9
@@ -29,6 +30,10 @@ def union_nats(problem: Problem) -> Array:
     return problem.nats + problem.complexity.log_size
 
 
+def log_class_size(w: Working) -> dict[str, float]:
+    return {"ln H": float(np.max(w.problem.complexity.log_size))}
+
+
 OCCAM = Method(
     "occam",
     "inductive",
@@ -44,4 +49,6 @@ OCCAM = Method(
     needs="finite",
     most_samples=MOST_EXACT_SAMPLES,
     batch=1024,
+    cites=("clopper1934", "langford2005"),
+    terms=log_class_size,
 )

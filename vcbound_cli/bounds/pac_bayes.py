@@ -19,6 +19,7 @@ from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
 from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio
+from .working import Working
 
 _ROOTS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])  # ceil(2^(i/2))
 _ONE_ESTIMATE = (
@@ -135,12 +136,27 @@ def _needs_test_set(problem: Problem, name: str) -> None:
         raise FieldError("method", name, "needs the size of the test set; give {k}")
 
 
+def _terms(w: Working, has_lambda: bool = False) -> dict[str, float]:
+    r, d = (float(x[0]) for x in _corrected(w.problem)[:2])
+    terms = {"KL": w.price}
+    if "draws" in w.problem.fixed:  # These two then stand for r and epsilon in the formula.
+        terms |= {"r, corrected": r, "epsilon, less the draws'": math.exp(w.price - d)}
+    if not has_lambda:
+        return terms | {"c": _budget(w.N, d)}
+    if "lambda_" in w.problem.fixed:
+        return terms | {"lambda": w.problem.fixed["lambda_"][0], "d": d}
+    L = w.used["lambdas"]
+    return terms | {"L": L, "lambda": w.used["best_lambda"], "d": d + math.log(L)}
+
+
 def _entry(name: str, summary: str, formula: str, source: str, compute: Compute) -> Method:
     method = Method(name, "pac-bayes", GIBBS_RISK, "iid", summary, formula, source, compute)
     return method._replace(
         caveat="It bounds the randomised classifier, and not the posterior's mean or its "
         "majority vote.",
         needs="kl",
+        cites=("maurer2004",),
+        terms=_terms,
         takes=("draws", "draws_epsilon"),
         guard=_check_draws,
         release=2,
@@ -166,21 +182,26 @@ METHODS = (
         f"R <= r + sqrt(c/2), {_C}",
         "McAllester's bound, with the constant of Maurer 2004",
         _closed(mcallester),
-    ),
+    )._replace(additive=True),
     _entry(
         "thiemann",
         "the PAC-Bayes-lambda bound, at its best lambda",
         f"R <= (sqrt(r + c/2) + sqrt(c/2))^2, {_C}",
         "Thiemann, Igel, Wintenberger and Seldin 2017",
         _closed(thiemann),
-    ),
+    )._replace(cites=("thiemann2017",)),
     _entry(
         "catoni-2007",
         "Catoni's PAC-Bayes bound; needs no identical laws",
         f"R <= (1 - exp(-(lambda r + d)/N))/(1 - exp(-lambda/N)), {_GRID}",
         "Catoni 2007, Theorem 1.2.6",
         _over_lambda(catoni_2007),
-    )._replace(assumes="independent", extras=("lambda_",)),
+    )._replace(
+        assumes="independent",
+        extras=("lambda_",),
+        cites=("catoni2007",),
+        terms=lambda w: _terms(w, True),
+    ),
     _entry(
         "catoni-2.5",
         "the PAC-Bayes bound for a test set, with the 0-1 loss",
@@ -194,6 +215,8 @@ METHODS = (
         extras=("lambda_",),
         condition="k, the 0-1 loss and lambda < 2N",
         accepts=_needs_test_set,
+        cites=("catoni2004",),
+        terms=lambda w: _terms(w, True),
         guard=_check_lambda,
         fewest=_fewest_for_lambda,
     ),

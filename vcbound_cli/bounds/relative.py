@@ -20,6 +20,7 @@ from ..numerics.search import argmin, first_true
 from ..problem import Problem
 from .method import TEST_ERROR, Method, Outcome
 from .tuning import fixed_ratio, shadow_of_ratio
+from .working import Working
 
 _TRIALS_AT_ONCE = 1 << 17
 
@@ -31,22 +32,37 @@ def bernstein(x: Real) -> Real:
     return np.where(x < 0.1, series, (np.expm1(x) - x) / (x * x))
 
 
+def past_variance(q: Real, v: Real, kappa: Real) -> Real:
+    """The largest z with z <= v sqrt(Phi(q + z/kappa))."""
+    q = np.minimum(q, 0.5)
+    z = larger_root(1 + (v / kappa) ** 2, v * v * (1 - 2 * q) / kappa, v * v * q * (1 - q))
+    return np.where(q + v / (2 * kappa) >= 0.5, v / 2, z)
+
+
 def net_radius(M: Real, level: Real) -> Real:
     return np.floor(M * np.exp(-level)) / M
 
 
-def theorem_5_4(N: Real, r: Real, h: Real, growth: Real, nats: Real, k: Real, xi: Real) -> Real:
-    """The margin at one level. `growth` is T((k+1)N), and `nats` is ln(1/epsilon)."""
-    kappa = 1 + 1 / k
+def _u_and_v(
+    N: Real, h: Real, growth: Real, nats: Real, kappa: Real, xi: Real
+) -> tuple[Real, Real]:
     # The theorem fails with twice its own epsilon, hence the 2.
     net = h * np.log(2 * np.e / xi) + np.log(2 * np.e * (h + 1) * np.log(N)) + nats
     D = net + growth
     u = (bernstein(np.sqrt(8 * D / (xi * N))) + 0.5) * kappa * np.sqrt(2 * xi * D / N)
-    v = kappa * np.sqrt(2 * net / N)
-    # The margin is u + z, where z = v sqrt(Phi(q + z/kappa)).
-    q = np.minimum(r + u / kappa + xi, 0.5)
-    z = larger_root(1 + (v / kappa) ** 2, v * v * (1 - 2 * q) / kappa, v * v * q * (1 - q))
-    return u + np.where(q + v / (2 * kappa) >= 0.5, v / 2, z)
+    return u, kappa * np.sqrt(2 * net / N)
+
+
+def theorem_5_4(N: Real, r: Real, h: Real, growth: Real, nats: Real, k: Real, xi: Real) -> Real:
+    """The margin at one level. `growth` is T((k+1)N), and `nats` is ln(1/epsilon)."""
+    u, v = _u_and_v(N, h, growth, nats, kappa := 1 + 1 / k, xi)
+    return u + past_variance(r + u / kappa + xi, v, kappa)
+
+
+def _terms(w: Working) -> dict[str, float]:
+    h, i, growth = w.symbols()["h"], w.used["level"], w.T(w.N + w.m)
+    u, v = _u_and_v(w.N, h, growth, w.nats, 1 + 1 / w.k, xi := net_radius(w.N + w.m, i))
+    return {"h": h, "T(M)": growth, "i": i, "xi": xi, "u": u, "v": v}
 
 
 def _margin(problem: Problem, rows: Array, k: Array, xi: Array) -> Array:
@@ -123,6 +139,8 @@ THEOREM_5_4 = Method(
     "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/bounds.md gives u, v and Phi",
     source="Catoni 2004, Theorem 5.4",
     compute=_compute,
+    cites=("catoni2004",),
+    terms=_terms,
     caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
     shadow="ratio",
     extras=("level",),

@@ -66,4 +66,7 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         compute=compute,
         lower=None,
         entropy="",
+        additive=False,
+        cites=("vcbound",),
+        terms=lambda w: {"s": len(shells)},
     )

@@ -33,6 +33,8 @@ VAPNIK = Method(
     formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
     source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
     compute=closed_form(vapnik),
+    cites=("vapnik1998", "catoni2004"),
+    terms=lambda w: {"x": w.d + np.log(4)},
     entropy="annealed",
 )
 PESSIMISTIC = Method(
@@ -44,5 +46,7 @@ PESSIMISTIC = Method(
     formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
     source="Vapnik 1998",
     compute=closed_form(vapnik_pessimistic),
+    cites=("vapnik1998",),
+    additive=True,
     entropy="annealed",
 )

@@ -5,9 +5,14 @@ from __future__ import annotations
 from ..api.runs import Run
 from ..report.rows import columns
 from ..report.scores import DifferenceReport
+from .command import command
 from .gate import BoundOutput
 from .messages import remarks
-from .options import OUTPUT, PREDICTIONS, READING, command
+from .options import (
+    BOUNDS,
+    PREDICTIONS,
+    READING,
+)
 from .params import Params
 
 
@@ -16,8 +21,8 @@ from .params import Params
     "N only_a only_b epsilon delta side",
     PREDICTIONS,
     READING,
-    "h growth class_size rule_class k m disagreement method fail_above",
-    OUTPUT,
+    "h growth class_size rule_class k m disagreement method fail_above explain",
+    BOUNDS,
 )
 def difference(params: Params) -> None:
     """Bound A's error rate less B's, from the examples on which only one of them errs.

@@ -8,7 +8,16 @@ from ..evidence.rademacher import MOST_EXACT_ROWS
 from ..inputs.ranges import parse_axis
 from ..report.entropies import EntropyReport
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
-from .options import OUTPUT, PREDICTIONS, READING, choice, command, flag, option
+from .command import command
+from .options import (
+    CHOICE,
+    OUTPUT,
+    PLOT,
+    PREDICTIONS,
+    READING,
+    RULES,
+    Option,
+)
 from .output import Output
 from .params import Params
 from .reading import read_rules
@@ -17,26 +26,28 @@ MOST_RADII = 10_000
 
 
 @command(
-    "A class's complexity, measured on your data.",
+    "And in how many ways does it label my data?",
     PREDICTIONS,
     "data",
-    choice("--class rule_class", list(ON_SAMPLES), "The class of rules."),
-    option(
+    Option(RULES, "--class rule_class", "", "The class of rules.", choices=list(ON_SAMPLES)),
+    Option(
+        RULES,
         "--radius",
         "RATES",
         "Count the rules with at most this training error. A list or a range.",
         default="0:0.5:0.05,1",
     ),
-    flag("--no-rademacher", "Skip the slow Rademacher averages."),
-    option(
+    Option(CHOICE, "--no-rademacher", "", "Skip the slow Rademacher averages."),
+    Option(
+        CHOICE,
         "--draws",
         "COUNT",
         f"Monte Carlo draws. Up to {MOST_EXACT_ROWS} rows, the average is exact.",
         default=str(DEFAULT_DRAWS),
     ),
-    option("--seed", "SEED", "Seed of the draws.", default="0"),
+    Option(CHOICE, "--seed", "SEED", "Seed of the draws.", default="0"),
     READING,
-    "plot",
+    PLOT,
     OUTPUT,
 )
 def entropy(params: Params) -> None:

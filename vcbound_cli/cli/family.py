@@ -6,24 +6,39 @@ from ..api.runs import Run
 from ..report.bounds import BoundReport
 from ..report.rows import input_columns
 from ..solve.ranking import ranked
+from .command import command
 from .gate import BoundOutput
 from .messages import remarks
-from .options import CASE, OUTPUT, PRIOR, command
+from .options import (
+    BOUNDS,
+    CASE,
+    CHOICE,
+    PRIOR,
+    Option,
+)
 from .params import Params
 
 
 def answer_one(params: Params, family: str) -> None:
     run = Run(params.defaults(family=family).request(), params.grid(lists=False), remarks())
     report = BoundReport(run.question, input_columns(run.source.given, ["given"]))
+    report.is_first_look = "method" not in params
     BoundOutput(params).send_bounds(report, (ranked(run.question, rows) for rows in run.rows()))
 
 
 @command(
-    "Bound the error on new data.",
+    "From a VC dimension, a model's shape or a prior.",
     CASE,
     PRIOR,
-    "entropy mean_entropy method best tune_at k m alpha zeta side no_clip fail_above",
-    OUTPUT,
+    Option(
+        CHOICE,
+        "--family",
+        "",
+        "Whose methods to run.  [default: inductive]",
+        choices=("inductive", "textbook"),
+    ),
+    "entropy mean_entropy method best tune_at k m alpha zeta side no_clip fail_above explain",
+    BOUNDS,
 )
 def inductive(params: Params) -> None:
     """Bound the true risk: the error rate on new data from the same source.
@@ -32,19 +47,22 @@ def inductive(params: Params) -> None:
     at least 1 - epsilon, its true risk is at most the bound. Each row is one theorem; k, m and
     alpha are constants of its proof, which are optimised unless you fix them.
 
+    In place of h, give the shape of a fitted model with --class, or a code length with --bits.
+
     \b
-    Example:
+    Examples:
       vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
+      vcbound inductive -N 569 --errors 12 --class tree:depth=3,features=30
     """
     answer_one(params, "inductive")
 
 
 @command(
-    "Bound the error on a test set of a given size.",
+    "The same, for a test set of a given size.",
     CASE,
     PRIOR,
-    "entropy method best tune_at k m level fail_above",
-    OUTPUT,
+    "entropy method best tune_at k m level fail_above explain",
+    BOUNDS,
 )
 def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
@@ -61,14 +79,15 @@ def transductive(params: Params) -> None:
 
 
 @command(
-    "The same by Catoni's relative bound, for large N.",
+    "The same, by chaining: for very large N.",
     CASE,
     PRIOR,
-    "entropy method best tune_at k m level fail_above",
-    OUTPUT,
+    "entropy method best tune_at k m level fail_above explain",
+    BOUNDS,
 )
 def relative(params: Params) -> None:
-    """Bound the error rate on a test set of kN examples by Catoni's Theorem 5.4, beside 3.4.
+    """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
+    which takes one step, and its extension to many, beside Theorem 3.4.
 
     It pays off when the number of training examples N and their error rate r1 are both large. h is
     the VC dimension, and the bound holds with probability at least 1 - epsilon. For the paper's
@@ -82,9 +101,9 @@ def relative(params: Params) -> None:
 
 
 @command(
-    "Bound a randomised classifier, from a KL divergence.",
-    "N kl r1 errors epsilon delta draws draws_epsilon lambda_ k m method best fail_above",
-    OUTPUT,
+    "From a KL divergence, for a randomised classifier.",
+    "N kl r1 errors epsilon delta draws draws_epsilon lambda_ k m method best fail_above explain",
+    BOUNDS,
 )
 def pac_bayes(params: Params) -> None:
     """Bound the true risk of a randomised classifier, which draws a rule from a posterior for each
@@ -105,16 +124,16 @@ def pac_bayes(params: Params) -> None:
 
 
 @command(
-    "Bound a rule that a few training examples determine.",
-    "N size errors r1 bits stable epsilon delta method best fail_above",
-    OUTPUT,
+    "From the few examples that determine the rule.",
+    "N size errors r1 bits stable epsilon delta method best fail_above explain",
+    BOUNDS,
 )
 def compression(params: Params) -> None:
     """Bound the true risk of a rule that can be rebuilt from a few of its N training examples.
 
     --size counts those examples, such as the support vectors, and --errors the rule's errors on the
     others. Anything more that the rebuilding needs is a message of --bits. With --stable, which
-    vcbound takes on your word, the much tighter bound of Campi and Garatti applies.
+    is taken on your word, the much tighter bound of Campi and Garatti applies.
 
     \b
     Example:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..errors import FieldError, VCBoundError
 from ..inputs.sources import Grid
-from ..report.base import Report
+from ..report.base import Look, Report
 from ..report.bound_plot import check_layout, check_points
 from ..report.columns import R
 from ..report.figures import draw
@@ -30,6 +30,7 @@ class Figure:
             )
         if os.path.realpath(params.text("output") or "") == os.path.realpath(path):
             raise FieldError("plot", path, "is also the file of {output}")
+        self.look = Look(*map(params.text, Look._fields))
         self.file = open_target("plot", path, params)
 
     def check(self, grid: Grid, methods: int) -> list[str]:
@@ -47,4 +48,4 @@ class Figure:
 
     def draw(self, report: Report[R], blocks: Sequence[R]) -> None:
         os.environ.pop("MPLBACKEND", None)  # A file needs none, and Jupyter's may not load.
-        self.file.write(draw(report, blocks, self.kind))
+        self.file.write(draw(report, blocks, self.kind, self.look))

@@ -36,7 +36,7 @@ class BoundOutput(Output):
     def __init__(self, params: Params) -> None:
         super().__init__(params)
         self._gate, self._worst = params.number(_GATE), -1.0
-        self._caution = cache(note)
+        self._caution, self._explains = cache(note), "explain" in params
         self._warned = params.text("solve") == "epsilon"
         if self._gate is not None and params.text("side") == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
@@ -53,7 +53,7 @@ class BoundOutput(Output):
                 bounds = rows.bound[best_rows(rows, rows.width, report.question.target)]
                 # A row with only a lower bound leaves the risk as high as 1.
                 self._worst = np.nan_to_num(bounds, nan=1.0).max(initial=self._worst)
-            if self.style.format not in ("table", "report") or self.style.columns:
+            if self.style.format not in ("table", "report") or self.style.columns or self._explains:
                 for caution in filter(None, dict.fromkeys(rows.details.get("caution", ()))):
                     self._caution(caution)
             self.progress.update(done(rows))
@@ -71,6 +71,10 @@ class BoundOutput(Output):
             raise FieldError("fail_above", self._gate, _GATE.rule)
         if not report.question.clip and not any(m.may_exceed_one for m in report.question.methods):
             say("warning", "--no-clip applies only to the textbook methods; try --method all")
+        if self._explains:
+            from ..report.explanation import Explanation
+
+            report = Explanation(report.question)
         self.send(report, self._watched(report, blocks, done))
         if self._gate is not None and self._worst > self._gate:
             worst = round_up(np.array([self._worst]), DEFAULT_DIGITS)[0]

@@ -5,7 +5,10 @@ from __future__ import annotations
 from ..report.growths import GrowthReport
 from ..solve.growths import labellings
 from ..solve.sweep import pages
-from .options import OUTPUT, command
+from .command import command
+from .options import (
+    OUTPUT,
+)
 from .output import Output
 from .params import Params
 

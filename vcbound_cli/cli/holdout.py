@@ -6,9 +6,17 @@ from ..api.runs import Run
 from ..problem import one_rule
 from ..report.rows import columns, input_columns
 from ..report.scores import HoldoutReport
+from .command import command
 from .gate import BoundOutput
 from .messages import remarks
-from .options import OUTPUT, PREDICTIONS, PRIOR, READING, command, option
+from .options import (
+    BOUNDS,
+    FILES,
+    PREDICTIONS,
+    PRIOR,
+    READING,
+    Option,
+)
 from .params import Params
 
 
@@ -32,22 +40,23 @@ def _from_predictions(params: Params, path: str, output: BoundOutput) -> None:
 
 
 @command(
-    "Bound the true error of a model from its test score.",
+    "How good is this model? Overall, by class or by group.",
     "N epsilon delta r1 errors class_size",
     PRIOR,
     "side",
     PREDICTIONS,
-    option(
+    Option(
+        FILES,
         "--metric",
         "NAME",
         "error, or for each class: fnr (misses), fpr (false alarms), fdr (1 - precision). Repeat "
         "it or use commas.  [default: error]",
         repeats=True,
     ),
-    option("--by", "COLUMN", "A statement for each value of this column.", repeats=True),
+    Option(FILES, "--by", "COLUMN", "A statement for each value of this column.", repeats=True),
     READING,
-    "fail_above",
-    OUTPUT,
+    "fail_above explain",
+    BOUNDS,
 )
 def holdout(params: Params) -> None:
     """Bound a model's true error rate from its errors on a held-out test set.

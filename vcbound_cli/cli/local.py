@@ -9,10 +9,18 @@ from ..read.candidate_file import CandidateSpec, read_candidates
 from ..read.score_columns import Score
 from ..report.bounds import ADAPTIVE, ContestReport
 from ..solve.results import Results
+from .command import command
 from .family import answer_one
 from .gate import BoundOutput
 from .messages import note
-from .options import CASE, OUTPUT, PREDICTIONS, READING, command, file_option, flag, option
+from .options import (
+    BOUNDS,
+    CASE,
+    FILES,
+    PREDICTIONS,
+    READING,
+    Option,
+)
 from .params import Params
 from .reading import make_reading, read_rules
 
@@ -59,32 +67,40 @@ def _from_file(params: Params) -> Results:
 
 
 @command(
-    "Bound the risk of the best of many rules.",
+    "I tried many models: what does the winner's score prove?",
     CASE,
     "shells base k m alpha zeta tune_at",
-    file_option(
+    Option(
+        FILES,
         "--candidates",
+        "FILE",
         "Every model that was scored on the N examples: columns name, errors or r1, and h for a "
-        "family of rules, whose errors must be its least.",
+        "family of rules, whose errors must be its least. Or the table of a search, with "
+        "--accuracy or --error-rate.",
     ),
-    option("--accuracy", "COLUMN", "The candidates' scores are the accuracies in this column."),
-    option("--error-rate", "COLUMN", "The candidates' scores are the error rates in this column."),
-    flag("--percent", "Those scores run from 0 to 100."),
-    option("--name", "COLUMN", "The column that names the candidates."),
+    Option(
+        FILES, "--accuracy", "COLUMN", "The candidates' scores are the accuracies in this column."
+    ),
+    Option(FILES, "--error-rate", "COLUMN", "Or the error rates in this one."),
+    Option(FILES, "--percent", "", "Those scores run from 0 to 100."),
+    Option(FILES, "--name", "COLUMN", "The column that names the candidates."),
     PREDICTIONS,
     "data",
-    file_option("--test", "Unlabelled rows with the same columns: bound the error on them."),
+    Option(
+        FILES, "--test", "FILE", "Unlabelled rows with the same columns: bound the error on them."
+    ),
     READING,
-    "method best fail_above",
-    OUTPUT,
+    "method best fail_above explain",
+    BOUNDS,
 )
 def local(params: Params) -> None:
     """Bound the true risk, charging only for the rules that come close to the best.
 
     Give one of: numbers (N examples, VC dimension h, training error r1) with any --shell; a table
-    of scores (--candidates); each rule's predictions (--predictions); or features (--data) with
-    --class thresholds, intervals or stumps. The bound holds with probability at least 1 - epsilon
-    if no candidate was chosen after a look at these examples, and none is left out.
+    of scores or a cross-validation (--candidates); each rule's predictions (--predictions); or
+    features (--data) with --class thresholds, intervals or stumps. The bound holds with probability
+    at least 1 - epsilon if no candidate was chosen after a look at these examples, and none is left
+    out.
 
     \b
     Examples:
@@ -101,7 +117,9 @@ def local(params: Params) -> None:
             output.style.format not in ("table", "report") or "columns" in params
         ):
             note(ADAPTIVE)
-        output.send_bounds(ContestReport(rows), [rows])
+        report = ContestReport(rows)
+        report.is_first_look = "method" not in params
+        output.send_bounds(report, [rows])
         return
     params.refuse(("test", *PREDICTIONS.split()), "needs {data} or {predictions}")
     params.refuse(READING.split(), "needs {candidates}, {data} or {predictions}")

@@ -14,26 +14,21 @@ from .. import __version__
 from ..errors import InputError, VCBoundError, suggest
 from .messages import describe, say
 
-# A command's module is imported only when it runs, to keep start-up short.
-_MODULES = {
-    "inductive": "family",
-    "transductive": "family",
-    "relative": "family",
-    "holdout": "holdout",
-    "difference": "difference",
-    "pac-bayes": "family",
-    "compression": "family",
-    "local": "local",
-    "growth": "growth",
-    "entropy": "entropy",
-    "sweep": "sweep",
-    "plan": "plan",
-    "verify": "verify",
-    "methods": "methods",
-    "completion": "completion",
+# The commands by the question that they answer, each with its module. A module is imported only
+# when
+# its command runs, to keep start-up short.
+_QUESTIONS = {
+    "I have test scores or predictions": {
+        name: name for name in ("holdout", "difference", "local")
+    },
+    "I have a training error: how bad can the error on new data be": dict.fromkeys(
+        ("inductive", "transductive", "relative", "pac-bayes", "compression"), "family"
+    ),
+    "I am planning, or comparing many cases": {"plan": "plan", "sweep": "sweep"},
+    "How rich is a class of rules": {"growth": "growth", "entropy": "entropy"},
+    "Checking and looking up": {name: name for name in ("verify", "methods", "completion")},
 }
-
-
+_MODULES = {name: module for names in _QUESTIONS.values() for name, module in names.items()}
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
@@ -53,6 +48,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         with _quiet_when_the_pipe_closes():
             return super().invoke(ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for question, names in _QUESTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(question):
+                formatter.write_dl([(f"{c.name:<{width}}", c.short_help or "") for c in commands])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -78,13 +80,14 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="vcbound", message="%(prog)s %(version)s")
 @click.pass_context
 def group(ctx: click.Context) -> None:
-    """How bad can a classifier really be, given its training error?
+    """How bad can a classifier really be, given its errors on the examples at hand?
 
-    Every number is a guarantee. It holds with probability at least 1 - epsilon for a class of rules
-    with VC dimension h, chosen before the N examples were seen, and a training error r1.
+    Every number is a guarantee: it holds with probability at least 1 - epsilon (95% unless you give
+    -e), if new data come from the same source. Each command has its own --help.
 
     \b
     Examples:
+      vcbound holdout -N 2000 --errors 130
       vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
     """

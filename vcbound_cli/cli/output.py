@@ -47,7 +47,9 @@ class Output:
     def send(self, report: Report[Block], blocks: Iterable[Block]) -> None:
         """Write the blocks, and put the files in place."""
         if self.style.columns is not None:
-            report.columns = choose(self.style.columns, [*report.columns, *report.details])
+            report.columns = choose(
+                self.style.columns, [*report.columns, *report.details, *report.optional]
+            )
         drawn: list[Block] = []
         blocks, answered = self.figure.keeping(blocks, drawn) if self.figure else blocks, False
         for text in WRITERS[self.style.format](report, blocks, self.style):

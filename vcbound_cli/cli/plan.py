@@ -2,38 +2,47 @@
 
 from __future__ import annotations
 
-import click
-
 from ..api.runs import PlanRun
-from ..report.bounds import PlanReport, PowerReport
+from ..report.plans import PlanReport, PowerReport
 from ..report.rows import columns, input_columns
 from ..solve.plan import UNKNOWNS
+from .command import command
 from .gate import BoundOutput
 from .messages import remarks
-from .options import ANY_CASE, OUTPUT, command
+from .options import (
+    ANY_CASE,
+    BOUNDS,
+    GOAL,
+    PLOT,
+    Option,
+)
 from .params import Params
+
+_UNKNOWNS = [name.replace("_", "-") for name in UNKNOWNS]
 
 
 @command(
-    "The examples, or the class size, that a goal takes.",
-    click.Option(
-        ["--solve"],
-        metavar="INPUT",
-        type=click.Choice([name.replace("_", "-") for name in UNKNOWNS]),
+    "How much data, or how small a model, does a goal take?",
+    Option(
+        GOAL,
+        "--solve",
+        "INPUT",
+        f"The input to find: {', '.join(_UNKNOWNS)}.",
+        choices=_UNKNOWNS,
         default="N",
-        show_default=True,
-        help=f"The input to find: {', '.join(UNKNOWNS).replace('_', '-')}.",
     ),
     "target gap true_risk power",
     ANY_CASE,
-    "family method best plot",
-    OUTPUT,
+    "family method best",
+    PLOT,
+    BOUNDS,
 )
 def plan(params: Params) -> None:
     """Solve for one input so that the bound meets a target, method by method.
 
-    Give all but one of N (examples), h (VC dimension), epsilon (failure probability) and r1 (the
-    training error that you expect). Numbers may be lists and ranges, as in sweep. The answer meets
+    Give all but one of N (examples), a complexity such as h (VC dimension), epsilon (failure
+    probability) and r1 (the training error that you expect).
+    Numbers may be lists and ranges, as in sweep. The answer meets
     the target and its neighbour does not; a target out of reach gives exit status 1. With
     --true-risk it sizes a hold-out test instead, so that a model that good is likely to pass.
 

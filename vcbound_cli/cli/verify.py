@@ -8,8 +8,11 @@ import click
 
 from ..api.stored import findings
 from ..report.escaping import one_line
+from .command import command
 from .gate import ABOVE_GATE
-from .options import FILE, command
+from .options import (
+    FILE,
+)
 from .params import Params
 from .reading import make_reading
 from .sink import write_standard_output

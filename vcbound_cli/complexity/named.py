@@ -14,6 +14,7 @@ from ..numerics.tails import LN2, log_binomial_sum
 from .base import Growth
 
 CLASSES: dict[str, type[NamedClass]] = {}
+_CUTTING = (*Growth.traits, "cuts")
 
 
 class NamedClass(Growth):
@@ -40,6 +41,14 @@ class NamedClass(Growth):
     @classmethod
     def read(cls, word: str, rest: str) -> dict[str, str]:
         return {"rule_class": f"{word}:{rest}" if rest else word}
+
+    @classmethod
+    def may_have(cls, trait: str) -> bool:
+        return any(trait in kind.traits for kind in CLASSES.values())
+
+    def brackets(self, G: Array) -> tuple[Array, float]:
+        """With the trait `cuts`: ln of the ways that they can fall in G cells, and how many."""
+        raise NotImplementedError
 
     def arguments(self) -> str:
         return str(self.features or "")
@@ -69,16 +78,31 @@ def named_class(text: str) -> NamedClass:
 
 
 class Thresholds(NamedClass, usage="thresholds"):
+    traits = _CUTTING
+
+    def brackets(self, G: Array) -> tuple[Array, float]:
+        return np.log(G), 1
+
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return np.log1p(n)
 
 
 class Intervals(NamedClass, usage="intervals"):
+    traits = _CUTTING
+
+    def brackets(self, G: Array) -> tuple[Array, float]:
+        return np.log(G * (G + 1) / 2), 2
+
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return np.log1p(n * (n + 1) / 2)
 
 
 class Stumps(NamedClass, usage="stumps:P"):
+    traits = _CUTTING
+
+    def brackets(self, G: Array) -> tuple[Array, float]:
+        return np.log(2.0 * self.features * G), 1
+
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return np.log(2 + 2 * float(self.features) * (n - 1))
 
@@ -93,6 +117,11 @@ class Halfspaces(NamedClass, usage="halfspaces:P"):
 
 class Boxes(NamedClass, usage="boxes:P"):
     """The positive label inside an axis-parallel box."""
+
+    traits = _CUTTING
+
+    def brackets(self, G: Array) -> tuple[Array, float]:
+        return self.features * np.log(G * (G + 1) / 2), 2 * self.features
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return self.features * np.log1p(n * (n + 1) / 2)

@@ -38,7 +38,7 @@ class Case(TypedDict, total=False):
     N: Annotated[ArrayLike, Number(
         "N", "Number of examples: 1000, 1e6.",
         flags="-N -n --samples", label="training examples $N$", symbol="$N$",
-        unknown="The fewest examples N", seeks_least=True,
+        topic="evidence", unknown="The fewest examples N", seeks_least=True,
     ).within(count(1, MOST_SAMPLES))]
     h: Annotated[ArrayLike, Number(
         "H", "VC dimension of the class of rules.",
@@ -47,7 +47,7 @@ class Case(TypedDict, total=False):
     ).within(count(0, MOST_SAMPLES))]
     growth: Annotated[str, Field(
         "", "How h limits the labellings of n points: (en/h)^h, Sauer's exact sum, or n^h + 1."
-        f"  [default: {DEFAULT_GROWTH}]", choices=VC_GROWTHS,
+        f"  [default: {DEFAULT_GROWTH}]", choices=VC_GROWTHS, topic="complexity",
     )]
     class_size: Annotated[ArrayLike, ClassSize(
         "SIZE", "Number of rules in a finite class: 500, 1e40, 2^100.5, e^5000.",
@@ -107,7 +107,7 @@ class Case(TypedDict, total=False):
         f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
         flags="-e --epsilon", aliases="delta eps \N{GREEK SMALL LETTER EPSILON}",
         label=r"failure probability $\epsilon$", symbol=r"$\epsilon$",
-        unknown="The least failure probability epsilon", seeks_least=True,
+        topic="claim", unknown="The least failure probability epsilon", seeks_least=True,
     ).within(probability())]
     r1: Annotated[ArrayLike, Number(
         "RATE", "Observed error rate: 0.2, 20%, 44/569.",
@@ -135,14 +135,14 @@ class Case(TypedDict, total=False):
     draws: Annotated[ArrayLike, Number(
         "COUNT", "The training loss is the mean over so many independent draws from the posterior.",
         role="parameter", column="given", release=2, yields_to="complexity",
-        unknown="The fewest draws", seeks_least=True,
+        topic="evidence", unknown="The fewest draws", seeks_least=True,
     ).within(count(1, MOST_SAMPLES))]
     draws_epsilon: Annotated[ArrayLike, Number(
         "P", "The part of epsilon that pays for that estimate.  [default: a tenth]",
-        role="parameter", column="given", release=2, yields_to="complexity",
+        role="parameter", column="given", release=2, yields_to="complexity", topic="claim",
     ).within(probability())]
     k: Annotated[ArrayLike, Number(
-        "K", "The shadow (or test) sample has kN points. Optimised when left out.",
+        "K", "The shadow (or test) sample has kN points. Left out, it is optimised.",
         flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
         label="shadow ratio $k$", symbol="$k$",
     ).within(count(1, MOST_K))]
@@ -157,28 +157,31 @@ class Case(TypedDict, total=False):
         label=r"$\alpha$", symbol=r"$\alpha$",
     ).within(real(1e-300, 1e30, "must be above 0 (from 1e-300 to 1e30)"))]
     zeta: Annotated[ArrayLike, Number(
-        "X", "The same for catoni-1.1, in (1, 2].",
+        "X", "Free constant of catoni-1.1, in (1, 2].",
         role="parameter", column="given", label=r"$\zeta$", symbol=r"$\zeta$",
     ).within(real(math.nextafter(1, 2), 2, "must be above 1 and at most 2"))]
     level: Annotated[ArrayLike, Number(
-        "I", "The same for catoni-5.4, from 1 to ln N.", role="parameter", column="given",
+        "I", "The level of catoni-5.4, from 1 to ln N.",
+        role="parameter", column="given",
     ).within(count(1, 27))]
     lambda_: Annotated[ArrayLike, Number(
         "X", "Lambda of catoni-2007 and catoni-2.5, if you fixed it before seeing the data. Left "
         "out, it is the best of a grid, which is paid for.",
         aliases="\N{GREEK SMALL LETTER LAMDA}", role="parameter", column="given", release=2,
-        yields_to="complexity", label=r"$\lambda$", symbol=r"$\lambda$",
+        yields_to="complexity", topic="parameter", label=r"$\lambda$", symbol=r"$\lambda$",
     ).within(real(1e-30, 1e30, "must be above 0 (from 1e-30 to 1e30)"))]
     tune_at: Annotated[ArrayLike, Number(
         "RATE", "Make every choice at this rate, named before seeing the data, and evaluate at r1.",
-        column="varying", label="rate tuned at",
+        column="varying", topic="choice", label="rate tuned at",
     ).within(share())]
     shells: Annotated[Sequence[tuple[float, int]], Field(
         "RHO:H", "You know that the rules with true risk at most RHO have VC dimension at most H. "
         "Repeatable.", flags="--shell", aliases="shells", role="setting", repeats=True,
+        topic="complexity",
     )]
     base: Annotated[str, Field(
-        "NAME", "The method that local-vc tightens.  [default: ghost-moment]", role="setting",
+        "METHOD", "The method that local-vc tightens.  [default: ghost-moment]",
+        role="setting", topic="choice",
     )]
 
 

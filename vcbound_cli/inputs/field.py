@@ -49,12 +49,14 @@ class Field:
         repeats: bool = False,
         release: int = 1,
         seeks_least: bool = False,
+        topic: str = "",
         yields_to: str = "",
     ) -> None:
         self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
         self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
         self.name, self.label, self.symbol, self.seeks_least = "", label, symbol, seeks_least
         self.release, self.yields_to = release, yields_to or (gives if release > 1 else "")
+        self.topic = topic or gives or yields_to or role  # Where the help puts it.
         self.flags, self.columns = flags.split(), aliases.split()
 
     def declare(self, name: str) -> Field:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..bounds.catalogue import METHODS
 from ..errors import FieldError, InputError, quote, suggest
@@ -41,8 +41,13 @@ class CaseFile(Source):
         remark: Callable[[InputError], None],
         on_fault: Callable[[FieldError], None] | None = None,
         is_output: bool = False,
+        curves: Sequence[str] = (),
     ) -> None:
         self.table, self.fills = table, fills
+        self._curves = list(dict.fromkeys(map(table.need, curves)))
+        for column in self._curves:
+            table.hide(column)
+        self.curves = list(map(table.title, self._curves))  # Columns of the user's own bounds.
         # A repeated title was no fault before it named an input.
         unique = {f: n for f, n in _NAMES.items() if f not in _LATER or table.keys.count(n[0]) < 2}
         found = {field: table.find(*names) for field, names in unique.items()}
@@ -66,6 +71,7 @@ class CaseFile(Source):
             table,
             self.columns,
             self.passed,
+            self._curves,
             fills,
             self.is_output,
             self.names_methods,
@@ -105,12 +111,12 @@ class CaseFile(Source):
         for column, key in enumerate(table.keys):
             title = table.title(column)
             is_earlier = is_wide and title.removesuffix("_lower").removesuffix("_k") in METHODS
-            if column in taken or key in results or is_earlier:
+            if column not in self._curves and (column in taken or key in results or is_earlier):
                 continue
             hint = suggest(key, [name for name in WANTED if len(name) > 4], cutoff=0.8)
             if key in _OPTIONS_ONLY:
                 hint = f"; to use it, give the option {_OPTIONS_ONLY[key]}"
-            if hint and key not in WANTED and column not in self.columns.values():
+            if hint and key not in WANTED and column not in (*self.columns.values(), *self._curves):
                 table.note(f"{table.name}: column {quote(title)} is only passed through{hint}")
             while title in passed:
                 title = f"input_{title}"

@@ -13,6 +13,7 @@ import numpy as np
 from ..bounds.method import TARGETS
 from ..complexity import KINDS, inputs_spelled_by
 from ..errors import FieldError, InputError, quote
+from ..evidence.labels import label_key
 from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..numerics.arrays import Array
@@ -28,6 +29,7 @@ class Layout(NamedTuple):
     table: Table
     columns: dict[str, int]  # By field, and `capacity` and `method`.
     passed: dict[str, int]  # By title.
+    curves: list[int]  # Those of them that hold numbers.
     fills: Grid
     is_output: bool  # The file holds the rows of an earlier run.
     names_methods: bool
@@ -71,6 +73,7 @@ class CasePage(Page):
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
         self.row = np.arange(len(block.lines)).repeat(file.fills.size)  # Of each case.
         self._parse()
+        self.curves = {column: self._curve(column) for column in file.curves}
         self._fill()
         self._check()
         super().__init__(self._batches(), self.row.size + len(block.faults))
@@ -147,6 +150,16 @@ class CasePage(Page):
             self.given["method"] = np.zeros(is_test.size, bool)
             for name in (n for n in cells if n in FIELDS and FIELDS[n].column == "tuned"):
                 self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
+
+    def _curve(self, column: int) -> Array:
+        table, cells = self.file.table, self.block.columns[column]
+        table.numerals.learn([cells])
+        values, ambiguous = table.numerals.reals(cells)
+        for i in np.flatnonzero(~(np.isfinite(values) & (values >= 0))).tolist():
+            if label_key(cells[i]) is not None:
+                rule = ambiguous.get(i, "is no bound; write a number, or leave it blank")
+                self.faults.append(table.fault(self.block.lines[i], column, cells[i], rule))
+        return values
 
     def _fill(self) -> None:
         """An option fills a row only if the row gives that input in no way at all."""
@@ -247,6 +260,7 @@ class CasePage(Page):
         passed = {
             column: np.array(cells[column], object)[rows] for column in self.file.passed.values()
         }
+        passed |= {column: values[rows] for column, values in self.curves.items()}
         for field in self.file.fills.axes:  # Show what an option filled in.
             if (column := self.file.columns.get(field)) in passed:
                 texts, own = passed[column], cases - self.start

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from ..errors import FieldError
+from ..numerics.arrays import Array
 from .columns import LEAST_TABLE_DIGITS, Column, R
 
 if TYPE_CHECKING:
@@ -30,6 +32,25 @@ class Style(NamedTuple):
     columns: str | None = None  # Those that the user picked.
     terminal: bool = False
     provenance: Provenance = Provenance("", (), {})
+    title: str | None = None
+    booktabs: bool = False
+    bold_best: bool = False
+
+
+class Caveat(Enum):
+    """What a table in a document marks, as its legend says it."""
+
+    POST_HOC = "post-hoc: chosen or tuned on the observed error."
+    DERIVED = "derived for vcbound, and not peer reviewed."
+    NOT_APPLICABLE = "outside the range of the theorem."
+
+
+class Look(NamedTuple):
+    """What the user asked of a figure."""
+
+    title: str | None = None
+    x_scale: str | None = None
+    y_scale: str | None = None
 
 
 def gathered(
@@ -52,6 +73,18 @@ class Report(ABC, Generic[R]):
     columns: Sequence[Column[R]]
     answer: Sequence[Column[R]]  # What the format `value` prints.
     details: Sequence[Column[R]] = ()  # What JSON adds, and --columns can ask for.
+    optional: Sequence[Column[R]] = ()  # What only --columns can ask for.
+
+    def caveats(
+        self, columns: Sequence[Column[R]], rows: R
+    ) -> Iterable[tuple[Column[R], Caveat, Array | None]]:
+        """The cells of these columns that a caveat is about; None stands for the title."""
+        return ()
+
+    def best_cells(
+        self, columns: Sequence[Column[R]], rows: R, digits: int
+    ) -> Iterable[tuple[Column[R], Array]]:
+        return ()
 
     def pages(self, blocks: Iterable[R]) -> Iterable[R]:
         """The blocks as people should see them at once."""

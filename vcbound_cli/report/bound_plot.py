@@ -15,7 +15,7 @@ from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
 from ..solve.results import NOT_APPLICABLE, Results
-from .figures import legend, line
+from .figures import legend, line, literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,6 +44,14 @@ def _caption(inputs: Inputs, names: Sequence[str], row: int) -> str:
     return ", ".join(
         f"{FIELDS[n].symbol} = {str(inputs[n][row]).removesuffix('.0')}" for n in names
     )
+
+
+def _is_log_spaced(x: Array) -> bool:
+    """Whether the steps between these rising values are more even in their logarithms."""
+    if x[0] <= 0 or x.size < 3:
+        return bool(x[-1] > 100 * x[0])
+    linear, log = (steps.std() / steps.mean() for steps in (np.diff(x), np.diff(np.log(x))))
+    return bool(log < linear and x[-1] >= 4 * x[0])
 
 
 def _on_grid(grid: Array, x: Array, y: Array) -> Array:
@@ -81,13 +89,22 @@ class _Panel:
             line(self.axes, self.grid, y, number, None)
         return y
 
-    def bounds(self) -> None:
+    def bounds(self, curves: Sequence[str]) -> None:
         axes, rows, optima = self.axes, self.rows, []
         for number, name in enumerate(self.names):
             y = self.curve(number, rows.bound)
             self.curve(number, rows.lower, label=False)
             if METHODS[name].uses(self.along) and np.count_nonzero(y < 1) > 1:
                 optima.append((self.grid[np.nanargmin(y)], np.nanmin(y)))
+        for number, key in enumerate(curves, len(self.names)):
+            line(
+                axes,
+                self.grid,
+                _on_grid(self.grid, self.x, rows.passed[key]),
+                number,
+                literal(key),
+                linewidth=2,
+            )
         if optima:
             _mark(axes, optima, FIELDS[self.along].symbol)
         if np.isnan(rows.vapnik).all():
@@ -118,7 +135,7 @@ def _panels(
     count = max(len(numbers), 1)
     check_layout(distinct[along], count)
     x = FIELDS[along].position(inputs[along])
-    log = along in logs if logs is not None else x.max() > 100 * x.min()
+    log = along in logs if logs is not None else _is_log_spaced(np.unique(x))
 
     across = count if count <= 3 else math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
@@ -140,10 +157,12 @@ def _panels(
     legend(figure, grid[:count])
 
 
-def plot_bounds(figure: Figure, rows: Results, logs: Collection[str] | None) -> None:
+def plot_bounds(
+    figure: Figure, rows: Results, logs: Collection[str] | None, curves: Sequence[str]
+) -> None:
     targets = set(rows.target[rows.method != "vapnik"]) or {RISK}
     subject = "error rate" if len(targets) > 1 else TARGETS[targets.pop()].short
-    _panels(figure, rows, logs, f"bound on the {subject}", _Panel.bounds)
+    _panels(figure, rows, logs, f"bound on the {subject}", lambda panel: panel.bounds(curves))
 
 
 def plot_plans(figure: Figure, rows: Results, logs: Collection[str] | None, unknown: str) -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..numerics.arrays import Array
-from ..solve.ranking import best_rows
-from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results
+from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, Results
 from . import prose
 from .base import Style
 from .rows import COLUMNS, columns, constant
@@ -46,16 +45,17 @@ def _gains(rows: Results) -> TableColumn:
 
 def _marked(report: BoundReport, rows: Results) -> tuple[Array, list[str]]:
     """The rows to point out, and the line that says why."""
-    marks, meaning = rows.detail("selected") == 1, "the selected model"
-    if not np.diff(rows.case).all():
-        marks[best_rows(rows, report.cost(rows), report.question.target)] = True
-        marks, meaning = marks & np.isin(rows.status, (OK, WEAK)), report.best_is
+    marks, meaning = (
+        report.marked(rows),
+        "the selected model" if "selected" in rows.details else report.best_is,
+    )
     return marks, [f"* {meaning}."] if marks.any() else []
 
 
 def _varying(report: BoundReport, rows: Results, digits: int) -> list[TableColumn]:
     """The columns that the sentences above and below the table do not already give."""
     said = [column for column in report.in_heading if constant(column, rows)] + _SAID_ELSEWHERE
+    said += columns("" if report.shows_gain else "gain")
     # An interval reads from left to right.
     shown = sorted((c for c in report.columns if c not in said), key=lambda c: c.title != "lower")
     return [_gains(rows) if c.title == "gain" else TableColumn.of(c, rows, digits) for c in shown]
@@ -65,34 +65,47 @@ def _tidy(table: Sequence[TableColumn]) -> list[TableColumn]:
     return sorted((column for column in table if any(column.cells)), key=lambda c: not c.is_key)
 
 
-def long_table(report: BoundReport, rows: Results, style: Style) -> str:
-    digits = style.digits or report.digits(rows)
+def rows_table(
+    report: BoundReport, rows: Results, digits: int, *, with_settings: bool = True
+) -> tuple[list[TableColumn], list[bool], list[str]]:
+    """The columns, the rows in bold, and the lines that explain the columns."""
     table, (marks, legend) = _varying(report, rows, digits), _marked(report, rows)
     if not report.question.target and len(set(rows.target)) > 1:
         table.append(TableColumn.of(COLUMNS["target"], rows, digits))
     stars = TableColumn("", ["*" if mark else "" for mark in marks], is_key=True)
     remarks = TableColumn("note", list(map(_remark, rows.status, rows.choice)))
-    table = _tidy([stars, *table, _settings(rows), remarks])
-    if any(column.title == "gain" for column in table):
+    table = _tidy([stars, *table, *([_settings(rows)] if with_settings else []), remarks])
+    titles = [column.title for column in table]
+    if "gain" in titles:
         vapnik = constant(COLUMNS["vapnik"], rows, digits)
         whose = f"Vapnik's bound ({vapnik})" if vapnik else "Vapnik's bound"
         legend.append(f"gain: the share of the distance from r1 to {whose} that is saved.")
-    below = legend + report.notes(rows)
+    if "with" in titles:
+        legend.append("with: the constants used; a shadow or test sample has m = kN points.")
+    return table, marks.tolist(), legend
+
+
+def long_table(report: BoundReport, rows: Results, style: Style) -> str:
+    table, marks, legend = rows_table(report, rows, style.digits or report.digits(rows))
     return draw(
-        prose.heading(report, rows), table, below, style, marks.tolist() if style.header else ()
+        prose.heading(report, rows),
+        table,
+        legend + report.notes(rows),
+        style,
+        marks if style.header else (),
     )
 
 
 def wide_table(report: BoundReport, rows: Results, style: Style) -> str:
-    table = _tidy(_varying(report, rows, style.digits or report.digits(rows)))
-    marks, legend = _marked(report, rows)
-    winners = dict.fromkeys(rows.case.tolist()) | dict(
-        zip(rows.case[marks].tolist(), rows.method[marks], strict=True)
-    )
-    for i, column in enumerate(table):
-        if legend and column.title in rows.method:
-            stars = ("*" if name == column.title else " " for name in winners.values())
-            table[i] = column._replace(cells=list(map(str.__add__, stars, column.cells)))
+    digits = style.digits or report.digits(rows)
+    table, legend = _tidy(_varying(report, rows, digits)), []
+    best = {c.title: cells for c, cells in report.best_cells(report.columns, rows, digits)}
+    if len(best) > 1 and np.any(list(best.values())):
+        legend = [f"* {report.best_is}."]
+        for i, column in enumerate(table):
+            if column.title in best:
+                stars = np.where(best[column.title], "*", " ").tolist()
+                table[i] = column._replace(cells=list(map(str.__add__, stars, column.cells)))
     return draw(prose.heading(report, rows), table, legend + report.notes(rows), style)
 
 

@@ -1,36 +1,29 @@
-"""Reports of bounds: a row for each case and method, or for each case, or for each plan."""
+"""Reports of bounds: with a row for each case and method."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import methodcaller
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..bounds.method import TEST_ERROR
+from ..bounds.catalogue import METHODS
 from ..complexity import KINDS
-from ..inputs.case import FIELDS, QUANTITIES
 from ..numerics.arrays import Array
-from ..numerics.columns import blank
 from ..numerics.rounding import round_up
 from ..solve.question import Question
-from ..solve.results import Results, concatenate
-from .base import Report, Style, gathered
+from ..solve.ranking import best_rows
+from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, concatenate
+from .base import Caveat, Report, Style, gathered
 from .columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS, Column
 from .rows import (
     CASE,
     COLUMNS,
     DETAILS,
     STANDARD,
+    Curve,
     columns,
-    constant,
-    given,
     input_columns,
-    is_about_pairs,
-    pair_columns,
-    percent,
-    retitled,
 )
 
 if TYPE_CHECKING:
@@ -40,16 +33,20 @@ ADAPTIVE = (
     "This holds only if no candidate was proposed or stopped by its score on these examples, as "
     "in a Bayesian search or with pruning."
 )
-_SUFFIXES = {"bound": "", "lower": "_lower"}
 
 
 class BoundReport(Report[Results]):
     best_is = "the tightest bound; to pick it after seeing r1 is a post-hoc choice"
     in_advance = "--tune-at R"  # What makes a post-hoc choice a-priori.
+    shows_gain = True
+    is_first_look = False  # One case, and no method was named.
+    optional: Sequence[Column[Results]] = (COLUMNS["origin"],)
     logs: Collection[str] | None = None  # The inputs that are log-spaced, if that is known.
 
     def __init__(self, question: Question, extra: Sequence[Column[Results]] = ()) -> None:
         self.question, self.details = question, DETAILS
+        self.curves: Sequence[Column[Results]] = [c for c in extra if isinstance(c, Curve)]
+        self.curve_keys = [c.key for c in extra if isinstance(c, Curve)]
         self.columns = list(
             dict.fromkeys([*STANDARD, *columns("lower" if question.side else ""), *extra])
         )
@@ -66,9 +63,11 @@ class BoundReport(Report[Results]):
 
     def digits(self, page: Results) -> int:
         """The fewest that tell each case's bounds from each other and show their margins."""
-        bound = round_up(page.bound, DEFAULT_DIGITS)
-        order = np.lexsort((bound, page.case))
-        bound, case, r = bound[order], page.case[order], page.r1[order]
+        curves = [x for x in page.passed.values() if x.dtype.kind == "f"]
+        bound = round_up(np.concatenate([page.bound, *curves]), DEFAULT_DIGITS)
+        case, r = (np.tile(column, 1 + len(curves)) for column in (page.case, page.r1))
+        order = np.lexsort((bound, case))
+        bound, case, r = bound[order], case[order], r[order]
         differ = (np.diff(bound) > 0) & (np.diff(case) == 0)
         for digits in range(LEAST_TABLE_DIGITS, DEFAULT_DIGITS):
             shown = round_up(bound, digits)
@@ -84,6 +83,48 @@ class BoundReport(Report[Results]):
     def cost(self, page: Results) -> Array:
         """What the row that a table points out has least of."""
         return page.width
+
+    def best(self, rows: Results) -> Array:
+        """Each case's best row among those that were asked for."""
+        asked = [
+            name
+            for name in set(rows.method.tolist())
+            if self.question.competes(
+                METHODS[name]._replace(target=rows.target[rows.method == name][0])
+            )
+        ]
+        among = np.flatnonzero(np.isin(rows.method, asked) | (not asked))
+        return among[best_rows(rows.take(among), self.cost(rows)[among], None)]
+
+    def marked(self, rows: Results) -> Array:
+        """The rows to point out: the selected model, or each case's best among several."""
+        marks = rows.detail("selected") == 1
+        if not np.diff(rows.case).all():
+            marks[self.best(rows)] = True
+            marks &= np.isin(rows.status, (OK, WEAK))
+        return marks
+
+    def caveats(
+        self, columns: Sequence[Column[Results]], rows: Results
+    ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
+        numbers = [c for c in columns if c.of in [a.of for a in (*self.answer, COLUMNS["bound"])]]
+        names = [c for c in columns if c is COLUMNS["method"]] or numbers[-1:]
+        outside = rows.status == NOT_APPLICABLE
+        for column in names:
+            yield column, Caveat.DERIVED, COLUMNS["origin"].of(rows) == "derived"
+        for column in numbers[-1:]:
+            yield column, Caveat.POST_HOC, (rows.choice == POST_HOC) & ~outside
+            yield column, Caveat.NOT_APPLICABLE, outside
+
+    def best_cells(
+        self, columns: Sequence[Column[Results]], rows: Results, digits: int
+    ) -> Iterator[tuple[Column[Results], Array]]:
+        marks = self.marked(rows)
+        for curve in (curve for curve in self.curves if curve in columns):
+            beats = marks & (curve.of(rows) < rows.bound)
+            marks &= ~beats
+            yield curve, beats
+        yield from ((column, marks) for column in self.answer if column in columns)
 
     def claims(self, rows: Results, digits: int) -> list[str]:
         """What the rows prove, in sentences."""
@@ -114,13 +155,16 @@ class BoundReport(Report[Results]):
 
     def table(self, page: Results, style: Style) -> str:
         from .bound_table import long_table
+        from .first_look import first_look
 
+        if self.is_first_look and style.terminal and style.header:
+            return first_look(self, page, style)
         return long_table(self, page, style)
 
     def plot(self, figure: Figure, blocks: Sequence[Results]) -> None:
         from .bound_plot import plot_bounds
 
-        plot_bounds(figure, concatenate(blocks), self.logs)
+        plot_bounds(figure, concatenate(blocks), self.logs, self.curve_keys)
 
 
 class ContestReport(BoundReport):
@@ -141,131 +185,3 @@ class ContestReport(BoundReport):
 
     def notes(self, rows: Results) -> list[str]:
         return [*super().notes(rows), ADAPTIVE] if self.were_scored else super().notes(rows)
-
-
-class PlanReport(BoundReport):
-    best_is = "the best answer"
-
-    def __init__(
-        self,
-        question: Question,
-        unknown: str,
-        goal: str,
-        varies: bool,
-        extra: Sequence[Column[Results]],
-    ) -> None:
-        self.unknown, self.is_gap, self.goal = unknown, goal == "gap", given(goal, "goal")
-        super().__init__(question, [self.goal, *extra] if varies else extra)
-        title = (
-            unknown if unknown in QUANTITIES else f"{unknown}_found"
-        )  # Else it is more than a number.
-        found = Column(title, "exact", methodcaller("detail", unknown))
-        own = (
-            pair_columns(question, self.columns[len(STANDARD) :])
-            if is_about_pairs(question)
-            else self.columns
-        )
-        self.columns = list(
-            dict.fromkeys([*(found if c.title == unknown else c for c in own), found])
-        )
-        self.answer, self.in_heading = [found], [*self.in_heading, self.goal]
-        self.references: list[Results] = []  # Drawn, but not printed.
-
-    def sentence(self, claim: str, page: Results) -> str:
-        goal = constant(self.goal, page)
-        limit = f"r1 + {goal or 'goal'}" if self.is_gap else goal or "the goal"
-        return f"{FIELDS[self.unknown].unknown} at which the {claim} is at most {limit}"
-
-    def claims(self, rows: Results, digits: int) -> list[str]:
-        from .prose import heading
-
-        first, *facts = heading(self, rows)
-        return [
-            f"A plan, and no guarantee until the examples are drawn. {first}",
-            *(f"{x}." for x in facts),
-        ]
-
-    def cost(self, page: Results) -> Array:
-        return page.cost
-
-    def plot(self, figure: Figure, blocks: Sequence[Results]) -> None:
-        from .bound_plot import plot_plans
-
-        plot_plans(figure, concatenate([*self.references, *blocks]), self.logs, self.unknown)
-
-
-class PowerReport(PlanReport):
-    """The plan of a hold-out test."""
-
-    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
-        asked = [self.goal, COLUMNS["true_risk"], COLUMNS["epsilon"], COLUMNS["capacity"]]
-        found = retitled(
-            N="examples", errors="errors allowed", power="chance to pass", bound="then proves"
-        )
-        return [*(column for column in asked if not constant(column, rows)), *found]
-
-    def claims(self, rows: Results, digits: int) -> list[str]:
-        goal, risk, epsilon = (
-            constant(c, rows) for c in (self.goal, *columns("true_risk epsilon"))
-        )
-        return [
-            f"The smallest test that shows a true error rate of at most {goal or 'the goal'}, with "
-            f"{percent(epsilon) if epsilon else '1 - epsilon'} confidence, and that a model whose "
-            f"true error rate is {risk or 'as shown'} is likely enough to pass."
-        ]
-
-    def notes(self, rows: Results) -> list[str]:
-        return ["Use exactly this size: the chance to pass can dip for a slightly larger test."]
-
-    def table(self, page: Results, style: Style) -> str:
-        from .bound_table import plain_table
-
-        return plain_table(self, page, style)
-
-
-def _starts(rows: Results) -> Array:
-    return np.diff(rows.case, prepend=-1) != 0
-
-
-def _of_case(column: Column[Results]) -> Column[Results]:
-    return Column(
-        column.title, column.kind, lambda rows: column.of(rows)[_starts(rows)], column.is_key
-    )
-
-
-def _of_method(name: str, title: str, value: Column[Results]) -> Column[Results]:
-    def of(rows: Results) -> Array:
-        place, own, values = np.cumsum(_starts(rows)) - 1, rows.method == name, value.of(rows)
-        column = blank(values.dtype, place[-1] + 1)
-        column[place[own]] = values[own]
-        return column
-
-    return Column(title, value.kind, of)
-
-
-class WideReport(BoundReport):
-    """The case, the parameters that were fixed, and a column for each method."""
-
-    def __init__(
-        self,
-        question: Question,
-        fixed: Collection[str],
-        extra: Sequence[Column[Results]],
-        sized: bool,
-    ) -> None:
-        """Unless the test set is `sized`, each method speaks of a test set of its own."""
-        super().__init__(question)
-        self.in_heading, self.details = list(map(_of_case, CASE)), ()
-        bounds, sizes = [], []
-        for method in question.methods:
-            for side in self.answer if method.lower or question.side in (None, "upper") else ():
-                bounds.append(_of_method(method.name, method.name + _SUFFIXES[side.title], side))
-            if method.target == TEST_ERROR and not sized:
-                sizes.append(_of_method(method.name, f"{method.name}_k", COLUMNS["k"]))
-        held = [_of_case(given(name)) for name in FIELDS if name in fixed]
-        self.columns = [*self.in_heading, *held, *bounds, *map(_of_case, extra), *sizes]
-
-    def table(self, page: Results, style: Style) -> str:
-        from .bound_table import wide_table
-
-        return wide_table(self, page, style)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..bounds.catalogue import NOTATION
 from ..bounds.method import TARGETS, Method
+from ..bounds.sources import WORKS
 from .base import Report, Style
 from .columns import Column
 
@@ -70,9 +71,16 @@ class MethodReport(CatalogueReport):
             "Formula": method.formula,
             "Optimises": ", ".join(method.parameters),
             "Origin": _FACTS["origin"](method),
-            "Source": method.source,
+            "Source": method.source
+            + ("" if method.derived else f" ({WORKS[method.cites[0]].review})"),
             "Caveat": method.caveat,
             "Notation": NOTATION,
         }
         lines = [f"{title}: {text.removesuffix('.')}." for title, text in facts.items() if text]
         return draw([f"{method.name}: {method.summary}"], [], lines, style)
+
+
+class BibliographyReport(CatalogueReport):
+    def table(self, page: Sequence[Method], style: Style) -> str:
+        keys = dict.fromkeys(key for method in page for key in method.cites)
+        return "\n".join(WORKS[key].bibtex(key) for key in keys)

@@ -6,12 +6,14 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from ..bounds.catalogue import METHODS
+from ..bounds.method import Method
+from ..bounds.sources import WORKS
 from ..errors import FieldError
 from ..solve.results import Results, concatenate
 from .base import Style
 from .bounds import BoundReport
 from .escaping import markdown, one_line
-from .writers import markdown_table
+from .typeset import markdown_table
 
 MOST_ROWS = 10_000
 _SAMPLING = {
@@ -19,6 +21,7 @@ _SAMPLING = {
     "independent": "The examples were drawn independently; each may have its own distribution, and "
     "the bound is then about their average.",
 }
+_PICKED = "Each row holds by itself. To take the tightest after seeing them is a post-hoc choice."
 _NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
 
 
@@ -36,6 +39,16 @@ def _section(title: str, items: Iterable[str]) -> str:
     return f"\n## {title}\n\n{''.join(lines)}" if lines else ""
 
 
+def _method(method: Method) -> str:
+    review = (
+        "derived for this project, and not peer reviewed"
+        if method.derived
+        else WORKS[method.cites[0]].review
+    )
+    source = f"Source: {method.source} ({review})."
+    return f"{method.name}: {method.summary}. {source} {method.caveat}".strip()
+
+
 def certificate(report: BoundReport, blocks: Iterable[Results], style: Style) -> Iterator[str]:
     if not (parts := _gathered(blocks)):
         return
@@ -45,26 +58,23 @@ def certificate(report: BoundReport, blocks: Iterable[Results], style: Style) ->
         [METHODS[n] for n in dict.fromkeys(rows.method)],
     )
     # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
-    yield f"# Certificate\n\n**Claim.** {markdown(' '.join(report.claims(rows, digits)))}\n"
-    yield "\n## Numbers\n\n" + markdown_table(
-        report.columns if style.columns else report.key_columns(rows), rows, digits
+    yield (
+        f"# {markdown(style.title or 'Certificate')}\n\n**Claim.** "
+        f"{markdown(' '.join(report.claims(rows, digits)))}\n"
+    )
+    yield "\n## Numbers\n\n"
+    yield from markdown_table(
+        report,
+        [rows],
+        style._replace(header=True, title=None),
+        () if style.columns else report.key_columns(rows),
     )
     assumptions = [*report.assumptions(rows), _SAMPLING[min(m.assumes for m in methods)], _NO_SHIFT]
     yield _section("What the reader must check", assumptions)
-    yield _section("Notes", [note for note in report.notes(rows) if note not in assumptions])
-    yield _section(
-        "Method",
-        (
-            f"{m.name}: {m.summary}. Source: {m.source}. "
-            + (
-                "Derived for this project and not peer reviewed."
-                if m.derived
-                else "Published; see the source for its review."
-            )
-            + (f" {m.caveat}" if m.caveat else "")
-            for m in methods
-        ),
-    )
+    notes = [note for note in report.notes(rows) if note not in assumptions]
+    notes += [_PICKED] if len(rows) > 1 and (rows.case == rows.case[0]).all() else []
+    yield _section("Notes", notes)
+    yield _section("Method", map(_method, methods))
     files = (
         f"SHA-256 of {name}: {digest.hexdigest()}"
         for name, digest in style.provenance.files.items()

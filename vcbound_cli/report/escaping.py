@@ -7,19 +7,6 @@ import re
 # Controls, and the characters that break or reorder a line.
 _UNSEEN = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _SIGNED_NUMBER = r"[+-](?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?"
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After a row's \\, these three would be read as part of that command.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    **{character: "\\" + character for character in "&%$#_{}"},
-}
 
 
 def _spelled_out(text: str, characters: str) -> str:
@@ -46,7 +33,3 @@ def delimited(text: str, delimiter: str) -> str:
 def markdown(text: str) -> str:
     # An underscore between letters is no emphasis, and column names are full of them.
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
-
-
-def latex(text: str) -> str:
-    return one_line(text).translate(str.maketrans(_LATEX))

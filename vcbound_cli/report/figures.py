@@ -4,14 +4,16 @@ told apart in greyscale."""
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..numerics.arrays import Array
-from .base import Report
+from .base import Look, Report
 from .columns import R
+from .escaping import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,6 +55,11 @@ def line(axes: Axes, x: Array, y: Array, number: int, label: str | None, **more:
     axes.plot(x, y, label=label, **look | more)
 
 
+def literal(text: str) -> str:
+    """A user's text, which matplotlib is neither to set as mathematics nor to hide."""
+    return re.sub("^_", " _", one_line(text).replace("$", r"\$"))
+
+
 def legend(figure: Figure, panels: Sequence[Axes]) -> None:
     entries: dict[str, Any] = {}
     for axes in panels:
@@ -62,7 +69,7 @@ def legend(figure: Figure, panels: Sequence[Axes]) -> None:
     figure.legend(list(entries.values()), list(entries), loc=place, handlelength=3.2)
 
 
-def draw(report: Report[R], blocks: Sequence[R], kind: str) -> bytes:
+def draw(report: Report[R], blocks: Sequence[R], kind: str, look: Look) -> bytes:
     """The figure as a file of that kind."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -70,5 +77,15 @@ def draw(report: Report[R], blocks: Sequence[R], kind: str) -> bytes:
     with style.context(["default", _SETTINGS]):
         figure, file = Figure(layout="constrained"), io.BytesIO()
         report.plot(figure, blocks)
+        for axes in figure.axes:
+            axes.set(
+                **{
+                    f"{x}scale": scale
+                    for x, scale in (("x", look.x_scale), ("y", look.y_scale))
+                    if scale
+                }
+            )
+        if look.title is not None:
+            figure.suptitle(literal(look.title), size=10)
         figure.savefig(file, format=kind, dpi=200, metadata=_NO_DATES[kind])
     return file.getvalue()

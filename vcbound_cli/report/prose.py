@@ -12,7 +12,6 @@ from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS, TEST_ERROR
 from ..numerics.rounding import error_counts
 from ..solve.question import Question
-from ..solve.ranking import best_rows
 from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .rows import COLUMNS, constant, percent
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 _STATUS_NOTES = {
     WEAK: "above 1/2, so no better than tossing a coin",
     VACUOUS: "says nothing here; more examples or a smaller class would help",
-    NOT_APPLICABLE: "the theorem needs r1 and its bound below 1/2, so it gives only 1",
 }
 
 
@@ -46,19 +44,23 @@ def heading(report: BoundReport, rows: Results) -> list[str]:
     about = {question.target} if question.target else set(rows.target.tolist())
     bound = {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
     first = report.sentence(f"{bound} bound on {_subject(about)}", rows)
+    return [f"{first}, {_confidence(rows)}.", *filter(None, facts(rows))]
+
+
+def facts(rows: Results) -> list[str]:
+    """What all the rows share, and the winner if there is one."""
     one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
-    facts = (
+    shared = (
         (N := _same(rows, "N")) and f"N = {N} examples",
         one_class and rows.problem(0).complexity.describe(),
         (r := _same(rows, "r1")) and f"{TARGETS[rows.target[0]].observed} = {_short(r)}",
     )
-    winner = (rule := _same(rows, "rule")) and f"Winner: {rule}"
-    lines = (f"{first}, {_confidence(rows)}.", ", ".join(filter(None, facts)), winner)
-    return list(filter(None, lines))
+    rule = _same(rows, "rule")
+    return [", ".join(filter(None, shared)), *([f"Winner: {rule}"] if rule else [])]
 
 
 def _short(number: str) -> str:
-    return number if len(number) <= 12 else f"{float(number):.6g}..."
+    return number if len(number) <= 12 else f"{float(number):.4g}"
 
 
 def _names(methods: Iterable[str]) -> str:
@@ -87,7 +89,7 @@ def origins(rows: Results) -> list[str]:
 
 def answer(report: BoundReport, rows: Results, digits: int) -> str:
     """The tightest row of a single case, in a sentence."""
-    best = rows.take(best_rows(rows, rows.width, report.question.target))
+    best = rows.take(report.best(rows))
     lower, bound = (COLUMNS[side].cells(best, digits)[0] for side in ("lower", "bound"))
     limits = (
         f"between {lower} and {bound}"
@@ -97,6 +99,8 @@ def answer(report: BoundReport, rows: Results, digits: int) -> str:
         else f"at most {bound}"
     )
     subject, confidence = TARGETS[best.target[0]].subject, _confidence(rows)
+    if best.width[0] >= 1:
+        return f"No method here can say anything of {subject}: every bound is vacuous."
     if TARGETS[best.target[0]].is_on_test_set:
         subject = subject.replace("m = kN", str(best.details["m"][0]))
     return f"{confidence[0].upper()}{confidence[1:]}, {subject} is {limits}, by {best.method[0]}."
@@ -157,6 +161,10 @@ def notes(report: BoundReport, rows: Results) -> list[str]:
     for status, meaning in _STATUS_NOTES.items():
         if (which := rows.status == status).any():
             lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
+    outside = dict.fromkeys(methods[rows.status == NOT_APPLICABLE])
+    for rule in dict.fromkeys(METHODS[name].range_rule for name in outside):
+        names = _names(name for name in outside if METHODS[name].range_rule == rule)
+        lines.append(f"{NOT_APPLICABLE} ({names}): the theorem needs {rule}, so it gives only 1.")
     advised = late & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
     if advised.any():
         lines.append(

@@ -104,13 +104,29 @@ def pair_columns(question: Question, extra: Iterable[Column[Results]]) -> list[C
     )
 
 
-def passed_columns(titles: Iterable[str], own: Iterable[str] = ()) -> list[Column[Results]]:
+class Curve(Column[Results]):
+    """A user's own bound, which is rounded like ours."""
+
+    def __init__(self, title: str, key: str) -> None:
+        super().__init__(title, "up", lambda rows: rows.passed[key])
+        self.key = key
+
+
+def passed_columns(
+    titles: Iterable[str], own: Iterable[str], curves: Collection[str]
+) -> list[Column[Results]]:
+    """`own` are the titles that this run has besides the usual ones."""
+
     def column(key: str) -> Column[Results]:
         title = key
         while title in taken or title.lower() in taken:
             title = f"input_{title}"
         taken.add(title)
-        return Column(title, "text", lambda rows: rows.passed[key])
+        return (
+            Curve(title, key)
+            if key in curves
+            else Column(title, "text", lambda rows: rows.passed[key])
+        )
 
     taken = {*_RESERVED, *own}
     return list(map(column, titles))

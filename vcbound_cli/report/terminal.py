@@ -36,7 +36,9 @@ class TableColumn(NamedTuple):
         texts = column.cells(rows, digits, pad=True)
         if column.kind == "text":
             return TableColumn(one_line(column.title), list(map(one_line, texts)), folds=True)
-        return TableColumn(column.title, texts, right=column.is_number, is_key=column.is_key)
+        return TableColumn(
+            one_line(column.title), texts, right=column.is_number, is_key=column.is_key
+        )
 
     @property
     def width(self) -> int:

@@ -78,39 +78,16 @@ def _json(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
-def _tabulate(
-    layout: str, columns: Sequence[Column[R]], rows: R, digits: int
-) -> tuple[list[str], int]:
-    """The lines of a table, and how many of them are rows."""
-    from tabulate import tabulate
+def _markdown(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    from .typeset import markdown_table
 
-    escape = escaping.markdown if layout == "pipe" else escaping.latex
-    texts = [column.cells(rows, digits, pad=True) for column in columns]
-    texts = [
-        t if c.is_number else map_texts(t, escape) for c, t in zip(columns, texts, strict=True)
-    ]
-    body, titles = list(zip(*texts, strict=True)), [escape(column.title) for column in columns]
-    alignment = ["right" if column.is_number else "left" for column in columns]
-    return tabulate(body, titles, layout, disable_numparse=True, colalign=alignment).split(
-        "\n"
-    ), len(body)
+    return markdown_table(report, blocks, style)
 
 
-def markdown_table(columns: Sequence[Column[R]], rows: R, digits: int) -> str:
-    return "\n".join(_tabulate("pipe", columns, rows, digits)[0]) + "\n"
+def _latex(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    from .typeset import latex_table
 
-
-def _tabulated(layout: str, report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    """Pages after the first leave out the head, and the foot waits for the last."""
-    foot: list[str] = []
-    for number, rows in enumerate(report.pages(blocks)):
-        lines, size = _tabulate(layout, report.columns, rows, style.digits or report.digits(rows))
-        end = len(lines) - 2 * (layout == "latex_raw")
-        head, foot = lines[: end - size], lines[end:]
-        if not style.header:
-            head = head[:-2]  # The titles and the rule under them.
-        yield "\n".join((head if number == 0 else []) + lines[end - size : end]) + "\n"
-    yield "".join(f"{line}\n" for line in foot)
+    return latex_table(report, blocks, style)
 
 
 def _table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
@@ -122,7 +99,8 @@ def _table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str
         else:
             digits = style.digits or report.digits(page)
             text = draw([], [TableColumn.of(c, page, digits) for c in report.columns], [], style)
-        yield f"\n{text}" if number else text
+        title = f"{escaping.one_line(style.title)}\n\n" if style.title else ""
+        yield f"\n{text}" if number else title + text
 
 
 WRITERS: dict[str, Writer] = {
@@ -131,8 +109,8 @@ WRITERS: dict[str, Writer] = {
     "tsv": partial(_delimited, "\t"),
     "json": _json,
     "jsonl": _jsonl,
-    "markdown": partial(_tabulated, "pipe"),
-    "latex": partial(_tabulated, "latex_raw"),
+    "markdown": _markdown,
+    "latex": _latex,
     "value": _value,
     "report": lambda report, blocks, style: report.certificate(blocks, style),
 }

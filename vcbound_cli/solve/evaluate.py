@@ -42,13 +42,17 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
     work, answered, refusals = [], np.zeros(len(problem), bool), []
     for method in question.methods:
         rows, refusal = _accepted_cases(method, problem, question)
+        if method.joins and method.name in question.guests:
+            rows = rows[np.broadcast_to(method.joins(problem), problem.N.shape)[rows]]
         reference = question.target not in (None, method.target)
         if not reference:
             answered[rows] = True
             refusals += [refusal] if refusal else []
         if rows.size and not (reference and question.best):
             try:
-                method.guard(problem if refusal is None else problem.take(rows), method.name)
+                method.guard(
+                    problem if rows.size == len(problem) else problem.take(rows), method.name
+                )
             except FieldError as error:
                 error.rows = rows if error.rows is None else rows[error.rows]
                 raise

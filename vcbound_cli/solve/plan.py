@@ -14,7 +14,7 @@ from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array
 from ..numerics.columns import take
-from ..problem import check_fields, rivals
+from ..problem import EVIDENCE, check_fields, rivals
 from .evaluate import assign, evaluate
 from .question import Question
 from .ranking import keep_best, ranked
@@ -29,9 +29,28 @@ class Plan(NamedTuple):
     question: Question
 
     def _implied(self, given: Collection[str]) -> dict[str, str]:
-        """What goes without saying: a method for finite classes alone is about one rule."""
-        finite = all(method.needs == "finite" for method in self.question.methods)
-        return {"class_size": "1"} if finite and not KINDS.keys() & {*given, self.unknown} else {}
+        """What goes without saying: one rule, for methods of finite classes; and r1 = 0, where it
+        has no bearing on the answer or must be so."""
+        methods, given, implied = self.question.methods, {*given, self.unknown}, {}
+        if all(method.needs == "finite" for method in methods) and not KINDS.keys() & given:
+            implied["class_size"] = "1"
+        has_gap = "gap" in given and "draws" not in given
+        needless = (m.without_errors or (m.additive and has_gap) for m in methods)
+        return implied | ({"r1": "0"} if all(needless) and not EVIDENCE.keys() & given else {})
+
+    def narrowed(self, given: Collection[str]) -> Plan:
+        """With a gap and no r1, a default list that is mostly of additive bounds keeps to those."""
+        question = self.question
+        additive = tuple(method for method in question.methods if method.additive)
+        has_rate = EVIDENCE.keys() & {*given, self.unknown}
+        if (
+            question.named
+            or has_rate
+            or "gap" not in given
+            or 2 * len(additive) <= len(question.methods)
+        ):
+            return self
+        return self._replace(question=question._replace(methods=additive))
 
     def completed(self, inputs: Inputs) -> Inputs:
         size, implied = next(iter(inputs.values())).size, self._implied(inputs)
@@ -63,7 +82,7 @@ class Plan(NamedTuple):
 
     def _assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
         """Each method with the cases that it will solve. Raises if a case is bad input."""
-        question = self.question
+        question = self.question._replace(guests=())  # Whether one joins shows only at its answer.
         for method in question.methods:
             method.plan_guard(inputs, self.unknown)
         if self.unknown == "N" and "m" in inputs:
@@ -88,6 +107,11 @@ class Plan(NamedTuple):
             inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, rows))
             x = inverter.solve()
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
+            if method.joins and method.name in question.guests:
+                missed = missed[:0]
+                if found.size:
+                    joins = method.joins(inverter.problem(found, x[found]))
+                    found = found[np.broadcast_to(joins, found.shape)]
             if found.size:
                 part = evaluate(Question((method,)), inverter.problem(found, x[found]))
                 value = part.r1 if self.unknown == "r1" else inverter.value(x[found])

@@ -32,7 +32,7 @@ class Family(NamedTuple):
 
 FAMILIES = {
     "inductive": Family(RISK),
-    "transductive": Family(TEST_ERROR, ("vapnik",)),
+    "transductive": Family(TEST_ERROR, ("vapnik", "chaining")),
     "relative": Family(TEST_ERROR, ("catoni-3.4", "vapnik")),
     "local": Family(RISK, ("vapnik",)),
     "textbook": Family(RISK, ("vapnik",)),
@@ -40,6 +40,7 @@ FAMILIES = {
     "pac-bayes": Family(GIBBS_RISK, lead="kl", on_test_set=GIBBS_TEST_ERROR),
     "compression": Family(RISK, lead="size"),
 }
+LISTS = {"all": "every method that applies", "published": "none that was derived for vcbound"}
 SIDES = ("upper", "lower", "both")
 
 
@@ -55,6 +56,12 @@ class Question(NamedTuple):
     side: str | None = None
     clip: bool = True
     best: bool = False
+    guests: tuple[str, ...] = ()  # Those that join only some cases of a default list.
+    yardstick: str | None = None  # One that is there for comparison, and was not asked for.
+
+    def competes(self, method: Method) -> bool:
+        """Whether a table may point it out as the best."""
+        return self.target in (None, method.target) and method.name != self.yardstick
 
     @property
     def batch(self) -> int:
@@ -108,11 +115,15 @@ class Request(NamedTuple):
     shells: Sequence[str] = ()
     base: str | None = None
 
+    @property
+    def words(self) -> list[str]:
+        """The items of the comma-separated lists."""
+        return [word.strip().lower() for name in self.methods for word in name.split(",")]
+
     def named_methods(self) -> list[Method]:
-        """Those in the comma-separated lists; none if `all` is among them."""
-        words = [word.strip().lower() for name in self.methods for word in name.split(",")]
-        methods = [find_method(word) for word in words if word != "all"]
-        return [] if "all" in words else methods
+        """None if a word for a whole list is among them."""
+        methods = [find_method(word) for word in self.words if word not in LISTS]
+        return [] if LISTS.keys() & self.words else methods
 
     def for_row(self, method: str | None, side: str | None) -> Request:
         """For a row of a file, which may name its own method and side."""
@@ -141,13 +152,19 @@ class Request(NamedTuple):
         """`given` are the inputs. They rule some methods out of a default list."""
         shells, methods = list(map(Shell.parse, self.shells)), self.named_methods()
         self._check(methods)
-        named, everything = bool(methods), bool(self.methods) and not methods
+        named, everything = bool(methods), "all" in self.words
         name = self.family or next((n for n, f in FAMILIES.items() if f.lead in given), "inductive")
         if not named:
             methods = _default_list(name, everything, any_target=self.family is None)
             if not shells and name != "local":
                 methods = [method for method in methods if method.family != "local"]
             methods = [method for method in methods if _may_apply(method, given)] or methods
+            if "published" in self.words:
+                also = [find_method(word) for word in self.words if word not in LISTS]
+                self._check(also)
+                methods = [method for method in methods if not method.derived] + also
+                if not methods:
+                    raise FieldError("method", "published", "no published method answers this")
         if (shells or self.base) and not any(method.name == "local-vc" for method in methods):
             raise FieldError("shells" if shells else "base", None, "applies only to local-vc")
         unlocalised = find_method(self.base) if self.base else GHOST_MOMENT
@@ -162,4 +179,11 @@ class Request(NamedTuple):
         about: str | None = family.on_test_set if on_test_set else family.target
         about = None if named or (everything and self.family is None) else about
         side = self.side or (methods[0].side if len(unique) == 1 else None)
-        return Question(tuple(unique.values()), named, about, side, self.clip, self.best)
+        question = Question(tuple(unique.values()), named, about, side, self.clip, self.best)
+        if named or everything:
+            return question
+        guests = [
+            m.name for m in methods if m.joins and name != "relative" and m.name not in self.words
+        ]
+        yardstick = VAPNIK.name if VAPNIK.name in family.beside and len(unique) > 1 else None
+        return question._replace(guests=tuple(guests), yardstick=yardstick)

@@ -1,0 +1,62 @@
+"""A union over the cells that a rule's cuts fall in, and not over labellings.
+
+Derived for this project; docs/bracketing.md has the proof.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..complexity.named import NamedClass
+from ..numerics.arrays import Array
+from ..numerics.rounding import pad_up
+from ..problem import Problem
+from .method import RISK, Method, Outcome
+from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
+
+
+def _brackets(problem: Problem) -> tuple[Array, Array]:
+    """ln(H/epsilon), and z/G."""
+    assert isinstance(problem.complexity, NamedClass)
+    G = np.ceil(np.sqrt(144 * problem.N))
+    log_H, z = problem.complexity.brackets(G)
+    return problem.nats + log_H, pad_up(z / G)
+
+
+def _upper(problem: Problem) -> Outcome:
+    nats, unseen = _brackets(problem)
+    return Outcome(holdout(problem.N, problem.errors.up, nats) + unseen)
+
+
+def _lower(problem: Problem) -> Array:
+    nats, unseen = _brackets(problem)
+    return np.maximum(holdout_lower(problem.N, problem.errors.down, nats) - unseen, 0)
+
+
+BRACKETING = Method(
+    "bracketing",
+    "inductive",
+    RISK,
+    "iid",
+    summary="for rules that cut a feature a few times: a union over where the cuts fall",
+    formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in H "
+    "ways "
+    "among G cells a feature",
+    source="proof in docs/bracketing.md",
+    compute=_upper,
+    terms=lambda w: {
+        "G": math.ceil(12 * math.sqrt(w.N)),
+        "ln H": _brackets(w.problem)[0][0] - w.nats,
+        "z/G": _brackets(w.problem)[1][0],
+    },
+    lower=_lower,
+    derived=True,
+    counts_errors=True,
+    needs="cuts",
+    most_samples=MOST_EXACT_SAMPLES,
+    batch=1024,
+    joins=lambda problem: problem.complexity.has("cuts"),
+    release=2,
+)

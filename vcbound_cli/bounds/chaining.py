@@ -1,0 +1,95 @@
+"""Catoni's section 5, carried through as many steps as pay.
+
+Derived for this project; docs/chaining.md has the proof.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..numerics.rounding import pad_up
+from ..numerics.tails import LN2
+from ..problem import Problem
+from .method import RISK, TEST_ERROR, Method, Outcome
+from .relative import past_variance
+from .tuning import Compute, fixed_ratio, shadow_of_ratio
+
+DEFAULT_K = 1000
+
+
+def pooled_margin(N: Array, r: Array, h: Array, growth: Array, nats: Array, L: int) -> Array:
+    """The least y - r over the L levels, which run along the first axis. `growth` is T(M)."""
+    level = np.arange(1.0, L + 1)[:, None]
+    S = np.minimum(growth, 1 + np.log1p(h) + h * (level + 1 + LN2))
+    S[-1] = growth
+    x = (S + nats + 2 * math.log(L)) / N
+    root, radius = np.sqrt(2 * x), np.exp(-level)
+    t, onward = np.zeros_like(x), x / 3  # What a link to a level costs besides its variance.
+    for i in range(L - 2, -1, -1):
+        t[i] = (math.sqrt(radius[i, 0]) * root[i + 1 :] + onward[i + 1 :]).min(axis=0)
+        onward[i] += t[i]
+    X = np.where(level < L, radius * math.e / (math.e - 1), 0)
+    return (t + past_variance(r + t + X, np.sqrt(2 * (S + nats + math.log(2 * L)) / N), 1)).min(
+        axis=0
+    )
+
+
+def _compute(*, median: bool) -> Compute:
+    def compute(problem: Problem) -> Outcome:
+        N, r, h = problem.N, problem.r, problem.complexity.h
+        assert h is not None
+        k = fixed_ratio(problem) if "m" in problem.fixed else np.full(N.size, float(DEFAULT_K))
+        growth, levels = problem.complexity.log_growth((k + 1) * N), np.ceil(np.log((k + 1) * N))
+        nats, margin = problem.nats + LN2 * median, np.empty(N.size)
+        for L in np.unique(levels).tolist():
+            at = levels == L
+            margin[at] = pooled_margin(N[at], r[at], h[at], growth[at], nats[at], int(L))
+        return Outcome(
+            pad_up(r + (1 + 1 / k) * margin + median / (k * N)), shadow_of_ratio(problem, k)
+        )
+
+    return compute
+
+
+def _is_large(problem: Problem) -> Array | bool:
+    h = problem.complexity.h
+    return h is not None and 1e4 * np.maximum(h, 1) <= problem.N
+
+
+CHAINING = Method(
+    "chaining",
+    "relative",
+    TEST_ERROR,
+    "independent",
+    summary="chaining through every level that pays; its margin loses the factor ln N",
+    formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the largest y "
+    "with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); docs/chaining.md gives t, "
+    "S and X",
+    source="the argument of Catoni 2004, section 5; proof in docs/chaining.md",
+    compute=_compute(median=False),
+    derived=True,
+    caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
+    shadow="given",
+    needs="vc",
+    batch=2048,
+    terms=lambda w: {
+        "h": w.symbols()["h"],
+        "k": w.k,
+        "T(M)": w.T(w.N + w.m),
+        "L": math.ceil(math.log(w.N + w.m)),
+    },
+    joins=_is_large,
+    release=2,
+)
+CHAINING_MEDIAN = CHAINING._replace(
+    name="chaining-median",
+    family="inductive",
+    target=RISK,
+    summary="chaining carried over to the risk; the tightest at very large N",
+    formula="R <= chaining at epsilon/2, plus 1/m",
+    source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/chaining.md",
+    compute=_compute(median=True),
+)
