@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..inputs.quantities import MOST_K
 from ..numerics.arrays import Array, Real, vectors
-from ..numerics.best_size import best_size
+from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
 from ..problem import Problem
 from .method import RISK, TEST_ERROR, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES
-from .tuning import shadow_of_size
+from .tuning import Compute, shadow_of_size
 from .working import Working
 
 MOST_LEBOEUF_RATIO = 100
+Sizes = tuple[Array, Array, Nats, Array, Array, int]  # The arguments of `best_size`.
 
 
 def hypergeometric(N: Real, j: Real, m: Real, nats: Real, least: int = 0) -> Array:
@@ -34,22 +37,24 @@ def leboeuf(N: Real, j: Real, m: Real, d: Real) -> Array:
     return hypergeometric(N, j, m, d + np.log(4), least=1)
 
 
-def _blum_langford(problem: Problem) -> Outcome:
+def _test_sizes(problem: Problem) -> Sizes:
     """Like the other transductive bounds, it advises a test set of a whole multiple of N."""
-    N, m = problem.N, problem.fixed.get("m")
-    if m is None:
-        m = best_size(
-            N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MOST_K)), 0
-        )
-    return Outcome(blum_langford(N, problem.errors.up, m, problem.d(m)), shadow_of_size(problem, m))
+    N = problem.N
+    return N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MOST_K)), 0
 
 
-def _leboeuf(problem: Problem) -> Outcome:
-    N, m = problem.N, problem.fixed.get("m")
-    if m is None:
-        j, nats = problem.for_tuning().errors.up, problem.sharing(4).d
-        m = best_size(N, j, nats, np.ones(N.size), MOST_LEBOEUF_RATIO * N, 1)
-    return Outcome(leboeuf(N, problem.errors.up, m, problem.d(m)), shadow_of_size(problem, m))
+def _ghost_sizes(problem: Problem) -> Sizes:
+    N, j = problem.N, problem.for_tuning().errors.up
+    return N, j, problem.sharing(4).d, np.ones(N.size), MOST_LEBOEUF_RATIO * N, 1
+
+
+def _tuned(formula: Callable[..., Array], sizes: Callable[[Problem], Sizes]) -> Compute:
+    def compute(problem: Problem) -> Outcome:
+        m = problem.fixed["m"] if "m" in problem.fixed else best_size(*sizes(problem))
+        bound = formula(problem.N, problem.errors.up, m, problem.d(m))
+        return Outcome(bound, shadow_of_size(problem, m))
+
+    return compute
 
 
 def _count(w: Working) -> dict[str, float]:
@@ -65,7 +70,8 @@ LEBOEUF = Method(
     formula="R <= max(1, K - j)/m, K the largest count with "
     "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
     source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
-    compute=_leboeuf,
+    compute=_tuned(leboeuf, _ghost_sizes),
+    meets=lambda problem, goal: meets_goal(*_ghost_sizes(problem), goal),
     cites=("leboeuf2021",),
     terms=_count,
     entropy="annealed",
@@ -73,7 +79,7 @@ LEBOEUF = Method(
     tuned_on_data=("m",),
     counts_errors=True,
     most_samples=MOST_EXACT_SAMPLES,
-    batch=128,
+    batch=2048,
 )
 BLUM_LANGFORD = Method(
     "blum-langford",
@@ -83,12 +89,13 @@ BLUM_LANGFORD = Method(
     summary="the exact hypergeometric tail, for a test set of any size",
     formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
     source="Blum and Langford 2003",
-    compute=_blum_langford,
+    compute=_tuned(blum_langford, _test_sizes),
+    meets=lambda problem, goal: meets_goal(*_test_sizes(problem), goal),
     cites=("blum2003",),
     terms=_count,
     entropy="observed",
     shadow="size",
     counts_errors=True,
     most_samples=MOST_EXACT_SAMPLES,
-    batch=128,
+    batch=2048,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
@@ -10,8 +11,9 @@ import numpy as np
 
 from ..complexity import named
 from ..numerics.arrays import Array
+from .interval_suprema import interval_suprema
 from .labels import Labels
-from .rules import RuleClass
+from .rules import Listed, RuleClass
 
 Words = Mapping[int, tuple[str, str]]
 
@@ -71,7 +73,7 @@ class _OnLines(RuleClass):
         return f"predict {above} if {test}, else {below}"
 
 
-class Thresholds(_OnLines):
+class Thresholds(_OnLines, Listed):
     """The positive label above a threshold on one feature."""
 
     kind = named.Thresholds
@@ -91,7 +93,7 @@ class Thresholds(_OnLines):
         yield self._errors_above(self._lines[0]), below[-1] - below
 
 
-class Stumps(_OnLines):
+class Stumps(_OnLines, Listed):
     """Either label above a threshold on any one feature."""
 
     kind = named.Stumps
@@ -174,7 +176,7 @@ class Intervals(_OnLines):
 
     @property
     def work(self) -> int:
-        return self.values.size + len(self._lines[0].cuts) ** 2 // 2
+        return self.values.size * max(16, math.isqrt(len(self._lines[0].cuts)))
 
     def histogram(self) -> Array:
         drops = _drops(self._lines[0].walk)
@@ -201,10 +203,13 @@ class Intervals(_OnLines):
             test = f"{self.names[0]} is {' or '.join(self.words[0][int(low) : int(high) + 1])}"
         return f"predict {self.positive} if {test}, else {self.negative}"
 
-    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
-        walk, below = self._lines[0].walk, self._lines[0].below(weights)
-        for start in range(walk.size - 1):
-            yield self.positives - (walk[start:] - walk[start]), below[start:] - below[start]
+    @property
+    def draws_at_once(self) -> int:
+        return 4096  # The pass over the cuts is quickest on many draws.
+
+    def suprema(self, signs: Array, limits: Array) -> Array:
+        line = self._lines[0]
+        return interval_suprema(line.walk, line.below(signs), limits - self.positives).astype(float)
 
 
 ON_SAMPLES = {rules.kind.name: rules for rules in (Thresholds, Intervals, Stumps)}

@@ -19,16 +19,6 @@ def draws_needed(rules: RuleClass, draws: int) -> int:
     return 2**rules.labelled if rules.labelled <= MOST_EXACT_ROWS else draws
 
 
-def _suprema(rules: RuleClass, signs: Array, limits: Array) -> Array:
-    """For each limit on the errors and each column of signs, the largest sum over a pattern."""
-    best = np.full((limits.size, signs.shape[1]), -np.inf)
-    for errors, sums in rules.sums(signs):
-        shells = np.searchsorted(limits, errors)
-        for shell in np.flatnonzero(np.bincount(shells)[: limits.size]):
-            best[shell] = np.maximum(best[shell], sums[shells == shell].max(axis=0))
-    return np.maximum.accumulate(best, axis=0)
-
-
 def average(
     rules: RuleClass, limits: Array, draws: int, seed: int, progress: Callable[[float], None]
 ) -> tuple[Array, Array]:
@@ -38,7 +28,7 @@ def average(
     """
     N, total = rules.labelled, draws_needed(rules, draws)
     exact, random = N <= MOST_EXACT_ROWS, np.random.default_rng(seed)
-    step = max(1, min(2**22 // max(N, limits.size), 10**8 // rules.work, 4096))
+    step = max(1, min(2**22 // max(N, limits.size), rules.draws_at_once))
     first, second = np.zeros(limits.size), np.zeros(limits.size)
     for start in range(0, total, step):
         numbers = np.arange(start, min(start + step, total))
@@ -48,7 +38,7 @@ def average(
             bits = random.integers(2, size=(numbers.size, N), dtype=np.int32).T
         signs = np.ascontiguousarray(2 * bits - 1, np.int32)
         # A prediction is +1 on its pattern and -1 off it.
-        correlations = 2 * _suprema(rules, signs, limits) - signs.sum(axis=0)
+        correlations = 2 * rules.suprema(signs, limits) - signs.sum(axis=0)
         first += correlations.sum(axis=1)
         second += (correlations**2).sum(axis=1)
         progress((start + numbers.size) / total)

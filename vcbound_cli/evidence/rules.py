@@ -43,8 +43,12 @@ class RuleClass(ABC):
 
     @property
     def work(self) -> int:
-        """About how many numbers `sums` makes for each vector of weights."""
+        """About how many numbers `suprema` handles for each vector of signs."""
         return self.values.size
+
+    @property
+    def draws_at_once(self) -> int:
+        return min(10**8 // self.work, 4096)
 
     @abstractmethod
     def histogram(self) -> Array:
@@ -62,15 +66,31 @@ class RuleClass(ABC):
         return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
 
     @abstractmethod
-    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
-        """Every pattern at least once, in groups: their errors, and each column of weights summed
-        over each pattern."""
+    def suprema(self, signs: Array, limits: Array) -> Array:
+        """For each limit on the errors and each column of signs, the largest sum over a pattern."""
 
     def _count(self, errors: Array) -> Array:
         return np.bincount(errors, minlength=self.labelled + 1)
 
 
-class Predictions(RuleClass):
+class Listed(RuleClass):
+    """A class with few enough patterns to go through them all."""
+
+    @abstractmethod
+    def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        """Every pattern at least once, in groups: their errors, and each column of weights summed
+        over each pattern."""
+
+    def suprema(self, signs: Array, limits: Array) -> Array:
+        best = np.full((limits.size, signs.shape[1]), -np.inf)
+        for errors, sums in self.sums(signs):
+            shells = np.searchsorted(limits, errors)
+            for shell in np.flatnonzero(np.bincount(shells)[: limits.size]):
+                best[shell] = np.maximum(best[shell], sums[shells == shell].max(axis=0))
+        return np.maximum.accumulate(best, axis=0)
+
+
+class Predictions(Listed):
     """Single rules. With no positive label, a pattern is the rows that a rule gets wrong."""
 
     def __init__(self, predicted: Predicted) -> None:

@@ -17,7 +17,9 @@ Real: TypeAlias = Any
 
 def vectors(*values: Real) -> list[Array]:
     """The values as one-dimensional float arrays of one length."""
-    arrays = np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values))
+    arrays = [np.asarray(value, dtype=float) for value in values]
+    if len({array.shape for array in arrays}) > 1:
+        arrays = list(np.broadcast_arrays(*arrays))
     return [array.ravel() for array in arrays]
 
 

@@ -9,15 +9,19 @@ from __future__ import annotations
 import numpy as np
 
 from .arrays import Array, Real, vectors
+from .count_brackets import count_bracket
 from .tails import binomial_tail, hypergeometric_tail
 
 _MOST_STEPS = 200
 _LARGEST_LOGIT = 690.0
+_WORTH_BRACKETING = 48  # Fewer counts than this are found sooner from a good guess.
 
 
 def larger_root(a: Real, b: Real, c: Real) -> Real:
     """The larger root of a x^2 = b x + c, for a > 0 and c >= 0, free of cancellation."""
     far = np.abs(b) + np.sqrt(b * b + 4 * a * c)
+    if np.greater_equal(b, 0).all():
+        return far / (2 * a)
     return np.where(b >= 0, far / (2 * a), 2 * c / np.where(far > 0, far, 1))
 
 
@@ -76,22 +80,36 @@ def cautious_level(j: Array, n: Array, c: Array, m: Array, log_level: Array) -> 
     return log_level - error * np.minimum(1, -2 * log_level)
 
 
-def largest_count(j: Real, n: Real, m: Real, log_level: Real, *, rough: bool = False) -> Array:
+def _first_probe(j: Array, n: Array, m: Array, log_level: Array, rough: bool) -> Array:
+    """Chernoff's bound, or the rough count where long series make exact steps dear."""
+    kappa = 1 + n / m
+    probe = np.ceil(m * (j / n + kappa * kl_gap(j / n, -log_level / (kappa * n))))
+    if not rough and (long := np.minimum(j, n - j) > 1e4).any():
+        probe[long] = largest_count(j[long], n[long], m[long], log_level[long], rough=True) + 1
+    return probe
+
+
+def largest_count(
+    j: Real, n: Real, m: Real, log_level: Real, *, rough: bool = False, guess: Array | None = None
+) -> Array:
     """The largest c in 0..m with ln Hyp(j; n, j + c, n + m) > log_level.
 
     A comparison that floats cannot call counts as true. `rough` gives a quick estimate instead.
+    The best `guess` is the answer plus 1.
     """
     j, n, m, log_level = vectors(j, n, m, log_level)
-    kappa = 1 + n / m
-    probe = np.ceil(m * (j / n + kappa * kl_gap(j / n, -log_level / (kappa * n))))
-    if not rough and np.any(np.minimum(j, n - j) > 1e4):  # Long series: take few exact steps.
-        probe = largest_count(j, n, m, log_level, rough=True) + 1
     holds, fails = np.where(j == n, m, 0), m + 1
+    if not rough and (guess is None or j.size >= _WORTH_BRACKETING):
+        least, most = count_bracket(j, n, m, log_level, rough=False)
+        holds, fails = np.maximum(holds, least), most + 1
     rows = np.flatnonzero(fails - holds > 1)
+    probe = np.zeros(j.size) if guess is None else guess.copy()
+    if guess is None and rows.size:
+        probe[rows] = _first_probe(j[rows], n[rows], m[rows], log_level[rows], rough)
     steps = 0
     while rows.size:
         a, size, ghost = j[rows], n[rows], m[rows]
-        c = np.clip(probe[rows], holds[rows] + 1, fails[rows] - 1)
+        c = np.minimum(np.maximum(probe[rows], holds[rows] + 1), fails[rows] - 1)
         log_cdf, log_mass = hypergeometric_tail(a, size - a, c, ghost - c, rough=rough)
         excess = log_cdf - cautious_level(a, size, c, ghost, log_level[rows])
         # The exact rise of the logarithm when c falls by one.

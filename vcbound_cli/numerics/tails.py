@@ -56,6 +56,12 @@ def binomial_tail(j: Real, n: Real, p: Real, q: Real) -> tuple[Array, Array]:
     return _log_cdf(log_mass, series, upward), log_mass
 
 
+def rough_series(first: Array, curvature: Array) -> Array:
+    """An estimate of a series from its first ratio and the rate at which the ratios fall."""
+    rest = 1 - first
+    return 2 * first / (rest + np.sqrt(rest**2 + 3 * first * curvature))
+
+
 def hypergeometric_tail(
     a: Array, b: Array, c: Array, d: Array, *, rough: bool = False
 ) -> tuple[Array, Array]:
@@ -77,9 +83,7 @@ def hypergeometric_tail(
     down1, up1, up2, down2 = np.where(upward, cells[[1, 0, 3, 2]], cells)
     up1, up2 = up1 + 1, up2 + 1
     if rough:
-        first = down1 * down2 / (up1 * up2)
-        curvature = (1 / (cells + 1)).sum(axis=0)
-        series = 2 * first / (1 - first + np.sqrt((1 - first) ** 2 + 3 * first * curvature))
+        series = rough_series(down1 * down2 / (up1 * up2), (1 / (cells + 1)).sum(axis=0))
     else:
         series = _sum_series(
             lambda at, i: (down1[at] - i) * (down2[at] - i) / ((up1[at] + i) * (up2[at] + i)),
