@@ -1,6 +1,6 @@
 """Every speed and memory target, as a ratio measured in this one run.
 
-Usage: python benchmarks/run.py [calls] [sweeps] [leboeuf] [memory] [samples]
+Usage: python benchmarks/run.py [calls] [sweeps] [defaults] [leboeuf] [memory] [samples] [scores]
 
 It times the `vcbound` installed beside this Python, and prints a Markdown table. Work and baseline
 take turns, and the fastest run of each counts. Exit status 1 means that a target was missed.
@@ -14,7 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,27 @@ HARD_CASES = (
     "transductive -N 10000 -h 0 -e 0.5 -r 0.5 --method all",
     "transductive -N 1e6 -h 0 -e 0.5 -r 0.999 --method all",
 )
+PLANS = (
+    "plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2",
+    "plan --solve h --target 0.45 -N 1000 -e 0.01 -r 0.2",
+    "plan --solve epsilon --target 0.45 -N 1000 -h 10 -r 0.2",
+    "plan --solve epsilon --gap 0.1 -N 10000 -h 2 -r 0.2",
+    "plan --solve r1 --target 0.45 -N 1000 -h 10 -e 0.01",
+    "plan --solve r1 -N 3000 --class-size 1 -e 0.5 --gap 0.1",
+    "plan --solve epsilon --gap 0.05 -N 1000 --class-size 100 -r 0.1",
+)
+# They need about 400, 10^5 and 10^7 examples.
+TEST_PLANS = (
+    "plan --target 0.05 --true-risk 0.02 --power 0.9",
+    "plan --target 0.0012 --true-risk 0.0009 --power 0.9",
+    "plan --target 0.3 --true-risk 0.29957 --power 0.9",
+)
+NEW_CALLS = (
+    "pac-bayes -N 1000 --kl 5 -r 0.1",
+    "compression -N 1000 --size 10 --errors 5",
+    "inductive -N 1000 --bits 40 -r 0.1 --method occam",
+)
+SAVETXT = "`numpy.savetxt`, 10^6 x 8"
 # A child's peak memory starts from its parent's, so a small parent has to launch it.
 PEAK = (
     "import resource, subprocess, sys;"
@@ -77,26 +99,33 @@ def at_most(work: str, baseline: str, ratio: float, limit: float) -> Row:
 
 
 def calls(folder: Path) -> Iterator[Row]:
-    plans = (
-        "plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2",
-        "plan --solve h --target 0.45 -N 1000 -e 0.01 -r 0.2",
-        "plan --solve epsilon --target 0.45 -N 1000 -h 10 -r 0.2",
-        "plan --solve epsilon --gap 0.1 -N 10000 -h 2 -r 0.2",
-        "plan --solve r1 --target 0.45 -N 1000 -h 10 -e 0.01",
-    )
     for work, lines, limit, rounds in (
         ("one method in a pipe: `catoni-4.6`", [f"inductive {PAPER} --method 4.6"], 1.3, 20),
         ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 20),
         ("the default `inductive` table", [f"inductive {PAPER} --format table"], 3, 10),
         ("the slowest hard case", [f"{line} --format table" for line in HARD_CASES], 10, 3),
-        ("the slowest of five default plans", plans, 10, 3),
+        ("the slowest of seven default plans", PLANS, 4, 4),
+        ("the slowest of three plans of a test set", TEST_PLANS, 4, 4),
+        ("the slowest call with a KL, a compression set or bits", NEW_CALLS, 1.5, 10),
     ):
         baseline, *times = fastest([imports, *map(command, lines)], rounds)
         yield at_most(work, IMPORTS, max(times) / baseline, limit)
+    trees = (f"inductive -N 1e7 -r 0.1 --class tree:splits={s},features=30" for s in ("1", "1e5"))
+    stump, tree = fastest(list(map(command, trees)), 10)
+    yield at_most("a tree of 10^5 splits (10% is left for noise)", "a stump", tree / stump, 1.1)
+
+
+def against_savetxt(folder: Path, runs: Sequence[tuple[str, str, float]]) -> Iterator[Row]:
+    numbers = np.random.default_rng(0).random((10**6, 8))
+    tasks = [command(f"{line} -o {folder}/out.csv") for _, line, _ in runs]
+    save = lambda: np.savetxt(folder / "numpy.csv", numbers, "%.10g", ",")  # noqa: E731
+    baseline, *times = fastest([save, *tasks], 2)
+    for (work, _, limit), seconds in zip(runs, times, strict=True):
+        yield at_most(work, SAVETXT, seconds / baseline, limit)
 
 
 def sweeps(folder: Path) -> Iterator[Row]:
-    numbers, cases = np.random.default_rng(0).random((10**6, 8)), folder / "cases.csv"
+    cases = folder / "cases.csv"
     grid = "sweep -N 1001:1001000:1 -h 10 -e 0.01 -r 0.2"
     rates = np.random.default_rng(0).integers(0, 400_000, 10**6) / 1e6
     with cases.open("w") as file:
@@ -107,12 +136,32 @@ def sweeps(folder: Path) -> Iterator[Row]:
         ("the same with `ghost-moment`", f"{grid} --method ghost-moment", 3),
         ("`catoni-4.6` read with `--input`", f"sweep --input {cases} --method 4.6", 3),
         ("`ghost-moment` read with `--input`", f"sweep --input {cases} --method ghost-moment", 3),
+        ("10^6 cases of `maurer`", "sweep -N 1001:1001000:1 --kl 5 -r 0.2 --method maurer", 1.5),
+        ("10^6 cases of `chaining-median`", f"{grid} --method chaining-median", 5),
     )
-    tasks = [command(f"{line} -o {folder}/out.csv") for _, line, _ in runs]
-    save = lambda: np.savetxt(folder / "numpy.csv", numbers, "%.10g", ",")  # noqa: E731
-    baseline, *times = fastest([save, *tasks], 3)
-    for (work, _, limit), seconds in zip(runs, times, strict=True):
-        yield at_most(work, "`numpy.savetxt`, 10^6 x 8", seconds / baseline, limit)
+    yield from against_savetxt(folder, runs)
+
+
+def defaults(folder: Path) -> Iterator[Row]:
+    small, large = (f"sweep -N 1e3:1e6:log{n} -h 5,10 -e 0.01 -r 0:0.38:0.02" for n in (50, 500))
+    rng = np.random.default_rng(0)
+    x = rng.random(10**4)
+    table = np.column_stack([x, (abs(x - 0.5) < 0.2) ^ (rng.random(x.size) < 0.1)])
+    np.savetxt(data := folder / "line.csv", table, "%.8g", ",", header="x,y", comments="")
+    runs = (
+        ("2,000 cases, all default methods", small, 0.2),
+        ("the same, transductive", f"{small} --family transductive", 0.2),
+        ("20,000 cases, all default methods", large, 1.5),
+        (
+            "`entropy`, intervals on 10^4 rows",
+            f"entropy --data {data} --label y --class intervals",
+            3,
+        ),
+    )
+    yield from against_savetxt(folder, runs)
+    yield at_most(
+        "peak memory of the 20,000", "the 2,000", megabytes(large) / megabytes(small), 1.5
+    )
 
 
 def scan_with_scipy(N: int = 1000, h: int = 10, epsilon: float = 0.01, j: int = 200) -> float:
@@ -169,8 +218,29 @@ def samples(folder: Path) -> Iterator[Row]:
     yield at_most("10^6 candidates", "10 s", candidates / 10, 1)
 
 
+def scores(folder: Path) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    labels = rng.integers(10, size=(10**6, 1))
+    guesses = np.where(rng.random((10**6, 10)) < 0.1, rng.integers(10, size=(10**6, 10)), labels)
+    header = ",".join(["y", *(f"model{i}" for i in range(10))])
+    lines = []
+    for rows in (10**5, 10**6):
+        table = np.hstack([labels, guesses])[:rows]
+        np.savetxt(folder / f"{rows}.csv", table, "%d", ",", header=header, comments="")
+        lines.append(f"holdout --predictions {folder}/{rows}.csv --label y")
+    script = f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))"
+    read = partial(subprocess.run, [sys.executable, "-c", script], check=True)
+    baseline, small, large = fastest([read, *map(command, lines)], 3)
+    yield at_most("predictions, 10^6 rows x 10 models", "`list(csv.reader)`", large / baseline, 2)
+    yield at_most("the same", "10^5 rows", large / small, 12)
+    yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
+
+
 def main() -> int:
-    groups = {group.__name__: group for group in (calls, sweeps, leboeuf, memory, samples)}
+    groups = {
+        group.__name__: group
+        for group in (calls, sweeps, defaults, leboeuf, memory, samples, scores)
+    }
     # An installed package has its bytecode; an editable one may not.
     compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
     versions = f"Python {platform.python_version()}, NumPy {np.__version__}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from copy import copy
 from functools import cache
 
@@ -16,6 +16,7 @@ from ..solve.evaluate import assign, evaluate
 from ..solve.question import Question, Request
 from ..solve.results import Results
 from ..solve.sweep import pages, work_through
+from ..solve.workers import Workers
 
 Remark = Callable[[InputError], None]  # Takes what the user should know, but that stops nothing.
 
@@ -37,11 +38,17 @@ class Run:
     """Bad input that the source can foresee is refused here, before the first row."""
 
     def __init__(
-        self, request: Request, source: Source, remark: Remark, *, by_row: bool = False
+        self,
+        request: Request,
+        source: Source,
+        remark: Remark,
+        *,
+        by_row: bool = False,
+        jobs: int = 1,
     ) -> None:
         """`by_row`: each batch will name its method, even if the source does not."""
         self.request, self.source, self.remark = request, source, remark
-        fields = source.fields
+        self.workers, fields = Workers(jobs), source.fields
         self._question_for = cache(lambda method, side: request.for_row(method, side).ask(fields))
         if source.names_methods or by_row:
             self.question = request._replace(shells=(), base=None).ask(fields)._replace(target=None)
@@ -64,7 +71,7 @@ class Run:
         own = batch.method or batch.side or self.source.names_methods
         question = self._question_for(batch.method, batch.side) if own else self.question
         problem = make_problem(batch.inputs)
-        rows = evaluate(question, problem.sharing(batch.parts))
+        rows = evaluate(question, problem.sharing(batch.parts), self.workers)
         for idle in filter(None, map(self.source.locate, question.idle(batch.inputs))):
             self.remark(idle)
         for idle in _idle_shells(self.request, question) if self.source.names_methods else ():
@@ -79,7 +86,8 @@ class Run:
         return 4096 if self.source.names_methods else self.question.batch
 
     def rows(self) -> Iterator[Results]:
-        return work_through(pages(self.source, self._batch), self.work)
+        with closing(self.workers):
+            yield from work_through(pages(self.source, self._batch), self.work)
 
     def selection(self) -> Iterator[Results]:
         """The cases as competing models."""
@@ -89,7 +97,9 @@ class Run:
             raise FieldError(
                 "select", None, "compares upper bounds, so it cannot take {side} lower"
             )
-        if (rows := select(pages(self.source, self._batch), self.work)) is not None:
+        with closing(self.workers):
+            rows = select(pages(self.source, self._batch), self.work)
+        if rows is not None:
             if not rows.details["selected"].any():
                 self.remark(
                     InputError("no model is selected: every bound is vacuous, so none is the least")
@@ -100,7 +110,9 @@ class Run:
 class PlanRun:
     """The same for a plan. Each goal that is out of reach goes to `on_miss`, with the reason."""
 
-    def __init__(self, request: Request, unknown: str, source: Indexed, remark: Remark) -> None:
+    def __init__(
+        self, request: Request, unknown: str, source: Indexed, remark: Remark, jobs: int = 1
+    ) -> None:
         from ..solve.plan import Plan
 
         kind = Plan
@@ -109,7 +121,10 @@ class PlanRun:
 
             kind, request = PowerPlan, request._replace(methods=request.methods or ["occam"])
         question = request.ask({*source.given, unknown})._replace(side=None)
-        self.plan, self.source = kind(unknown, question).narrowed(source.given), source
+        self.plan, self.source = (
+            kind(unknown, question, Workers(jobs)).narrowed(source.given),
+            source,
+        )
         self.question = self.plan.question
         self.plan.check_fields(source.given)
         source.check_size(len(self.question.methods))
@@ -126,7 +141,8 @@ class PlanRun:
                 on_miss(f"at {where}, {reason}" if where else reason)
             return rows
 
-        return work_through(pages(self.source, self.question.batch), work)
+        with closing(self.plan.workers):  # A search tries many values, so its pages are small.
+            yield from work_through(pages(self.source, self.question.batch // 4), work)
 
     def vapniks_rows(self) -> list[Results]:
         """For a figure, where the plan has none of its own."""

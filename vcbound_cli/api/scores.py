@@ -14,7 +14,7 @@ from ..numerics.arrays import Array
 from ..numerics.columns import same
 from ..problem import one_rule
 from ..solve.question import Question, Request
-from ..solve.results import VACUOUS, Results, concatenate
+from ..solve.results import Results, concatenate
 from .runs import Remark, Run
 
 
@@ -49,9 +49,7 @@ def score_models(
     empty = counts.examples == 0  # One example, wrong, gives the same bound: 1.
     sizes = {"N": counts.examples + empty, "errors": counts.errors + empty}
     question, rows = _together(Request(["occam"], side=side), {**one_rule(case), **sizes}, remark)
-    rows.N[empty], rows.r1[empty], rows.vapnik[empty] = 0, np.nan, np.nan
-    rows.lower[empty] *= 0
-    rows.status[empty] = VACUOUS
+    rows = rows.emptied(empty)
     for i in np.flatnonzero(empty)[:5]:
         where = ", ".join(filter(None, (counts.model[i], counts.group[i], counts.label[i])))
         among = METRICS[counts.metric[i]][1]

@@ -5,11 +5,12 @@ Derived for this project; docs/chaining.md has the proof.
 
 from __future__ import annotations
 
+import decimal
 import math
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
@@ -18,6 +19,13 @@ from .relative import past_variance
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 
 DEFAULT_K = 1000
+# The whole parts of e^i. A float's logarithm cannot tell on which side of one a large M lies.
+_POWERS = np.array([int(decimal.Context(prec=30).exp(i)) for i in range(44)])
+
+
+def _levels(N: Real, k: Real) -> Array:
+    """L = ceil(ln M)."""
+    return np.asarray(_POWERS.searchsorted(np.asarray(k + 1, np.int64) * np.asarray(N, np.int64)))
 
 
 def pooled_margin(N: Array, r: Array, h: Array, growth: Array, nats: Array, L: int) -> Array:
@@ -42,7 +50,7 @@ def _compute(*, median: bool) -> Compute:
         N, r, h = problem.N, problem.r, problem.complexity.h
         assert h is not None
         k = fixed_ratio(problem) if "m" in problem.fixed else np.full(N.size, float(DEFAULT_K))
-        growth, levels = problem.complexity.log_growth((k + 1) * N), np.ceil(np.log((k + 1) * N))
+        growth, levels = problem.complexity.log_growth((k + 1) * N), _levels(N, k)
         nats, margin = problem.nats + LN2 * median, np.empty(N.size)
         for L in np.unique(levels).tolist():
             at = levels == L
@@ -79,7 +87,7 @@ CHAINING = Method(
         "h": w.symbols()["h"],
         "k": w.k,
         "T(M)": w.T(w.N + w.m),
-        "L": math.ceil(math.log(w.N + w.m)),
+        "L": int(_levels(w.N, w.k)),
     },
     joins=_is_large,
     release=2,

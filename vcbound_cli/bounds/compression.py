@@ -16,11 +16,27 @@ from ..problem import Problem
 from .gibbs import descend
 from .method import RISK, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout
+from .relative import bernstein
 from .tuning import Compute, Formula
 
 
 def langford(N: Array, s: Array, j: Array, nats: Array) -> Array:
     return holdout(N - s, j, nats + np.log(N) + log_choose(N, s))
+
+
+def _near_zero(N: Array, nats: Array) -> Array:
+    """The u of `campi_garatti` for K = 0 and few nats, where its logarithms would cancel.
+
+    It solves g(Nu) + u - g(u) = nats, for g(x) = ln((e^x - 1)/x). The slope is over-stated.
+    """
+
+    def g(x: Array) -> Array:
+        return np.log1p(x * bernstein(x))
+
+    def newton(u: Array) -> Array:
+        return u - (g(N * u) + u - g(u) - nats) / ((N + 1) / 2 + N * N * u / 12)
+
+    return descend(newton, 2 * nats / (N + 1))
 
 
 def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
@@ -30,6 +46,8 @@ def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
     to the root from above.
     """
     K = np.minimum(s + j, N - 1)
+    tiny = (K == 0) & (nats < 0.1)
+    near_zero = _near_zero(N[tiny], nats[tiny])
     nats = nats * (1 + 2e-15) + 4e-15 * (1 + np.log(N))  # More than the logarithms can be off by.
 
     def newton(u: Array) -> Array:
@@ -41,7 +59,9 @@ def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
 
     # By Chernoff's bound, P(X <= K) is at most epsilon/(4N) at the start.
     start = np.minimum(K / N + kl_gap(K / N, (nats + np.log(4 * N)) / N), 1 - 1e-15)
-    return np.where(s + j < N, pad_up(-np.expm1(-descend(newton, -np.log1p(-start)))), 1.0)
+    u = descend(newton, -np.log1p(-start))
+    u[tiny] = near_zero
+    return np.where(s + j < N, pad_up(-np.expm1(-u)), 1.0)
 
 
 def _size(problem: Problem) -> Array:

@@ -100,6 +100,9 @@ NEEDS = {
 }
 
 
+MOST_BATCH = 16384
+
+
 class Outcome(NamedTuple):
     """An upper bound, already past its rounding error, and the parameters that gave it."""
 
@@ -131,7 +134,7 @@ class Method(NamedTuple):
     needs: str | None = None  # A key of NEEDS. None: any growth function.
     least_samples: int = 1
     most_samples: int = MOST_SAMPLES
-    batch: int = 16384  # Cases to compute between two writes.
+    batch: int = MOST_BATCH  # Cases to compute between two writes. Fewer mark a slow method.
     evidence: type[Evidence] = ErrorCount
     may_exceed_one: bool = False  # If asked not to clip.
     side: str | None = None  # What it gives when no side is asked for.
@@ -142,6 +145,8 @@ class Method(NamedTuple):
     accepts: Callable[[Problem, str], None] = lambda problem, name: None  # A part of `check`.
     # The cases for which it joins a default list, where that is not all of them.
     joins: Callable[[Problem], Array | bool] | None = None
+    # Whether the bound, with m tuned, is at most a goal: quicker than computing it.
+    meets: Callable[[Problem, Array], Array] | None = None
     without_errors: bool = False  # It speaks only if r = 0.
     additive: bool = False  # Its margin does not depend on r.
     cites: tuple[str, ...] = ("vcbound",)  # Keys of the works in sources.py.
@@ -170,6 +175,10 @@ class Method(NamedTuple):
             f"N <= {self.most_samples:,}": self.most_samples < MOST_SAMPLES,
         }
         return [condition for condition, holds in conditions.items() if holds]
+
+    @property
+    def is_slow(self) -> bool:
+        return self.batch < MOST_BATCH
 
     @property
     def range_rule(self) -> str:

@@ -99,6 +99,7 @@ def _of_field(field: Field) -> Option:
 # fmt: off
 SHARED = {option.name: option for option in (
     *(_of_field(field) for field in FIELDS.values() if field.is_text),
+    Option(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: one for each core."),
     Option(CLAIM, "--delta", "P", "Another name for --epsilon."),
     Option(CLAIM, "--side", "", "Bound from above, from below, or both with epsilon/2 each.",
            choices=SIDES),

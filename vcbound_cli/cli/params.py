@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..errors import FieldError
 from ..inputs.case import FIELDS
-from ..inputs.quantities import Quantity
+from ..inputs.quantities import Quantity, count
 from ..inputs.sources import Grid
 from ..solve.question import Request
+from ..solve.workers import cores
 
 if TYPE_CHECKING:
     from ..read.source import Digest
@@ -54,6 +55,9 @@ class Params:
     def number(self, quantity: Quantity) -> float | None:
         text = self.text(quantity.name)
         return None if text is None else quantity.parse(text)
+
+    def jobs(self) -> int:
+        return int(self.number(count(1, 10**6, "jobs")) or cores())
 
     def refuse(self, names: Iterable[str], rule: str) -> None:
         for name in names:

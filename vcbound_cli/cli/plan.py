@@ -33,7 +33,7 @@ _UNKNOWNS = [name.replace("_", "-") for name in UNKNOWNS]
     ),
     "target gap true_risk power",
     ANY_CASE,
-    "family method best",
+    "family method best jobs",
     PLOT,
     BOUNDS,
 )
@@ -56,7 +56,7 @@ def plan(params: Params) -> None:
         BoundOutput(params),
         (params.text("solve") or "N").replace("-", "_"),
     )
-    run = PlanRun(params.request(), unknown, grid, remarks())
+    run = PlanRun(params.request(), unknown, grid, remarks(), params.jobs())
     goal, fixed = (
         "gap" if "gap" in params else "target",
         input_columns([*grid.given, unknown], ["given"]),

@@ -10,7 +10,7 @@ from ..inputs.case import FIELDS
 from ..inputs.sources import Grid
 from ..report.bounds import BoundReport
 from ..report.columns import Column
-from ..report.rows import columns, input_columns, passed_columns
+from ..report.rows import COLUMNS, columns, input_columns, passed_columns
 from ..report.scores import DifferenceReport
 from ..report.wide import WideReport
 from ..report.writers import FOR_PEOPLE
@@ -64,7 +64,8 @@ def _report(
         return WideReport(run.question, fixed, extra, "k" in params or "m" in params)
     varied = input_columns(own(source.varying), ["given", "varying"])
     held = input_columns(own(source.given), ["given"])
-    return BoundReport(run.question, [*varied, *extra, *held])
+    last = COLUMNS["r1_bound"]
+    return BoundReport(run.question, sorted([*varied, *extra, *held], key=lambda c: c is last))
 
 
 def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> None:
@@ -83,28 +84,32 @@ def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> 
             remark=(remark := remarks()),
             on_fault=(lambda e: output.fail(describe(e), 2)) if "keep_going" in params else None,
         )
-        run = Run(params.request(), file, remark)
+        run = Run(params.request(), file, remark, jobs=params.jobs())
         extra = columns("lower" if file.stores("lower") and file.names_methods else "")
-        is_pair = "only_a" in file.fields  # Its rows have these three as their own.
-        shown = {
-            t: c
-            for t, c in file.passed.items()
-            if not (is_pair and c in map(file.columns.get, _OF_A_PAIR))
+        inputs = {
+            t: f for t, c in file.passed.items() for f in file.columns if file.columns[f] == c
         }
+        is_pair = "only_a" in file.fields  # Its rows have these three as their own.
+        shown = [
+            title for title in file.passed if not (is_pair and inputs.get(title) in _OF_A_PAIR)
+        ]
         own = [m.name for m in run.question.methods] if _is_wide(params, run, output) else []
         if own and output.style.format != "table":
             # A stream does not show in time whether a guest will join, unless it did so before.
             run.keep_later(
                 name for name in own if name not in run.question.guests or name in table.header
             )
-        extra += passed_columns(shown, ["difference", "verdict"] if is_pair else own, file.curves)
+        extra += passed_columns(
+            shown, ["difference", "verdict"] if is_pair else own, file.curves, inputs
+        )
         extra += columns("r1_bound" if "draws" in file.columns and "draws" in file.fields else "")
         extra += columns("epsilon_share selected" if "select" in params else "")
         extra += columns("epsilon_share" if file.stores("epsilon_share") else "")
-        passed = [field for field, column in file.columns.items() if column in file.passed.values()]
         blocks = run.selection() if "select" in params else run.rows()
         output.send_bounds(
-            _report(params, run, output, extra, passed), blocks, lambda _: table.source.done()
+            _report(params, run, output, extra, inputs.values()),
+            blocks,
+            lambda _: table.source.done(),
         )
 
 
@@ -127,6 +132,7 @@ def _sweep_file(params: Params, path: str, fills: Grid, output: BoundOutput) -> 
         "The rows are competing models: share epsilon among them and mark the least bound.",
     ),
     READING,
+    "jobs",
     Option(SHOWING, "--wide", "", "A row for each case, a column for each method."),
     Option(SHOWING, "--long", "", "A row for each case and method, even in tables."),
     Option(
@@ -158,5 +164,5 @@ def sweep(params: Params) -> None:
         _sweep_file(params, path, grid, output)
         return
     params.refuse(("keep_going", "select", "curve", *READING.split()), "applies only with {input}")
-    run = Run(params.request(), grid, remarks())
+    run = Run(params.request(), grid, remarks(), jobs=params.jobs())
     output.send_grid(_report(params, run, output), run.rows(), grid)

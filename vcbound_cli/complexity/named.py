@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ..numerics.arrays import Array, Real
 from ..numerics.columns import same
 from ..numerics.tails import LN2, log_binomial_sum
 from .base import Growth
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 CLASSES: dict[str, type[NamedClass]] = {}
 _CUTTING = (*Growth.traits, "cuts")
@@ -45,6 +48,9 @@ class NamedClass(Growth):
     @classmethod
     def may_have(cls, trait: str) -> bool:
         return any(trait in kind.traits for kind in CLASSES.values())
+
+    def take(self, rows: Array | slice) -> Self:
+        return self
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         """With the trait `cuts`: ln of the ways that they can fall in G cells, and how many."""

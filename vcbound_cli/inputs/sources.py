@@ -58,6 +58,10 @@ class Page:
         """Which cases hold a parameter that an earlier run tuned on the data."""
         return np.zeros(cases.size, bool)
 
+    def had_no_examples(self, cases: Array) -> Array:
+        """Which cases stand in for a stored statement about no examples."""
+        return np.zeros(cases.size, bool)
+
 
 class Source(ABC):
     given: Collection[str]  # The fields that the user gave for all cases.

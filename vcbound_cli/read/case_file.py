@@ -17,7 +17,8 @@ _NAMES = {
 }
 _NAMES |= {"capacity": ["capacity"], "method": ["method"]}
 _LATER = {name for name, field in FIELDS.items() if field.release > 1}
-WANTED = [name for field, names in _NAMES.items() if field not in _LATER for name in names]
+WANTED = [name for field in sorted(_NAMES, key=_LATER.__contains__) for name in _NAMES[field]]
+_HINTS = [name for field in _NAMES.keys() - _LATER for name in _NAMES[field] if len(name) > 4]
 _MOST_FILLS = 10**4
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
 _RESULTS |= {"selected", "epsilon_share"}
@@ -113,7 +114,7 @@ class CaseFile(Source):
             is_earlier = is_wide and title.removesuffix("_lower").removesuffix("_k") in METHODS
             if column not in self._curves and (column in taken or key in results or is_earlier):
                 continue
-            hint = suggest(key, [name for name in WANTED if len(name) > 4], cutoff=0.8)
+            hint = suggest(key, _HINTS, cutoff=0.8)
             if key in _OPTIONS_ONLY:
                 hint = f"; to use it, give the option {_OPTIONS_ONLY[key]}"
             if hint and key not in WANTED and column not in (*self.columns.values(), *self._curves):

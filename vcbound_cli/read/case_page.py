@@ -17,7 +17,7 @@ from ..evidence.labels import label_key
 from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..numerics.arrays import Array
-from ..numerics.columns import map_texts, take
+from ..numerics.columns import blank, map_texts, take
 from ..problem import rivals
 from .rates import DISAGREES, agree, half_units
 from .reader import Block, CellError, Table
@@ -72,6 +72,7 @@ class CasePage(Page):
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
         self.row = np.arange(len(block.lines)).repeat(file.fills.size)  # Of each case.
+        self.is_empty = (self._stored("metric") != "") & (self._stored("N") == "0")
         self._parse()
         self.curves = {column: self._curve(column) for column in file.curves}
         self._fill()
@@ -80,9 +81,9 @@ class CasePage(Page):
 
     def _stored(self, name: str) -> Array:
         """A column of an earlier answer."""
-        column = self.file.table.find(name) if self.file.is_output else None
-        cells = ("",) * len(self.block.lines) if column is None else self.block.columns[column]
-        return np.array(map_texts(cells, str.strip), object)
+        if not self.file.is_output or (column := self.file.table.find(name)) is None:
+            return blank(object, len(self.block.lines))
+        return np.array(map_texts(self.block.columns[column], str.strip), object)
 
     def _class_size(self, cell: str) -> str:
         try:
@@ -127,6 +128,9 @@ class CasePage(Page):
         later = {f: cells.pop(f) for f in list(cells) if f in FIELDS and FIELDS[f].release > 1}
         file.table.numerals.learn(cells[field] for field in cells if field in QUANTITIES)
         capacities = cells.pop("capacity", ())
+        if self.is_empty.any():  # One example, wrong, gives the same bound: 1.
+            for field in cells.keys() & {"N", "errors"}:
+                cells[field] = tuple(np.where(self.is_empty, "1", cells[field]).tolist())
         for field, own in cells.items():
             self._read(field, map_texts(own, self._class_size) if field == "class_size" else own)
         spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
@@ -261,16 +265,12 @@ class CasePage(Page):
             column: np.array(cells[column], object)[rows] for column in self.file.passed.values()
         }
         passed |= {column: values[rows] for column, values in self.curves.items()}
-        for field in self.file.fills.axes:  # Show what an option filled in.
-            if (column := self.file.columns.get(field)) in passed:
-                texts, own = passed[column], cases - self.start
-                filled = self.given[field][own] & (
-                    np.array(map_texts(texts.tolist(), str.strip)) == ""
-                )
-                texts[filled] = list(map(str, self.values[field][own][filled].tolist()))
         return {title: passed[column] for title, column in self.file.passed.items()}
 
     def was_post_hoc(self, cases: Array) -> Array:
         if not (self.file.is_output and self.file.names_methods):
             return super().was_post_hoc(cases)
         return (self._stored("choice") == "post-hoc")[self.row[cases - self.start]]
+
+    def had_no_examples(self, cases: Array) -> Array:
+        return self.is_empty[self.row[cases - self.start]]

@@ -31,6 +31,10 @@ class Column(Generic[R]):
         self.title, self.kind, self.of, self.is_key = title, kind, of, is_key
         self.is_number = kind not in ("word", "label", "text")
 
+    def numbers(self, rows: R) -> Array | None:
+        """Which cells of a column of text are numbers all the same."""
+        return None
+
     def cells(self, rows: R, digits: int, empty: str = "", *, pad: bool = False) -> list[str]:
         """`pad` keeps trailing zeros, so that a table's numbers line up."""
 

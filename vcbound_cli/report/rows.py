@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from decimal import ROUND_FLOOR, Context, Decimal
 from operator import attrgetter, methodcaller
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..complexity.base import spelled
 from ..evidence.pair import Pair
-from ..inputs.case import FIELDS
+from ..inputs.case import FIELDS, QUANTITIES
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank, map_texts
 from ..solve.question import Question
@@ -112,21 +113,35 @@ class Curve(Column[Results]):
         self.key = key
 
 
+class _Shared(Column[Results]):
+    """A user's column that is an input in some rows, and shows there the number that was used."""
+
+    def __init__(self, title: str, key: str, field: str) -> None:
+        def of(rows: Results) -> Array:
+            return np.where(self.numbers(rows), spelled(rows.input(field)), rows.passed[key])
+
+        super().__init__(title, "text", of)
+        self.field = field
+
+    def numbers(self, rows: Results) -> Array:
+        return ~is_blank(rows.input(self.field))
+
+
 def passed_columns(
-    titles: Iterable[str], own: Iterable[str], curves: Collection[str]
+    titles: Iterable[str], own: Iterable[str], curves: Collection[str], fields: Mapping[str, str]
 ) -> list[Column[Results]]:
-    """`own` are the titles that this run has besides the usual ones."""
+    """`own` are the titles that this run has besides the usual ones; `fields`, those of inputs."""
 
     def column(key: str) -> Column[Results]:
         title = key
         while title in taken or title.lower() in taken:
             title = f"input_{title}"
         taken.add(title)
-        return (
-            Curve(title, key)
-            if key in curves
-            else Column(title, "text", lambda rows: rows.passed[key])
-        )
+        if key in curves:
+            return Curve(title, key)
+        if fields.get(key) in QUANTITIES:
+            return _Shared(title, key, fields[key])
+        return Column(title, "text", lambda rows: rows.passed[key])
 
     taken = {*_RESERVED, *own}
     return list(map(column, titles))

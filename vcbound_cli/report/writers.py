@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Protocol
 
+import numpy as np
+
 from ..numerics.columns import is_blank, map_texts
 from . import escaping
 from .base import Report, Style
@@ -51,7 +53,11 @@ def _json_objects(report: Report[R], rows: R, style: Style) -> list[str]:
     def members(column: Column[R]) -> list[str]:
         texts = column.cells(rows, style.digits or DEFAULT_DIGITS, "null")
         if not column.is_number:
-            texts = map_texts(texts, lambda text: json.dumps(text or None))
+            quoted, bare = (
+                map_texts(texts, lambda text: json.dumps(text or None)),
+                column.numbers(rows),
+            )
+            texts = quoted if bare is None else np.where(bare, texts, quoted).tolist()
         return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
 
     parts = [members(column) for column in report.columns]

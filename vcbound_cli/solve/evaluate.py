@@ -16,6 +16,7 @@ from ..problem import Problem
 from .question import Question
 from .ranking import keep_best
 from .results import NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results, merge_by_case
+from .workers import ALONE, Workers
 
 _STATUSES = np.array([OK, WEAK, VACUOUS, NOT_APPLICABLE], object)
 
@@ -71,7 +72,9 @@ def baseline(problem: Problem) -> Array | None:
     return np.where(answers, VAPNIK.upper(problem)[0].bound, np.nan)
 
 
-def _method_rows(method: Method, problem: Problem, shared: Results, question: Question) -> Results:
+def _method_rows(
+    method: Method, problem: Problem, shared: Results, question: Question, workers: Workers
+) -> Results:
     if question.side == "both":
         problem = problem.sharing(2)
     bound = lower = blank(float, len(problem))
@@ -83,7 +86,7 @@ def _method_rows(method: Method, problem: Problem, shared: Results, question: Qu
         status = np.where(lower > TARGETS[method.target].least, 0, 2)
         parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
     else:
-        (bound, parameters), applies = method.upper(problem, clip=question.clip)
+        (bound, parameters), applies = workers.upper(method, problem, question.clip)
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
     rows = shared.answered(method, bound, lower, _STATUSES[status])
     if question.side != "lower":
@@ -93,21 +96,23 @@ def _method_rows(method: Method, problem: Problem, shared: Results, question: Qu
     )
 
 
-def _all_rows(question: Question, problem: Problem) -> Results:
+def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     work = assign(question, problem)
     shared, parts = Results(problem, baseline(problem)), []
     for method, rows in work:
         if rows.size == len(problem):
-            parts.append(_method_rows(method, problem, shared, question))
+            parts.append(_method_rows(method, problem, shared, question, workers))
         else:
-            parts.append(_method_rows(method, problem.take(rows), shared.take(rows), question))
+            parts.append(
+                _method_rows(method, problem.take(rows), shared.take(rows), question, workers)
+            )
     return merge_by_case(parts)
 
 
-def evaluate(question: Question, problem: Problem) -> Results:
+def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> Results:
     """A row for each case and method, by case and then in the question's order of methods."""
-    rows = _all_rows(question, problem)
+    rows = _all_rows(question, problem, workers)
     ahead = question.best and "tune_at" in problem.fixed
     if ahead:  # The pick is made at the rate named in advance.
-        rows.cost = _all_rows(question, problem.for_tuning()).cost
+        rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
     return keep_best(rows, post_hoc=not ahead) if question.best else rows

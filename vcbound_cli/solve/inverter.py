@@ -68,14 +68,22 @@ class Inverter:
     def problem(self, rows: Array, x: Array) -> Problem:
         return make_problem({**take(self.inputs, rows), **self.at(rows, x)})
 
+    def _goal(self, rows: Array, problem: Problem) -> Array:
+        if "gap" in self.inputs:
+            return problem.r + self.inputs["gap"][rows]
+        return self.inputs["target"][rows]
+
+    def meets(self, rows: Array, x: Array) -> Array:
+        if self.method.meets is None or {"k", "m", "tune_at"} & self.inputs.keys():
+            return self.excess(rows, x) <= 0
+        problem = self.problem(rows, x)
+        return self.method.meets(problem, self._goal(rows, problem))
+
     def excess(self, rows: Array, x: Array) -> Array:
         """Above 0 where the goal is missed; in logarithms, as a margin goes with a power of N."""
         problem = self.problem(rows, x)
         bound = self.method.upper(problem)[0].bound
-        if "gap" in self.inputs:
-            goal = problem.r + self.inputs["gap"][rows]
-        else:
-            goal = self.inputs["target"][rows]
+        goal = self._goal(rows, problem)
         ratio = np.maximum((bound - goal) / (goal - self.floor(problem, goal)), -0.999999999)
         return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
 
@@ -83,10 +91,10 @@ class Inverter:
         """Each case's point on the scale, or -1 where the goal is out of reach."""
         every, result = np.arange(self.ones.size), -self.ones
         easiest = self.easiest(every)
-        rows = np.flatnonzero(self.excess(every, easiest) <= 0)
+        rows = np.flatnonzero(self.meets(every, easiest))
         if rows.size:
             result[rows] = self.hardest(rows)
-            rows = rows[self.excess(rows, result[rows]) > 0]
+            rows = rows[~self.meets(rows, result[rows])]
         if rows.size:
             result[rows] = self.search(rows, easiest[rows], result[rows])
         return result

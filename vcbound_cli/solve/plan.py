@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS, Method
 from ..complexity import KINDS
 from ..errors import FieldError
@@ -16,17 +18,37 @@ from ..numerics.arrays import Array
 from ..numerics.columns import take
 from ..problem import EVIDENCE, check_fields, rivals
 from .evaluate import assign, evaluate
+from .inverter import Inverter
 from .question import Question
 from .ranking import keep_best, ranked
 from .results import Results, merge_by_case
 from .unknowns import inverter_for
+from .workers import ALONE, Workers, can_travel
 
 UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]
+
+
+def _solve(unknown: str, name: str, inputs: Inputs) -> Array:
+    return inverter_for(unknown)(unknown, METHODS[name], inputs).solve()
+
+
+def _points(inverters: Sequence[Inverter], workers: Workers) -> list[Array]:
+    """Each one's answer. The search over m takes as long as all else, so it runs beside them."""
+    methods = [inverter.method for inverter in inverters]
+    is_long = [method.meets is not None for method in methods]
+    if not (
+        workers.jobs > 1 and len(methods) > 3 and any(is_long) and all(map(can_travel, methods))
+    ):
+        return [inverter.solve() for inverter in inverters]
+    queue = sorted(inverters, key=lambda inverter: inverter.method.meets is None)
+    points = workers.each([partial(_solve, i.unknown, i.method.name, i.inputs) for i in queue])
+    return [points[queue.index(inverter)] for inverter in inverters]
 
 
 class Plan(NamedTuple):
     unknown: str
     question: Question
+    workers: Workers = ALONE
 
     def _implied(self, given: Collection[str]) -> dict[str, str]:
         """What goes without saying: one rule, for methods of finite classes; and r1 = 0, where it
@@ -103,9 +125,10 @@ class Plan(NamedTuple):
         """
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
-        for method, rows in self._assign(inputs := self.completed(inputs)):
-            inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, rows))
-            x = inverter.solve()
+        work, kind = self._assign(inputs := self.completed(inputs)), inverter_for(self.unknown)
+        inverters = [kind(self.unknown, method, take(inputs, rows)) for method, rows in work]
+        points = _points(inverters, self.workers)
+        for (method, rows), inverter, x in zip(work, inverters, points, strict=True):
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
             if method.joins and method.name in question.guests:
                 missed = missed[:0]

@@ -60,6 +60,21 @@ class Results(Rowwise):
     def noting(self, details: Mapping[str, Array]) -> Results:
         return self.replace(details={**self.details, **details})
 
+    def emptied(self, empty: Array) -> Results:
+        """Those rows, answered for one wrong example, as statements about no examples at all."""
+        if not empty.any():
+            return self
+        rows = self.take(np.arange(len(self)))
+        rows.N[empty], rows.r1[empty], rows.vapnik[empty], rows.status[empty] = (
+            0,
+            np.nan,
+            np.nan,
+            VACUOUS,
+        )
+        rows.lower[empty] *= 0
+        rows.input("errors")[empty] = 0
+        return rows
+
     def detail(self, name: str, dtype: type = float) -> Array:
         return self.details[name] if name in self.details else blank(dtype, len(self))
 

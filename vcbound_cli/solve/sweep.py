@@ -49,7 +49,7 @@ def answer_page(page: Page, work: Work) -> Results | None:
     rows = merge_by_case(parts)
     rows.passed = page.passed(rows.case)
     rows.choice[page.was_post_hoc(rows.case)] = POST_HOC
-    return rows
+    return rows.emptied(page.had_no_examples(rows.case))
 
 
 def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:

@@ -70,11 +70,11 @@ class _Examples(Inverter):
         last -= error_counts(r, last)[1] > j
         owner, last = (array[last >= least[owner]] for array in (owner, last))
         if owner.size:
-            meets = self.excess(rows[owner], last) <= 0
+            meets = self.meets(rows[owner], last)
             owner, last = owner[meets], last[meets]
             first = least_of_each(owner, last)
             at, top = owner[first], last[first]
-            N[at] = first_true(lambda i, x: self.excess(rows[at[i]], x) <= 0, least[at], top, top)
+            N[at] = first_true(lambda i, x: self.meets(rows[at[i]], x), least[at], top, top)
         return N
 
 
@@ -145,7 +145,7 @@ class _Decimal(Inverter):
                 inside = (bad[wide] < x) & (x < good[wide])
                 if inside.any():  # Each trial is a whole search over m.
                     at, trial = wide[inside], x[inside]
-                    meets = self.excess(rows[at], trial) <= 0
+                    meets = self.meets(rows[at], trial)
                     good[at[meets]], bad[at[~meets]] = trial[meets], trial[~meets]
             wide = wide[good[wide] < edge]
         return good, bad
@@ -208,7 +208,7 @@ class _Rate(Inverter):
         if "gap" not in self.inputs:
             return hardest
         points = np.floor(hardest[:, None] * np.linspace(0, 1, 17))
-        missed = self.excess(rows.repeat(17), points.ravel()).reshape(points.shape) > 0
+        missed = ~self.meets(rows.repeat(17), points.ravel()).reshape(points.shape)
         return np.where(missed.any(axis=1), points[np.arange(rows.size), missed.argmax(1)], hardest)
 
 

@@ -1,0 +1,96 @@
+"""Share slow work among processes.
+
+A case's bound does not depend on the cases beside it, so neither does it on the number of jobs.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from ..bounds.catalogue import METHODS
+from ..bounds.method import Method, Outcome
+from ..numerics.arrays import Array
+from ..numerics.columns import stack, take
+from ..problem import Problem
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+_SHARES = 8  # A job gets at least this part of a method's batch; less is not worth the trip.
+
+
+def cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start() -> None:
+    """A worker leaves Ctrl-C to its parent, and never outlives it."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow, daemon=True).start()
+
+
+def _upper(name: str, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
+    return METHODS[name].upper(problem, clip=clip)
+
+
+def can_travel(method: Method) -> bool:
+    """Whether another process finds this very method by its name."""
+    return METHODS.get(method.name) is method
+
+
+class Workers:
+    """This process, and up to `jobs - 1` more that start when they are first needed."""
+
+    def __init__(self, jobs: int = 1) -> None:
+        self.jobs = min(jobs, _SHARES)
+        self._pool: Executor | None = None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+    def each(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
+        """Their results. The others start on the first task, and this process on the last."""
+        from concurrent.futures import ProcessPoolExecutor
+
+        self._pool = self._pool or ProcessPoolExecutor(self.jobs - 1, initializer=_start)
+        futures = [self._pool.submit(task) for task in tasks[:-1]]
+        own = [tasks[-1]()]
+        while futures and futures[-1].cancel():
+            futures.pop()
+            own.append(tasks[len(futures)]())
+        return [future.result() for future in futures] + own[::-1]
+
+    def upper(self, method: Method, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
+        """The same as `method.upper`, for cases that it has accepted."""
+        jobs = min(self.jobs, len(problem) * _SHARES // method.batch)
+        if jobs < 2 or not (method.is_slow and can_travel(method)):
+            return method.upper(problem, clip=clip)
+        # Neighbours cost about the same, so dealing the cases out evens the load.
+        shares = [np.arange(first, len(problem), jobs) for first in range(jobs)]
+        parts = self.each([partial(_upper, method.name, problem.take(at), clip) for at in shares])
+        order = np.argsort(np.concatenate(shares))
+        bound = np.concatenate([outcome.bound for outcome, _ in parts])
+        parameters = stack([outcome.parameters for outcome, _ in parts], list(map(len, shares)))
+        applies = np.concatenate([applies for _, applies in parts])
+        return Outcome(bound[order], take(parameters, order)), applies[order]
+
+
+ALONE = Workers()
