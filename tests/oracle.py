@@ -5,6 +5,7 @@ are plain sums of binomial coefficients.
 """
 
 import bisect
+import itertools
 import math
 from fractions import Fraction
 
@@ -14,6 +15,8 @@ from mpmath import exp, log, loggamma, mpf, pi, sqrt
 mpmath.mp.dps = 60
 HALF = mpf(1) / 2
 ONLY_BELOW_HALF = {f"catoni-{number}" for number in ("3.4", "4.2", "4.3", "4.5", "4.6", "4.7")}
+MODELS = ("tree", "forest", "linear", "boxes", "relu", "natarajan")
+PAC_BAYES = ("maurer", "mcallester", "thiemann", "catoni-2007", "catoni-2.5")
 
 
 def exact(number):
@@ -25,10 +28,77 @@ def log_choose(n, k):
     return loggamma(n + 1) - loggamma(k + 1) - loggamma(n - k + 1)
 
 
-def growth(h=None, growth="exp", class_size=None, rule_class=None):
+def log_cover(q, W):
+    return log_binomial_cdf(W - 1, q - 1, HALF) + q * log(2)
+
+
+def model_sizes(rule_class):
+    pairs = (item.split("=") for item in rule_class.partition(":")[2].split(",") if "=" in item)
+    sizes = {name: int(value) for name, value in pairs}
+    if "leaves" in sizes:
+        sizes["splits"] = sizes.pop("leaves") - sizes.get("trees", 1)
+    return sizes
+
+
+def log_relu(widths, n):
+    weights = list(itertools.accumulate((a + 1) * b for a, b in itertools.pairwise(widths)))
+    units = [*widths[1:-1], max(1, math.comb(widths[-1], 2))]
+    if n < weights[-1]:
+        return mpmath.inf
+    layers = enumerate(zip(units, weights, strict=True), 1)
+    return sum(log(2) + W * log(2 * mpmath.e * n * k * i / W) for i, (k, W) in layers)
+
+
+def log_model(rule_class, n):
+    (name, _, rest), sizes = rule_class.partition(":"), model_sizes(rule_class)
+    s, p, c = sizes.get("splits"), sizes.get("features"), sizes.get("classes", 2)
+    q = n * math.comb(c, 2)
+    if name == "relu":
+        return log_relu(list(map(int, rest.split("-"))), n)
+    if name == "boxes":
+        return int(rest) * log(1 + n * (n + 1) // 2)
+    if name == "natarajan":
+        return sizes["dim"] * log(n * c**2)
+    if name == "linear":
+        u = sizes.get("nonzero", p)
+        return log_choose(p, u) + log_cover(q, (c - 1) * (u + 1))
+    if name == "forest":
+        t = sizes["trees"]
+        partitions = log_choose(2 * s + t, s) + s * log(p) + log_choose(t * n + s, s)
+        return partitions + log_cover(q, (c - 1) * (s + 1))
+    if "depth" in sizes:
+        s = 2 ** sizes["depth"] - 1
+        return s * log(p) + log_choose(n + s, s) + 2 ** (sizes["depth"] - 1) * log(c * (c - 1))
+    shapes = log_choose(2 * s, s) - log(s + 1)
+    return shapes + s * log(p) + log_choose(n + s, s) + s * log(c) + log(c - 1)
+
+
+def log_size(class_size):
+    base, _, power = str(class_size).partition("^") if isinstance(class_size, str) else ("",) * 3
+    return mpf(power) * (1 if base == "e" else log(int(base))) if power else log(class_size)
+
+
+def paid(epsilon, bits=0, nats=0, prior_mass=None, **capacity):
+    """What a prior weight and the sizes of a model leave of epsilon, and the capacity to use."""
+    epsilon = exact(epsilon) * exact(prior_mass or 1) * exp(-exact(nats) - exact(bits) * log(2))
+    for name, x in model_sizes(capacity.get("rule_class", "")).items():
+        if name in ("splits", "depth", "trees", "nonzero"):
+            epsilon /= 2 * (x + 1) * (x + 2)
+    return epsilon, capacity or {"class_size": 1}
+
+
+def growth(
+    h=None, growth="exp", class_size=None, rule_class=None, log_growth=None, entropy=None, M=None
+):
     def labellings(n):
         if class_size is not None:
-            return log(class_size)
+            return log_size(class_size)
+        if log_growth is not None:
+            return mpf(log_growth(n))
+        if entropy is not None:
+            return -(-n // M) * mpf(entropy.partition(":")[2])
+        if rule_class is not None and rule_class.partition(":")[0] in MODELS:
+            return log_model(rule_class, n)
         if rule_class is not None:
             name, _, p = rule_class.partition(":")
             p = int(p or 0)
@@ -87,7 +157,14 @@ def log_binomial_cdf(j, n, p, q=None):
     if j > n * p + 1:
         return mpmath.log1p(-exp(log_binomial_cdf(n - j - 1, n, q, p)))
     mass = log_choose(n, j) + j * log(p) + (n - j) * log(q)
-    return mass + log(_falling_sum(lambda i: (j - i) * q / ((n - j + i + 1) * p), j))
+    # In integers with 200 binary places, since a long sum of mpf is slow.
+    odds, term, total = int(mpmath.ldexp(q / p, 200)), 1 << 200, 1 << 200
+    for i in range(j):
+        term = (term * odds >> 200) * (j - i) // (n - j + i + 1)
+        total += term
+        if term < 1 << 60:
+            break
+    return mass + log(mpmath.ldexp(total, -200))
 
 
 def log_hypergeometric_cdf(j, n, marked, total):
@@ -140,13 +217,89 @@ def relative(N, r, h, T, epsilon, k, level):
     return last_true(lambda y: y - r <= u + v * sqrt(phi((r + k * y) / (k + 1) + xi)), r, mpf(1))
 
 
-def _variances(N, r, T, epsilon, k, alpha, zeta):
+def kl_inverse(q, c):
+    return last_true(lambda p: kl(q, p) <= c, q, mpf(1))
+
+
+def pac_bayes(method, N, r, epsilon, k, kl, lambda_=None, draws=None, draws_epsilon=None):
+    if draws:
+        spent = exact(draws_epsilon) if draws_epsilon else epsilon / 10
+        r, epsilon = kl_inverse(r, -log(spent) / draws), epsilon - spent
+    c = (exact(kl) + log(2 * sqrt(N) / epsilon)) / N
+    if method == "maurer":
+        return kl_inverse(r, c)
+    if method == "mcallester":
+        return r + sqrt(c / 2)
+    if method == "thiemann":
+        return (sqrt(r + c / 2) + sqrt(c / 2)) ** 2
+    squares = [mpf(2**i) for i in range(100) if N <= 2**i <= 256 * N**2]
+    grid = [exact(lambda_)] if lambda_ else list(map(sqrt, squares))
+    d = exact(kl) + log(len(grid) / epsilon)
+    if method == "catoni-2007":
+        return min(mpmath.expm1(-(x * r + d) / N) / mpmath.expm1(-x / N) for x in grid)
+    return min((r * (1 + x / (2 * k * N)) + d / x) / (1 - x / (2 * N)) for x in grid if x < 2 * N)
+
+
+def campi_garatti(N, K, epsilon):
+    def below_root(R):
+        if R == 1:
+            return False
+        mass = log_choose(N, K) + K * log(R) + (N - K) * mpmath.log1p(-R)
+        return log(epsilon) + log_binomial_cdf(N - K - 1, N, 1 - R, R) <= log(N * R) + mass
+
+    return mpf(1) if K == N else last_true(below_root, mpf(K) / N, mpf(1))
+
+
+def chaining(N, r, h, T, epsilon, k):
+    M = (k + 1) * N
+    L = int(mpmath.ceil(log(M)))
+    S = {i: min(T(M), 1 + log(h + 1) + h * (i + 1 + log(2))) for i in range(1, L)} | {L: T(M)}
+    x = {i: (S[i] + log(L**2 / epsilon)) / N for i in S}
+    t, X = {L: 0}, {L: 0}
+    for i in range(L - 1, 0, -1):
+        share = exp(-i)
+        t[i] = min(sqrt(2 * share * x[n]) + x[n] / 3 + t[n] for n in range(i + 1, L + 1))
+        X[i] = share * mpmath.e / (mpmath.e - 1)
+    spread = {i: 2 * (S[i] + log(2 * L / epsilon)) / N for i in S}
+
+    def allowed(i, y):
+        return t[i] + sqrt(spread[i] * phi(y + X[i]))
+
+    least = mpf(1)
+    for i in sorted(S, key=lambda i: allowed(i, r)):  # The order only saves time.
+        least = last_true(lambda y, i=i: y - r <= allowed(i, y), r, least)
+    return r + (1 + mpf(1) / k) * (least - r)
+
+
+def brackets(N, rule_class):
+    """The number of fixed sets, and the probability that they leave out."""
+    name, _, p = rule_class.partition(":")
+    p, G = int(p or 1), math.isqrt(144 * N - 1) + 1
+    pairs = mpf(G * (G + 1) // 2)
+    H, z = {
+        "thresholds": (G, 1),
+        "stumps": (2 * p * G, 1),
+        "intervals": (pairs, 2),
+        "boxes": (pairs**p, 2 * p),
+    }[name]
+    return H, mpf(z) / G
+
+
+def lugosi(N, r, h, epsilon):
+    a = (h + 1) * (2 + log(2)) / (2 * h)
+    integral = sqrt(a) + sqrt(pi) / 2 * exp(a) * mpmath.erfc(sqrt(a))
+    return r + 24 * sqrt(mpf(2 * h) / N) * integral + sqrt(-log(epsilon) / (2 * N))
+
+
+def _variances(N, r, T, epsilon, k, alpha, zeta, mean_entropy):
     """For each theorem, the right side of (R - r)^2 <= f(R)."""
     kappa, d = 1 + mpf(1) / k, T((k + 1) * N) - log(epsilon)
     a = d - log(alpha)
     c = 2 * alpha * sqrt(a / pi) + alpha**2 / pi
     s = 1 - log(alpha) / (2 * d) + alpha / sqrt(pi * d)
     x = T(2 * N) + log(4 / epsilon)
+    mean = d if mean_entropy is None else exact(mean_entropy) - log(epsilon)
+    general = (d + mean) ** 2 / (4 * mean)
 
     def pooled(R):
         return (r + k * R) / (k + 1)
@@ -166,8 +319,8 @@ def _variances(N, r, T, epsilon, k, alpha, zeta):
         "catoni-4.3": lambda R: 2 * kappa**2 * (a * phi(pooled(R)) + c * phi(R)) / N,
         "catoni-4.4": lambda R: 2 * kappa * s**2 * d * R / N,
         "catoni-4.5": lambda R: 2 * (a * mixed(R) + 2 * c * phi(R)) / N,
-        "catoni-4.6": lambda R: 2 * kappa**2 * d * phi(R) / N,
-        "catoni-4.7": lambda R: 4 * d * phi(R) / N,
+        "catoni-4.6": lambda R: 2 * kappa**2 * general * phi(R) / N,
+        "catoni-4.7": lambda R: 4 * general * phi(R) / N,
         "vapnik-pessimistic": lambda R: (mpf(1) / N + sqrt(x / N)) ** 2,
         "vc-original": lambda R: 8 * x / N,
         "rademacher": lambda R: (
@@ -185,14 +338,48 @@ def errors(r1, N, outward):
     return round(count) if is_noise else outward(count)
 
 
-def upper(method, N, epsilon, r1, k=1, m=None, alpha=1, zeta=2, level=None, **capacity):
+def upper(method, N, epsilon, r1, **given):
     """A method's upper bound with its parameters fixed."""
-    T, epsilon, r = growth(**capacity), exact(epsilon), exact(r1)
-    j, m = errors(r1, N, math.ceil), k * N if m is None else m
+    r, j = exact(r1), errors(r1, N, math.ceil)
+    if method in PAC_BAYES:
+        bound = pac_bayes(method, N, r, exact(epsilon), given.pop("k", None), **given)
+    elif method == "langford":
+        s, level = given["size"], log(paid(epsilon, given.get("bits", 0))[0] / N)
+        bound = holdout(N - s, j, level - log_choose(N, s))
+    elif method == "campi-garatti":
+        bound = campi_garatti(N, given["size"] + j, exact(epsilon))
+    elif method == "bracketing":
+        H, slack = brackets(N, given["rule_class"])
+        bound = holdout(N, j, log(exact(epsilon) / H)) + slack
+    else:
+        k = given.pop("k", 1000 if method.startswith("chaining") else 1)
+        bound = _of_a_class(method, N, epsilon, r, j, k, **given)
+    return min(bound, mpf(1))
+
+
+def _of_a_class(
+    method, N, epsilon, r, j, k, m=None, alpha=1, zeta=2, level=None, mean_entropy=None, **given
+):
+    (epsilon, capacity), m = paid(epsilon, **given), k * N if m is None else m
+    T = growth(**capacity, M=N + m)
+    if method in ("realizable", "blumer") and r > 0:
+        return mpf(1)
+    if method == "hoeffding":
+        return r + sqrt((log_size(capacity["class_size"]) + log(2 / epsilon)) / (2 * N))
+    if method == "realizable":
+        return (log_size(capacity["class_size"]) - log(epsilon)) / N
+    if method == "blumer":
+        return 2 * (T(2 * N) + log(2 / epsilon)) / (N * log(2))
+    if method == "lugosi":
+        return lugosi(N, r, capacity["h"], epsilon)
+    if method == "chaining":
+        return chaining(N, r, capacity["h"], T, epsilon, k)
+    if method == "chaining-median":
+        return chaining(N, r, capacity["h"], T, epsilon / 2, k) + mpf(1) / m
     if method in ("ghost-moment", "local-vc"):
         return ghost(N, j, T, epsilon)
     if method == "occam":
-        return holdout(N, j, log(epsilon / capacity["class_size"]))
+        return holdout(N, j, log(epsilon) - log_size(capacity["class_size"]))
     if method == "blum-langford":
         return mpf(largest_count(j, N, m, log(epsilon) - T(N + m))) / m
     if method == "leboeuf":
@@ -205,19 +392,52 @@ def upper(method, N, epsilon, r1, k=1, m=None, alpha=1, zeta=2, level=None, **ca
     if method == "catoni-5.4":
         levels = [level] if level else range(1, int(math.log(N)) + 1)
         return min(relative(N, r, capacity["h"], T, epsilon, k, i) for i in levels)
-    variance = _variances(N, r, T, epsilon, k, exact(alpha), exact(zeta))[method]
+    variance = _variances(N, r, T, epsilon, k, exact(alpha), exact(zeta), mean_entropy)[method]
     bound = last_true(lambda R: (R - r) ** 2 <= variance(R), r, mpf(1))
     return mpf(1) if method in ONLY_BELOW_HALF and (r >= HALF or bound > HALF) else bound
 
 
-def lower(method, N, epsilon, r1, **capacity):
-    j, epsilon = errors(r1, N, math.floor), exact(epsilon)
-    if method == "ghost-moment":
-        return 1 - ghost(N, N - j, growth(**capacity), epsilon)
-    level = log(epsilon / capacity["class_size"])
+def holdout_lower(N, j, level):
     if j == 0:
         return mpf(0)
     return last_true(lambda p: log_binomial_cdf(N - j, N, 1 - p, p) < level, mpf(0), mpf(1))
+
+
+def lower(method, N, epsilon, r1, **given):
+    j, (epsilon, capacity) = errors(r1, N, math.floor), paid(epsilon, **given)
+    if method == "ghost-moment":
+        return 1 - ghost(N, N - j, growth(**capacity), epsilon)
+    if method == "bracketing":
+        H, slack = brackets(N, capacity["rule_class"])
+        return max(holdout_lower(N, j, log(epsilon / H)) - slack, mpf(0))
+    return holdout_lower(N, j, log(epsilon) - log_size(capacity["class_size"]))
+
+
+def paired(N, b, c, epsilon):
+    n, level = b + c, log(epsilon / 10)
+    v = 2 * holdout(n, b, log(9 * epsilon / 10)) - 1
+    return v * (holdout(N, n, level) if v > 0 else holdout_lower(N, n, level))
+
+
+def catoni_5_2(N, b, c, epsilon, k, disagreement, **given):
+    (epsilon, capacity), share = paid(epsilon, **given), exact(disagreement)
+    D = 2 * growth(**capacity, M=(k + 1) * N)((k + 1) * N) - log(epsilon)
+    if share == 0:
+        return mpf(b - c) / N
+    x = last_true(lambda x: share * (x * exp(x) - mpmath.expm1(x)) <= 4 * D / N, mpf(0), mpf(999))
+    margin = (share * (mpmath.expm1(x) - x) / 2 + 2 * D / N) / x
+    return min(mpf(b - c) / N + (1 + mpf(1) / k) * margin, mpf(1))
+
+
+def difference(method, N, only_a, only_b, epsilon, **given):
+    """The upper bound on A's error less B's."""
+    formula = {"paired": paired, "catoni-5.2": catoni_5_2}[method]
+    return formula(N, only_a, only_b, exact(epsilon), **given)
+
+
+def folds(sizes, counts, settings, epsilon):
+    level = log(exact(epsilon) / (settings * len(sizes)))
+    return sum(holdout(n, j, level) for n, j in zip(sizes, counts, strict=True)) / len(sizes)
 
 
 def _mean_entropy(bits, delta):

@@ -10,54 +10,10 @@ import oracle
 import pytest
 from conftest import NUMERIC
 from mpmath import mpf
+from spreads import assert_safe_and_close, draw_case
 
 from vcbound_cli import bound, methods
 from vcbound_cli.numerics import rounding, stirling, tails
-
-
-def log_uniform(rng, low, high):
-    return math.exp(rng.uniform(math.log(low), math.log(high)))
-
-
-def draw_case(rng, method):
-    # The oracle sums exact tails term by term, so their larger cases are tested one by one below.
-    most = 10**12 if method.most_samples == 10**12 else 10**5
-    N = max(round(log_uniform(rng, 1, most)), method.least_samples)
-    case = {
-        "N": N,
-        "epsilon": rng.choice(
-            [0.05, 1e-300, 0.999999, float(f"{log_uniform(rng, 1e-30, 0.9):.3g}")]
-        ),
-        "r1": rng.choice(
-            [0.0, 1.0, round(rng.random(), 3), round(log_uniform(rng, 1e-9, 0.5), 10)]
-        ),
-    }
-    h = rng.choice([0, 1, 2 * N, round(log_uniform(rng, 1, N)), round(log_uniform(rng, 1, 100))])
-    capacities = [{"h": min(h, 10**12)}] * 3 + [
-        {"h": h % 50, "growth": g} for g in ("sauer", "power")
-    ]
-    named = ("thresholds", "intervals", "stumps:30", "halfspaces:4")
-    finite = [{"class_size": rng.choice([1, 7, 10**40])}]
-    others = [*finite, {"rule_class": rng.choice(named)}]
-    case |= rng.choice(
-        {"vc": capacities, "finite": finite, None: capacities + others}[method.needs]
-    )
-    if method.shadow == "ratio":
-        case["k"] = round(log_uniform(rng, 1, 10**6))
-    if method.shadow == "size":
-        case["m"] = round(log_uniform(rng, 1, 10**6 * N))
-    if "alpha" in method.extras:
-        case["alpha"] = log_uniform(rng, 1e-6, 1)
-    if "zeta" in method.extras:
-        case["zeta"] = 1 + log_uniform(rng, 1e-4, 1)
-    if "level" in method.extras:
-        case["level"] = rng.randint(1, int(math.log(N)))
-    return case
-
-
-def assert_safe_and_close(method, case):
-    computed, expected = oracle.exact(bound(method, **case).bound), oracle.upper(method, **case)
-    assert expected - mpf(10) ** -50 <= computed <= expected * (1 + mpf("1e-11")), case
 
 
 @pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
@@ -67,7 +23,7 @@ def test_a_seeded_spread_of_inputs(method):
         assert_safe_and_close(method.name, draw_case(rng, method))
 
 
-@pytest.mark.parametrize("name", ["ghost-moment", "occam"])
+@pytest.mark.parametrize("name", ["ghost-moment", "occam", "bracketing"])
 def test_lower_bounds(name):
     rng = random.Random(name)
     for _ in range(60):
@@ -89,6 +45,35 @@ def test_lower_bounds(name):
         ("occam", {"N": 10**9, "class_size": 1, "r1": 1e-5}),
         ("ghost-moment", {"N": 10**12, "h": 10**6, "r1": 0.499}),
         ("ghost-moment", {"N": 1000, "h": 850, "r1": 0.0}),
+        ("maurer", {"N": 10**12, "kl": 0, "r1": 0.0, "epsilon": 0.999999}),
+        ("maurer", {"N": 10**12, "kl": 1e12, "r1": 1e-10, "draws": 10**12, "epsilon": 1e-300}),
+        ("thiemann", {"N": 1, "kl": 0, "r1": 0.0, "epsilon": 0.999999}),
+        ("catoni-2007", {"N": 10**12, "kl": 0, "r1": 0.0, "epsilon": 0.999999, "lambda_": 1e30}),
+        ("catoni-2007", {"N": 10**12, "kl": 0, "r1": 0.0, "epsilon": 0.999999, "lambda_": 1e-5}),
+        ("catoni-2007", {"N": 10**12, "kl": 1e12, "r1": 0.1}),
+        ("catoni-2007", {"N": 100, "kl": 1, "r1": 0.1, "lambda_": 1e-30}),
+        *(("catoni-2007", {"N": 2**39 + i, "kl": 5, "r1": 0.0}) for i in (-1, 0, 1)),
+        # Either side of 2^39.5, where the grid gains a point.
+        *(("catoni-2.5", {"N": 777472127993 + i, "kl": 5, "r1": 0.0, "k": 1}) for i in (0, 1)),
+        ("langford", {"N": 10**9, "size": 10**8, "bits": 1e7, "r1": 0.01}),
+        ("langford", {"N": 10**9, "size": 10**9 - 1, "r1": 0.0}),
+        ("langford", {"N": 10**9, "size": 0, "bits": 1e12, "r1": 0.0}),
+        ("langford", {"N": 1, "size": 0, "r1": 0.0, "epsilon": 0.999999}),
+        (
+            "campi-garatti",
+            {"N": 10**9, "size": 10**6, "stable": True, "r1": 0.002, "epsilon": 1e-300},
+        ),
+        ("campi-garatti", {"N": 10**9, "size": 10**9 - 1, "stable": True, "r1": 0.0}),
+        ("bracketing", {"N": 10**9, "rule_class": "boxes:1000", "r1": 0.3}),
+        ("bracketing", {"N": 31622**2, "rule_class": "thresholds", "r1": 0.0}),
+        ("bracketing", {"N": 31622**2 + 1, "rule_class": "intervals", "r1": 1e-6}),
+        ("chaining", {"N": 10**12, "h": 10, "r1": 0.2, "k": 10**6, "epsilon": 1e-300}),
+        ("chaining-median", {"N": 10**12, "h": 10**9, "r1": 0.49}),
+        # Either side of (k + 1)N = e^41, where there is one level more.
+        *(("chaining", {"N": 639842853687 + i, "h": 3, "r1": 0.2, "k": 10**6}) for i in (0, 1)),
+        ("chaining", {"N": 689626231963, "h": 3, "r1": 0.2, "k": 927811}),  # 7 points above it.
+        ("lugosi", {"N": 10**12, "h": 1, "r1": 0.0, "epsilon": 0.999999}),
+        ("realizable", {"N": 10**12, "class_size": 1, "r1": 0.0, "epsilon": 0.999999}),
         ("devroye", {"N": 10**10, "h": 20, "growth": "power", "r1": 0.1}),
     ],
 )
@@ -171,3 +156,25 @@ def test_a_quotient_is_never_shown_too_small():
     exact, close = rounding.divide_up(*counts).tolist()
     assert exact == 0.846
     assert Fraction(repr(close)) >= Fraction(top // 1000, bottom // 1000)
+
+
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [("catoni-2.5", {"k": 1, "lambda_": 2e12 - x}) for x in (1e3 + 0.1, 1e3 + 0.2, 1e5 + 0.7)]
+    + [
+        ("maurer", {"draws": 10**12, "draws_epsilon": x})
+        for x in (0.0499999999999, 0.04999999999997, 0.049999999999991, 0.04999999999999999)
+    ],
+)
+def test_a_parameter_next_to_its_pole_errs_on_the_safe_side(method, case):
+    """A float cannot tell the distance from the decimal typed to the pole to 11 digits."""
+    case = {"N": 10**12, "kl": 1, "r1": 0.0, "epsilon": 0.05} | case
+    expected = oracle.upper(method, **case)
+    assert expected <= oracle.exact(bound(method, **case).bound) <= expected * 1.05
+
+
+@pytest.mark.parametrize("N", [1, 2, 100, 10**9])
+def test_campi_garatti_with_no_support_and_hardly_any_confidence(N):
+    for epsilon in (0.9, 0.905, 0.99, 1 - 1e-12, 0.9999999999999999):
+        case = {"N": N, "size": 0, "stable": True, "r1": 0.0, "epsilon": epsilon}
+        assert_safe_and_close("campi-garatti", case)

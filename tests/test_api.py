@@ -9,12 +9,12 @@ from pytest import approx
 
 import vcbound_cli
 from vcbound_cli import InputError, bound, compare, local_sample, select, sweep
-from vcbound_cli.api import cases
+from vcbound_cli.api import cases, predictions
 
 
 def test_the_docstrings():
-    result = doctest.testmod(cases)
-    assert (result.failed, result.attempted > 0) == (0, True)
+    for result in map(doctest.testmod, (cases, predictions)):
+        assert (result.failed, result.attempted > 0) == (0, True)
     assert all(getattr(vcbound_cli, name).__doc__ for name in vcbound_cli.__all__)
 
 

@@ -11,8 +11,8 @@ from pytest import approx
 import vcbound_cli
 
 HEADER = "N,h,capacity,epsilon,r1,method,target,k,m,alpha,bound,vapnik,gain,status,choice"
-COMMANDS = ["inductive", "transductive", "relative", "holdout", "local", "entropy", "sweep", "plan"]
-COMMANDS += ["methods", "completion"]
+COMMANDS = ["holdout", "difference", "local", "inductive", "transductive", "relative", "pac-bayes"]
+COMMANDS += ["compression", "plan", "sweep", "growth", "entropy", "verify", "methods", "completion"]
 
 
 def test_the_default_list_is_tightest_first():
@@ -46,7 +46,7 @@ def test_transductive_and_relative():
     assert list(rows) == ["blum-langford", "chernoff", "catoni-3.4", "catoni-2.1", "vapnik"]
     assert (rows["chernoff"]["target"], rows["vapnik"]["target"]) == ("test-error", "risk")
     relative = vcbound("relative -N 1e6 -h 10 -e 0.01 -r 0.2").by_method
-    assert list(relative) == ["catoni-5.4", "catoni-3.4", "vapnik"]
+    assert list(relative) == ["chaining", "catoni-5.4", "catoni-3.4", "vapnik"]
     odd = vcbound(f"transductive {PAPER_OPTIONS} --shadow-size 1500").by_method
     assert list(odd) == ["blum-langford", "vapnik"]
     assert (odd["blum-langford"]["k"], odd["blum-langford"]["m"]) == ("", "1500")
@@ -120,7 +120,9 @@ def test_the_gate(limit, status):
 
 
 def test_json_has_details():
-    (row,) = json.loads(vcbound("relative -N 1e6 -h 10 -e 0.01 -r 0.2 --best --format json").out)
+    (row,) = json.loads(
+        vcbound("relative -N 1e6 -h 10 -e 0.01 -r 0.2 --method 5.4 --format json").out
+    )
     assert (row["details"], row["alpha"], row["k"]) == ({"level": 7}, None, 258)
 
 
@@ -137,7 +139,7 @@ def test_methods():
 def test_version_and_help():
     assert vcbound("--version").out == f"vcbound {vcbound_cli.__version__}\n"
     assert vcbound("-h") == vcbound("--help") == vcbound("")
-    assert re.findall(r"^  (\w+)  ", vcbound("-h").out, re.MULTILINE) == COMMANDS
+    assert re.findall(r"^  (\w[\w-]*)  ", vcbound("-h").out, re.MULTILINE) == COMMANDS
 
 
 @pytest.mark.parametrize("command", COMMANDS[:-1])
@@ -147,7 +149,7 @@ def test_the_examples_in_the_help_run(command, monkeypatch, request):
     examples = re.findall(r"^ +vcbound ([^>\n]*)", text.partition("Options:")[0], re.MULTILINE)
     assert text.isascii()
     assert examples
-    assert all(vcbound(example).rows for example in examples)
+    assert all(run.status == 0 and run.out for run in map(vcbound, examples))
 
 
 def test_the_library_gives_the_commands_numbers():
@@ -155,3 +157,24 @@ def test_the_library_gives_the_commands_numbers():
     results = vcbound_cli.compare(**PAPER)
     assert [result.method for result in results] == [row["method"] for row in printed]
     assert [r.bound for r in results] == approx([float(row["bound"]) for row in printed], rel=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("family", "guest"), [("inductive", "chaining-median"), ("transductive", "chaining")]
+)
+def test_chaining_joins_a_default_list_only_at_a_large_N(family, guest):
+    sweep = f"sweep -N 9999,1e4,29999,3e4 -h 0,3 -r 0.2 --family {family}"
+    joined = [(row["N"], row["h"]) for row in vcbound(sweep).rows if row["method"] == guest]
+    assert joined == [("10000", "0"), ("29999", "0"), ("30000", "0"), ("30000", "3")]
+    small, large = (
+        list(vcbound(f"sweep -N {N} -h 3 -r 0.2 --family {family} --wide").rows[0])
+        for N in (99, "1e5")
+    )
+    assert [name for name in large if not name.startswith(guest)] == small
+    assert large.index(guest) > large.index("vapnik")
+    assert guest in vcbound(f"{family} {PAPER_OPTIONS} --method all").by_method
+    plans = (
+        vcbound(f"plan --gap {gap} -h 10 -r 0.2 --family {family}").by_method
+        for gap in (0.1, 0.005)
+    )
+    assert [guest in rows for rows in plans] == [False, True]

@@ -61,3 +61,29 @@ def test_scripts(run, command, words):
 def test_a_sweep_in_parts_is_the_whole_sweep(run):
     whole = vcbound("sweep -N 1000,2000,4000,8000 -h 1:50 -r 0:0.3:0.01 --method 4.6")
     assert run("examples/parallel.sh") == whole.out
+
+
+def test_from_digits_to_a_certificate(run):
+    printed = run("examples/digits.sh")
+    assert all(
+        words in printed for words in ("folds,0.0384", "svm,tree,", "a-better", "# Certificate")
+    )
+
+
+def test_the_digits_are_what_scikit_learn_predicts(run, tmp_path):
+    pytest.importorskip("sklearn")
+    run("python examples/digits.py .")
+    assert "svm,tree," in run(f"examples/digits.sh {tmp_path}")
+    new, old = (
+        parse_csv((folder / "digits.csv").read_text()) for folder in (tmp_path, ROOT / "examples")
+    )
+    assert [row["truth"] for row in new] == [row["truth"] for row in old]
+
+
+def test_the_class_of_a_fitted_estimator(run):
+    pytest.importorskip("sklearn")
+    commands = run("python examples/class_of.py").splitlines()
+    classes = [command.split()[-1] for command in commands if "--class" in command]
+    assert classes[:2] == ["tree:splits=7,features=30", "linear:features=30"]
+    assert (classes[2].startswith("forest:trees=10,"), classes[3]) == (True, "relu:30-8-1")
+    assert all(vcbound(command.removeprefix("vcbound")).rows for command in commands)

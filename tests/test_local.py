@@ -10,6 +10,7 @@ from conftest import PAPER, PAPER_OPTIONS, WDBC, vcbound
 from pytest import approx
 
 from vcbound_cli import bound, local_candidates, local_sample
+from vcbound_cli.bounds.occam import holdout
 
 
 def by_method(results):
@@ -44,7 +45,7 @@ def test_one_good_rule_among_ten_thousand():
 
 def test_stumps_on_the_wisconsin_data():
     rows = vcbound(f"local --data {WDBC} --label diagnosis --class stumps").by_method
-    expected = {"ghost-moment": 0.159990, "local-gibbs": 0.165332}
+    expected = {"bracketing": 0.143030, "ghost-moment": 0.159990, "local-gibbs": 0.165332}
     expected |= {"global-entropy": 0.215157, "local-entropy": 0.235850}
     assert list(rows) == [*expected, "vapnik"]
     assert {name: float(rows[name]["bound"]) for name in expected} == approx(expected, abs=5e-7)
@@ -148,6 +149,7 @@ def test_the_best_stump_on_noise_is_covered():
 def test_without_their_charges_the_local_bounds_fail_on_that_noise(monkeypatch):
     monkeypatch.setattr("vcbound_cli.bounds.entropy.mean_entropy", lambda bits, nats: 0 * bits)
     monkeypatch.setattr("vcbound_cli.bounds.gibbs.gibbs_nats", lambda N, nats, _, R: nats + 0 * R)
+    monkeypatch.setattr("vcbound_cli.bounds.gibbs._base", lambda *case: holdout(*case[:3]))
     failures = stump_failures()
     assert (
         min(failures[name] for name in ("local-gibbs", "local-entropy", "global-entropy"))

@@ -1,10 +1,47 @@
 import numpy as np
 import pytest
-from conftest import NUMERIC, PAPER, parse_csv, vcbound
+from conftest import NUMERIC, parse_csv, vcbound
 
 from vcbound_cli import UnreachableError, bound, methods, plan
 
-WITH_H = [method.name for method in NUMERIC if method.needs in (None, "vc")]
+COMPLEXITY = {
+    None: {"h": 10},
+    "vc": {"h": 10},
+    "finite": {"bits": 30},
+    "kl": {"kl": 10},
+    "compression": {"size": 20},
+    "stable": {"size": 20, "stable": True},
+    "cuts": {"rule_class": "intervals"},
+}
+
+
+def usual_case(method):
+    """One whose bound is below 0.38."""
+    N = 10**7 if method.name == "lugosi" else 30_000
+    case = {"N": N, "epsilon": 0.01, "r1": 0 if method.without_errors else 0.2}
+    return case | COMPLEXITY[method.needs] | ({"k": 4} if method.name == "catoni-2.5" else {})
+
+
+UNKNOWNS = [
+    (method.name, unknown)
+    for method in NUMERIC
+    for unknown in usual_case(method)
+    if unknown in ("N", "h", "epsilon", "r1", "kl", "bits", "size")
+    and not (unknown == "r1" and method.without_errors)
+]
+
+
+def neighbour(unknown, answer):
+    """The next harder value, or one within two units of the tenth digit."""
+    if unknown in ("N", "draws", "only_b"):
+        return answer - 1
+    if unknown in ("h", "size", "only_a"):
+        return answer + 1
+    return answer * (1 - 2e-9 if unknown in ("epsilon", "prior_mass") else 1 + 2e-9)
+
+
+def answer_of(found, unknown):
+    return found.details[unknown] if unknown in found.details else getattr(found, unknown)
 
 
 def test_known_answers():
@@ -18,25 +55,98 @@ def test_known_answers():
     assert vcbound("plan --gap 0.05 -h 10 -e 0.01 -r 0.2").by_method == rows
 
 
-@pytest.mark.parametrize("solve", ["N", "h", "epsilon", "r1"])
-@pytest.mark.parametrize("method", WITH_H)
+@pytest.mark.parametrize(("method", "solve"), UNKNOWNS)
 def test_the_answer_meets_the_target_and_its_neighbour_does_not(method, solve):
-    given = {name: value for name, value in (PAPER | {"N": 30_000}).items() if name != solve}
+    given = {name: value for name, value in usual_case(methods()[method]).items() if name != solve}
     # A target between the bounds at two values of epsilon puts the answer inside its scale.
     target = 0.38
     if solve == "epsilon":
         target = round(bound(method, **given, epsilon=[1e-9, 1e-3]).bound.mean(), 6)
     found = plan(solve, method, target=target, **given)
-    answer = getattr(found, solve)
+    answer = answer_of(found, solve)
     assert found.bound == bound(method, **given, **{solve: answer}).bound <= target
     step = 1 / 30_000 if methods()[method].counts_errors else 1e-10
-    neighbour = {
-        "N": answer - 1,
-        "h": answer + 1,
-        "epsilon": answer * (1 - 2e-9),
-        "r1": answer + step,
-    }
-    assert bound(method, **given, **{solve: neighbour[solve]}).bound > target
+    harder = answer + step if solve == "r1" else neighbour(solve, answer)
+    assert bound(method, **given, **{solve: harder}).bound > target
+
+
+SCORE = {"N": 2000, "r1": 0.2}
+PAIRED = {"N": 10**4, "only_a": 200, "only_b": 300}
+RELATIVE = {"N": 10**5, "only_a": 500, "only_b": 1500, "h": 10, "k": 4, "disagreement": 0.02}
+
+
+@pytest.mark.parametrize(
+    ("method", "solve", "target", "case"),
+    [
+        *(
+            (method, unknown, 0.38, SCORE)
+            for method in ("occam", "ghost-moment", "catoni-4.6", "chernoff")
+            for unknown in ("bits", "nats", "prior_mass")
+        ),
+        *(
+            (method, "draws", 0.3, SCORE | {"kl": 10})
+            for method in ("maurer", "mcallester", "thiemann", "catoni-2007")
+        ),
+        ("catoni-2.5", "draws", 0.3, SCORE | {"kl": 10, "k": 4, "draws_epsilon": 0.001}),
+        ("maurer", "kl", 0.3, SCORE | {"draws": 10**4}),
+        ("catoni-2007", "kl", 0.3, SCORE | {"lambda_": 500}),
+        ("catoni-2.5", "N", 0.3, {"r1": 0.2, "kl": 10, "k": 4, "lambda_": 500}),
+        ("langford", "bits", 0.38, SCORE | {"size": 10}),
+        ("langford", "size", 0.38, SCORE | {"bits": 10}),
+        ("langford", "N", 0.1, {"size": 50, "errors": 5}),
+        ("campi-garatti", "N", 0.1, {"size": 50, "errors": 5, "stable": True}),
+        ("ghost-moment", "N", 0.3, {"r1": 0.2, "rule_class": "tree:depth=3,features=30"}),
+        *(
+            ("paired", unknown, target, PAIRED)
+            for unknown in ("only_a", "only_b")
+            for target in (-0.002, 0.01)
+        ),
+        ("paired", "epsilon", -0.002, PAIRED),
+        ("paired", "N", 0.01, PAIRED | {"only_a": 400}),
+        *(
+            ("catoni-5.2", unknown, 0.005, RELATIVE)
+            for unknown in ("only_a", "only_b", "disagreement", "h")
+        ),
+    ],
+)
+def test_the_other_unknowns(method, solve, target, case):
+    given = {name: value for name, value in case.items() if name != solve}
+    found = plan(solve, method, target=target, **given)
+    answer = answer_of(found, solve)
+    at, beyond = (
+        bound(method, side="upper", **given, **{solve: value}).bound
+        for value in (answer, neighbour(solve, answer))
+    )
+    assert found.bound == at <= target < beyond
+
+
+@pytest.mark.parametrize(
+    ("method", "kind", "more"),
+    [
+        ("ghost-moment", "worst", {}),
+        ("vapnik", "annealed", {}),
+        ("leboeuf", "annealed", {}),
+        ("chernoff", "observed", {}),
+        ("blum-langford", "observed", {}),
+        ("catoni-4.2", "conditional", {}),
+        ("catoni-4.6", "conditional", {"mean_entropy": 50}),
+    ],
+)
+def test_the_largest_entropy(method, kind, more):
+    given = SCORE | {"k": 4} | more
+    found = plan("entropy", method, target=0.38, entropy=kind, **given)
+    answer = found.details["entropy"]
+    at, beyond = (
+        bound(method, entropy=f"{kind}:{value}", **given).bound
+        for value in (answer, neighbour("entropy", answer))
+    )
+    assert found.bound == at <= 0.38 < beyond
+
+
+@pytest.mark.parametrize("method", [m for m in NUMERIC if m.without_errors], ids=lambda m: m.name)
+def test_a_bound_for_no_errors_allows_none(method):
+    given = {name: value for name, value in usual_case(method).items() if name != "r1"}
+    assert plan("r1", method.name, target=0.38, **given).r1 == 0
 
 
 @pytest.mark.parametrize("method", ["leboeuf", "blum-langford"])
@@ -50,7 +160,13 @@ def test_epsilon_on_a_staircase(method, capacity):
 
 @pytest.mark.parametrize("r1", [0.01, 0.07, 0.2, 0.333])
 @pytest.mark.parametrize(
-    ("method", "capacity"), [("ghost-moment", {"h": 3}), ("occam", {"class_size": 1})]
+    ("method", "capacity"),
+    [
+        ("ghost-moment", {"h": 3}),
+        ("occam", {"class_size": 1}),
+        ("bracketing", {"rule_class": "thresholds"}),
+        ("catoni-2007", {"kl": 3}),
+    ],
 )
 def test_the_least_N_under_a_saw_tooth(method, capacity, r1):
     found = plan("N", method, gap=0.04, r1=r1, **capacity).N

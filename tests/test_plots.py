@@ -41,7 +41,7 @@ def test_a_second_variable_makes_panels(panels):
         ("$h$ = 10", "log"),
     ]
     looks = [(line.get_marker(), line.get_linestyle()) for line in figure[0].lines]
-    assert len(set(looks)) == len(looks) == 13  # No two differ by colour alone.
+    assert len(set(looks)) == len(looks) == 14  # No two differ by colour alone.
 
 
 def test_other_figures(panels):
@@ -75,3 +75,14 @@ def test_refusals_come_before_any_work(tmp_path, monkeypatch):
     run = vcbound(f"{OVER_K} --plot a.svg")
     assert (run.status, run.out, list(tmp_path.iterdir())) == (1, "", [])
     assert "pip install '.[plot]'" in run.err
+
+
+def test_a_figure_for_a_paper(panels):
+    command = "sweep --input - -h 3 -r 0 --method 4.6 --curve _$my$"
+    (axes,) = panels(f"{command} --title=$x^$", stdin="N,_$my$\n500,0.2\n1000,0.1\n2000,0.05\n")
+    assert lines(axes)[r" _\$my\$"].get_ydata().tolist() == [0.2, 0.1, 0.05]
+    assert (axes.get_xscale(), axes.figure.texts[0].get_text()) == ("log", r"\$x^\$")
+    even = "N,_$my$\n500,0.2\n2000,0.1\n3500,0.05\n"
+    assert panels(command, stdin=even)[0].get_xscale() == "linear"
+    (axes,) = panels(f"{command} --x-scale log --y-scale log", stdin=even)
+    assert (axes.get_xscale(), axes.get_yscale()) == ("log", "log")

@@ -12,13 +12,14 @@ import numpy as np
 import oracle
 import pytest
 from conftest import NUMERIC, parse_csv, vcbound
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from vcbound_cli import bound, local_candidates, local_sample, methods
 
 every_method = pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
 SLACK = 1e-12
+NUMBER = r"(?<![\w.])[0-9][0-9.]*(?:e[+-][0-9]+)?"
 
 
 def counts(low, high):
@@ -30,24 +31,49 @@ rates = st.one_of(st.integers(0, 1000).map(lambda n: n / 1000), st.floats(0, 1))
 epsilons = st.one_of(
     st.floats(1e-300, 1, exclude_max=True), st.floats(-300, -0.01).map(lambda x: max(10**x, 1e-300))
 )
+nats = st.one_of(counts(0, 10**12), st.floats(0, 100))
+
+
+def room(case):
+    """The largest compression set that the errors leave room for."""
+    return case["N"] - max(1, oracle.errors(case["r1"], case["N"], math.ceil))
+
+
+def fits(case):
+    return case.get("size", 0) <= room(case)
 
 
 @st.composite
 def cases(draw, method, most_samples=10**12, most_h=10**12):
     N = draw(counts(method.least_samples, min(method.most_samples, most_samples)))
     case = {"N": N, "epsilon": draw(epsilons), "r1": draw(rates)}
+    if method.without_errors and draw(st.integers(0, 3)) < 3:
+        case["r1"] = 0.0
+    if method.needs == "kl":
+        shadow = {"k": draw(counts(1, 10**6))} if method.shadow else {}
+        estimated = {"draws": draw(counts(1, 10**12))} if draw(st.booleans()) else {}
+        return case | {"kl": draw(nats)} | shadow | estimated
+    if method.needs in ("compression", "stable"):
+        more = {"stable": True} if method.needs == "stable" else {"bits": draw(nats)}
+        return case | {"size": min(draw(counts(0, N)), room(case))} | more
+    if method.needs == "cuts":
+        classes = ["thresholds", "intervals", "stumps:30", "boxes:3"]
+        return case | {"rule_class": draw(st.sampled_from(classes))}
     if method.needs == "finite" or (method.needs is None and draw(st.integers(0, 4)) == 0):
         return case | {"class_size": draw(counts(1, 10**40))}
     growth = draw(st.sampled_from(["exp", "exp", "sauer", "power"]))
-    return case | {"h": draw(counts(0, most_h if growth != "exp" else 10**12)), "growth": growth}
+    h = draw(counts(int(method.name == "lugosi"), most_h if growth != "exp" else 10**12))
+    return case | {"h": h, "growth": growth}
 
 
 @st.composite
-def parameters(draw, method):
+def parameters(draw, method, N):
     """alpha is 1: with a far smaller one held fixed, Theorems 4.2 and 4.4 do fall as d rises."""
     values = {"alpha": 1, "zeta": 1.5, "level": 1}
-    fixed = {name: values[name] for name in method.extras}
-    if method.shadow in ("ratio", "size"):
+    fixed = {name: values[name] for name in method.extras if name != "lambda_"}
+    if "lambda_" in method.extras and draw(st.booleans()):  # Else the grid, which is paid for.
+        fixed["lambda_"] = draw(counts(1, N))
+    if method.shadow in ("ratio", "size", "given"):
         fixed["k"] = draw(counts(1, 10**6))
     return fixed
 
@@ -58,7 +84,7 @@ def test_the_answer_is_a_rate_and_not_below_the_training_error(method, data):
     case = data.draw(cases(method))
     result = bound(method.name, **case)
     assert 0 <= result.bound <= 1
-    if method.target == "risk" and case["epsilon"] <= 0.5:
+    if method.target in ("risk", "gibbs-risk") and case["epsilon"] <= 0.5:
         assert result.bound >= case["r1"] * (1 - 1e-15)
     if method.lower:
         both = bound(method.name, **case, side="both")
@@ -69,16 +95,23 @@ def test_the_answer_is_a_rate_and_not_below_the_training_error(method, data):
 @every_method
 @given(data=st.data())
 def test_a_harder_case_has_no_smaller_bound(method, data):
-    case = data.draw(cases(method)) | data.draw(parameters(method))
-    size = "h" if "h" in case else "class_size"
+    case = data.draw(cases(method))
+    case |= data.draw(parameters(method, case["N"]))
     changes = {
-        size: max(case[size], data.draw(counts(0, 10**12)), min(case[size] + 1, 10**12)),
-        "r1": max(case["r1"], data.draw(rates)),
-        "epsilon": min(case["epsilon"], data.draw(epsilons)),
+        size: max(case[size], data.draw(counts(0, 10**12)), min(case[size] + 1, 10**12))
+        for size in ("h", "class_size", "kl", "bits", "size")
+        if size in case
     }
+    changes["r1"] = max(case["r1"], data.draw(rates))
+    changes["epsilon"] = min(case["epsilon"], data.draw(epsilons))
+    if "draws" in case:
+        changes["draws"] = data.draw(counts(1, case["draws"]))
+    if "size" in case:
+        changes["size"] = data.draw(st.integers(case["size"], room(case)))
     easier = bound(method.name, **case).bound
     for name, value in changes.items():
-        assert bound(method.name, **case | {name: value}).bound >= easier * (1 - SLACK), name
+        if fits(harder := case | {name: value}):
+            assert bound(method.name, **harder).bound >= easier * (1 - SLACK), name
 
 
 @pytest.mark.parametrize(
@@ -98,15 +131,20 @@ def test_tuning_does_no_harm(method, data):
 
 def options(case):
     names = {name: f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}" for name in case}
-    return " ".join(f"{names[name]} {value}" for name, value in case.items())
+    names |= {"lambda_": "--lambda", "rule_class": "--class"}
+    return " ".join(
+        names[n] if value is True else f"{names[n]} {value}" for n, value in case.items()
+    )
 
 
 @every_method
 @given(data=st.data(), digits=st.integers(1, 15))
 def test_the_printed_number_is_never_below_the_oracle(method, data, digits):
     most = 10**12 if method.most_samples == 10**12 else 10**5
-    case = data.draw(cases(method, most, most_h=60)) | data.draw(parameters(method))
+    case = data.draw(cases(method, most, most_h=60))
+    case |= data.draw(parameters(method, case["N"]))
     case["r1"] = round(case["r1"], 10)
+    assume(fits(case))
     run = vcbound(f"sweep {options(case)} --method {method.name} --format value --digits {digits}")
     expected = oracle.upper(method.name, **case)
     assert expected - oracle.mpf("1e-50") <= oracle.mpf(run.out)
@@ -122,7 +160,12 @@ def test_scalars_and_arrays_agree(method, data):
         "r1": rates,
         "epsilon": epsilons,
     }
+    varied |= {name: nats for name in ("kl", "bits") if name in case}
+    varied |= {"draws": counts(1, 10**12)} if "draws" in case else {}
     columns = {name: [case[name], data.draw(values)] for name, values in varied.items()}
+    if "size" in case:
+        second = {name: values[1] for name, values in columns.items()}
+        columns["size"] = [case["size"], data.draw(st.integers(0, room(second)))]
     together = bound(method.name, **case | columns).bound
     apart = [
         bound(method.name, **case | {n: v[i] for n, v in columns.items()}).bound for i in (0, 1)
@@ -141,14 +184,25 @@ def test_every_format_carries_the_same_numbers(data):
     def printed(name):
         return vcbound(f"{command} {name} --columns {','.join(names)}").out
 
-    expected = [Decimal(cell) for cell in parse_csv(printed("csv"))[0].values()]
-    assert [Decimal(cell) for cell in parse_csv(printed("tsv"), "\t")[0].values()] == expected
+    def cells(row):
+        return [Decimal(cell) if cell else None for cell in row.values()]
+
+    expected = cells(parse_csv(printed("csv"))[0])
+    assert None not in expected[: 4 if method.release > 1 else 5]
+    assert cells(parse_csv(printed("tsv"), "\t")[0]) == expected
     assert list(json.loads(printed("jsonl"), parse_float=Decimal).values()) == expected
     assert list(json.loads(printed("json"), parse_float=Decimal)[0].values()) == expected
-    for name in ("table", "markdown", "latex"):
-        numbers = re.findall(r"(?<![\w.])[0-9][0-9.]*(?:e[+-][0-9]+)?", printed(name))
-        assert set(map(Decimal, numbers)) == set(expected)
     assert Decimal(vcbound(f"{command} value").out) == expected[3]
+    applies = vcbound(f"{command} csv").rows[0]["status"] != "not-applicable"
+    for name in ("table", "markdown", "latex"):
+        # People get the rate to the digits of the bounds, and a legend under the row.
+        lines = [re.findall(NUMBER, line) for line in printed(name).splitlines()]
+        N, epsilon, rate, *bounds = map(Decimal, next(line for line in lines if len(line) >= 3))
+        assert [N, epsilon] == expected[:2]
+        assert abs(rate - expected[2]) <= expected[2] * Decimal("5.0001e-8")
+        is_hidden = not applies and name != "table"
+        assert bounds == [cell for cell in expected[3 + is_hidden :] if cell is not None]
+        assert not is_hidden or "n/a" in printed(name)
 
 
 @given(data=st.data(), epsilon=epsilons)
@@ -162,5 +216,6 @@ def test_the_methods_that_need_data(data, epsilon):
     }
     results = local_sample(X, y, data.draw(st.sampled_from([None, "stumps"])), epsilon=epsilon)
     results += local_candidates(scored, **scores, epsilon=epsilon)
-    assert {r.method for r in results} >= {m.name for m in methods().values() if m not in NUMERIC}
+    tested_elsewhere = {"folds", "paired", "catoni-5.2", *(m.name for m in NUMERIC)}
+    assert {r.method for r in results} >= set(methods()) - tested_elsewhere
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)

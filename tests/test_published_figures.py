@@ -6,7 +6,7 @@ import pytest
 from conftest import PAPER, vcbound
 from pytest import approx
 
-from vcbound_cli import bound
+from vcbound_cli import bound, growth, plan
 
 
 def paper_alpha(k):
@@ -111,3 +111,80 @@ def test_more_check_values():
 )
 def test_cases_that_other_tools_get_wrong(options, printed):
     assert vcbound(f"inductive {options} --format value").out == printed + "\n"
+
+
+CONDITIONAL = {"entropy": "conditional:40", "mean_entropy": 50}
+WISCONSIN = {"N": 569, "r1": None, "epsilon": 0.05}
+MILLION = {"N": 10**6, "h": 10}
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "expected"),
+    [
+        ("occam", {"bits": 100.5}, 0.374437),
+        ("catoni-4.6", CONDITIONAL | {"k": 18}, 0.351272),
+        ("catoni-4.7", CONDITIONAL | {"k": 1}, 0.408712),
+        ("maurer", {"kl": 10}, 0.284334),
+        ("mcallester", {"kl": 10}, 0.296830),
+        ("thiemann", {"kl": 10}, 0.307367),
+        ("catoni-2007", {"kl": 10}, 0.281971),
+        ("catoni-2007", {"kl": 10, "lambda_": 1000}, 0.305543),
+        ("catoni-2.5", {"kl": 10, "k": 4}, 0.314264),
+        (
+            "maurer",
+            {"N": 55000, "kl": 5144, "r1": 0.028, "draws": 150000, "epsilon": 0.035},
+            0.163434,
+        ),
+        ("langford", {"size": 20, "r1": 0.005}, 0.121480),
+        ("campi-garatti", {"size": 0, "r1": 0, "stable": True}, 0.006450),
+        ("campi-garatti", {"size": 10, "r1": 0, "stable": True}, 0.024649),
+        ("campi-garatti", {"size": 60, "r1": 0.04, "stable": True}, 0.137179),
+        (
+            "ghost-moment",
+            WISCONSIN | {"errors": 12, "rule_class": "tree:depth=3,features=30"},
+            0.184101,
+        ),
+        (
+            "ghost-moment",
+            WISCONSIN | {"errors": 12, "rule_class": "tree:splits=7,features=30"},
+            0.198163,
+        ),
+        ("chaining", MILLION | {"k": 257}, 0.206377),
+        ("chaining-median", MILLION, 0.206407),
+        ("lugosi", MILLION, 0.367799),
+        ("bracketing", {"rule_class": "thresholds"}, 0.257510),
+        ("bracketing", {"rule_class": "intervals"}, 0.275822),
+        ("bracketing", WISCONSIN | {"errors": 44, "rule_class": "stumps:30"}, 0.143030),
+    ],
+)
+def test_check_values_of_other_complexities(method, given, expected):
+    assert bound(method, **PAPER | {"h": None} | given).bound == approx(expected, abs=5e-7)
+
+
+@pytest.mark.parametrize(
+    ("N", "rule_class", "expected"),
+    [
+        (569, "tree:splits=7,features=30", "70.65286"),
+        (569, "tree:depth=3,features=30", "62.51197"),
+        (569, "linear:features=30,nonzero=3", "26.23671"),
+        (10**5, "linear:features=64,classes=10", "5807.168"),
+        (10**5, "forest:trees=10,splits=70,features=30", "1651.776"),
+        (10**4, "relu:2-8-1", "504.0075"),
+    ],
+)
+def test_check_values_of_growth(N, rule_class, expected):
+    assert f"{growth(N=N, rule_class=rule_class).entropy:.7g}" == expected
+
+
+def test_check_values_of_differences():
+    paired = bound("paired", side="upper", N=10**4, only_a=200, only_b=300, epsilon=0.05)
+    assert paired.bound == approx(-0.00547683, abs=5e-9)
+    counts = {"N": 10**5, "only_a": 500, "only_b": 1500, "disagreement": 0.02}
+    assert bound("5.2", **counts, h=10, k=4, epsilon=0.01).bound == approx(0.00414915, abs=5e-9)
+
+
+def test_check_values_of_plans():
+    test = plan("N", "occam", target=0.05, true_risk=0.02, power=0.9, epsilon=0.05)
+    assert (test.N, test.details["errors"]) == (311, 9)
+    sizes = plan("N", "hoeffding", gap=0.05, epsilon=0.03, class_size=[1, 100, 10**4]).N
+    assert sizes.tolist() == [840, 1761, 2683]

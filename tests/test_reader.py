@@ -127,7 +127,7 @@ def stumps(text, options=""):
 )
 def test_a_doubt_names_its_place_and_the_option_that_settles_it(text, words, remedy):
     assert stumps(text).is_refusal(*words, remedy.split()[0])
-    assert len(stumps(text, remedy).rows) == 5
+    assert len(stumps(text, remedy).rows) == 6
 
 
 def test_skipped_rows_are_counted_and_named():

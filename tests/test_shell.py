@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 import stat
@@ -121,6 +122,7 @@ def test_completion(sh):
         COMP_WORDS=(vcbound sweep --method vapnik,gho) COMP_CWORD=3
         _vcbound_completion vcbound; echo "${COMPREPLY[@]}" """
     assert sh(script).stdout == "vapnik,ghost-moment\n"
+    assert sh(script.replace("--method vapnik,gho", "--class for")).stdout == "forest:trees=\n"
     for shell, word in (("zsh", 2), ("fish", "leb")):
         assert "_VCBOUND_COMPLETE" in sh(f"vcbound completion {shell}").stdout
         request = f"COMP_WORDS='vcbound methods leb' COMP_CWORD={word}"
@@ -180,9 +182,24 @@ def test_odd_environments(sh, tmp_path):
 @pytest.mark.skipif(not shutil.which("fish"), reason="needs fish")
 def test_completion_in_fish(sh):
     script = (
-        'vcbound completion fish | source; complete -C "vcbound sweep --method vapnik,catoni-2"'
+        'vcbound completion fish | source; complete -C "vcbound sweep --method vapnik,catoni-2.1"'
     )
     name, description = sh(f"fish -c '{script}'").stdout.strip().split("\t")
     assert (name, description.endswith("ratio k")) == ("vapnik,catoni-2.1", True)
     script = 'vcbound completion fish | source; complete -C "vcbound methods occ"'
     assert "class, or a hold-out set" in sh(f"fish -c '{script}'").stdout
+
+
+def test_a_first_look_leads_with_the_answer(shell_env):
+    case = "vcbound inductive -N 369 --class halfspaces:30 --errors 4"
+    first, named = (
+        on_terminal(case + more, shell_env | {"NO_COLOR": "1"}).decode()
+        for more in ("", " --method all")
+    )
+    assert "is at most 0.3182, by ghost-moment." in " ".join(first.split("\n")[:2]).replace(
+        "\r", ""
+    )
+    rows = re.findall(r"^[* ]  (\S+) +[01]\.", first, re.MULTILINE)
+    assert rows == ["ghost-moment", "leboeuf", "chernoff-median", "vapnik"]
+    assert "8 more methods" in first and "--method all" in first
+    assert "catoni-4.7" in named and "more methods" not in named

@@ -135,3 +135,27 @@ def test_tune_at_also_picks_the_best_method():
 def test_a_tuned_test_size_is_only_advice():
     choices = [bound("3.4", **PAPER, **more).choice for more in ({}, {"tune_at": 0.2}, {"k": 4})]
     assert choices == ["post-hoc", "post-hoc", "a-priori"]
+
+
+@pytest.mark.parametrize(("method", "shadow"), [("catoni-2007", {}), ("catoni-2.5", {"k": 4})])
+def test_lambda_is_the_best_of_a_grid_that_is_paid_for(method, shadow):
+    for case in cases(method, 30):
+        N, epsilon = case["N"], max(case["epsilon"], 1e-290)
+        given = {"N": N, "r1": case["r1"], "kl": case["h"], **shadow}
+        grid = np.sqrt([float(2**i) for i in range(100) if N <= 2**i <= 256 * N**2])
+        allowed = grid[grid < 2 * N] if shadow else grid
+        brute = bound(method, **given, epsilon=epsilon / grid.size, lambda_=allowed).bound.min()
+        best = bound(method, **given, epsilon=epsilon)
+        assert (best.bound, best.choice) == (pytest.approx(brute, rel=1e-12, abs=0), "a-priori")
+
+
+@pytest.mark.parametrize("method", ["chaining", "chaining-median"])
+def test_chaining_does_not_tune_k(method):
+    result = bound(method, N=10**6, h=10, r1=[0, 0.2, 0.9])
+    assert (set(result.k.tolist()), set(result.choice)) == ({1000}, {"a-priori"})
+
+
+def test_an_alpha_that_is_tuned_on_a_conditional_entropy_is_post_hoc():
+    case = {"N": 1000, "r1": 0.2, "k": 4, "entropy": "conditional:40"}
+    choices = [bound("4.2", **case, **more).choice for more in ({}, {"alpha": 0.1})]
+    assert choices == ["post-hoc", "a-priori"]

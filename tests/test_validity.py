@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from failures import risk_failure, shrunk, transductive_failure
 from scipy.stats import binom
 
 from vcbound_cli import bound
@@ -51,25 +52,6 @@ def test_the_moment_inequality_holds_and_is_sharp():
     assert max(ratios) == 1
 
 
-def risk_failure(bounds, rules):
-    """The worst chance that some rule's risk exceeds its bound, over independent rules of one risk.
-
-    The chance peaks for a risk just above one of the bounds.
-    """
-    N = bounds.size - 1
-    j = np.flatnonzero(bounds < 1)
-    assert np.all(np.diff(bounds) >= 0)
-    return float((-np.expm1(rules * np.log1p(-binom.cdf(j, N, bounds[j])))).max())
-
-
-def transductive_failure(bounds, rules, m):
-    """The same for the error on m test points, over a grid of risks."""
-    N, risks = bounds.size - 1, np.linspace(0.005, 0.995, 199)[:, None]
-    allowed = np.floor(bounds * m + 1e-9)
-    one = (binom.pmf(np.arange(N + 1), N, risks) * binom.sf(allowed, m, risks)).sum(axis=1)
-    return float((-np.expm1(rules * np.log1p(-one))).max())
-
-
 def failure(method, N, rules, epsilon, claimed_rules=None):
     case = {"N": N, "errors": np.arange(N + 1), "epsilon": epsilon}
     case["class_size"] = claimed_rules or rules
@@ -106,3 +88,13 @@ def test_a_two_sided_interval_covers(method):
     risks = np.linspace(0.001, 0.999, 999)[:, None]
     missed = (risks < result.lower) | (risks > result.bound)
     assert 0 < (binom.pmf(np.arange(N + 1), N, risks) * missed).sum(axis=1).max() <= epsilon
+
+
+@pytest.mark.parametrize(
+    ("method", "factor"), [("hoeffding", 2), ("realizable", 2), ("blumer", 4), ("lugosi", 100)]
+)
+def test_the_course_bounds_hold_and_fail_with_a_smaller_margin(method, factor):
+    """2^h rules have a VC dimension of at most h."""
+    N, capacity = (10**5, {"h": 10}) if method == "lugosi" else (200, {"class_size": 2**10})
+    bounds = bound(method, N=N, errors=np.arange(N + 1), epsilon=0.05, **capacity).bound
+    assert risk_failure(bounds, 2**10) <= 0.05 < risk_failure(shrunk(bounds, factor), 2**10)
