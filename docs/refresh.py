@@ -3,6 +3,9 @@
 In a `console` block, each `$ command` is followed by its output. A `sh` block that is followed by
 `<!-- output -->` has its output below that mark, as Markdown. Commands run in a scratch copy of
 examples/, on a terminal of 80 columns, with the `vcbound` installed beside this Python.
+
+A line `<!-- methods: FAMILY/TARGET ... -->` is followed by the table of those methods, from the
+catalogue.
 """
 
 import os
@@ -15,6 +18,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from vcbound_cli import methods
+
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -22,6 +27,7 @@ _BLOCK = re.compile(
     r"```console\n(?P<transcript>(?s:.*?))```"
     r"|(?P<head>```sh\n(?P<script>[^`]*)```\n\n<!-- output -->\n\n)(?:\|.*\n)*"
 )
+_METHODS = re.compile(r"(<!-- methods: (.*) -->\n\n)(?:\|.*\n)*")
 _COMMAND = re.compile(r"^\$ ((?:.*[\\|]\n)*.*)\n", re.MULTILINE)
 
 
@@ -43,6 +49,18 @@ def _run(command: str, folder: Path) -> str:
         return (shown + errors.read()).decode().replace("\r\n", "\n")
 
 
+def _methods(match: re.Match[str]) -> str:
+    lines = ["| method | source | assumes | bound |", "|---|---|---|---|"]
+    for method in methods().values():
+        if f"{method.family}/{method.target}" in match[2].split():
+            source = f"**derived**: {method.source}" if method.derived else method.source
+            source = re.sub(r"docs/([\w-]+\.md)", r"[\1](\1)", source)
+            assumes = "; ".join([method.assumes, *method.conditions])
+            cells = (f"`{method.name}`", source, assumes, f"`{method.formula}`")
+            lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+    return match[1] + "\n".join(lines) + "\n"
+
+
 def refreshed(text: str, folder: Path) -> str:
     """A page with today's output. `folder` is empty, and keeps the files that the commands make."""
     shutil.copytree(ROOT / "examples", folder / "examples")
@@ -54,7 +72,7 @@ def refreshed(text: str, folder: Path) -> str:
         commands = _COMMAND.findall(match["transcript"])
         return "```console\n" + "".join(f"$ {c}\n{_run(c, folder)}" for c in commands) + "```"
 
-    return _BLOCK.sub(block, text)
+    return _METHODS.sub(_methods, _BLOCK.sub(block, text))
 
 
 if __name__ == "__main__":
