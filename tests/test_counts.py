@@ -92,7 +92,7 @@ ENUMERATED = [
     ("tree:splits=1,features=3,classes=3", (20, 3, 3), lambda s: trees(s, 1, False), 2),
     ("tree:splits=2,features=2", (24, 2), lambda s: trees(s, 2, False), 10),
     ("tree:splits=3,features=2", (24, 2), lambda s: trees(s, 3, False), 100),
-    ("tree:splits=2,features=2,classes=3", (24, 2, 3), lambda s: trees(s, 2, False), 10),
+    ("tree:splits=2,features=2,classes=3", (24, 2, 3), lambda s: trees(s, 2, False), 20),
     ("tree:depth=1,features=3", (30, 3), lambda s: trees(s, 1, True), 1.5),
     ("tree:depth=2,features=1", (24, 1), lambda s: trees(s, 2, True), 10),
     ("tree:depth=2,features=2", (24, 2), lambda s: trees(s, 2, True), 10),

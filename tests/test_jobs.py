@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from functools import partial
 
 import pytest
@@ -33,7 +34,7 @@ def output(line):
         f"{GRID} --family transductive --best --tune-at 0.1 --format json",
         "sweep -N 1001:2500:1 --class tree:splits=3,features=9 -r 0.1 --method leboeuf",
         "sweep -N 1001:2500:1 --class-size 5 -r 0.1 --method occam --side both",
-        "sweep -N 1001:2500:1 --class stumps:4 -r 0.1 --method bracketing,chaining-median",
+        "sweep -N 1001:2500:1 --class stumps:4 -r 0.1 --method bracketing,ghost-moment",
         "plan --solve h --target 0.3,0.45 -N 1000 -e 0.01 -r 0.2",
     ],
 )
@@ -43,11 +44,25 @@ def test_the_same_bytes_for_any_number_of_jobs(line):
     assert output(f"{line} --jobs 3") == alone
 
 
-def test_the_tasks_are_shared_and_keep_their_order():
+def begin(flag):
+    flag.touch()
+    return os.getpid()
+
+
+def wait_for(flag):
+    for _ in range(6000):
+        if flag.exists():
+            return os.getpid()
+        time.sleep(0.01)
+
+
+def test_the_tasks_are_shared_and_keep_their_order(tmp_path):
     workers = Workers(2)
     try:
         assert workers.each([partial(pow, 2, n) for n in range(9)]) == [2**n for n in range(9)]
-        other, own = workers.each([os.getpid, os.getpid])
+        # This process waits in its own task until another has begun the first.
+        flag = tmp_path / "begun"
+        other, own = workers.each([partial(begin, flag), partial(wait_for, flag)])
     finally:
         workers.close()
     assert other != own == os.getpid()

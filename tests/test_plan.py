@@ -102,7 +102,6 @@ RELATIVE = {"N": 10**5, "only_a": 500, "only_b": 1500, "h": 10, "k": 4, "disagre
             for target in (-0.002, 0.01)
         ),
         ("paired", "epsilon", -0.002, PAIRED),
-        ("paired", "N", 0.01, PAIRED | {"only_a": 400}),
         *(
             ("catoni-5.2", unknown, 0.005, RELATIVE)
             for unknown in ("only_a", "only_b", "disagreement", "h")
@@ -118,6 +117,24 @@ def test_the_other_unknowns(method, solve, target, case):
         for value in (answer, neighbour(solve, answer))
     )
     assert found.bound == at <= target < beyond
+
+
+def test_a_count_stops_at_what_the_disagreement_allows():
+    """2% of 500,000 points are 10,000, of which B's errors take 1500."""
+    given = {name: value for name, value in RELATIVE.items() if name != "only_a"}
+    assert answer_of(plan("only_a", "5.2", target=0.5, **given), "only_a") == 8500
+
+
+def test_a_disagreement_starts_at_what_the_counts_make():
+    line = "plan --solve disagreement -N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 --target -0.004"
+    result = vcbound(line)
+    assert result.status == 1
+    assert "even at disagreement = 0.004" in result.err
+
+
+def test_counts_cannot_stay_as_they_are_while_the_examples_grow():
+    result = vcbound("plan --target 0.01 --only-a 400 --only-b 300")
+    assert result.is_refusal("--solve", "would grow")
 
 
 @pytest.mark.parametrize(

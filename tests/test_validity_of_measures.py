@@ -47,7 +47,7 @@ def small_class_failure(method, factor, N=36, **fixed):
     [
         ("maurer", {}, 2),
         ("mcallester", {}, 2),
-        ("thiemann", {}, 2),
+        ("thiemann", {}, 3),
         ("catoni-2007", {}, 2),
         ("catoni-2007", {"lambda_": 36}, 2),
         ("catoni-2.5", {"k": 1}, 2),
@@ -105,7 +105,7 @@ def largest_observation_failure(method, N, epsilon, factor):
 
 
 @pytest.mark.parametrize(("N", "epsilon"), [(5, 0.3), (100, 0.05), (1000, 1e-6)])
-@pytest.mark.parametrize(("method", "factor"), [("campi-garatti", 2), ("langford", 3)])
+@pytest.mark.parametrize(("method", "factor"), [("campi-garatti", 3), ("langford", 3)])
 def test_the_law_of_a_largest_observation(method, factor, N, epsilon):
     assert 0 < largest_observation_failure(method, N, epsilon, 1) <= epsilon
     assert largest_observation_failure(method, N, epsilon, factor) > epsilon

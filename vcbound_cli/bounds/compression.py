@@ -14,7 +14,7 @@ from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
 from .gibbs import descend
-from .method import RISK, Method, Outcome
+from .method import ANY, RISK, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout
 from .relative import bernstein
 from .tuning import Compute, Formula
@@ -48,6 +48,7 @@ def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
     K = np.minimum(s + j, N - 1)
     tiny = (K == 0) & (nats < 0.1)
     near_zero = _near_zero(N[tiny], nats[tiny])
+    nats = np.where(tiny, 1, nats)  # A stand-in, on which the general method cannot fail.
     nats = nats * (1 + 2e-15) + 4e-15 * (1 + np.log(N))  # More than the logarithms can be off by.
 
     def newton(u: Array) -> Array:
@@ -82,11 +83,13 @@ def _check_errors(problem: Problem, name: str) -> None:
     require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
 
 
-def _fewest(inputs: Inputs) -> Real:
-    size = inputs["size"]
+def _room_for_the_set(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+    if unknown != "N":
+        return ANY
     if "errors" in inputs:
-        return size + np.maximum(inputs["errors"], 1)
-    return np.minimum(np.floor(size / np.maximum(1 - inputs["r1"], 1e-9)) + 1, MOST_EXACT_SAMPLES)
+        return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
+    fewest = np.floor(inputs["size"] / np.maximum(1 - inputs["r1"], 1e-9)) + 1
+    return np.minimum(fewest, MOST_EXACT_SAMPLES), np.inf
 
 
 LANGFORD = Method(
@@ -110,7 +113,7 @@ LANGFORD = Method(
     most_samples=MOST_EXACT_SAMPLES,
     batch=1024,
     guard=_check_errors,
-    fewest=_fewest,
+    span=_room_for_the_set,
     release=2,
 )
 CAMPI_GARATTI = LANGFORD._replace(

@@ -11,10 +11,10 @@ from ..errors import FieldError, require
 from ..evidence.pair import Pair
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.rounding import SLACK
+from ..numerics.rounding import SLACK, whole_parts
 from ..problem import Problem
 from .gibbs import descend
-from .method import RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
+from .method import ANY, RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
@@ -69,6 +69,16 @@ def _check_disagreement(problem: Problem, name: str) -> None:
     least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
     rule = "is below what {only_a} and {only_b} alone make of the N + m points"
     require(share >= least, "disagreement", share, rule)
+
+
+def _within_disagreement(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+    points = inputs["N"] + 1.0 * inputs.get("m", inputs["N"] * inputs.get("k", 0))
+    known = inputs.get("only_a", 0) + inputs.get("only_b", 0)
+    if unknown == "disagreement":
+        return known / points, 1
+    if unknown in ("only_a", "only_b") and "disagreement" in inputs:
+        return 0, whole_parts(inputs["disagreement"], points)[0] - known
+    return ANY
 
 
 def _counts(w: Working) -> dict[str, float]:
@@ -132,6 +142,7 @@ PROPOSITION_5_2 = Method(
     evidence=Pair,
     condition="k and the disagreement",
     guard=_check_disagreement,
+    span=_within_disagreement,
     plan_guard=_check_unknown,
     release=2,
 )

@@ -101,6 +101,7 @@ NEEDS = {
 
 
 MOST_BATCH = 16384
+ANY = (0.0, np.inf)
 
 
 class Outcome(NamedTuple):
@@ -141,7 +142,8 @@ class Method(NamedTuple):
     release: int = 1  # A later method comes last in a default list, so that columns stay in place.
     takes: tuple[str, ...] = ()  # Parameters that it can be given, but never chooses.
     entropy: str = ""  # The kind of entropy that will do in place of a growth function.
-    fewest: Callable[[Inputs], Real] = lambda inputs: 1  # The least N that these inputs allow.
+    # The least and the greatest value that these inputs allow a plan's unknown.
+    span: Callable[[Inputs, str], tuple[Real, Real]] = lambda inputs, unknown: ANY
     accepts: Callable[[Problem, str], None] = lambda problem, name: None  # A part of `check`.
     # The cases for which it joins a default list, where that is not all of them.
     joins: Callable[[Problem], Array | bool] | None = None

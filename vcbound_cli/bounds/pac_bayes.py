@@ -17,7 +17,7 @@ from ..numerics.columns import same
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
+from .method import ANY, GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
 from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio
 from .working import Working
 
@@ -127,8 +127,8 @@ def _check_lambda(problem: Problem, name: str) -> None:
         require(lam < 2 * problem.N, "lambda_", lam, f"{name} needs lambda below 2N")
 
 
-def _fewest_for_lambda(inputs: Inputs) -> Real:
-    return inputs.get("lambda_", 0) // 2 + 1
+def _room_for_lambda(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+    return (inputs.get("lambda_", 0) // 2 + 1, np.inf) if unknown == "N" else ANY
 
 
 def _needs_test_set(problem: Problem, name: str) -> None:
@@ -218,6 +218,6 @@ METHODS = (
         cites=("catoni2004",),
         terms=lambda w: _terms(w, True),
         guard=_check_lambda,
-        fewest=_fewest_for_lambda,
+        span=_room_for_lambda,
     ),
 )

@@ -153,6 +153,7 @@ METHODS = (
         needs="vc",
         condition="h >= 1",
         accepts=_needs_a_dimension,
+        span=lambda inputs, unknown: (int(unknown == "h"), np.inf),
         cites=("lugosi2002", "leboeuf2021"),
         terms=lambda w: {"a": _lugosi_a(w.symbols()["h"])},
     ),

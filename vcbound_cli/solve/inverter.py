@@ -31,7 +31,9 @@ class Inverter:
 
     def ends(self) -> tuple[Array, Array]:
         """The points of the scale that make the goal easiest and hardest."""
-        low, high = QUANTITIES[self.unknown].low * self.ones, self.most() * self.ones
+        least, most = self.method.span(self.inputs, self.unknown)
+        low = np.maximum(QUANTITIES[self.unknown].low, least) * self.ones
+        high = np.maximum(np.minimum(self.most(), most), low)
         return (high, low) if FIELDS[self.unknown].seeks_least else (low, high)
 
     def most(self) -> Real:

@@ -30,7 +30,7 @@ class _Examples(Inverter):
     def ends(self) -> tuple[Array, Array]:
         least = np.maximum(self.method.least_samples, self.inputs.get("errors", self.ones))
         least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MOST_K))
-        least = np.maximum(least, self.method.fewest(self.inputs))
+        least = np.maximum(least, self.method.span(self.inputs, "N")[0])
         return np.maximum(least, self.method.most_samples), least
 
     def probe(self) -> Array:
@@ -173,7 +173,13 @@ class _Entropy(_Decimal):
 
 class _Disagreement(_Decimal):
     def probe(self) -> Array:
-        return self.ends()[1]  # The counts themselves rule out a small one.
+        return self.ends()[1]
+
+    def easiest(self, rows: Array) -> Array:
+        """The counts themselves rule out a small one."""
+        least = (self.method.span(self.inputs, self.unknown)[0] * self.ones)[rows]
+        zero, one = (end[rows] for end in self.ends())
+        return first_true(lambda i, x: self.value(x) < least[i], one, zero + 1, zero + 1) - 1
 
 
 class _Part(Inverter):
