@@ -23,6 +23,8 @@ def main() -> None:
             signal.signal(number, _terminate)
     # Imports and rows of text make many objects and no cycles; collecting them often is waste.
     gc.set_threshold(200_000)
+    # Once glibc has freed a block this large, it keeps NumPy's temporaries for reuse.
+    bytes(1 << 23)
     try:
         from .cli.main import run
 

@@ -40,6 +40,8 @@ def _read_ratio(text: str) -> Fraction | None:
 
 def unmasked(name: str, values: object) -> Array:
     """The values as an array. What lies under a mask is not data."""
+    if type(values) is np.ndarray:  # Spares a command the import of numpy.ma.
+        return values
     array: Array = np.ma.asarray(values)
     if np.ma.is_masked(array):
         raise FieldError(name, None, "has masked values; fill them in or leave them out")

@@ -39,7 +39,14 @@ def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
 
 def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
     """The x in low..high that minimises a cost which first falls and then rises."""
-    return first_true(lambda rows, x: cost(rows, x + 1) >= cost(rows, x), low, high, guess)
+
+    def rises(rows: Array, x: Array) -> Array:
+        if rows.size > 1000:
+            return cost(rows, x + 1) >= cost(rows, x)
+        both = cost(np.concatenate([rows, rows]), np.concatenate([x + 1, x]))  # Half the calls.
+        return both[: x.size] >= both[x.size :]
+
+    return first_true(rises, low, high, guess)
 
 
 def zoom(cost: RowFunction, low: Array, high: Array, points: int, reach: int) -> Array:

@@ -33,7 +33,7 @@ def _accepted_cases(
         except FieldError as error:
             if question.named:
                 raise
-            refusal = error
+            refusal = error.with_traceback(None)  # Its frames would keep the whole page alive.
             rows = rows[:0] if error.rows is None else np.delete(rows, error.rows)
     return rows, refusal
 

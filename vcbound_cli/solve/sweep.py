@@ -19,7 +19,7 @@ def pages(source: Source, largest: int) -> Iterator[Page]:
     def sizes(size: int) -> Iterator[int]:
         while True:
             yield (size := min(size, largest))
-            size *= 4
+            size *= 16
 
     return source.pages(sizes(source.first_page))
 

@@ -108,7 +108,7 @@ class _Decimal(Inverter):
     def _edge_near_best_m(self, rows: Array, good: Array, bad: Array) -> Array:
         """The least point that meets the goal with m held at some size near its best at `good`.
 
-        The sizes race through one bisection, and drop out once another has done better.
+        The sizes race through one search, and drop out once another has done better.
         """
         m = self.method.upper(self.problem(rows, good))[0].parameters["m"][:, None]
         N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
@@ -118,11 +118,14 @@ class _Decimal(Inverter):
         inputs = take(self.inputs, rows[owner]) | {"m": sizes.ravel()}
         held, live = type(self)(self.unknown, self.method, inputs), np.arange(owner.size)
         while (good - bad > 1).any():
-            x = np.ceil((good + bad) / 2)
-            meets = held.excess(live, x[owner[live]]) <= 0
-            met = np.bincount(owner[live], meets, rows.size) > 0
-            good, bad = np.where(met, x, good), np.where(met, bad, x)
-            live = live[meets | ~met[owner[live]]]
+            parts = max(2, 256 // live.size)  # A call costs the same for one trial as for many.
+            x = np.ceil(bad[:, None] + (good - bad)[:, None] * np.arange(parts + 1) / parts)
+            trials = x[owner[live], 1:-1]
+            missed = held.excess(live.repeat(parts - 1), trials.ravel()) > 0
+            misses = missed.reshape(trials.shape).sum(axis=1)
+            fewest = misses[least_of_each(owner[live], misses)]
+            bad, good = (x[np.arange(rows.size), fewest + end] for end in (0, 1))
+            live = live[misses == fewest[owner[live]]]
         return good
 
     def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
