@@ -52,7 +52,7 @@ def _compute(*, median: bool) -> Compute:
         k = fixed_ratio(problem) if "m" in problem.fixed else np.full(N.size, float(DEFAULT_K))
         growth, levels = problem.complexity.log_growth((k + 1) * N), _levels(N, k)
         nats, margin = problem.nats + LN2 * median, np.empty(N.size)
-        for L in np.unique(levels).tolist():
+        for L in set(levels.tolist()):
             at = levels == L
             margin[at] = pooled_margin(N[at], r[at], h[at], growth[at], nats[at], int(L))
         return Outcome(

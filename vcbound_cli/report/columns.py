@@ -66,7 +66,7 @@ def _exact(values: Array) -> list[str]:
 
 def _once_each(values: Array, write: Callable[[Array], list[str]]) -> list[str]:
     """Formatting is the slow part of a sweep, and most columns repeat a few values."""
-    if values.size > 64 and 2 * np.unique(values[:: values.size // 64]).size <= 64:
+    if values.size > 64 and len(set(map(repr, values[:: values.size // 64].tolist()))) <= 32:
         distinct, index = np.unique(values, return_inverse=True)
         return np.array(write(distinct), object)[index].tolist()
     return write(values)

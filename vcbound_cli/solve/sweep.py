@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -16,12 +17,7 @@ Work = Callable[[Batch], "Results | None"]
 
 
 def pages(source: Source, largest: int) -> Iterator[Page]:
-    def sizes(size: int) -> Iterator[int]:
-        while True:
-            yield (size := min(size, largest))
-            size *= 16
-
-    return source.pages(sizes(source.first_page))
+    return source.pages(chain([min(source.first_page, largest)], repeat(largest)))
 
 
 def _answer(page: Page, batch: Batch, work: Work) -> Results | None:

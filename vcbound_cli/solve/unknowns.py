@@ -113,12 +113,12 @@ class _Decimal(Inverter):
         m = self.method.upper(self.problem(rows, good))[0].parameters["m"][:, None]
         N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
         unit, most = (1, MOST_LEBOEUF_RATIO * N) if for_risk else (N, MOST_K * N)
-        sizes = np.clip(m + np.arange(-64, 65) * unit, unit, most)
-        owner = np.arange(rows.size).repeat(sizes.shape[1])
-        inputs = take(self.inputs, rows[owner]) | {"m": sizes.ravel()}
+        sizes = m + np.arange(-64, 65) * unit
+        owner, place = np.nonzero((sizes >= unit) & (sizes <= most))
+        inputs = take(self.inputs, rows[owner]) | {"m": sizes[owner, place]}
         held, live = type(self)(self.unknown, self.method, inputs), np.arange(owner.size)
         while (good - bad > 1).any():
-            parts = max(2, 256 // live.size)  # A call costs the same for one trial as for many.
+            parts = max(2, 400 // live.size)  # A call costs the same for one trial as for many.
             x = np.ceil(bad[:, None] + (good - bad)[:, None] * np.arange(parts + 1) / parts)
             trials = x[owner[live], 1:-1]
             missed = held.excess(live.repeat(parts - 1), trials.ravel()) > 0
