@@ -76,6 +76,47 @@ def test_groups_and_a_class_with_no_examples():
     assert vcbound("sweep --input -", stdin=run.out).out == run.out
 
 
+def test_an_accent_is_the_same_group_however_it_is_encoded():
+    text = "truth,net,site\n1,1,Z\u00fcrich\n0,1,Zu\u0308rich\n0,0,Oslo\n"
+    assert counts(vcbound(f"{HOLDOUT} --by site", stdin=text).rows) == [
+        ("Oslo", "", "error", 0, 1),
+        ("Z\u00fcrich", "", "error", 1, 2),
+    ]
+
+
+@pytest.mark.parametrize("form", ["{:.18e}", "{:.0E}"])
+def test_labels_as_numpy_saves_them(form):
+    pairs = [(10, 10), (10, 2), (2, 2), (-1, -1), (-1, -1)]
+    text = "truth,net\n" + "".join(f"{form.format(y)},{guess}\n" for y, guess in pairs)
+    rows = vcbound(f"{HOLDOUT} --metric fnr", stdin=text).rows
+    assert [(float(label), *rest) for _, label, _, *rest in counts(rows)] == [
+        (-1, 0, 2),
+        (2, 0, 1),
+        (10, 1, 2),
+    ]
+
+
+@pytest.mark.parametrize(("unit", "labels"), [("-", "abcab"), ("---", "01010"), ("class", "01210")])
+def test_a_row_of_units_is_no_example(unit, labels):
+    def table(column):
+        return "truth,net\n" + "".join(f"{label},{label}\n" for label in column)
+
+    assert vcbound(HOLDOUT, stdin=table([unit, *labels])).is_refusal("row 2", "unlike")
+    assert vcbound(HOLDOUT, stdin=table([*labels, unit])).rows[0]["N"] == "6"
+    assert vcbound(HOLDOUT, stdin=table("-++")).rows[0]["N"] == "3"
+
+
+def test_a_percentage_is_refused_as_one():
+    line = "local -N 100 --candidates - --accuracy top1 --percent"
+    assert vcbound(line, stdin="model,top1\na,about 76\n").is_refusal("from 0 to 100")
+
+
+def test_a_last_column_with_no_name():
+    line = "local -N 100 --candidates - --accuracy top1"
+    assert vcbound(line, stdin="model,top1,\na,0.7,0\n").is_refusal("name the others")
+    assert vcbound(line, stdin="model,top1,row\na,0.7,0\n").rows[0]["r1"] == "0.3"
+
+
 def test_scores_and_the_gate():
     text = "y,p\n" + "1,0.9\n" * 60 + "1,0.49\n" * 4 + "0,0.5\n" * 6 + "0,0.1\n" * 130
     command = "holdout --predictions - --label y --threshold 0.5 --metric fnr,fpr --positive 1"

@@ -5,16 +5,20 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection
+from fractions import Fraction
 
 from ..errors import FieldError, quote
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 _WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
+_EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{0,30})?[eE][+-][0-9]{2}")  # As numpy.savetxt writes.
 
 
 def label_key(text: str, *, cased: bool = False) -> str | None:
     """What makes two labels the same: Yes is yes, and +1 is 1.0. None for a missing label."""
     key = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+    if _EXPONENT.fullmatch(key) and Fraction(key).denominator == 1:
+        return str(Fraction(key))
     if match := _WHOLE.fullmatch(key):
         return str(int(match[1]))
     if key.casefold() in _MISSING:
@@ -79,7 +83,14 @@ def last_label(keys: Collection[str]) -> str:
     return max(keys, key=int) if all(map(_WHOLE.fullmatch, keys)) else max(keys)
 
 
+def is_out_of_place(label: str, others: Collection[str]) -> bool:
+    """Whether a label is the only one that is no number, or the only one that is mere marks."""
+    keys = [label_key(text) or "" for text in (label, *others)]
+    tests = _WHOLE.fullmatch, re.compile(r"\w").search
+    return len(others) > 1 and any(not test(keys[0]) and all(map(test, keys[1:])) for test in tests)
+
+
 def label_order(text: str) -> tuple[bool, int, str]:
     """Whole numbers first, in their own order."""
-    match = _WHOLE.fullmatch(text)
+    match = _WHOLE.fullmatch(label_key(text) or "")
     return not match, int(match[1]) if match else 0, text.casefold()

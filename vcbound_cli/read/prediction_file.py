@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import repeat
 from operator import getitem
+from unicodedata import normalize
 
 import numpy as np
 
+from ..evidence.labels import is_out_of_place
 from ..evidence.predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
 from ..evidence.tally import Groups, grouped
 from ..numerics.arrays import Array
@@ -33,7 +35,8 @@ class _Loader:
 
     def _group(self, table: Table, block: Block, column: int) -> Array:
         cells, known = block.columns[column], self.groups
-        codes = {cell: known.setdefault(cell.strip(), len(known) - 1) for cell in set(cells)}
+        names = {cell: normalize("NFC", cell.strip()) for cell in set(cells)}
+        codes = {cell: known.setdefault(name, len(known) - 1) for cell, name in names.items()}
         return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
 
     def _codes(self, table: Table, block: Block, column: int) -> Array:
@@ -62,6 +65,15 @@ class _Loader:
             )
 
 
+def _refuse_units(table: Table, line: int, texts: list[str], truth: Array) -> None:
+    """A row of units or dashes below the header would count as an example that all get right."""
+    counts, first = np.bincount(truth), truth[0]
+    others = [texts[code] for code in np.flatnonzero(counts).tolist() if code != first]
+    if counts[first] == 1 and is_out_of_place(texts[first], others):
+        rule = "is unlike every other label; remove the row, or if it is an example, move it down"
+        raise table.fault(line, None, texts[first], rule)
+
+
 def read_predictions(
     spec: SampleSpec, threshold: float | None, reading: Reading, *, merge: bool = True
 ) -> tuple[Predicted, Groups | None]:
@@ -76,6 +88,7 @@ def read_predictions(
     lines, models, truth, by = (np.concatenate(p, axis=-1) for p in zip(*loader.parts, strict=True))
     loader.parts.clear()
     texts = loader.spellings.texts
+    _refuse_units(sample.table, int(lines[0]), texts, truth)
     groups = grouped([list(loader.groups)[1:]] * len(by), list(by)) if spec.by else None
     if threshold is not None:
         return from_scores(sample.names, texts, truth, models > 0, spec.positive, threshold), groups

@@ -126,7 +126,13 @@ class Table:
     def _fitted(self, line: int, cells: list[str]) -> bool:
         """Pad or trim a row to the header's width, unless its cells may have shifted."""
         width = len(self.header)
-        if len(cells) > self._widest or "".join(cells[width:]).strip():
+        spills = bool("".join(cells[width:]).strip())
+        if spills and len(cells) <= self._widest:
+            rule = (
+                f"runs beyond column {width}, the last that has a name; name the others, or "
+                f"quote any cell that holds {self._delimiter!r}"
+            )
+        elif len(cells) > self._widest:
             rule = (
                 f"is wider than the header: it runs beyond column {width}; quote any cell that "
                 f"holds {self._delimiter!r}, or if rows start with a name, as R writes them, "

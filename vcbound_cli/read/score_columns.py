@@ -17,6 +17,7 @@ from .reader import Block, Table
 _SPLIT = re.compile(r"split([0-9]+)_test_(.+)")
 _SUMMARY = re.compile(r"(?:mean|split[0-9]+)_test_(.+)")
 _RATE = share()
+_PERCENTAGE = _RATE._replace(rule="must be a percentage from 0 to 100")
 
 
 class Score(NamedTuple):
@@ -65,7 +66,7 @@ def _rate(table: Table, cell: str, score: Score) -> float:
         return np.nan
     text = table.numerals.plain(cell, "rate")
     in_percent = score.percent and not text.endswith("%")
-    value = _RATE.exact(text) / (100 if in_percent else 1)
+    value = (_PERCENTAGE if in_percent else _RATE).exact(text) / (100 if in_percent else 1)
     if not 0 <= value <= 1:
         advice = (
             "; for percentages give {percent}" if 1 < value <= 100 and not score.percent else ""
