@@ -88,6 +88,15 @@ def test_latex_compiles(options, tmp_path):
     assert (r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")) == bool(package)
 
 
+def test_a_table_of_the_published_bounds_has_no_empty_column():
+    def first_row(capacity):
+        line = f"sweep --input - {capacity} -r 0.2 --method published --wide"
+        return vcbound(line, stdin="N\n1000\n").rows[0]
+
+    assert all(first_row("-h 10").values())
+    assert first_row("--class-size 100")["occam"]
+
+
 def test_published_and_origin():
     rows = vcbound(f"inductive {PAPER_OPTIONS} --columns method,origin").rows
     derived = {row["method"] for row in rows if row["origin"] == "derived"}

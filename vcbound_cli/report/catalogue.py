@@ -45,15 +45,12 @@ class CatalogueReport(Report[Sequence[Method]]):
     def table(self, page: Sequence[Method], style: Style) -> str:
         from .terminal import TableColumn, draw
 
-        titles = ("method", "family", "target", "assumes", "parameters", "origin")
-        table = [
-            TableColumn(
-                t, [_FACTS[t](method).split(" for ")[0] for method in page], is_key=t == "method"
-            )
-            for t in titles
-        ]
+        names = [method.name + " *" * method.derived for method in page]
+        table = [TableColumn("method", names, is_key=True)]
+        for title in ("family", "target", "assumes", "parameters"):
+            table.append(TableColumn(title, list(map(_FACTS[title], page))))
         below = [
-            f"derived: {_DERIVED}.",
+            f"* {_DERIVED}. The others are published.",
             "For a formula, its source and caveats: vcbound methods NAME",
         ]
         return draw([], table, below, style)

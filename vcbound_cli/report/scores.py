@@ -106,9 +106,7 @@ class DifferenceReport(_TestSetReport):
         self.columns = pair_columns(question, extra)
         self.details = ()
         self.shown = [
-            *retitled(
-                model_a="A", model_b="B", N="examples", only_a="only A errs", only_b="only B errs"
-            ),
+            *retitled(model_a="A", model_b="B", N="N", only_a="only A", only_b="only B"),
             *retitled(difference="A - B", lower="at least", bound="at most", verdict="verdict"),
         ]
 
@@ -134,5 +132,6 @@ class DifferenceReport(_TestSetReport):
     def notes(self, rows: Results) -> list[str]:
         from .prose import cautions, origins
 
-        lines = [_TOGETHER.format(len(rows))] if "model_b" in rows.details and len(rows) > 1 else []
+        lines = ["only A, only B: of the N examples, those on which that model alone errs."]
+        lines += [_TOGETHER.format(len(rows))] * ("model_b" in rows.details and len(rows) > 1)
         return [*lines, *cautions(rows), *self.assumptions(rows), *origins(rows)]

@@ -98,9 +98,9 @@ def _default_list(name: str, everything: bool, any_target: bool) -> list[Method]
     return sorted(methods, key=lambda method: method.release)
 
 
-def _may_apply(method: Method, given: Collection[str]) -> bool:
-    """Those of the first release stay for any growth function, as they have a column in --wide."""
-    trait = "growth" if method.release == 1 else method.needs or "growth"
+def _may_apply(method: Method, given: Collection[str], keeps_columns: bool) -> bool:
+    """With `keeps_columns`, those of the first release stay in --wide for any growth function."""
+    trait = "growth" if method.release == 1 and keeps_columns else method.needs or "growth"
     fits = any(kind.may_have(trait) for kind in complexity_kinds(given))
     return fits and method.evidence is evidence_kind(given)
 
@@ -159,8 +159,9 @@ class Request(NamedTuple):
             methods = _default_list(name, everything, any_target=self.family is None)
             if not shells and name != "local":
                 methods = [method for method in methods if method.family != "local"]
-            methods = [method for method in methods if _may_apply(method, given)] or methods
-            if "published" in self.words:
+            published = "published" in self.words
+            methods = [m for m in methods if _may_apply(m, given, not published)] or methods
+            if published:
                 also = [find_method(word) for word in self.words if word not in LISTS]
                 self._check(also)
                 methods = [method for method in methods if not method.derived] + also
