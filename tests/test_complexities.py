@@ -282,3 +282,8 @@ def test_a_named_class_reaches_every_view(name):
     mixed = vcbound(f"sweep -N 2,5000,1e10 --errors 1 --class {name} --format table")
     assert mixed.status == 0, mixed.err
     assert vcbound(f"plan --target 0.2 -r 0.1 --class {name} --format table").status == 0
+
+
+def test_a_table_speaks_of_lambda_only_where_a_row_has_one():
+    run = vcbound("sweep -N 1e3,1e4 -r 1 --kl 1e12 --best --format table")
+    assert (run.status, "maurer" in run.out, "lambda" in run.out) == (0, True, False)

@@ -24,7 +24,7 @@ def text_of(*names):
 def test_the_output_shown_is_the_output_given(page, tmp_path):
     text = page.read_text("utf-8")
     assert refresh["refreshed"](text, tmp_path) == text, "run make docs"
-    assert "Traceback" not in text
+    assert 'Traceback (most recent call last):\n  File "' not in text
 
 
 def test_the_python_examples():

@@ -24,6 +24,9 @@ COMMANDS = [
     "plan --target 0.05 --true-risk 0.02",
     "plan --solve only-a -N 1000 --only-b 50 --target 0",
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select",
+    f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select -e 1e-300",
+    # The best alpha lies just under e^d, where its eleventh digit moves the bound.
+    "inductive -N 2 --errors 0 -h 0 -e 0.861856317 --method 4.3,4.5",
 ]
 
 
@@ -121,3 +124,9 @@ def test_no_default_stands_in_for_a_missing_column():
     short = vcbound("holdout -N 100 --errors 3 --columns N,capacity,r1,method,bound").out
     assert vcbound("verify -", stdin=short).is_refusal("'epsilon'")
     assert vcbound("verify -", stdin="N,h,r1\n9,1,0\n").is_refusal("no bounds")
+
+
+def test_a_fixed_alpha_does_not_pass_for_the_best_one():
+    line = f"inductive {PAPER_OPTIONS} --method 4.3 -k 10"
+    (row,), (best,) = vcbound(f"{line} --alpha 1").rows, vcbound(line).rows
+    assert vcbound("verify -", stdin=written([row | {"bound": best["bound"]}])).status == 3

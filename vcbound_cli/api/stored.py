@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import partial
 from itertools import repeat
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from ..bounds.catalogue import METHODS, find_method
 from ..bounds.method import TARGETS, Method
 from ..errors import FieldError, InputError
-from ..inputs.sources import Grid
+from ..inputs.sources import Batch, Grid
 from ..problem import EVIDENCE
 from ..read.case_file import WANTED, CaseFile
 from ..read.case_page import CasePage
@@ -124,6 +125,16 @@ def _claims(
             yield page.start + i, _Claim(line, method, numbers, said)
 
 
+def _recomputed(run: Run, batch: Batch) -> Results:
+    """A stored alpha is rounded. If it is the best one to three digits, it stands for that."""
+    rows = run.work(batch)
+    if "alpha" not in batch.inputs or "alpha" not in rows.details:
+        return rows
+    tuned = run.work(batch._replace(inputs={n: x for n, x in batch.inputs.items() if n != "alpha"}))
+    is_best = np.isclose(rows.details["alpha"], tuned.details["alpha"], rtol=5e-3, atol=0)
+    return rows.replace(bound=np.where(is_best, np.minimum(rows.bound, tuned.bound), rows.bound))
+
+
 def _check(run: Run, page: CasePage, claims: dict[int, _Claim]) -> Iterator[Finding]:
     """`claims` are by the number of their case."""
     due, batches = {}, []
@@ -145,7 +156,7 @@ def _check(run: Run, page: CasePage, claims: dict[int, _Claim]) -> Iterator[Find
     lines = {claim.line for claim in due.values()} | {fault.line for fault in page.block.faults}
     part = copy(page)
     part.batches, part.faults = batches, [fault for fault in page.faults if fault.line in lines]
-    if rows := answer_page(part, run.work):
+    if rows := answer_page(part, partial(_recomputed, run)):
         for i, case in enumerate(rows.case.tolist()):
             yield due[case].against(rows, i, bool(run.request.shells))
 

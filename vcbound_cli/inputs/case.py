@@ -140,7 +140,7 @@ class Case(TypedDict, total=False):
     draws_epsilon: Annotated[ArrayLike, Number(
         "P", "The part of epsilon that pays for that estimate.  [default: a tenth]",
         role="parameter", column="given", release=2, yields_to="complexity", topic="claim",
-    ).within(probability())]
+    ).within(probability()._replace(low=1e-301))]  # A tenth of the least epsilon.
     k: Annotated[ArrayLike, Number(
         "K", "The shadow (or test) sample has kN points. Left out, it is optimised.",
         flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",

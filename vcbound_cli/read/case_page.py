@@ -22,6 +22,8 @@ from ..problem import rivals
 from .rates import DISAGREES, agree, half_units
 from .reader import Block, CellError, Table
 
+_SHARE = QUANTITIES["epsilon"]._replace(low=1e-307, rule="must be above 0 and below 1")
+
 
 class Layout(NamedTuple):
     """What holds for every page of a file."""
@@ -218,7 +220,7 @@ class CasePage(Page):
         ):
             return np.ones(self.row.size)
         cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
-        share, given, broken = self.file.table.numerals.quantities(cells, QUANTITIES["epsilon"])
+        share, given, broken = self.file.table.numerals.quantities(cells, _SHARE)
         for i, rule in broken.items():
             self.faults.append(self._fault(self.row[i], FieldError("epsilon_share", None, rule)))
         parts = np.where(given, epsilon / share, 1)

@@ -146,8 +146,8 @@ def _where_epsilon_went(rows: Results) -> list[str]:
             f"Of epsilon = {whole}, {spent} goes to the draws, which put the training loss at no "
             f"more than r1_bound, and {left!r} to the theorem."
         )
-    if "lambdas" in rows.details:
-        count = _same(rows.take(rows.details["lambdas"] > 0), "lambdas") or "a grid of"
+    if (on_grid := rows.detail("lambdas", int) > 0).any():
+        count = _same(rows.take(on_grid), "lambdas") or "a grid of"
         lines.append(
             f"lambda is the best of {count} values, each with an equal share of the theorem's "
             "epsilon."
