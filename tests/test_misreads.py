@@ -173,7 +173,7 @@ def test_tsv_quoted_as_csv_reads_back(note, tmp_path):
         ("trial,value\n1,0.8\n", ["'errors'", "'trial', 'value'"]),
         ("+1 1:0.7 2:1\n-1 1:0.1\n", ["libsvm"]),
         ('[{"errors": 9, "errors": 1}]', ["repeats a key"]),
-        (gzip.compress(b"name,errors\na,5\n")[:-9], ["cannot be read"]),
+        (gzip.compress(b"name,errors\na,5\n", mtime=0)[:-9], ["cannot be read"]),
         (b"name,errors\na\0,5\n", ["NUL"]),
         ("@relation r\n@attribute errors real\n@data\n5\n0,25\n", ["row 5", "more values"]),
         ("@relation r\n@attribute errors real\n@data\nfive\n", ["ARFF", "CSV"]),
