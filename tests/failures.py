@@ -10,6 +10,7 @@ def shrunk(bounds, factor):
     return bounds if factor == 1 else rates + (bounds - rates) / factor
 
 
+@np.errstate(divide="ignore")  # Older SciPy warns of tails that underflow.
 def risk_failure(bounds, rules):
     """The worst chance that some rule's risk exceeds its bound, over independent rules of one risk.
 
@@ -21,6 +22,7 @@ def risk_failure(bounds, rules):
     return float((-np.expm1(rules * np.log1p(-binom.cdf(j, N, bounds[j])))).max())
 
 
+@np.errstate(divide="ignore")
 def transductive_failure(bounds, rules, m):
     """The same for the error on m test points, over a grid of risks."""
     N, risks = bounds.size - 1, np.linspace(0.005, 0.995, 199)[:, None]

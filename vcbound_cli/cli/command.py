@@ -15,11 +15,10 @@ from .params import Params, Value
 
 class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
         for topic in TOPICS:
             own = (
-                p
-                for p in self.get_params(ctx)
-                if (p.topic if isinstance(p, Option) else TOPICS[-1]) == topic
+                p for p in options if (p.topic if isinstance(p, Option) else TOPICS[-1]) == topic
             )
             if records := [record for p in own if (record := p.get_help_record(ctx))]:
                 with formatter.section(topic):

@@ -11,7 +11,6 @@ from click.shell_completion import (
 )
 
 
-@add_completion_class
 class _Fish(FishComplete):
     """Click's own script for fish differs by release: some fail, and some cut text at a comma."""
 
@@ -34,6 +33,9 @@ complete --no-files --command %(prog_name)s --arguments "(%(complete_func)s)"
 
     def format_completion(self, item: CompletionItem) -> str:
         return "\t".join([item.type, item.value, *filter(None, [item.help])]).replace("\n", " ")
+
+
+add_completion_class(_Fish)  # As a decorator it returns None in click 8.1.3.
 
 
 @click.command(short_help="Print the tab-completion script for a shell.")

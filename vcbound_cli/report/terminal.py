@@ -81,7 +81,7 @@ def draw(
 ) -> str:
     """Paragraphs, a table and more paragraphs. All text is literal, never markup."""
     above, below = (above, below) if style.header or not table else ((), ())
-    width = max(shutil.get_terminal_size().columns, 40) if style.terminal else 80
+    width = max(shutil.get_terminal_size().columns or 80, 40) if style.terminal else 80
     colour = style.terminal and not os.environ.get("NO_COLOR")
     page = io.StringIO()
     console = Console(file=page, force_terminal=colour, color_system="auto" if colour else None)
