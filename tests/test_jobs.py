@@ -68,7 +68,7 @@ def test_the_tasks_are_shared_and_keep_their_order(tmp_path):
     assert other != own == os.getpid()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs signals and fork")
 def test_no_worker_outlives_a_sweep_that_is_killed():
     process = start("sweep -N 1001:200000:1 -h 10 -r 0.2 --method leboeuf --jobs 3")
     for _ in range(2500):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -69,8 +70,11 @@ class Workers:
     def each(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """Their results. The others start on the first task, and this process on the last."""
         from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
 
-        self._pool = self._pool or ProcessPoolExecutor(self.jobs - 1, initializer=_start)
+        # Any other way imports NumPy afresh, which takes as long as a plan.
+        context = get_context("fork" if sys.platform == "linux" else None)
+        self._pool = self._pool or ProcessPoolExecutor(self.jobs - 1, context, _start)
         futures = [self._pool.submit(task) for task in tasks[:-1]]
         own = [tasks[-1]()]
         while futures and futures[-1].cancel():
