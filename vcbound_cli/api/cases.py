@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
+from ..bounds.shells import as_typed
 from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
@@ -31,7 +32,7 @@ def warn(remark: InputError | str) -> None:
 
 
 def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
-    shells = [f"{radius}:{h}" for radius, h in case.get("shells") or ()]
+    shells = as_typed(case.get("shells") or ())
     names = [methods] if isinstance(methods, str) else list(methods)
     return how._replace(methods=names, shells=shells, base=case.get("base"))
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS, find_method
 from ..bounds.method import TARGETS, Method
+from ..bounds.shells import as_typed
 from ..errors import FieldError, InputError
 from ..inputs.sources import Batch, Grid
 from ..problem import EVIDENCE
@@ -189,6 +190,4 @@ def verify(
     base: str | None = None,
 ) -> list[Finding]:
     """Recompute the rows that are stored in a file, and say of each whether it holds."""
-    return list(
-        findings(os.fspath(path), Reading(), [f"{radius}:{h}" for radius, h in shells], base)
-    )
+    return list(findings(os.fspath(path), Reading(), as_typed(shells), base))

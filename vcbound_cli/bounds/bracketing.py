@@ -5,22 +5,25 @@ Derived for this project; docs/bracketing.md has the proof.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from ..complexity.named import NamedClass
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import RISK, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
 
 
+def _cells(N: Real) -> Real:
+    """G."""
+    return np.ceil(np.sqrt(144 * N))
+
+
 def _brackets(problem: Problem) -> tuple[Array, Array]:
     """ln(H/epsilon), and z/G."""
     assert isinstance(problem.complexity, NamedClass)
-    G = np.ceil(np.sqrt(144 * problem.N))
+    G = _cells(problem.N)
     log_H, z = problem.complexity.brackets(G)
     return problem.nats + log_H, pad_up(z / G)
 
@@ -42,12 +45,11 @@ BRACKETING = Method(
     "iid",
     summary="for rules that cut a feature a few times: a union over where the cuts fall",
     formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in H "
-    "ways "
-    "among G cells a feature",
+    "ways among G cells a feature",
     source="proof in docs/bracketing.md",
     compute=_upper,
     terms=lambda w: {
-        "G": math.ceil(12 * math.sqrt(w.N)),
+        "G": _cells(w.N),
         "ln H": _brackets(w.problem)[0][0] - w.nats,
         "z/G": _brackets(w.problem)[1][0],
     },

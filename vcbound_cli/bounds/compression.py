@@ -10,10 +10,10 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
+from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
-from .gibbs import descend
 from .method import ANY, RISK, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout
 from .relative import bernstein

@@ -12,8 +12,8 @@ from ..evidence.pair import Pair
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, whole_parts
+from ..numerics.search import descend
 from ..problem import Problem
-from .gibbs import descend
 from .method import ANY, RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
 from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein

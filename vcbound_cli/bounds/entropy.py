@@ -12,10 +12,10 @@ import numpy as np
 from ..evidence.contest import SampleWinner
 from ..numerics.arrays import Array
 from ..numerics.rounding import pad_up
-from ..numerics.search import RowFunction, first_true
+from ..numerics.search import RowFunction, descend, first_true
 from ..problem import Problem
 from . import ghost
-from .gibbs import descend, from_file
+from .gibbs import from_file
 from .method import Outcome
 from .tuning import Compute, Formula
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from ..numerics.arrays import Array, Real, least_of_each, spread, vectors
@@ -12,10 +10,10 @@ from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
 from ..problem import Problem
 from .method import RISK, Method, Outcome
+from .tuning import HALF_POWERS
 from .working import Working
 
-# ceil(2^(i/2)), far enough for the largest N. A sample of N uses those up to 4N.
-GHOST_SIZES = np.array(sorted({math.isqrt(2**i - 1) + 1.0 for i in range(90)}))
+GHOST_SIZES = np.array(sorted(set(HALF_POWERS)))  # A sample of N uses those up to 4N.
 
 
 def log_bound(

@@ -16,14 +16,13 @@ from ..evidence.contest import Contest
 from ..numerics.arrays import Array
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up, pad_up
+from ..numerics.search import descend
 from ..problem import Problem
 from . import ghost
 from .method import RISK, TEST_ERROR, Method, Outcome
 from .occam import holdout
 from .shells import LOCAL_SOURCE
 from .tuning import Compute, shadow_of_size
-
-_MOST_STEPS = 500
 
 
 def log_competition(N: int, errors: Array, counts: Array | int) -> float:
@@ -38,16 +37,6 @@ def gibbs_nats(N: int, nats: float, competition: float, R: Array) -> Array:
     gamma, t = 1 / math.sqrt(N), math.sqrt(8 * estimate / N)
     phi = N / t * np.log1p(R * math.expm1(t))
     return union + np.maximum(pad_up(gamma * phi) + competition + gamma / t * estimate, 0)
-
-
-def descend(step: Callable[[Array], Array], start: Array) -> Array:
-    """Repeat x <- min(x, step(x)) until it stops falling. Each iterate is a valid bound."""
-    x = start
-    for _ in range(_MOST_STEPS):
-        x, previous = np.minimum(x, step(x)), x
-        if np.all(x >= previous * (1 - 1e-14)):
-            break
-    return x
 
 
 def _base(N: Array, j: Array, nats: Array, family: Array, own: Complexity) -> Array:

@@ -18,10 +18,9 @@ from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import ANY, GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
-from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio
+from .tuning import HALF_POWERS, Compute, Formula, fixed_ratio, shadow_of_ratio
 from .working import Working
 
-_ROOTS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])  # ceil(2^(i/2))
 _ONE_ESTIMATE = (
     "r1 was estimated from draws, and draws_epsilon, a part of epsilon, pays for that. This holds "
     "for one posterior and one number of draws, fixed before the draws, and not for the best of "
@@ -98,7 +97,7 @@ def _over_lambda(theorem: Formula, *, takes_k: bool = False) -> Compute:
         if "lambda_" in problem.fixed:
             return Outcome(pad_up(theorem(N, r, d, problem.fixed["lambda_"], *k)), details)
         first = np.frexp(N - 1)[1]  # The least i with N <= 2^i, and the largest with 2^i <= 256N^2.
-        last = np.searchsorted(_ROOTS, N, side="right") + 7
+        last = np.searchsorted(HALF_POWERS, N, side="right") + 7
         d, bound, best = d + np.log(last - first + 1.0), np.full(N.size, np.inf), np.ones(N.size)
         for step in range((last - first).max() + 1):
             lam = np.exp2(np.minimum(first + step, last) / 2)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,11 @@ class Shell(NamedTuple):
         except FieldError:
             rule = "must be RHO:H, a risk from 0 to 1 and a whole VC dimension, such as 0.4:3"
             raise FieldError("shells", text, rule) from None
+
+
+def as_typed(shells: Iterable[tuple[float, int]]) -> list[str]:
+    """A program's shells, as the option takes them."""
+    return [f"{radius}:{h}" for radius, h in shells]
 
 
 def localised(base: Method, shells: Sequence[Shell]) -> Method:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +18,8 @@ from .method import Outcome
 
 Compute = Callable[[Problem], Outcome]
 Formula = Callable[..., Real]
+# ceil(2^(i/2)), far enough for the largest N: the grid of the choices that are paid for.
+HALF_POWERS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])
 
 
 def closed_form(margin: Formula) -> Compute:

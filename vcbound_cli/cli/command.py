@@ -9,7 +9,7 @@ import click
 
 from ..errors import FieldError, quote
 from ..inputs.case import FIELDS
-from .options import SHARED, TOPICS, Option
+from .options import OTHER, SHARED, TOPICS, Option
 from .params import Params, Value
 
 
@@ -17,9 +17,7 @@ class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
         for topic in TOPICS:
-            own = (
-                p for p in options if (p.topic if isinstance(p, Option) else TOPICS[-1]) == topic
-            )
+            own = (p for p in options if (p.topic if isinstance(p, Option) else OTHER) == topic)
             if records := [record for p in own if (record := p.get_help_record(ctx))]:
                 with formatter.section(topic):
                     formatter.write_dl(records)

@@ -53,8 +53,8 @@ class BoundOutput(Output):
                 bounds = rows.bound[best_rows(rows, rows.width, report.question.target)]
                 # A row with only a lower bound leaves the risk as high as 1.
                 self._worst = np.nan_to_num(bounds, nan=1.0).max(initial=self._worst)
-            if self.style.format not in ("table", "report") or self.style.columns or self._explains:
-                for caution in filter(None, dict.fromkeys(rows.details.get("caution", ()))):
+            if not self.style.has_notes or self._explains:
+                for caution in rows.cautions:
                     self._caution(caution)
             self.progress.update(done(rows))
             yield rows

@@ -113,9 +113,7 @@ def local(params: Params) -> None:
         params.refuse(_FOR_SCORES, "needs {candidates}")
     if any(name in params for name in ("candidates", "predictions", "data")):
         output, rows = BoundOutput(params), _from_file(params)
-        if _score(params) and (
-            output.style.format not in ("table", "report") or "columns" in params
-        ):
+        if _score(params) and not output.style.has_notes:
             note(ADAPTIVE)
         report = ContestReport(rows)
         report.is_first_look = "method" not in params

@@ -15,8 +15,7 @@ from ..errors import InputError, VCBoundError, suggest
 from .messages import describe, say
 
 # The commands by the question that they answer, each with its module. A module is imported only
-# when
-# its command runs, to keep start-up short.
+# when its command runs, to keep start-up short.
 _QUESTIONS = {
     "I have test scores or predictions": {
         name: name for name in ("holdout", "difference", "local")

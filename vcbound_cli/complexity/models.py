@@ -16,8 +16,8 @@ from ..errors import FieldError, suggest
 from ..inputs.quantities import MOST_SAMPLES, count
 from ..numerics.arrays import Array, Real
 from ..numerics.stirling import log_choose
-from ..numerics.tails import LN2, log_binomial_sum
-from .named import NamedClass
+from ..numerics.tails import LN2
+from .named import NamedClass, log_cells
 
 MOST_DEPTH, MOST_WEIGHTS, MOST_LAYERS = 40, 10**12, 1000
 _SIZES = {
@@ -37,11 +37,6 @@ _SIZES = {
 
 def _refusal(rule: str) -> FieldError:
     return FieldError("rule_class", None, rule)
-
-
-def log_cells(q: Real, W: float) -> Real:
-    """ln of the most cells that q hyperplanes through 0 cut in W dimensions (Cover 1965)."""
-    return LN2 + log_binomial_sum(q - 1, W - 1)
 
 
 class _Sized(NamedClass):

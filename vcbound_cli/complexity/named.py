@@ -113,9 +113,14 @@ class Stumps(NamedClass, usage="stumps:P"):
         return np.log(2 + 2 * float(self.features) * (n - 1))
 
 
+def log_cells(q: Real, W: float) -> Real:
+    """ln of the most cells that q hyperplanes through 0 cut in W dimensions (Cover 1965)."""
+    return LN2 + log_binomial_sum(q - 1, W - 1)
+
+
 class Halfspaces(NamedClass, usage="halfspaces:P"):
     def log_count(self, n: Real, rows: Array | slice) -> Real:
-        return LN2 + log_binomial_sum(n - 1, self.features)  # Cover 1965
+        return log_cells(n, self.features + 1)
 
     def known_vc_dimension(self) -> Real:
         return self.features + 1

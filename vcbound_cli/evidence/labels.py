@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from ..errors import FieldError, quote
@@ -64,18 +64,15 @@ class Labels:
             raise FieldError("label", self.shown[0], rule)
         return self._codes[last_label(self._codes)]
 
-    def names(self) -> tuple[str, str]:
-        """What to call the negative and the positive label."""
-        positive = self.shown[self.positive_code()]
-        others = [shown for shown in self.shown if shown != positive]
-        return others[0] if len(others) == 1 else f"not {positive}", positive
-
-    def remark(self) -> str:
-        return against_the_rest(self.names()[1]) if len(self.shown) > 2 else ""
+    def sides(self) -> tuple[tuple[str, str], str]:
+        return sides(self.shown, self.positive_code())
 
 
-def against_the_rest(positive: str) -> str:
-    return f"{positive} against the rest"
+def sides(shown: Sequence[str], positive: int) -> tuple[tuple[str, str], str]:
+    """The names of the negative and the positive side, and what to say of them."""
+    name = shown[positive]
+    other = shown[1 - positive] if len(shown) == 2 else f"not {name}"
+    return (other, name), f"{name} against the rest" if len(shown) > 2 else ""
 
 
 def last_label(keys: Collection[str]) -> str:

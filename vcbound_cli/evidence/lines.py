@@ -44,8 +44,8 @@ class _OnLines(RuleClass):
     def __init__(
         self, values: Array, signs: Array, names: Sequence[str], labels: Labels, words: Words
     ) -> None:
-        super().__init__(values, signs, names, labels.remark())
-        self.negative, self.positive = labels.names()
+        (self.negative, self.positive), remark = labels.sides()
+        super().__init__(values, signs, names, remark)
         self.words = words
 
     def complexity(self, columns: int) -> named.NamedClass:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import FieldError, quote
 from ..numerics.arrays import Array
-from .labels import against_the_rest, label_key, last_label
+from .labels import label_key, last_label, sides
 
 _NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+(e[+-]?[0-9]+)? ?%?", re.IGNORECASE)
 
@@ -83,12 +83,6 @@ class _Merged:
             raise FieldError("positive", named, "no row has this label")
         return self.codes[self._key(named)]
 
-    def split(self, positive: int) -> tuple[list[str], str]:
-        """The names of the negative and the positive side, and what to say of them."""
-        name = self.shown[positive]
-        other = self.shown[1 - positive] if len(self.shown) == 2 else f"not {name}"
-        return [other, name], against_the_rest(name) if len(self.shown) > 2 else ""
-
 
 def _check_strangers(
     merged: _Merged, names: Sequence[str], models: Array, named: bool, note: Callable[[str], None]
@@ -136,7 +130,7 @@ def from_labels(
     code = merged.positive(positive)
     if positive is None or code is None or not merge:
         return Predicted(names, merged.shown, truth, models, code, is_named=positive is not None)
-    labels, remark = merged.split(code)
+    labels, remark = sides(merged.shown, code)
     truth, models = (truth == code).view(np.int8), (models == code).view(np.int8)
     return Predicted(names, labels, truth, models, 1, remark, True)
 
@@ -153,7 +147,7 @@ def from_scores(
     merged = _Merged(texts, truth)
     if (code := merged.positive(positive)) is None:
         raise FieldError("positive", None, "missing; name the label that a high score predicts")
-    labels, remark = merged.split(code)
+    labels, remark = sides(merged.shown, code)
     remark = ", ".join(filter(None, [f"{labels[1]} from a score of {threshold!r} upward", remark]))
     truth = (merged.recode[truth] == code).view(np.int8)
     return Predicted(names, labels, truth, reached.view(np.int8), 1, remark, positive is not None)

@@ -1,7 +1,7 @@
-"""Searches over whole numbers, run for many rows at once.
+"""Searches, run for many rows at once.
 
-A search calls `function(rows, x)` with the indices of the rows that are still open and one trial
-point for each. Whole numbers are held in floats.
+One over whole numbers calls `function(rows, x)` with the indices of the rows that are still open
+and one trial point for each. Whole numbers are held in floats.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import numpy as np
 from .arrays import Array, Real, vectors
 
 RowFunction = Callable[[Array, Array], Array]
+_MOST_STEPS = 500
 
 
 def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
@@ -47,6 +48,16 @@ def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
         return both[: x.size] >= both[x.size :]
 
     return first_true(rises, low, high, guess)
+
+
+def descend(step: Callable[[Array], Array], start: Array) -> Array:
+    """Repeat x <- min(x, step(x)) until it stops falling. Each iterate is a valid bound."""
+    x = start
+    for _ in range(_MOST_STEPS):
+        x, previous = np.minimum(x, step(x)), x
+        if np.all(x >= previous * (1 - 1e-14)):
+            break
+    return x
 
 
 def zoom(cost: RowFunction, low: Array, high: Array, points: int, reach: int) -> Array:

@@ -21,8 +21,7 @@ WANTED = [name for field in sorted(_NAMES, key=_LATER.__contains__) for name in 
 _HINTS = [name for field in _NAMES.keys() - _LATER for name in _NAMES[field] if len(name) > 4]
 _MOST_FILLS = 10**4
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
-_RESULTS |= {"selected", "epsilon_share"}
-_RESULTS |= {"r1_bound"}
+_RESULTS |= {"selected", "epsilon_share", "r1_bound"}
 _OF_A_PAIR = {"difference", "verdict"}
 _OPTIONS_ONLY = {
     key: f.flags[0] for f in FIELDS.values() if f.role == "setting" for key in f.columns

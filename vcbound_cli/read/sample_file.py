@@ -104,6 +104,6 @@ def read_sample(spec: SampleSpec, rule_class: str, reading: Reading) -> RuleClas
         if pair := loader.words[key]:
             if len(pair.shown) < 2:
                 raise loader.not_words[key]
-            values[i], words[i] = values[i] == pair.positive_code(), pair.names()
+            values[i], words[i] = values[i] == pair.positive_code(), pair.sides()[0]
     names = [name if reading.has_header else f"column {name}" for name in sample.names]
     return make_rules(rule_class, values.T, truth, names, loader.labels, words)

@@ -36,6 +36,11 @@ class Style(NamedTuple):
     booktabs: bool = False
     bold_best: bool = False
 
+    @property
+    def has_notes(self) -> bool:
+        """Whether sentences go with the rows. If not, a caution must go to standard error."""
+        return self.format in ("table", "report") and self.columns is None
+
 
 class Caveat(Enum):
     """What a table in a document marks, as its legend says it."""

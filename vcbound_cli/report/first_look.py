@@ -47,7 +47,7 @@ def first_look(report: BoundReport, rows: Results, style: Style) -> str:
             f" ({silent} of them {'says' if silent == 1 else 'say'} nothing here)" if silent else ""
         )
         legend.insert(0, f"{len(rest)} more methods are not shown{remark}: add --method all.")
-    side = {"lower": "Lower", "both": "Two-sided"}.get(report.question.side or "", "Upper")
+    side = prose.side(report.question).capitalize()
     facts, *winner = prose.facts(rows)
     above = [prose.answer(report, rows, digits), f"{side} bounds for {facts}.", *winner]
     return draw(above, table, legend + report.notes(rows), style, marks)

@@ -13,7 +13,7 @@ from ..bounds.method import TARGETS, TEST_ERROR
 from ..numerics.rounding import error_counts
 from ..solve.question import Question
 from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
-from .rows import COLUMNS, constant, percent
+from .rows import COLUMNS, constant, limits, percent
 
 if TYPE_CHECKING:
     from .bounds import BoundReport
@@ -39,11 +39,14 @@ def _subject(targets: set[str]) -> str:
     return " or ".join(target.subject for name, target in TARGETS.items() if name in targets)
 
 
+def side(question: Question) -> str:
+    return {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
+
+
 def heading(report: BoundReport, rows: Results) -> list[str]:
     question = report.question
     about = {question.target} if question.target else set(rows.target.tolist())
-    bound = {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
-    first = report.sentence(f"{bound} bound on {_subject(about)}", rows)
+    first = report.sentence(f"{side(question)} bound on {_subject(about)}", rows)
     return [f"{first}, {_confidence(rows)}.", *filter(None, facts(rows))]
 
 
@@ -77,11 +80,6 @@ def rounding(rows: Results) -> list[str]:
     )
 
 
-def cautions(rows: Results) -> list[str]:
-    """What the methods want said in any format."""
-    return list(filter(None, dict.fromkeys(rows.detail("caution", object).tolist())))
-
-
 def origins(rows: Results) -> list[str]:
     derived = _names(name for name in dict.fromkeys(rows.method) if METHODS[name].derived)
     return [f"Derived for this project and not peer reviewed: {derived}."] if derived else []
@@ -90,20 +88,13 @@ def origins(rows: Results) -> list[str]:
 def answer(report: BoundReport, rows: Results, digits: int) -> str:
     """The tightest row of a single case, in a sentence."""
     best = rows.take(report.best(rows))
-    lower, bound = (COLUMNS[side].cells(best, digits)[0] for side in ("lower", "bound"))
-    limits = (
-        f"between {lower} and {bound}"
-        if lower and bound
-        else f"at least {lower}"
-        if lower
-        else f"at most {bound}"
-    )
     subject, confidence = TARGETS[best.target[0]].subject, _confidence(rows)
     if best.width[0] >= 1:
         return f"No method here can say anything of {subject}: every bound is vacuous."
     if TARGETS[best.target[0]].is_on_test_set:
         subject = subject.replace("m = kN", str(best.details["m"][0]))
-    return f"{confidence[0].upper()}{confidence[1:]}, {subject} is {limits}, by {best.method[0]}."
+    claim = f"{subject} is {limits(best, digits)}, by {best.method[0]}"
+    return f"{confidence[0].upper()}{confidence[1:]}, {claim}."
 
 
 def _when_it_would_speak(question: Question, rows: Results) -> list[str]:
@@ -185,7 +176,7 @@ def notes(report: BoundReport, rows: Results) -> list[str]:
         names, short = _names(methods[others]), TARGETS[rows.target[others][0]].short
         verbs = ("bound", "are") if ", " in names else ("bounds", "is")
         lines.append(f"{names} {verbs[0]} the {short}, and {verbs[1]} shown for comparison.")
-    lines += cautions(rows) + origins(rows)
+    lines += rows.cautions + origins(rows)
     if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
         lines.append(
             f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."

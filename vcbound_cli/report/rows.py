@@ -155,6 +155,14 @@ def constant(column: Column[Results], rows: Results, digits: int = 4) -> str | N
     return column.cells(rows.take(slice(1)), digits)[0]
 
 
+def limits(rows: Results, digits: int) -> str:
+    """The first row's, in words."""
+    lower, bound = (c.cells(rows.take(slice(1)), digits)[0] for c in columns("lower bound"))
+    if lower and bound:
+        return f"between {lower} and {bound}"
+    return f"at least {lower}" if lower else f"at most {bound}"
+
+
 def percent(epsilon: str) -> str:
     """1 - epsilon, rounded down."""
     if float(epsilon) < 1e-6:

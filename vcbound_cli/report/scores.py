@@ -10,7 +10,7 @@ from ..solve.results import Results
 from .base import Style
 from .bounds import BoundReport
 from .columns import Column
-from .rows import COLUMNS, columns, constant, pair_columns, percent, retitled
+from .rows import COLUMNS, columns, constant, limits, pair_columns, percent, retitled
 
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
 
@@ -31,15 +31,6 @@ class _TestSetReport(BoundReport):
     def _confidence(self, rows: Results) -> str:
         epsilon = constant(COLUMNS["epsilon"], rows)
         return f"With {percent(epsilon)} confidence" if epsilon else "With confidence 1 - epsilon"
-
-    def _range(self, rows: Results, digits: int) -> str:
-        """The first row's limits."""
-        lower, bound = (
-            column.cells(rows.take(slice(1)), digits)[0] for column in columns("lower bound")
-        )
-        if lower and bound:
-            return f"between {lower} and {bound}"
-        return f"at least {lower}" if lower else f"at most {bound}"
 
 
 class HoldoutReport(_TestSetReport):
@@ -66,11 +57,11 @@ class HoldoutReport(_TestSetReport):
         where = (f" for the class {label}" if label else "") + (
             f" in the group {group}" if group else ""
         )
-        return [f"{self._confidence(rows)}, {rate}{where} is {self._range(rows, digits)}."]
+        return [f"{self._confidence(rows)}, {rate}{where} is {limits(rows, digits)}."]
 
     def notes(self, rows: Results) -> list[str]:
         from ..evidence.tally import METRICS
-        from .prose import cautions, rounding
+        from .prose import rounding
 
         metrics = dict.fromkeys(COLUMNS["metric"].of(rows).tolist()).keys() - {"", "error"}
         lines = [
@@ -85,7 +76,7 @@ class HoldoutReport(_TestSetReport):
                 "The bound pays for the choice of the model: "
                 f"{rows.problem(0).complexity.describe()}."
             )
-        return [*lines, *rounding(rows), *cautions(rows), *self.assumptions(rows)[:1]]
+        return [*lines, *rounding(rows), *rows.cautions, *self.assumptions(rows)[:1]]
 
     def assumptions(self, rows: Results) -> list[str]:
         if rows.capacity[0] == "finite:1":
@@ -127,11 +118,11 @@ class DifferenceReport(_TestSetReport):
         verdict = verdicts.get(
             rows.details["verdict"][0], f"These examples do not show whether {a} or {b} is better."
         )
-        return [verdict, f"{self._confidence(rows)}, {subject} is {self._range(rows, digits)}."]
+        return [verdict, f"{self._confidence(rows)}, {subject} is {limits(rows, digits)}."]
 
     def notes(self, rows: Results) -> list[str]:
-        from .prose import cautions, origins
+        from .prose import origins
 
         lines = ["only A, only B: of the N examples, those on which that model alone errs."]
         lines += [_TOGETHER.format(len(rows))] * ("model_b" in rows.details and len(rows) > 1)
-        return [*lines, *cautions(rows), *self.assumptions(rows), *origins(rows)]
+        return [*lines, *rows.cautions, *self.assumptions(rows), *origins(rows)]

@@ -94,6 +94,11 @@ class Results(Rowwise):
         return problem.take(self._place[row : row + 1])
 
     @property
+    def cautions(self) -> list[str]:
+        """What the methods want said in any format."""
+        return list(filter(None, dict.fromkeys(self.details.get("caution", ()))))
+
+    @property
     def width(self) -> Array:
         """The bound, less the lower bound where there is one."""
         return np.nan_to_num(self.bound, nan=1.0) - np.nan_to_num(self.lower)
