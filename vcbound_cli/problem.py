@@ -14,7 +14,7 @@ from .errors import FieldError, require
 from .evidence.errors import ErrorCount, Evidence
 from .evidence.pair import Pair
 from .inputs.case import FIELDS, PARAMETERS, Inputs
-from .inputs.quantities import DEFAULT_EPSILON, MOST_K
+from .inputs.quantities import DEFAULT_EPSILON, MAX_K
 from .numerics.arrays import Array, Real
 from .numerics.columns import Rowwise
 from .numerics.rounding import log_decimal
@@ -48,7 +48,8 @@ class Problem(Rowwise):
     ) -> None:
         self.evidence, self.complexity, self.fixed = evidence, complexity, dict(fixed or {})
         self.epsilon: Array = epsilon + np.zeros(evidence.N.size)
-        self.confidence = -log_decimal(self.epsilon)  # ln(1/epsilon), for this statement's share
+        # `sharing` raises this, while `epsilon` stays the total that the user gave.
+        self.log_inverse_epsilon = -log_decimal(self.epsilon)
 
     def __len__(self) -> int:
         return self.epsilon.size
@@ -68,7 +69,7 @@ class Problem(Rowwise):
     @property
     def nats(self) -> Array:
         """ln(1/epsilon), plus whatever union bounds have added."""
-        return self.confidence + self.complexity.price
+        return self.log_inverse_epsilon + self.complexity.price
 
     def seen(self, kind: type[E]) -> E:
         assert isinstance(self.evidence, kind)
@@ -76,7 +77,7 @@ class Problem(Rowwise):
 
     def sharing(self, parts: Real) -> Problem:
         """The same cases with epsilon divided into that many parts."""
-        return self.replace(confidence=self.confidence + np.log(parts))
+        return self.replace(log_inverse_epsilon=self.log_inverse_epsilon + np.log(parts))
 
     def for_tuning(self) -> Problem:
         """The cases on which choices are made: at the rate named in advance, if there is one."""
@@ -153,7 +154,7 @@ def make_problem(inputs: Inputs) -> Problem:
     evidence = evidence_kind(inputs).parse(inputs)
     fixed = {name: inputs[name] for name in (*PARAMETERS, "tune_at") if name in inputs}
     if "m" in fixed:
-        require(fixed["m"] <= MOST_K * inputs["N"], "m", fixed["m"], "must be at most 1e6 times N")
+        require(fixed["m"] <= MAX_K * inputs["N"], "m", fixed["m"], "must be at most 1e6 times N")
     elif "k" in fixed:
         fixed["m"] = fixed["k"] * inputs["N"]
     return Problem(evidence, complexity, inputs.get("epsilon", DEFAULT_EPSILON), fixed)

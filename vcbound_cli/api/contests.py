@@ -11,7 +11,7 @@ from ..bounds.folds import FOLDS
 from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
 from ..bounds.hypergeometric import BLUM_LANGFORD
-from ..bounds.occam import MOST_EXACT_SAMPLES, OCCAM
+from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM
 from ..bounds.vapnik import VAPNIK
 from ..complexity.base import Complexity
 from ..complexity.finite import Finite
@@ -78,8 +78,8 @@ def best_candidate(
 ) -> Results:
     """`local-gibbs` and the plain union bound, for the candidate with the least local bound."""
     names, N, rates, h = candidates
-    if N > MOST_EXACT_SAMPLES:
-        raise FieldError("N", N, f"local-gibbs takes at most {MOST_EXACT_SAMPLES:,}")
+    if N > MAX_EXACT_SAMPLES:
+        raise FieldError("N", N, f"local-gibbs takes at most {MAX_EXACT_SAMPLES:,}")
     if rates.shape[1] > 1:
         return _best_setting(request, candidates, epsilon)
     scores = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0])

@@ -12,7 +12,7 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import RISK, Method, Outcome
-from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
+from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 
 
 def _cells(N: Real) -> Real:
@@ -57,7 +57,7 @@ BRACKETING = Method(
     derived=True,
     counts_errors=True,
     needs="cuts",
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=1024,
     joins=lambda problem: problem.complexity.has("cuts"),
     release=2,

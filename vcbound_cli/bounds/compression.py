@@ -15,7 +15,7 @@ from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
 from .method import ANY, RISK, Method, Outcome
-from .occam import MOST_EXACT_SAMPLES, holdout
+from .occam import MAX_EXACT_SAMPLES, holdout
 from .relative import bernstein
 from .tuning import Compute, Formula
 
@@ -89,7 +89,7 @@ def _room_for_the_set(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
     if "errors" in inputs:
         return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
     fewest = np.floor(inputs["size"] / np.maximum(1 - inputs["r1"], 1e-9)) + 1
-    return np.minimum(fewest, MOST_EXACT_SAMPLES), np.inf
+    return np.minimum(fewest, MAX_EXACT_SAMPLES), np.inf
 
 
 LANGFORD = Method(
@@ -110,7 +110,7 @@ LANGFORD = Method(
     },
     counts_errors=True,
     needs="compression",
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=1024,
     guard=_check_errors,
     span=_room_for_the_set,

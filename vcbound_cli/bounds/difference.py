@@ -15,7 +15,7 @@ from ..numerics.rounding import SLACK, whole_parts
 from ..numerics.search import descend
 from ..problem import Problem
 from .method import ANY, RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
-from .occam import MOST_EXACT_SAMPLES, holdout, holdout_lower
+from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 from .working import Working
@@ -113,7 +113,7 @@ PAIRED = Method(
     caveat="Neither model may have seen these examples, and every pair that might have been "
     "reported must be in the run.",
     needs="unchosen",
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=1024,
     evidence=Pair,
     side="both",

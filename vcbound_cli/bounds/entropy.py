@@ -65,7 +65,7 @@ def _counted(bound: Formula) -> Compute:
     def compute(problem: Problem) -> Outcome:
         seen = problem.seen(SampleWinner)
         N, j, within = int(seen.N[0]), int(seen.up[0]), np.cumsum(seen.histogram[0])
-        return Outcome(np.array([bound(N, j, float(problem.confidence[0]), within)]))
+        return Outcome(np.array([bound(N, j, float(problem.log_inverse_epsilon[0]), within)]))
 
     return compute
 

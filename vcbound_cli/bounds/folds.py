@@ -9,7 +9,7 @@ from ..numerics.columns import same
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import FOLD_RISK, Method, Outcome
-from .occam import MOST_EXACT_SAMPLES, holdout
+from .occam import MAX_EXACT_SAMPLES, holdout
 
 _COVERS = (
     "This bounds the mean risk of the winning setting's fold models, and not the model that is "
@@ -38,7 +38,7 @@ FOLDS = Method(
     derived=True,
     caveat=_COVERS,
     needs="folds",
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     evidence=Folds,
     condition="a file for vcbound local",
     release=2,

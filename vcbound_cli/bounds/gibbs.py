@@ -59,7 +59,7 @@ def _competing(problem: Problem) -> tuple[Callable[[Array], Array], dict[str, Ar
     N, (errors, counts) = int(problem.N[0]), problem.seen(Contest).rivals
     competition = log_competition(N, errors, counts)
     competitors = np.full(len(problem), math.exp(competition + errors.min() / math.sqrt(N)))
-    return partial(gibbs_nats, N, float(problem.confidence[0]), competition), {
+    return partial(gibbs_nats, N, float(problem.log_inverse_epsilon[0]), competition), {
         "competitors": competitors
     }
 

@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..inputs.quantities import MOST_K
+from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real, vectors
 from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
 from ..problem import Problem
 from .method import RISK, TEST_ERROR, Method, Outcome
-from .occam import MOST_EXACT_SAMPLES
+from .occam import MAX_EXACT_SAMPLES
 from .tuning import Compute, shadow_of_size
 from .working import Working
 
-MOST_LEBOEUF_RATIO = 100
+MAX_LEBOEUF_RATIO = 100
 Sizes = tuple[Array, Array, Nats, Array, Array, int]  # The arguments of `best_size`.
 
 
@@ -40,12 +40,12 @@ def leboeuf(N: Real, j: Real, m: Real, d: Real) -> Array:
 def _test_sizes(problem: Problem) -> Sizes:
     """Like the other transductive bounds, it advises a test set of a whole multiple of N."""
     N = problem.N
-    return N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MOST_K)), 0
+    return N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MAX_K)), 0
 
 
 def _ghost_sizes(problem: Problem) -> Sizes:
     N, j = problem.N, problem.for_tuning().errors.up
-    return N, j, problem.sharing(4).d, np.ones(N.size), MOST_LEBOEUF_RATIO * N, 1
+    return N, j, problem.sharing(4).d, np.ones(N.size), MAX_LEBOEUF_RATIO * N, 1
 
 
 def _tuned(formula: Callable[..., Array], sizes: Callable[[Problem], Sizes]) -> Compute:
@@ -78,7 +78,7 @@ LEBOEUF = Method(
     shadow="size",
     tuned_on_data=("m",),
     counts_errors=True,
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=2048,
 )
 BLUM_LANGFORD = Method(
@@ -96,6 +96,6 @@ BLUM_LANGFORD = Method(
     entropy="observed",
     shadow="size",
     counts_errors=True,
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=2048,
 )

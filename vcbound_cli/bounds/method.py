@@ -11,7 +11,7 @@ from ..complexity.base import Complexity
 from ..errors import FieldError, require
 from ..evidence.errors import ErrorCount, Evidence
 from ..inputs.case import FIELDS, Inputs
-from ..inputs.quantities import MOST_SAMPLES
+from ..inputs.quantities import MAX_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..problem import Problem
 
@@ -100,7 +100,7 @@ NEEDS = {
 }
 
 
-MOST_BATCH = 16384
+MAX_BATCH = 16384
 ANY = (0.0, np.inf)
 
 
@@ -134,8 +134,8 @@ class Method(NamedTuple):
     counts_errors: bool = False  # It rounds rN to a whole number.
     needs: str | None = None  # A key of NEEDS. None: any growth function.
     least_samples: int = 1
-    most_samples: int = MOST_SAMPLES
-    batch: int = MOST_BATCH  # Cases to compute between two writes. Fewer mark a slow method.
+    most_samples: int = MAX_SAMPLES
+    batch: int = MAX_BATCH  # Cases to compute between two writes. Fewer mark a slow method.
     evidence: type[Evidence] = ErrorCount
     may_exceed_one: bool = False  # If asked not to clip.
     side: str | None = None  # What it gives when no side is asked for.
@@ -174,13 +174,13 @@ class Method(NamedTuple):
             self.condition: bool(self.condition),
             NEEDS.get(self.needs or "", ("",))[0]: bool(self.needs),
             f"N >= {self.least_samples}": self.least_samples > 1,
-            f"N <= {self.most_samples:,}": self.most_samples < MOST_SAMPLES,
+            f"N <= {self.most_samples:,}": self.most_samples < MAX_SAMPLES,
         }
         return [condition for condition, holds in conditions.items() if holds]
 
     @property
     def is_slow(self) -> bool:
-        return self.batch < MOST_BATCH
+        return self.batch < MAX_BATCH
 
     @property
     def range_rule(self) -> str:

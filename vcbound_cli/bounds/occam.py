@@ -12,7 +12,7 @@ from .method import RISK, Method, Outcome
 from .working import Working
 
 # The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
-MOST_EXACT_SAMPLES = 10**9
+MAX_EXACT_SAMPLES = 10**9
 
 
 def holdout(N: Real, j: Real, nats: Real) -> Array:
@@ -47,7 +47,7 @@ OCCAM = Method(
     caveat="All H rules must have been fixed before these N examples were seen.",
     counts_errors=True,
     needs="finite",
-    most_samples=MOST_EXACT_SAMPLES,
+    most_samples=MAX_EXACT_SAMPLES,
     batch=1024,
     cites=("clopper1934", "langford2005"),
     terms=log_class_size,

@@ -72,7 +72,8 @@ def _corrected(problem: Problem) -> tuple[Array, Array, dict[str, Array]]:
         place
     ].T
     gap = kl_gap(
-        problem.r, (problem.confidence - np.log(np.minimum(share, 1))) / problem.fixed["draws"]
+        problem.r,
+        (problem.log_inverse_epsilon - np.log(np.minimum(share, 1))) / problem.fixed["draws"],
     )
     r = np.where(left > 0, np.minimum((problem.r + gap) * (1 + 1e-13), 1), 1)
     details = {"draws_epsilon": spent, "r1_bound": r, "caution": same(_ONE_ESTIMATE, r.size)}

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
-from ..inputs.quantities import MOST_K
+from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
@@ -85,13 +85,13 @@ def _best_ratio(problem: Problem, owner: Array, level: Array) -> Array:
         return np.minimum(_margin(problem, rows, k, xi), _margin(problem, rows, k, lowest))
 
     every = np.arange(owner.size)
-    k = argmin(envelope, 1, MOST_K, np.full(owner.size, 64))
+    k = argmin(envelope, 1, MAX_K, np.full(owner.size, 64))
     margin = _at_level(problem, owner, k, level)
     to_beat = np.minimum(margin[least_of_each(owner, margin)], 1 - problem.r)[owner]
     live = np.flatnonzero(envelope(every, k) < to_beat)
     start, goal = k[live], to_beat[live]
     first = first_true(lambda i, x: envelope(live[i], x) < goal[i], 1, start, start)
-    end = first_true(lambda i, x: envelope(live[i], x) >= goal[i], start, MOST_K + 1, start)
+    end = first_true(lambda i, x: envelope(live[i], x) >= goal[i], start, MAX_K + 1, start)
     batches = np.cumsum(end - first) // _TRIALS_AT_ONCE
     for batch in np.split(np.arange(live.size), np.flatnonzero(np.diff(batches)) + 1):
         window, offset = spread((end - first)[batch])

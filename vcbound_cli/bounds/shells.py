@@ -50,7 +50,7 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         growth = getattr(problem.complexity, "growth", DEFAULT_GROWTH)
         for radius, h in sorted(shells, reverse=True):
             shell = VCDimension(np.full(len(problem), h), growth)
-            inner = problem.replace(complexity=shell, confidence=problem.nats)
+            inner = problem.replace(complexity=shell, log_inverse_epsilon=problem.nats)
             base.guard(inner, base.name)
             local = base.upper(inner)[0]
             better = (bound <= radius) & (local.bound < bound)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..complexity.base import ALL
-from ..inputs.quantities import MOST_K
+from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..numerics.search import argmin
@@ -53,7 +53,7 @@ def _guess_ratio(problem: Problem) -> Array:
     for _ in range(2):
         d = problem.d(k * problem.N)
         slope = (problem.d((2 * k + 1) * problem.N) - d) / LN2
-        k = np.clip(2 * d / np.maximum(slope, 1e-30), 1, MOST_K)
+        k = np.clip(2 * d / np.maximum(slope, 1e-30), 1, MAX_K)
     return k
 
 
@@ -90,7 +90,7 @@ def shadowed(
         elif equal_sizes:
             k = np.ones(len(problem))
         else:
-            k = argmin(cost_at, 1, MOST_K, _guess_ratio(problem))
+            k = argmin(cost_at, 1, MAX_K, _guess_ratio(problem))
         N, _, d, _, *x = arguments(tuning, ALL, k)
         parameters = shadow_of_ratio(problem, k) | ({free[0]: x[0]} if free else {})
         return Outcome(pad_up(problem.r + margin(N, problem.r, d, k, *x)), parameters)

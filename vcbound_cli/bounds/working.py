@@ -38,7 +38,7 @@ class Working:
         self.problem, self.used, self.bound = problem, used, bound
         self.N, self.r, self.nats = (float(x[0]) for x in (problem.N, problem.r, problem.nats))
         self.epsilon, self.price = (
-            math.exp(-problem.confidence[0]),
+            math.exp(-problem.log_inverse_epsilon[0]),
             float(np.max(problem.complexity.price)),
         )
         self.m, self.k = used.get("m", self.N), used.get("k", 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
-from ..evidence.rademacher import MOST_EXACT_ROWS
+from ..evidence.rademacher import MAX_EXACT_ROWS
 from ..inputs.ranges import parse_axis
 from ..report.entropies import EntropyReport
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
@@ -22,7 +22,7 @@ from .output import Output
 from .params import Params
 from .reading import read_rules
 
-MOST_RADII = 10_000
+MAX_RADII = 10_000
 
 
 @command(
@@ -42,7 +42,7 @@ MOST_RADII = 10_000
         CHOICE,
         "--draws",
         "COUNT",
-        f"Monte Carlo draws. Up to {MOST_EXACT_ROWS} rows, the average is exact.",
+        f"Monte Carlo draws. Up to {MAX_EXACT_ROWS} rows, the average is exact.",
         default=str(DEFAULT_DRAWS),
     ),
     Option(CHOICE, "--seed", "SEED", "Seed of the draws.", default="0"),
@@ -62,8 +62,8 @@ def entropy(params: Params) -> None:
       vcbound entropy --data examples/wdbc.csv --label diagnosis --class stumps
     """
     radii = parse_axis(RADIUS, params.text("radius") or "")
-    if radii.size > MOST_RADII:
-        raise FieldError("radius", params.text("radius"), f"takes at most {MOST_RADII:,} values")
+    if radii.size > MAX_RADII:
+        raise FieldError("radius", params.text("radius"), f"takes at most {MAX_RADII:,} values")
     draws, seed = (quantity.parse(params.text(quantity.name) or "") for quantity in (DRAWS, SEED))
     output, rules = Output(params), read_rules(params)
     draws = None if "no_rademacher" in params else draws

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..bounds.method import MOST_BATCH
+from ..bounds.method import MAX_BATCH
 from ..report.growths import GrowthReport
 from ..solve.growths import labellings
 from ..solve.sweep import pages
@@ -28,5 +28,5 @@ def growth(params: Params) -> None:
     grid, output = params.grid(lists=True), Output(params)
     params.need("N", "give the number of points")
     grid.check_size(1)
-    blocks = (labellings(page.batches[0].inputs) for page in pages(grid, MOST_BATCH))
+    blocks = (labellings(page.batches[0].inputs) for page in pages(grid, MAX_BATCH))
     output.send(GrowthReport("h" in grid.varying), blocks)

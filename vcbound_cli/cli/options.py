@@ -12,7 +12,7 @@ from ..bounds.catalogue import METHODS
 from ..complexity.named import CLASSES
 from ..inputs.case import FIELDS
 from ..inputs.field import ENTROPY_KINDS, Field
-from ..report.columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS
+from ..report.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS
 from ..report.writers import WRITERS
 from ..solve.question import FAMILIES, LISTS, SIDES
 
@@ -137,7 +137,7 @@ SHARED = {option.name: option for option in (
     Option(SHOWING, "--format", "FORMAT", f"{', '.join(WRITERS)}.  "
            "[default: table on a terminal, csv in a pipe]", choices=list(WRITERS)),
     Option(SHOWING, "--digits", "D", "Significant digits; bounds are rounded outward.  "
-           f"[default: {DEFAULT_DIGITS}; {LEAST_TABLE_DIGITS} or more in tables]"),
+           f"[default: {DEFAULT_DIGITS}; {MIN_TABLE_DIGITS} or more in tables]"),
     Option(SHOWING, "--columns", "A,B", "Only these columns, in this order."),
     Option(SHOWING, "--no-header", "", "Leave out the header."),
     Option(SHOWING, "-o --output", "FILE",

@@ -8,7 +8,7 @@ import sys
 from .. import __version__
 from ..errors import FieldError
 from ..inputs.quantities import count
-from ..numerics.rounding import MOST_DIGITS
+from ..numerics.rounding import MAX_DIGITS
 from ..report.base import Provenance, Style
 from ..report.writers import EXTENSIONS
 from .params import Params
@@ -32,7 +32,7 @@ def read_style(params: Params, path: str | None) -> Style:
             rule = f"has no known extension ({', '.join(EXTENSIONS)}); give {{format}}"
             raise FieldError("output", path, rule)
         name = EXTENSIONS[extension]
-    digits = params.number(count(1, MOST_DIGITS, "digits"))
+    digits = params.number(count(1, MAX_DIGITS, "digits"))
     if "explain" in params:
         params.refuse(["columns"], "conflicts with {explain}")
     if name == "value":

@@ -13,23 +13,23 @@ from typing import ClassVar
 import numpy as np
 
 from ..errors import FieldError, suggest
-from ..inputs.quantities import MOST_SAMPLES, count
+from ..inputs.quantities import MAX_SAMPLES, count
 from ..numerics.arrays import Array, Real
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2
 from .named import NamedClass, log_cells
 
-MOST_DEPTH, MOST_WEIGHTS, MOST_LAYERS = 40, 10**12, 1000
+MAX_DEPTH, MAX_WEIGHTS, MAX_LAYERS = 40, 10**12, 1000
 _SIZES = {
     name: count(low, high, name)
     for name, low, high in (
-        ("trees", 1, MOST_SAMPLES),
-        ("splits", 1, MOST_SAMPLES),
-        ("leaves", 2, MOST_SAMPLES),
-        ("depth", 1, MOST_DEPTH),
-        ("features", 1, MOST_SAMPLES),
-        ("nonzero", 0, MOST_SAMPLES),
-        ("dim", 0, MOST_SAMPLES),
+        ("trees", 1, MAX_SAMPLES),
+        ("splits", 1, MAX_SAMPLES),
+        ("leaves", 2, MAX_SAMPLES),
+        ("depth", 1, MAX_DEPTH),
+        ("features", 1, MAX_SAMPLES),
+        ("nonzero", 0, MAX_SAMPLES),
+        ("dim", 0, MAX_SAMPLES),
         ("classes", 2, 10**9),
     )
 }
@@ -147,14 +147,14 @@ class Relu(NamedClass, usage="relu:784-100-10"):
     """A fully connected network, by its widths. Of two outputs or more, the largest wins."""
 
     def __init__(self, text: str) -> None:
-        if not re.fullmatch(rf"[1-9][0-9]{{0,12}}(-[1-9][0-9]{{0,12}}){{1,{MOST_LAYERS}}}", text):
+        if not re.fullmatch(rf"[1-9][0-9]{{0,12}}(-[1-9][0-9]{{0,12}}){{1,{MAX_LAYERS}}}", text):
             raise _refusal(
                 f"needs the widths from input to output, as in {self.usage}, for up to "
-                f"{MOST_LAYERS} layers"
+                f"{MAX_LAYERS} layers"
             )
         self.widths = list(map(int, text.split("-")))
         self.weights = list(accumulate((a + 1) * b for a, b in pairwise(self.widths)))
-        if self.weights[-1] > MOST_WEIGHTS:
+        if self.weights[-1] > MAX_WEIGHTS:
             raise _refusal("has more than 1e12 weights")
         self.classes = max(self.widths[-1], 2)
 

@@ -13,7 +13,7 @@ from ..errors import FieldError, InputError, require
 from ..numerics.arrays import Array
 from .labels import Labels
 from .lines import ON_SAMPLES, make_rules
-from .predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
+from .predicted import Predicted, Spellings, UnknownLabelError, from_labels, from_scores
 from .rules import Predictions, RuleClass, check_size
 from .tally import Groups, grouped
 
@@ -80,7 +80,7 @@ def _predicted(
     models = np.vstack([_codes(name, part, known.__getitem__) for name, part in parts.items()])
     try:
         return from_labels(names, known.texts, codes, models.T, positive, note, merge)
-    except StrangerError as error:
+    except UnknownLabelError as error:
         name = "values" if error.row < codes.size else "test"
         raise FieldError(name, error.value, error.rule) from None
 

@@ -41,7 +41,7 @@ class Spellings(dict[str, int]):
         return code
 
 
-class StrangerError(FieldError):
+class UnknownLabelError(FieldError):
     """A prediction that is no label."""
 
     def __init__(self, value: str, rule: str, model: int, row: int) -> None:
@@ -103,7 +103,7 @@ def _check_strangers(
             row = int(np.isin(codes, scores or strangers).argmax())
             remedy = "for scores give {threshold}; otherwise " if numbers else ""
             rule = f"is not one of the true labels ({known}); {remedy}spell it as they are spelled"
-            raise StrangerError(shown[codes[row]], rule, model, row)
+            raise UnknownLabelError(shown[codes[row]], rule, model, row)
         if not binary:
             stranger = quote(shown[strangers[0]])
             note(f"{names[model]}: predicts {stranger}, which is no row's label, and so an error")

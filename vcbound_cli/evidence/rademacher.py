@@ -11,12 +11,12 @@ from ..numerics.arrays import Array
 from ..numerics.tails import binomial_log_mass
 from .rules import RuleClass
 
-MOST_EXACT_ROWS = 16
+MAX_EXACT_ROWS = 16
 
 
 def draws_needed(rules: RuleClass, draws: int) -> int:
     """A small sample takes every vector of signs."""
-    return 2**rules.labelled if rules.labelled <= MOST_EXACT_ROWS else draws
+    return 2**rules.labelled if rules.labelled <= MAX_EXACT_ROWS else draws
 
 
 def average(
@@ -27,7 +27,7 @@ def average(
     The limits rise, and each admits a pattern.
     """
     N, total = rules.labelled, draws_needed(rules, draws)
-    exact, random = N <= MOST_EXACT_ROWS, np.random.default_rng(seed)
+    exact, random = N <= MAX_EXACT_ROWS, np.random.default_rng(seed)
     step = max(1, min(2**22 // max(N, limits.size), rules.draws_at_once))
     first, second = np.zeros(limits.size), np.zeros(limits.size)
     for start in range(0, total, step):

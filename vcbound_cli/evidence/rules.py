@@ -18,13 +18,13 @@ from ..errors import InputError
 from ..numerics.arrays import Array
 from .predicted import Predicted
 
-MOST_CELLS = 10**8
-MOST_SAMPLE_ROWS = 10**7
+MAX_CELLS = 10**8
+MAX_SAMPLE_ROWS = 10**7
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MOST_SAMPLE_ROWS or rows * columns > MOST_CELLS:
-        limits = f"{MOST_SAMPLE_ROWS:,} rows and {MOST_CELLS:,} cells"
+    if rows > MAX_SAMPLE_ROWS or rows * columns > MAX_CELLS:
+        limits = f"{MAX_SAMPLE_ROWS:,} rows and {MAX_CELLS:,} cells"
         raise InputError(f"{name}: is too large; a sample has at most {limits}")
 
 

@@ -12,7 +12,7 @@ from ..numerics.arrays import Array
 from .labels import label_order
 from .predicted import Predicted
 
-MOST_STATEMENTS = 10**6
+MAX_STATEMENTS = 10**6
 # Each metric in words, and the examples that it is a rate among.
 METRICS = {
     "error": ("error rate", "examples"),
@@ -73,8 +73,8 @@ def tally(
     kinds = [(0, "", "error")] if "error" in metrics else []
     kinds += [(c, labels[c], m) for c in classes for m in dict.fromkeys(metrics) if m != "error"]
     shape = (len(predicted.names), len(groups.names), len(kinds))
-    if max(shape[0] * shape[1] * shape[2], shape[1] * len(labels)) > MOST_STATEMENTS:
-        raise FieldError("by", None, f"with {{metric}}, makes over {MOST_STATEMENTS:,} statements")
+    if max(shape[0] * shape[1] * shape[2], shape[1] * len(labels)) > MAX_STATEMENTS:
+        raise FieldError("by", None, f"with {{metric}}, makes over {MAX_STATEMENTS:,} statements")
     examples, errors = np.empty((2, *shape), np.int64)
     for i, guess in enumerate(predicted.models):
         counts = _counts(truth, guess, groups.codes, (shape[1], len(labels)))

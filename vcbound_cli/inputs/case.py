@@ -12,8 +12,8 @@ from ..numerics.arrays import Array
 from .field import ClassSize, Field, Function, KindAndNumber, Number, Switch
 from .quantities import (
     DEFAULT_EPSILON,
-    MOST_K,
-    MOST_SAMPLES,
+    MAX_K,
+    MAX_SAMPLES,
     count,
     in_nats,
     probability,
@@ -39,12 +39,12 @@ class Case(TypedDict, total=False):
         "N", "Number of examples: 1000, 1e6.",
         flags="-N -n --samples", label="training examples $N$", symbol="$N$",
         topic="evidence", unknown="The fewest examples N", seeks_least=True,
-    ).within(count(1, MOST_SAMPLES))]
+    ).within(count(1, MAX_SAMPLES))]
     h: Annotated[ArrayLike, Number(
         "H", "VC dimension of the class of rules.",
         flags="-h --vc-dim", aliases="vc_dimension vcdim", gives="complexity",
         label="VC dimension $h$", symbol="$h$", unknown="The largest VC dimension h",
-    ).within(count(0, MOST_SAMPLES))]
+    ).within(count(0, MAX_SAMPLES))]
     growth: Annotated[str, Field(
         "", "How h limits the labellings of n points: (en/h)^h, Sauer's exact sum, or n^h + 1."
         f"  [default: {DEFAULT_GROWTH}]", choices=VC_GROWTHS, topic="complexity",
@@ -69,7 +69,7 @@ class Case(TypedDict, total=False):
         "COUNT", "The training examples that the rule can be rebuilt from.",
         gives="complexity", column="given", release=2, label="compression size",
         unknown="The largest compression set",
-    ).within(count(0, MOST_SAMPLES))]
+    ).within(count(0, MAX_SAMPLES))]
     stable: Annotated[bool, Switch(
         "", "Training on any subsample that holds the kept and the misclassified examples gives "
         "the same rule, and the same such examples.", release=2, yields_to="complexity",
@@ -116,17 +116,17 @@ class Case(TypedDict, total=False):
     ).within(share())]
     errors: Annotated[ArrayLike, Number(
         "COUNT", "Observed errors, in place of -r.", gives="evidence", label="training errors",
-    ).within(count(0, MOST_SAMPLES))]
+    ).within(count(0, MAX_SAMPLES))]
     only_a: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which A errs and B does not.",
         gives="evidence", release=2, label="errors of A alone",
         unknown="The most errors of A alone",
-    ).within(count(0, MOST_SAMPLES))]
+    ).within(count(0, MAX_SAMPLES))]
     only_b: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which B errs and A does not.",
         release=2, yields_to="evidence", label="errors of B alone",
         unknown="The fewest errors of B alone", seeks_least=True,
-    ).within(count(0, MOST_SAMPLES))]
+    ).within(count(0, MAX_SAMPLES))]
     disagreement: Annotated[ArrayLike, Number(
         "RATE", "The share of all N + m points, training and test, on which A and B differ.",
         role="parameter", column="given", release=2, yields_to="evidence",
@@ -136,7 +136,7 @@ class Case(TypedDict, total=False):
         "COUNT", "The training loss is the mean over so many independent draws from the posterior.",
         role="parameter", column="given", release=2, yields_to="complexity",
         topic="evidence", unknown="The fewest draws", seeks_least=True,
-    ).within(count(1, MOST_SAMPLES))]
+    ).within(count(1, MAX_SAMPLES))]
     draws_epsilon: Annotated[ArrayLike, Number(
         "P", "The part of epsilon that pays for that estimate.  [default: a tenth]",
         role="parameter", column="given", release=2, yields_to="complexity", topic="claim",
@@ -145,12 +145,12 @@ class Case(TypedDict, total=False):
         "K", "The shadow (or test) sample has kN points. Left out, it is optimised.",
         flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
         label="shadow ratio $k$", symbol="$k$",
-    ).within(count(1, MOST_K))]
+    ).within(count(1, MAX_K))]
     m: Annotated[ArrayLike, Number(
         "M", "The same as a number of points.",
         flags="--shadow-size", aliases="m", role="parameter", gives="shadow", column="tuned",
         label="shadow size $m$", symbol="$m$",
-    ).within(count(1, MOST_K * MOST_SAMPLES))]
+    ).within(count(1, MAX_K * MAX_SAMPLES))]
     alpha: Annotated[ArrayLike, Number(
         "X", "Free constant of Theorems 4.2 to 4.5. Optimised when left out.",
         aliases="\N{GREEK SMALL LETTER ALPHA}", role="parameter", column="tuned",

@@ -13,9 +13,9 @@ import numpy as np
 from ..errors import FieldError, require
 from ..numerics.arrays import Array
 
-MOST_SAMPLES = 10**12
-MOST_K = 10**6
-MOST_ROWS = 10**8
+MAX_SAMPLES = 10**12
+MAX_K = 10**6
+MAX_ROWS = 10**8
 DEFAULT_EPSILON = 0.05
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"

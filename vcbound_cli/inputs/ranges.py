@@ -15,7 +15,7 @@ import numpy as np
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
-from .quantities import MOST_ROWS, Quantity, log_class_size
+from .quantities import MAX_ROWS, Quantity, log_class_size
 
 _LOG_STEP = re.compile(r"log([0-9]{1,30})")
 _TOO_LONG = "has more than 1e8 values, the limit of a sweep"
@@ -90,7 +90,7 @@ def _logarithmic(quantity: Quantity, text: str, start: float, stop: float, n: in
     if start <= 0 or n < 2:
         rule = "a log range needs a start above 0 and at least 2 values"
         raise FieldError(quantity.name, text, rule)
-    if n > MOST_ROWS:
+    if n > MAX_ROWS:
         raise FieldError(quantity.name, text, _TOO_LONG)
     if start == stop:
         return [_Run(1, np.array([start], quantity.dtype).__getitem__)]
@@ -132,7 +132,7 @@ def parse_axis(quantity: Quantity, text: str) -> Axis:
         else:
             runs.append(_linear(quantity, item, parts))
     axis = Axis(runs, log=log)
-    if axis.size > MOST_ROWS:
+    if axis.size > MAX_ROWS:
         raise FieldError(quantity.name, text, _TOO_LONG)
     return axis
 

@@ -14,7 +14,7 @@ from ..errors import FieldError, InputError
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from .case import FIELDS, Inputs
-from .quantities import MOST_ROWS
+from .quantities import MAX_ROWS
 from .ranges import Axis
 
 
@@ -113,7 +113,7 @@ class Indexed(Source):
 class Arrays(Indexed):
     """A program's values, broadcast together."""
 
-    first_page = MOST_ROWS
+    first_page = MAX_ROWS
 
     def __init__(self, values: Mapping[str, object]) -> None:
         arrays = {name: FIELDS[name].array(value) for name, value in values.items()}
@@ -143,11 +143,11 @@ class Grid(Indexed):
         self.varying = [name for name, axis in self.axes.items() if axis.size > 1]
 
     def check_size(self, rows_per_case: int) -> None:
-        if self.size * rows_per_case > MOST_ROWS:
+        if self.size * rows_per_case > MAX_ROWS:
             sizes = " x ".join(f"{self.axes[name].size} {name}" for name in self.varying)
             raise InputError(
                 f"{sizes} x {rows_per_case} methods makes {self.size * rows_per_case:,} rows: "
-                f"a sweep has at most {MOST_ROWS:,}"
+                f"a sweep has at most {MAX_ROWS:,}"
             )
 
     def at(self, index: Array) -> dict[str, Array]:

@@ -14,7 +14,7 @@ from .tail_bounds import log_mass_bounds, log_tail_bounds
 from .tails import rough_series
 
 # The stand-in is good only well out in the tail.
-_LEAST_NATS = 5
+_MIN_NATS = 5
 _NEWTON_STEPS, _DEPTH = 3, 12
 _NUMBERS_IN_CACHE = 1 << 14
 
@@ -73,7 +73,7 @@ def count_bracket(
 ) -> tuple[Array, Array]:
     """Whole numbers between which `largest_count` lies, with the same `rough`."""
     least, most = np.zeros(j.size), m.copy()
-    rows = np.flatnonzero((log_level < -_LEAST_NATS) & (j < n))
+    rows = np.flatnonzero((log_level < -_MIN_NATS) & (j < n))
     block = _NUMBERS_IN_CACHE // (3 if rough else _DEPTH)
     for start in range(0, rows.size, block):
         at = rows[start : start + block]

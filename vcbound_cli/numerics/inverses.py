@@ -12,7 +12,7 @@ from .arrays import Array, Real, vectors
 from .count_brackets import count_bracket
 from .tails import binomial_tail, hypergeometric_tail
 
-_MOST_STEPS = 200
+_MAX_STEPS = 200
 _LARGEST_LOGIT = 690.0
 _WORTH_BRACKETING = 48  # Fewer counts than this are found sooner from a good guess.
 
@@ -32,7 +32,7 @@ def _kl_root(r: Array, budget: Array) -> Array:
     near = np.where(share < 0.99, -np.log1p(-np.minimum(share, 0.99)), np.inf)
     u = np.minimum(near, (budget - r * np.log(floor)) / rest)
     moving = np.ones(r.size, bool)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         gap = -rest * np.expm1(-u)
         step = (rest * u - r * np.log1p(gap / floor) - budget) * (r + gap) / gap
         u = np.where(moving, np.maximum(u - step, u / 16), u)
@@ -60,7 +60,7 @@ def largest_probability(j: Real, n: Real, log_level: Real) -> tuple[Array, Array
     r = j[rows] / n[rows]
     u = _kl_root(r, -log_level[rows] / n[rows])  # Chernoff's bound is the starting point.
     logit[rows] = np.minimum(np.log(r / (1 - r) - np.expm1(-u)) + u, _LARGEST_LOGIT)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         x = logit[rows]
         p, q = 1 / (1 + np.exp(-x)), 1 / (1 + np.exp(x))
         log_cdf, log_mass = binomial_tail(j[rows], n[rows], p, q)

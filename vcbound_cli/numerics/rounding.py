@@ -16,7 +16,7 @@ from .arrays import Array, Real
 
 # Above the relative rounding error of every formula here, and far below the promised 1e-11.
 SLACK = 5e-13
-MOST_DIGITS = 15
+MAX_DIGITS = 15
 _EXACT_POWERS = np.array([float(10**i) for i in range(23)])
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from .arrays import Array, Real, vectors
 
 RowFunction = Callable[[Array, Array], Array]
-_MOST_STEPS = 500
+_MAX_STEPS = 500
 
 
 def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
@@ -53,7 +53,7 @@ def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
 def descend(step: Callable[[Array], Array], start: Array) -> Array:
     """Repeat x <- min(x, step(x)) until it stops falling. Each iterate is a valid bound."""
     x = start
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         x, previous = np.minimum(x, step(x)), x
         if np.all(x >= previous * (1 - 1e-14)):
             break

@@ -17,7 +17,7 @@ from .reader import Block, Reading, Table, open_table
 from .records import listed
 from .score_columns import Score, error_rates, finest_digit, is_cross_validation, score_columns
 
-MOST_CANDIDATES = 10**7
+MAX_CANDIDATES = 10**7
 _NAMES = {name: field.columns for name, field in FIELDS.items()} | {"capacity": ["capacity"]}
 _NAME_COLUMNS = ("name", "model", "candidate", "rule", "run", "id")
 _TOOLS_NAMES = ("params", "run_name", "tags.mlflow.runname", "run_id", "number", "epoch")
@@ -165,8 +165,8 @@ def read_candidates(spec: CandidateSpec, reading: Reading) -> Candidates:
             parts.append(part)
             if spec.score:
                 digit = min(digit, finest_digit(block, loader.scores[0], spec.score))
-            if len(names) > MOST_CANDIDATES:
-                raise InputError(f"{table.name}: has more than {MOST_CANDIDATES:,} candidates")
+            if len(names) > MAX_CANDIDATES:
+                raise InputError(f"{table.name}: has more than {MAX_CANDIDATES:,} candidates")
     rates, h = map(np.concatenate, zip(*parts, strict=True))
     if (unscored := np.isnan(rates).any(axis=1)).any():
         if unscored.all():

@@ -19,7 +19,7 @@ _NAMES |= {"capacity": ["capacity"], "method": ["method"]}
 _LATER = {name for name, field in FIELDS.items() if field.release > 1}
 WANTED = [name for field in sorted(_NAMES, key=_LATER.__contains__) for name in _NAMES[field]]
 _HINTS = [name for field in _NAMES.keys() - _LATER for name in _NAMES[field] if len(name) > 4]
-_MOST_FILLS = 10**4
+_MAX_FILLS = 10**4
 _RESULTS = {"target", "bound", "lower", "vapnik", "gain", "status", "choice", "details", "goal"}
 _RESULTS |= {"selected", "epsilon_share", "r1_bound"}
 _OF_A_PAIR = {"difference", "verdict"}
@@ -127,8 +127,8 @@ class CaseFile(Source):
         name, fills = self.table.name, self.fills
         own = self.columns.keys() & self.fields
         own |= {"class_size", "growth"} if "capacity" in self.columns else set()
-        if fills.size > _MOST_FILLS:
-            raise FieldError("input", None, f"takes at most {_MOST_FILLS:,} option values a row")
+        if fills.size > _MAX_FILLS:
+            raise FieldError("input", None, f"takes at most {_MAX_FILLS:,} option values a row")
         for field, axis in fills.axes.items():
             if own.intersection(rivals(field, own)):
                 if axis.size > 1:

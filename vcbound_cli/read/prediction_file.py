@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from ..evidence.labels import is_out_of_place
-from ..evidence.predicted import Predicted, Spellings, StrangerError, from_labels, from_scores
+from ..evidence.predicted import Predicted, Spellings, UnknownLabelError, from_labels, from_scores
 from ..evidence.tally import Groups, grouped
 from ..numerics.arrays import Array
 from .reader import Block, Reading, Table
@@ -24,7 +24,7 @@ from .sample_columns import (
     open_test,
 )
 
-_MOST_SPELLINGS = 10**6
+_MAX_SPELLINGS = 10**6
 
 
 class _Loader:
@@ -41,8 +41,8 @@ class _Loader:
 
     def _codes(self, table: Table, block: Block, column: int) -> Array:
         cells = block.columns[column]
-        if len(self.spellings) > _MOST_SPELLINGS:
-            rule = f"has over {_MOST_SPELLINGS:,} different labels; for scores, give {{threshold}}"
+        if len(self.spellings) > _MAX_SPELLINGS:
+            rule = f"has over {_MAX_SPELLINGS:,} different labels; for scores, give {{threshold}}"
             raise table.fault(block.lines[0], None, None, rule)
         return np.fromiter(map(getitem, repeat(self.spellings), cells), np.int32, len(cells))
 
@@ -96,7 +96,7 @@ def read_predictions(
         return from_labels(
             sample.names, texts, truth, models, spec.positive, reading.note, merge
         ), groups
-    except StrangerError as error:
+    except UnknownLabelError as error:
         place = sample if error.row < sample.rows else test
         line, column = int(lines[error.row]), place.columns[error.model]
         rule = f"{error.rule}, or {LEAVE_OUT}"

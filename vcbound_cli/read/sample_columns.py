@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from ..evidence.labels import label_key
-from ..evidence.rules import MOST_SAMPLE_ROWS, check_size
+from ..evidence.rules import MAX_SAMPLE_ROWS, check_size
 from ..numerics.arrays import Array
 from .reader import Block, Reading, Table, open_table
 
@@ -82,7 +82,7 @@ class SampleTable:
 
     def blocks(self, earlier_rows: int = 0, cells: int = _CELLS_AT_ONCE) -> Iterator[Block]:
         table, width = self.table, len(self.columns)
-        if table.source.size > 2 * MOST_SAMPLE_ROWS:
+        if table.source.size > 2 * MAX_SAMPLE_ROWS:
             check_size(table.name, earlier_rows + (table.source.count_lines() or 0) - 50, width)
         for block in table.blocks(repeat(max(16, cells // len(table.header)))):
             if not self.spec.features:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
-from .columns import LEAST_TABLE_DIGITS, Column, R
+from .columns import MIN_TABLE_DIGITS, Column, R
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,7 +97,7 @@ class Report(ABC, Generic[R]):
 
     def digits(self, page: R) -> int:
         """How many significant digits people need."""
-        return LEAST_TABLE_DIGITS
+        return MIN_TABLE_DIGITS
 
     @abstractmethod
     def table(self, page: R, style: Style) -> str:

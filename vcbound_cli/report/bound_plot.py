@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_POINTS = 200_000
-MOST_PANELS = 16
+MAX_POINTS = 200_000
+MAX_PANELS = 16
 _REFERENCE = {"color": "black", "linestyle": "-", "marker": ""}
 
 
@@ -30,14 +30,14 @@ def check_layout(values: int, panels: int) -> None:
     """`values` is the number of values of the input that runs along the x axis."""
     if values < 2:
         raise FieldError("plot", None, "needs something to vary: give an option a list or a range")
-    if panels > MOST_PANELS:
-        rule = f"draws one input along the x axis, and at most {MOST_PANELS} panels for the others"
+    if panels > MAX_PANELS:
+        rule = f"draws one input along the x axis, and at most {MAX_PANELS} panels for the others"
         raise FieldError("plot", None, rule)
 
 
 def check_points(points: int) -> None:
-    if points > MOST_POINTS:
-        raise FieldError("plot", None, f"draws at most {MOST_POINTS:,} points")
+    if points > MAX_POINTS:
+        raise FieldError("plot", None, f"draws at most {MAX_POINTS:,} points")
 
 
 def _caption(inputs: Inputs, names: Sequence[str], row: int) -> str:

@@ -15,7 +15,7 @@ from ..solve.question import Question
 from ..solve.ranking import best_rows
 from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, concatenate
 from .base import Caveat, Report, Style, gathered
-from .columns import DEFAULT_DIGITS, LEAST_TABLE_DIGITS, Column
+from .columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column
 from .rows import (
     CASE,
     COLUMNS,
@@ -69,7 +69,7 @@ class BoundReport(Report[Results]):
         order = np.lexsort((bound, case))
         bound, case, r = bound[order], case[order], r[order]
         differ = (np.diff(bound) > 0) & (np.diff(case) == 0)
-        for digits in range(LEAST_TABLE_DIGITS, DEFAULT_DIGITS):
+        for digits in range(MIN_TABLE_DIGITS, DEFAULT_DIGITS):
             shown = round_up(bound, digits)
             blurred = (bound > r) & (shown - bound > (bound - r) / 10)
             if not (blurred.any() or (np.diff(shown) == 0)[differ].any()):

@@ -15,7 +15,7 @@ from .bounds import BoundReport
 from .escaping import markdown, one_line
 from .typeset import markdown_table
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 _SAMPLING = {
     "iid": "The examples were drawn independently, from one distribution.",
     "independent": "The examples were drawn independently; each may have its own distribution, and "
@@ -29,8 +29,8 @@ def _gathered(blocks: Iterable[Results]) -> list[Results]:
     parts: list[Results] = []
     for block in blocks:
         parts.append(block)
-        if sum(map(len, parts)) > MOST_ROWS:
-            raise FieldError("format", "report", f"takes at most {MOST_ROWS:,} rows; use markdown")
+        if sum(map(len, parts)) > MAX_ROWS:
+            raise FieldError("format", "report", f"takes at most {MAX_ROWS:,} rows; use markdown")
     return parts
 
 

@@ -13,7 +13,7 @@ from ..numerics.columns import is_blank
 from ..numerics.rounding import round_down, round_up
 
 DEFAULT_DIGITS = 10
-LEAST_TABLE_DIGITS = 4
+MIN_TABLE_DIGITS = 4
 
 R = TypeVar("R")
 # `exact` numbers are written in full, `up` and `down` ones rounded that way, and `near` ones to

@@ -17,7 +17,7 @@ from ..numerics.rounding import pad_up, whole_parts
 
 RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
 DEFAULT_DRAWS = 1000
-MOST_WORK = 10**11
+MAX_WORK = 10**11
 
 
 class Entropy(NamedTuple):
@@ -41,10 +41,10 @@ def entropies(
 ) -> tuple[Entropy, int]:
     """A row for each radius, and the number of all patterns. No draws: no averages."""
     N = rules.labelled
-    if draws and (work := rademacher.draws_needed(rules, draws) * rules.work) > MOST_WORK:
+    if draws and (work := rademacher.draws_needed(rules, draws) * rules.work) > MAX_WORK:
         raise InputError(
             f"the Rademacher averages would take {work:.1e} steps, and the limit is "
-            f"{MOST_WORK:.0e}: use fewer --draws, or --no-rademacher"
+            f"{MAX_WORK:.0e}: use fewer --draws, or --no-rademacher"
         )
     within = np.cumsum(rules.histogram())
     most_errors = whole_parts(radii, np.full(radii.size, float(N)))[0].astype(np.int64)

@@ -17,7 +17,7 @@ from ..numerics.tails import LN2
 from ..problem import make_problem
 
 _EXACT_BELOW = 1e12  # Up to here a logarithm still tells whole numbers apart.
-_MOST_POINTS = 4e15
+_MAX_POINTS = 4e15
 
 
 class Labellings(NamedTuple):
@@ -44,8 +44,8 @@ def _vc_dimension(growth: Growth, size: int) -> Array:
     def falls_short(rows: Array, n: Array) -> Array:
         return growth.log_count(n, rows) < n * LN2 * (1 - 4e-15)
 
-    n = first_true(falls_short, 1, _MOST_POINTS, np.ones(size))
-    return np.where(n < _MOST_POINTS, n - 1, -1).astype(np.int64)
+    n = first_true(falls_short, 1, _MAX_POINTS, np.ones(size))
+    return np.where(n < _MAX_POINTS, n - 1, -1).astype(np.int64)
 
 
 def labellings(inputs: Inputs) -> Labellings:

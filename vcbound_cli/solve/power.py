@@ -12,7 +12,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..bounds.occam import MOST_EXACT_SAMPLES, union_nats
+from ..bounds.occam import MAX_EXACT_SAMPLES, union_nats
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
@@ -26,7 +26,7 @@ from .plan import Plan
 from .results import Results
 
 DEFAULT_POWER = 0.9
-_BEYOND = MOST_EXACT_SAMPLES + 1
+_BEYOND = MAX_EXACT_SAMPLES + 1
 
 
 class _Test:
@@ -119,7 +119,7 @@ class PowerPlan(Plan):
         wanted = inputs.get("power", np.full(goal.size, DEFAULT_POWER))
         tests = map(_Test, *(x.tolist() for x in (goal, inputs["true_risk"], wanted, nats)))
         N, j, power = np.array([test.solve() for test in tests]).T
-        reason = f"no test of up to {MOST_EXACT_SAMPLES:,} examples has that power"
+        reason = f"no test of up to {MAX_EXACT_SAMPLES:,} examples has that power"
         misses, found = dict.fromkeys(np.flatnonzero(N == _BEYOND).tolist(), reason), N < _BEYOND
         if not found.any():
             return None, misses

@@ -10,7 +10,7 @@ from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.method import (
     GIBBS_RISK,
     GIBBS_TEST_ERROR,
-    MOST_BATCH,
+    MAX_BATCH,
     RISK,
     RISK_DIFFERENCE,
     TEST_DIFFERENCE,
@@ -66,7 +66,7 @@ class Question(NamedTuple):
 
     @property
     def batch(self) -> int:
-        return min(MOST_BATCH // len(self.methods), *(method.batch for method in self.methods))
+        return min(MAX_BATCH // len(self.methods), *(method.batch for method in self.methods))
 
     def check_parameters(self, given: Collection[str]) -> None:
         """Refuse a fixed parameter that none of the methods has."""

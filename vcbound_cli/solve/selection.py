@@ -11,7 +11,7 @@ from ..inputs.sources import Page
 from .results import Results, concatenate
 from .sweep import Work, work_through
 
-MOST_MODELS = 10**6
+MAX_MODELS = 10**6
 
 
 def select(pages: Iterable[Page], work: Work) -> Results | None:
@@ -19,8 +19,8 @@ def select(pages: Iterable[Page], work: Work) -> Results | None:
     held, models = [], 0
     for page in pages:
         held.append(page)
-        if (models := models + page.size) > MOST_MODELS:
-            raise FieldError("select", None, f"compares at most {MOST_MODELS:,} models")
+        if (models := models + page.size) > MAX_MODELS:
+            raise FieldError("select", None, f"compares at most {MAX_MODELS:,} models")
     parts = list(work_through(held, lambda b: work(b._replace(parts=np.maximum(b.parts, models)))))
     if not parts:
         return None

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from ..errors import FieldError, InputError
-from ..inputs.quantities import MOST_ROWS
+from ..inputs.quantities import MAX_ROWS
 from ..inputs.sources import Batch, Page, Source
 from ..numerics.columns import take
 from .results import POST_HOC, Results, merge_by_case
@@ -51,6 +51,6 @@ def answer_page(page: Page, work: Work) -> Results | None:
 def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:
     written = 0
     for rows in filter(None, (answer_page(page, work) for page in some_pages)):
-        if (written := written + len(rows)) > MOST_ROWS:
-            raise InputError(f"a sweep has at most {MOST_ROWS:,} rows")
+        if (written := written + len(rows)) > MAX_ROWS:
+            raise InputError(f"a sweep has at most {MAX_ROWS:,} rows")
         yield rows

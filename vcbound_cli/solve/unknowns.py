@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from ..bounds.hypergeometric import MOST_LEBOEUF_RATIO
+from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
 from ..bounds.method import RISK
 from ..complexity.base import spelled
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
-from ..inputs.quantities import MOST_K
+from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
@@ -29,7 +29,7 @@ class _Examples(Inverter):
 
     def ends(self) -> tuple[Array, Array]:
         least = np.maximum(self.method.least_samples, self.inputs.get("errors", self.ones))
-        least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MOST_K))
+        least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MAX_K))
         least = np.maximum(least, self.method.span(self.inputs, "N")[0])
         return np.maximum(least, self.method.most_samples), least
 
@@ -112,7 +112,7 @@ class _Decimal(Inverter):
         """
         m = self.method.upper(self.problem(rows, good))[0].parameters["m"][:, None]
         N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
-        unit, most = (1, MOST_LEBOEUF_RATIO * N) if for_risk else (N, MOST_K * N)
+        unit, most = (1, MAX_LEBOEUF_RATIO * N) if for_risk else (N, MAX_K * N)
         sizes = m + np.arange(-64, 65) * unit
         owner, place = np.nonzero((sizes >= unit) & (sizes <= most))
         inputs = take(self.inputs, rows[owner]) | {"m": sizes[owner, place]}
