@@ -14,7 +14,7 @@ run: $(VENV)/has-plot
 	$(BIN)/vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
 	$(BIN)/vcbound sweep -N 1e3:1e6:log20 -h 5,10 -e 0.01 -r 0:0.3:0.05 -o bounds.csv
 
-test: $(VENV)/has-test $(VENV)/has-examples
+test: $(VENV)/has-test $(VENV)/has-examples $(VENV)/has-formats $(VENV)/has-models
 	$(BIN)/pytest -q -n auto
 
 lint: $(VENV)/has-lint
