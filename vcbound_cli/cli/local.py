@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..api.contests import best_candidate, best_rule
 from ..inputs.case import DEFAULT_GROWTH, FIELDS, QUANTITIES
-from ..inputs.quantities import DEFAULT_EPSILON
+from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
 from ..read.candidate_file import CandidateSpec, read_candidates
 from ..read.score_columns import Score
 from ..report.bounds import ADAPTIVE, ContestReport
@@ -25,7 +25,7 @@ from .params import Params
 from .reading import make_reading, read_rules
 
 _FOR_NUMBERS = [name for name in FIELDS if name not in ("N", "epsilon", "growth", "rule_class")]
-_FOR_SCORES = ("accuracy", "error_rate", "percent", "name")
+_FOR_SCORES = ("accuracy", "error_rate", "percent", "name", "fold_size")
 _NO_SHELL = (
     "h alone cannot localise, so this is the global bound. To go on, state what you know with "
     "--shell RHO:H, or give a file with --candidates, --predictions or --data."
@@ -60,6 +60,7 @@ def _from_file(params: Params) -> Results:
         params.text("name"),
         ignore,
         "skip_incomplete" in params,
+        params.number(count(1, MAX_SAMPLES, "fold_size")),  # type: ignore[arg-type]
     )
     return best_candidate(
         params.request(), read_candidates(spec, make_reading(params)), epsilon, growth
@@ -83,6 +84,13 @@ def _from_file(params: Params) -> Results:
     ),
     Option(FILES, "--error-rate", "COLUMN", "Or the error rates in this one."),
     Option(FILES, "--percent", "", "Those scores run from 0 to 100."),
+    Option(
+        FILES,
+        "--fold-size",
+        "COUNT",
+        "The examples that scored each split, where the splits do not partition the N examples, "
+        "as with ShuffleSplit or repeated folds.",
+    ),
     Option(FILES, "--name", "COLUMN", "The column that names the candidates."),
     PREDICTIONS,
     "data",

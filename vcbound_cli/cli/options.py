@@ -125,6 +125,8 @@ SHARED = {option.name: option for option in (
     Option(FILES, "--threshold", "T", "The predictions are scores: the positive label is "
            "predicted from T upward. Choose T without looking at these examples."),
 
+    Option(PARSING, "--exact-labels", "", "Labels are the same only if they are spelled the same: "
+           "1 is not 1.0, and cat is not Cat."),
     Option(PARSING, "--ignore", "A,B", "Leave out these columns.", repeats=True),
     Option(PARSING, "--skip-incomplete", "", "Leave out rows with a missing cell."),
     Option(PARSING, "--decimal", "", "The file's decimal mark, where its numbers do not show it.",
@@ -156,7 +158,7 @@ CASE = "N r1 errors h growth class_size rule_class epsilon delta"
 # What sweep and plan take: every input of a case.
 ANY_CASE = " ".join([*(n for n, f in FIELDS.items() if f.is_text and f.role != "goal"), "delta"])
 PRIOR = "bits nats prior_mass"
-PREDICTIONS = "predictions label features positive threshold ignore skip_incomplete"
+PREDICTIONS = "predictions label features positive threshold exact_labels ignore skip_incomplete"
 READING = "decimal encoding no_header_row"
 PLOT = "plot x_scale y_scale"
 OUTPUT = "format digits columns no_header output title booktabs"

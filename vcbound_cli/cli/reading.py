@@ -19,7 +19,7 @@ THRESHOLD = Quantity("threshold", "rate", -1e300, 1e300, "must be a number, such
 def make_reading(params: Params) -> Reading:
     has_header = "no_header_row" not in params
     digests = params.digests if params.text("format") == "report" else None
-    return Reading(params.text("decimal"), note, params.text("encoding"), has_header, digests)
+    return Reading(params.text("decimal"), note, params.text("encoding"), has_header, digests, note)
 
 
 def sample_spec(params: Params, path: str) -> SampleSpec:
@@ -31,6 +31,7 @@ def sample_spec(params: Params, path: str) -> SampleSpec:
         params.names("ignore"),
         params.text("positive"),
         "skip_incomplete" in params,
+        exact_labels="exact_labels" in params,
     )
 
 

@@ -51,6 +51,7 @@ class CandidateSpec(NamedTuple):
     name: str | None = None
     ignore: Sequence[str] = ()
     skip_incomplete: bool = False
+    fold_size: int | None = None  # None: the folds partition the N examples.
 
 
 class _Loader:

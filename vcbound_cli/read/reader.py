@@ -30,6 +30,8 @@ class Reading(NamedTuple):
     encoding: str | None = None
     has_header: bool = True
     digests: dict[str, Digest] | None = None  # Takes the SHA-256 of each file that is read.
+    # Takes a remark that limits what the bound means, such as that rows were left out.
+    condition: Callable[[str], None] = lambda message: None
 
 
 class Block(NamedTuple):
@@ -45,6 +47,7 @@ class Table:
         self, source: Source, wanted: Sequence[str], reading: Reading, *, numbered: bool = False
     ) -> None:
         self.source, self.name, self.note = source, source.name, reading.note
+        self.condition = reading.condition
         self._faults: list[CellError] = []
         self._delimiter = ","
         self._csv: CsvRows | None = None

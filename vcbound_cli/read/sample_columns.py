@@ -32,6 +32,7 @@ class SampleSpec(NamedTuple):
     positive: str | None = None
     skip_incomplete: bool = False
     by: Sequence[str] = ()  # Columns that put the rows in groups.
+    exact_labels: bool = False  # Labels are the same only if they are spelled the same.
 
 
 class Part(NamedTuple):
