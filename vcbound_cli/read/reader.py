@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, islice, repeat
+from typing import BinaryIO, NamedTuple
 
 from ..errors import FieldError, InputError, quote, suggest
 from .arff_records import arff_records, arff_start
+from .block import Block
 from .json_records import is_json, json_records
 from .layout import NoHeaderError, find_header, plain_layout, refuse_libsvm
 from .numerals import Numerals
@@ -32,12 +33,9 @@ class Reading(NamedTuple):
     digests: dict[str, Digest] | None = None  # Takes the SHA-256 of each file that is read.
     # Takes a remark that limits what the bound means, such as that rows were left out.
     condition: Callable[[str], None] = lambda message: None
-
-
-class Block(NamedTuple):
-    lines: list[int]
-    columns: list[tuple[str, ...]]
-    faults: list[CellError]  # Rows that could not be split into the header's columns.
+    rows: str | None = None  # Where the rows lie: a path in a JSON document, or a workbook's sheet.
+    id_values: bool = False  # A JSON object from ids to values has the columns `id` and `value`.
+    opener: Callable[[str], BinaryIO] | None = None  # If set, every file is opened through it.
 
 
 class Table:
@@ -48,6 +46,7 @@ class Table:
     ) -> None:
         self.source, self.name, self.note = source, source.name, reading.note
         self.condition = reading.condition
+        self.notes_summaries = True  # A caller that deals with summary rows switches this off.
         self._faults: list[CellError] = []
         self._delimiter = ","
         self._csv: CsvRows | None = None
@@ -174,8 +173,13 @@ class Table:
             yield Block([line for line, _ in records], columns, faults)
         if empty:
             raise InputError(f"{self.name}: has a header but no rows")
-        if any(column_key(cell).rstrip(":") in _SUMMARIES for cell in last[1][:2]):
+        is_summary = any(column_key(cell).rstrip(":") in _SUMMARIES for cell in last[1][:2])
+        if is_summary and self.notes_summaries:
             self.note(f"{self.name}, row {last[0]}: looks like a summary, but counts as a row")
+
+    def quick_blocks(self) -> Iterator[Block]:
+        """The rows below the header, in blocks of the size that reads this format fastest."""
+        return self.blocks(repeat(max(16, (1 << 15) // len(self.header))))
 
 
 @contextmanager
@@ -186,7 +190,7 @@ def open_table(
 
     `advice` ends the message if no row names any of them.
     """
-    with open_source(path, reading.encoding, reading.digests) as source:
+    with open_source(path, reading.encoding, reading.digests, reading.opener) as source:
         try:
             table = Table(source, wanted, reading, numbered=numbered)
         except NoHeaderError as error:

@@ -8,10 +8,10 @@ import math
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any, Protocol
+from typing import Any, BinaryIO, Protocol
 
 from ..errors import FieldError, InputError
 
@@ -137,7 +137,10 @@ class Source:
 
 @contextmanager
 def open_source(
-    path: str, encoding: str | None, digests: dict[str, Digest] | None
+    path: str,
+    encoding: str | None,
+    digests: dict[str, Digest] | None,
+    opener: Callable[[str], BinaryIO] | None = None,
 ) -> Iterator[Source]:
     """`-` is standard input."""
     name = "standard input" if path == "-" else path
@@ -149,7 +152,10 @@ def open_source(
         digests[name] = sha256()
     with ExitStack() as stack:
         try:
-            raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            if opener:
+                raw = stack.enter_context(opener(path))
+            else:
+                raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
             source = Source(name, raw, encoding, None if digests is None else digests[name])
         except _READ_ERRORS as error:
             raise _unreadable(name, error) from None
