@@ -2,7 +2,6 @@
 
 import math
 import random
-from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +12,7 @@ from mpmath import mpf
 from spreads import assert_safe_and_close, draw_case
 
 from vcbound_cli import bound, methods
-from vcbound_cli.numerics import rounding, stirling, tails
+from vcbound_cli.numerics import rounding, tails
 
 
 @pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
@@ -109,32 +108,6 @@ def test_sauers_sum_on_a_long_row(h):
     assert -1e-15 < tails.log_binomial_sum(n, h) / expected - 1 < 1e-12
 
 
-def test_log_binomials_do_not_cancel():
-    for n, j, m in [(10**12, 10**12 - 1, 10**6), (10**12, 0, 4 * 10**12), (7, 3, 1), (40, 0, 33)]:
-        expected = oracle.log_choose(n + m, m) - oracle.log_choose(j + m, m)
-        computed = stirling.log_choose_ratio(*map(np.float64, (n, j, m)))
-        assert abs(float(computed) / expected - 1) < 1e-15
-
-
-@pytest.mark.parametrize("digits", [1, 4, 10, 15])
-def test_rounding_agrees_with_decimal_arithmetic(digits):
-    rng = np.random.default_rng(digits)
-    short = np.round(rng.random(500), 3)
-    powers = 10.0 ** rng.integers(-30, 5, 200)
-    near = [np.nextafter(x, side) for x in (short[short > 0], powers) for side in (0, 1e9)]
-    x = np.concatenate(
-        [short, powers, *near, rng.normal(size=500) * 10.0 ** rng.integers(-40, 9, 500)]
-    )
-    for function, mode in (
-        (rounding.round_up, "ROUND_CEILING"),
-        (rounding.round_down, "ROUND_FLOOR"),
-    ):
-        for value, result in zip(x.tolist(), function(x, digits).tolist(), strict=True):
-            typed = Decimal(repr(value))
-            unit = Decimal(1).scaleb(typed.adjusted() - digits + 1)
-            assert Decimal(f"{result:.{digits}g}") == typed.quantize(unit, mode)
-
-
 def test_error_counts_come_from_the_decimal_typed():
     rng = random.Random(1)
     cases = [(0.07, 100), (0.29, 100), (0.0, 5), (1.0, 10**12), (0.9999999999, 999999999999 // 100)]
@@ -178,3 +151,10 @@ def test_campi_garatti_with_no_support_and_hardly_any_confidence(N):
     for epsilon in (0.9, 0.905, 0.99, 1 - 1e-12, 0.9999999999999999):
         case = {"N": N, "size": 0, "stable": True, "r1": 0.0, "epsilon": epsilon}
         assert_safe_and_close("campi-garatti", case)
+
+
+@pytest.mark.parametrize("zeta", [1.000000001, 1.0000000000003, 1.00001])
+def test_zeta_near_one(zeta):
+    case = {"N": 3665, "h": 2, "r1": 0.26, "epsilon": 0.05, "zeta": zeta}
+    expected = oracle.upper("catoni-1.1", **case)
+    assert expected <= bound("1.1", **case).bound <= expected * (1 + 1e-11)

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from conftest import NUMERIC, parse_csv, vcbound
+from pytest import approx
+from scipy.stats import beta
 
 from vcbound_cli import UnreachableError, bound, methods, plan
 
@@ -233,3 +235,31 @@ def test_lists_and_best():
     assert {row["method"] for row in rows} == {"ghost-moment"}
     sizes = plan("N", "ghost-moment", target=[0.25, 0.3], h=[[5], [10]], epsilon=0.01, r1=0.2).N
     assert [int(row["N"]) for row in rows] == sizes.ravel().tolist()
+
+
+def test_a_gap_needs_no_rate_where_it_does_not_depend_on_one():
+    assert vcbound(
+        "plan --gap 0.05 --class-size 1,100,1e4 -e 0.03 --method hoeffding --format value"
+    ).out.split() == ["840", "1761", "2683"]
+    rows = vcbound("plan --gap 0.05 -h 10 --growth power --family textbook").by_method
+    assert (rows["vc-original"]["N"], "vapnik" in rows) == ("452957", False)
+    assert (
+        vcbound("plan --target 0.1 --class-size 100 --method realizable --format value").out
+        == "77\n"
+    )
+    assert vcbound("plan --gap 0.05 -h 10 --method 4.6").is_refusal("-r", "missing")
+    assert vcbound("plan --gap 0.05 -h 10").is_refusal("-r", "missing")
+
+
+def upper(errors, N, epsilon=0.05):
+    return approx(beta.ppf(1 - epsilon, errors + 1, N - errors), rel=1e-9)
+
+
+def test_a_test_that_a_good_model_passes():
+    (row,) = vcbound("plan --target 0.05 --true-risk 0.02 --power 0.9").rows
+    assert (row["N"], row["errors"], float(row["bound"])) == ("311", "9", upper(9, 311))
+    assert vcbound("plan --target 0.05 --true-risk 0.05").is_refusal("--true-risk", "below")
+    assert vcbound("plan --target 0.05 -h 3 -r 0 --power 0.9").is_refusal("--power", "--true-risk")
+    assert vcbound("plan --target 0.05 --true-risk 0.02 -h 3").is_refusal("occam", "finite")
+    assert vcbound("plan --target 0.5 --true-risk 0.499999").status == 1
+    assert vcbound("plan --target 0.01 --errors 0 --method occam --format value").out == "299\n"

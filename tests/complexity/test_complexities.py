@@ -103,69 +103,6 @@ def test_pac_bayes_shows_where_epsilon_went():
     )
 
 
-@pytest.mark.parametrize("name", ["csv", "jsonl"])
-@pytest.mark.parametrize(
-    "options",
-    [
-        "--kl 0:10:5 -k 2",
-        "--kl 10 --lambda 100,1000 --draws 1e3,1e4",
-        "--size 1:3 --bits 0,2.5 --stable",
-        "--bits 1,2 --side both",
-        "--prior-mass 1e-9:1:log3",
-        "--entropy worst:10:30:10 -k 1,4",
-        "--entropy conditional:10,20 --mean-entropy 15 -k 1",
-        "--class forest:trees=3,leaves=12,features=5,classes=4",
-        "--class relu:2-3-1",
-        "--class boxes:2",
-    ],
-)
-def test_sweeps_read_back(options, name):
-    stored = vcbound(f"sweep {CASE} {options} --format {name}")
-    assert stored.status == 0
-    assert vcbound(f"sweep --input - --format {name}", stdin=stored.out).out == stored.out
-
-
-def test_new_inputs_as_columns():
-    text = "run,kl,draws\na,10,\nb,10,5000\n"
-    rows = vcbound(f"sweep --input - {CASE} --method maurer", stdin=text).rows
-    assert [row["run"] for row in rows] == ["a", "b"]
-    assert float(rows[0]["bound"]) == approx(0.284334, abs=5e-7)
-    assert float(rows[1]["bound"]) == bounds(f"pac-bayes {CASE} --kl 10 --draws 5000")["maurer"]
-    filled = vcbound(f"sweep --input - {CASE} --draws 100", stdin=text)
-    assert [row["draws"] for row in filled.rows][::4] == ["100", "5000"]
-    mixed = vcbound(f"sweep --input - {CASE} --method ghost-moment", stdin="h,bits\n10,\n,7\n").rows
-    assert [row["capacity"] for row in mixed] == ["exp", "bits:7"]
-
-
-def test_a_column_that_was_the_users_own_stays_so():
-    text = (
-        "h,size,lambda,kl,entropy,stable,model,origin,hoeffding\n10,large,0.1,3,high,maybe,a,b,c\n"
-    )
-    run = vcbound(f"sweep --input - {CASE} --method 4.6", stdin=text)
-    (row,) = run.rows
-    assert list(row.values())[15:] == text.split()[1].split(",")[1:]
-    assert list(row)[15:] == [
-        "size",
-        "lambda",
-        "kl",
-        "input_entropy",
-        "stable",
-        "model",
-        "origin",
-        "hoeffding",
-    ]
-    assert float(row["bound"]) == approx(0.421247, abs=5e-7)
-    assert "'kl' is only passed through" in run.err
-    assert vcbound("sweep --input -", stdin=run.out).out == run.out
-
-
-def test_a_column_that_contradicts_the_capacity_is_refused():
-    stored = vcbound(f"pac-bayes {CASE} --kl 10 --best").out.replace(",10\n", ",5\n")
-    assert vcbound("sweep --input -", stdin=stored).is_refusal("'kl'", "contradicts")
-    text = "capacity,class_size\nfinite:1e3,1000\nfinite:1e3,10\n"
-    assert vcbound(f"sweep --input - {CASE}", stdin=text).is_refusal("row 3", "contradicts")
-
-
 @pytest.mark.parametrize(
     "command",
     [

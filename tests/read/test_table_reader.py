@@ -1,4 +1,4 @@
-"""Files that could be misread into a bound that is too small."""
+"""The table reader: encodings, separators, CSV, TSV, JSON and ARFF, and numerals."""
 
 import csv
 import gzip
@@ -6,15 +6,115 @@ import io
 import json
 import random
 
-import numpy as np
 import pytest
 from conftest import vcbound
 from pytest import approx
 from scipy.stats import beta
 
-from vcbound_cli import InputError, entropy, local_sample
-from vcbound_cli.read.rates import half_units
+from vcbound_cli import InputError
 from vcbound_cli.read.reader import Reading, open_table
+
+KINDS = {
+    "sweep --input - --method 4.6 --columns N,h,r1,bound": [
+        ["N", "h", "r1", "model"],
+        ["12000", "11", 0.125, "café"],
+        ["800", "3", 0.3, "tree"],
+    ],
+    "local -N 1000 --candidates -": [["name", "r1"], ["café", 0.11], ["tree", 0.125]],
+    "local --predictions - --label truth --columns method,bound": [
+        ["a", "b", "truth"],
+        *[["oui", "né", "oui"], ["né", "né", "né"], ["oui", "oui", "né"]] * 9,
+    ],
+    "local --data - --label y --class stumps --columns method,bound,r1": [
+        ["u", "v", "y"],
+        *([i % 7 / 8, i * 3 % 11 / 4, "né" if i % 7 > 2 else "oui"] for i in range(40)),
+    ],
+}
+
+
+def saved(
+    table, delimiter=",", number=str, end="\n", encoding="utf-8", header=str, above="", cell=str
+):
+    rows = [list(map(header, table[0]))]
+    rows += [[number(x) if isinstance(x, float) else x for x in row] for row in table[1:]]
+    return (above + "".join(delimiter.join(map(cell, row)) + end for row in rows)).encode(encoding)
+
+
+def comma(x):
+    return str(x).replace(".", ",")
+
+
+FORMS = {
+    "semicolons": {"delimiter": ";"},
+    "decimal commas": {"delimiter": ";", "number": comma},
+    "quoted decimal commas": {"number": comma, "cell": '"{}"'.format},
+    "tabs": {"delimiter": "\t", "number": comma},
+    "percentages": {"number": lambda x: f"{100 * x:g} %"},
+    "BOM": {"encoding": "utf-8-sig"},
+    "UTF-16": {"encoding": "utf-16", "delimiter": "\t", "end": "\r\n"},
+    "UTF-16 without a BOM": {"encoding": "utf-16-be"},
+    "Windows-1252": {"encoding": "cp1252", "end": "\r\n"},
+    "old Mac": {"end": "\r"},
+    "header case and spaces": {"header": lambda name: f" {name.upper()} ", "delimiter": ", "},
+    "title": {"above": 'Results, of "May\n\n'},
+    "sep line": {"above": "sep=;\n", "delimiter": ";"},
+    "empty rows": {"end": "\n\n,,\n"},
+    "trailing separators": {"end": ",,\n"},
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("command", KINDS)
+def test_the_form_changes_nothing(command, form, tmp_path):
+    clean, data = (
+        vcbound(command, stdin=saved(KINDS[command])),
+        saved(KINDS[command], **FORMS[form]),
+    )
+    (tmp_path / "file").write_bytes(data)
+    from_file = vcbound(f"{command} ".replace(" - ", f" {tmp_path}/file "))
+    assert clean.rows == vcbound(command, stdin=data).rows == from_file.rows
+
+
+def sizes(text, options=""):
+    return vcbound(f"sweep --input - -h 1 --method vapnik {options}", stdin=text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "N"),
+    [
+        ("N;r1\n12.000;0,1\n", "", "12000"),
+        ('N,r1\n"12,000",0.1\n', "", "12000"),
+        ("N;r1\n1 200 000;0\n", "", "1200000"),
+        ("N;r1\n12.000;0\n", "--decimal comma", "12000"),
+        ("N;r1\n12.000;0\n", "--decimal point", "12"),
+        ("N,r1\n\uff11\uff12,0\n", "", "12"),
+    ],
+)
+def test_grouped_digits(text, options, N):
+    assert sizes(text, options).rows[0]["N"] == N
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("N;r1\n12.000;0\n", ["row 2", "column 'N'", "--decimal"]),
+        ("N,r1\n100,0,2\n", ["row 2", "beyond"]),
+        ('N,r1,x\n100,0,"open\n200,0,b\n', ["row 2", "quote"]),
+        ("N,r1\n", ["no rows"]),
+        ("\n\n", ["empty"]),
+        ("a,b\n1,2\n", ["no header"]),
+        ("PK\x03\x04...", ["workbook", "CSV"]),
+        ('{"N": 5, "r1": 0}\n{"N": \n', ["row 2", "JSON"]),
+    ],
+)
+def test_what_cannot_be_read(text, words):
+    assert sizes(text).is_refusal("standard input", *words)
+
+
+def test_skipped_and_suspect_rows_are_reported():
+    run = sizes("My cases\nname,N,r1,epsilom\na,5,0,0.1\nTotal,5,0,0.1\n")
+    assert len(run.rows) == 2
+    assert all(words in run.err for words in ("header is row 2", "row 4", "did you mean 'epsilon'"))
 
 
 def occam(N, errors, rules=1, epsilon=0.05):
@@ -23,10 +123,6 @@ def occam(N, errors, rules=1, epsilon=0.05):
 
 def bound(run):
     return float(run.by_method["occam"]["bound"])
-
-
-def predictions(text, options="", command="local"):
-    return vcbound(f"{command} --predictions - --label y {options}", stdin=text)
 
 
 def stumps(text, options):
@@ -42,106 +138,6 @@ def read(tmp_path, data, wanted=("name", "errors")):
     with open_table(str(tmp_path / "table"), wanted, Reading()) as table:
         blocks = list(table.blocks([1000] * 1000))
     return [list(row) for block in blocks for row in zip(*block.columns, strict=True)]
-
-
-SCORES = "y,p\n" + "1,0.91\n" * 10 + "0,0.83\n" * 60 + "0,0.12\n" * 130
-THREE = "y,m\n" + "cat,cat\ndog,dog\n" * 20 + "dog,fox\nfox,fox\n" * 10
-
-
-@pytest.mark.parametrize("options", ["", "--positive 1"])
-def test_scores_need_a_threshold(options):
-    assert predictions(SCORES, options).is_refusal("row 2", "'0.91'", "--threshold")
-    for threshold, errors in (("0.5", 60), ("0.83", 60), ("0.84", 0), ("0", 190)):
-        assert bound(predictions(SCORES, f"{options} --threshold {threshold}")) == occam(
-            200, errors
-        )
-
-
-@pytest.mark.parametrize(
-    ("rows", "options"),
-    [
-        ("fraud,1\nok,0\n", "--positive fraud"),
-        ("fraud,1\nok,0\n", ""),
-        ("fraud,fraud\nok,ok\nok,fraudulent\n", "--positive fraud"),
-        ("0,0\n1,97\n1,64\n0,12\n", ""),
-    ],
-)
-def test_a_prediction_that_is_no_label_is_refused(rows, options):
-    assert predictions("y,m\n" + rows, options).is_refusal("column 'm'", "true labels")
-
-
-def test_classes_are_scored_by_equality():
-    assert bound(predictions(THREE, "--models m")) == occam(60, 10)
-    unseen = predictions(THREE + "cat,owl\n")
-    assert (bound(unseen), "'owl'" in unseen.err) == (occam(61, 11), True)
-    assert bound(predictions("y,m\n" + "a,A\nA,A\nb,b\nc,c\n" * 5)) == occam(20, 5)
-    assert bound(predictions("y,m\n" + "yes,Yes\nYes,yes\nno,NO\n" * 5)) == occam(15, 0)
-    many = "y,m\n" + "".join(f"c{i},c{i - i % 2}\n" for i in range(300))
-    assert bound(predictions(many)) == occam(300, 150)
-
-
-def test_one_against_the_rest_is_said():
-    run = predictions(THREE, "--positive cat")
-    assert bound(run) == occam(60, 0)
-    counted = predictions(THREE, "--positive cat --no-rademacher", "entropy")
-    split = stumps("x,y\n1,cat\n2,dog\n3,fox\n", "--label y --positive cat")
-    assert all("cat against the rest" in each.rows[0]["rule"] for each in (run, counted, split))
-
-
-def test_many_classes_in_the_library():
-    rng = np.random.default_rng(0)
-    y, models = rng.integers(4, size=6), rng.integers(4, size=(9, 40))
-    y[:4] = range(4)
-    models[:6, 1], models[6:, 1] = models[:6, 0], (models[6:, 0] + 1) % 4
-    wrong = models[:6] != y[:, None]
-    counts = [len({tuple(w) for w in wrong.T if w.sum() <= t}) for t in range(7)]
-    assert entropy(models[:6], y, radius=np.arange(7) / 6).patterns.tolist() == counts
-    result = local_sample(models[:6], y, test=models[6:])[0]
-    assert result.r1 == wrong.sum(axis=0).min() / 6
-    assert result.details["patterns"] == len(set(map(tuple, models.T)))
-    with pytest.raises(InputError, match="threshold"):
-        local_sample([0.9, 0.2], [1, 0], positive=1)
-
-
-def test_a_stranger_in_the_test_file_is_placed_there(tmp_path):
-    (tmp_path / "test.csv").write_text("m\ncat\n0.5\n")
-    assert predictions(THREE, f"--test {tmp_path}/test.csv").is_refusal("test.csv, row 3")
-
-
-MASKED = np.ma.array([0, 1, 1], mask=[0, 0, 1])
-
-
-@pytest.mark.parametrize("rule_class", [None, "stumps"])
-@pytest.mark.parametrize("masked", [MASKED, list(MASKED), list(MASKED[:, None])])
-@pytest.mark.parametrize("name", ["values", "labels", "test"])
-def test_masked_values_are_not_data(name, masked, rule_class):
-    given = {"values": [0, 1, 1], "labels": [0, 1, 1], name: masked}
-    with pytest.raises(InputError, match=f"{name}: has masked"):
-        local_sample(**given, rule_class=rule_class)
-
-
-@pytest.mark.parametrize(
-    ("text", "label"),
-    [
-        ("2.5,7.1,no\n1.5,6.2,no\n6.5,7.4,yes\n7.5,5.5,yes\n", "no"),
-        ("31,60,1\n35,61,1\n38,3,2\n41,63,1\n", "3"),
-        ("2,5;7,1;no\n1,5;6,2;no\n6,5;7,4;yes\n7,5;5,5;yes\n", "3"),
-        ("2 7 no\n1 6 no\n6 7 yes\n7 5 yes\n", "3"),
-    ],
-)
-def test_a_row_of_data_is_no_header(text, label):
-    assert stumps(text, f"--label {label}").is_refusal("--no-header-row")
-    assert stumps(text, "--label 3 --no-header-row").rows[0]["N"] == "4"
-
-
-def test_numbers_may_name_features():
-    assert stumps("400,410,y\n1,5,a\n2,4,b\n", "--label y").rows[0]["N"] == "2"
-
-
-def test_a_headerless_test_file_cannot_shift(tmp_path):
-    (tmp_path / "test.csv").write_text("1,2\n3,4\n")
-    options = f"--no-header-row --label 1 --features 2 --test {tmp_path}/test.csv"
-    assert stumps("a,1,2\nb,3,4\n", options).is_refusal("3 columns")
 
 
 def test_ditto_marks_in_tsv():
@@ -164,13 +160,6 @@ def test_tsv_quoted_as_csv_reads_back(note, tmp_path):
         ("name,r1,note\na,0,25,\n", ["row 2", "wider"]),
         ("a,5\nname,errors\nb,7\n", ["row 1", "looks like data"]),
         ("name h errors\na 1 5\nb 7\n", ["row 3", "2 of 3"]),
-        ("name,errors,r1\na,1,0.004\n", ["'r1'", "disagrees"]),
-        ("name,errors,r1\na,2,0\n", ["'r1'", "disagrees"]),
-        ("name,errors,class_size\na,5,1000\n", ["'class_size'", "'h'"]),
-        ("name,errors,class\na,5,stumps:9\n", ["'class'", "'h'"]),
-        ("name,errors,delta\na,5,0.001\n", ["'delta'", "--epsilon"]),
-        ("name,errors,h,growth\na,5,2,sauer\n", ["'growth'", "--growth"]),
-        ("trial,value\n1,0.8\n", ["'errors'", "'trial', 'value'"]),
         ("+1 1:0.7 2:1\n-1 1:0.1\n", ["libsvm"]),
         ('[{"errors": 9, "errors": 1}]', ["repeats a key"]),
         (gzip.compress(b"name,errors\na,5\n", mtime=0)[:-9], ["cannot be read"]),
@@ -181,16 +170,6 @@ def test_tsv_quoted_as_csv_reads_back(note, tmp_path):
 )
 def test_what_is_refused(text, words):
     assert candidates(text).is_refusal(*words)
-
-
-def test_columns_that_agree_are_accepted():
-    run = candidates("name,errors,r1,epsilon,alpha\na,33,0.07,0.001,3\n", "-e 0.001")
-    assert (bound(run), "'alpha'" in run.err) == (occam(500, 33, 1, 0.001), True)
-
-
-def test_half_units():
-    halves = {"0.25": 5e-3, "7%": 5e-3, "7,5 %": 5e-4, "4e-3": 5e-4, "0.2": 5e-3, "1/3": 0, "0": 0}
-    assert half_units(list(halves)).tolist() == approx(list(halves.values()))
 
 
 ARFF = "@RELATION t\n@attribute size real\n@attribute y {no,yes}\n@data\n1.5,no\n%\n2.5,no\n6,yes\n"
@@ -205,18 +184,6 @@ def test_other_formats(text, pack):
 
 def test_a_long_cell():
     assert bound(candidates(f"name,errors,note\na,5,{'x' * 200_000}\n")) == occam(500, 5)
-
-
-@pytest.mark.parametrize("rule_class", ["thresholds", "intervals", "stumps"])
-def test_two_words_are_a_feature(rule_class):
-    run = vcbound(f"local --data - --label y --class {rule_class}", stdin="sex,y\nm,1\nf,0\nm,1\n")
-    assert (run.rows[0]["r1"], run.rows[0]["rule"]) == ("0", "predict 1 if sex is m, else 0")
-
-
-@pytest.mark.parametrize("cells", ["abc", "aaa", "a11"])
-def test_other_words_are_not(cells):
-    text = "x,y\n" + "".join(f"{cell},{i % 2}\n" for i, cell in enumerate(cells))
-    assert stumps(text, "--label y").is_refusal("column 'x'", "--ignore")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

@@ -113,3 +113,20 @@ def test_a_long_table_has_one_head_and_one_foot():
     assert re.findall(r"\d+", vcbound(f"{sweep} markdown").out) == list(map(str, range(1, 25001)))
     latex = vcbound(f"{sweep} latex").out.splitlines()
     assert (len(latex), latex[0], latex[-1]) == (25006, r"\begin{tabular}{r}", r"\end{tabular}")
+
+
+@pytest.mark.parametrize("name", ["csv", "markdown", "latex"])
+def test_wide_rows_say_which_test_set_each_bound_is_about(name):
+    out = vcbound(f"sweep {PAPER_OPTIONS} --method 2.1,3.4 --wide --format {name}").out
+    assert "catoni-3.4_k" in out.replace("\\", "")
+    if name == "csv":
+        (row,) = parse_csv(out)
+        assert (row["catoni-2.1_k"], row["catoni-3.4_k"]) == ("4", "16")
+        assert vcbound("sweep --input - --method 2.1,3.4 --wide", stdin=out).out == out
+
+
+def test_cells_that_other_readers_would_lose():
+    assert vcbound(f"inductive {PAPER_OPTIONS} --method vapnik --columns k").out == 'k\n""\n'
+    run = vcbound("sweep --input - -h 1 -r 0 --method vapnik --columns N,x --format tsv",
+                  stdin='N,x\n5,"a\tb"\n')  # fmt: skip
+    assert run.out == "N\tx\n5\ta\\tb\n"

@@ -1,4 +1,6 @@
+import decimal
 import doctest
+import math
 import pickle
 
 import numpy as np
@@ -99,3 +101,43 @@ def test_select_shares_epsilon():
     expected = [oracle.upper("vapnik", 5000, 0.01, r.r1, h=r.h) for r in models]
     assert [model.bound for model in models] == approx(list(map(float, expected)))
     assert [model.details["selected"] for model in models] == [0, 1, 0]
+
+
+def test_the_library_ignores_no_argument():
+    with pytest.raises(TypeError, match="target"):
+        bound("vapnik", **PAPER, target=0.3)
+    with pytest.warns(UserWarning, match="tune_at: has no effect"):
+        bound("vapnik", **PAPER, tune_at=0.1)
+
+
+def test_the_callers_decimal_context_plays_no_part():
+    with decimal.localcontext() as context:
+        context.prec = 3
+        result = bound("occam", N=100, errors=0, class_size=1, epsilon=0.987654).bound
+    assert result == approx(-math.expm1(math.log1p(-0.012346) / 100), rel=1e-11)
+
+
+@pytest.mark.parametrize("name", ["N", "r1", "class_size"])
+def test_masked_values_are_not_data(name):
+    case = {"N": 100, "r1": 0, "class_size": 1}
+    with pytest.raises(InputError, match="masked"):
+        bound("occam", **case | {name: np.ma.array([1, 1], mask=[False, True])})
+
+
+@pytest.mark.parametrize(
+    ("N", "r1", "errors"),
+    [
+        (100, np.float32(0.07), 7),
+        (10**9, np.float32(0.07), 7 * 10**7),
+        (100, float(np.float32(0.07)), 7),
+        (200, 1 - 0.985, 3),
+        (100, 0.0700002, 8),
+        (10**6, 0.07000002, 70_001),
+    ],
+)
+def test_float_noise_is_no_error_and_anything_more_is_one(N, r1, errors):
+    by_rate, by_count = (
+        bound("occam", N=N, class_size=1, **given).bound
+        for given in ({"r1": r1}, {"errors": errors})
+    )
+    assert by_rate == by_count

@@ -1,9 +1,8 @@
 """The search over m, and the shortcuts that must never change its answer."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from conftest import ROOT
 
 from vcbound_cli.numerics.best_size import best_size, meets_goal
 from vcbound_cli.numerics.count_brackets import count_bracket
@@ -14,7 +13,7 @@ from vcbound_cli.numerics.tail_bounds import log_tail_bounds
 from vcbound_cli.numerics.tails import hypergeometric_tail
 
 # The sizes that the search chooses when it sums every tail in full.
-STORED = np.loadtxt(Path(__file__).parent / "stored/best-sizes.csv", delimiter=",", skiprows=1)
+STORED = np.loadtxt(ROOT / "tests/stored/best-sizes.csv", delimiter=",", skiprows=1)
 
 
 def search(table):
