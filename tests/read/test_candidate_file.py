@@ -140,7 +140,6 @@ def test_a_cross_validation():
         ("--accuracy s", "s\n-0.31\n", ["row 2", "0 to 1"]),
         ("--accuracy s --percent", "s\n101\n", ["row 2", "0 to 100"]),
         ("--accuracy value", TABLES["Optuna"][0], ["row 3", "--skip-incomplete"]),
-        ("--accuracy val/acc", TABLES["W&B"][0], ["'epsilon'", "--ignore"]),
         ("--accuracy mean_train_score", SEARCH, ["mean_test"]),
         ("--accuracy mean_test_score", "mean_test_score\n0.9\n", ["split0_test_score"]),
         ("--accuracy mean_test_score", SEARCH.replace("params", "n_resources"), ["halving"]),
@@ -154,7 +153,7 @@ def test_a_score_is_never_guessed(options, text, said):
 def test_scores_with_too_few_digits_draw_a_note():
     command = "local --candidates - --accuracy s --percent -N"
     notes = [
-        "too few digits" in vcbound(f"{command} {N}", stdin="s\n76.1\n80\n").err
+        "too few digits" in vcbound(f"{command} {N}", stdin="s\n76.1\n70\n").err
         for N in (1000, 50000)
     ]
     assert notes == [False, True]
@@ -167,10 +166,62 @@ def test_scores_with_too_few_digits_draw_a_note():
         ("name,errors,r1\na,2,0\n", ["'r1'", "disagrees"]),
         ("name,errors,class_size\na,5,1000\n", ["'class_size'", "'h'"]),
         ("name,errors,class\na,5,stumps:9\n", ["'class'", "'h'"]),
-        ("name,errors,delta\na,5,0.001\n", ["'delta'", "--epsilon"]),
-        ("name,errors,h,growth\na,5,2,sauer\n", ["'growth'", "--growth"]),
+        ("name,errors,class\na,5,SVC\nb,6,thresholds\n", ["row 3", "'class'", "'h'"]),
+        ("name,errors,capacity\na,5,finite:9\n", ["'capacity'", "'h'"]),
         ("trial,value\n1,0.8\n", ["'errors'", "'trial', 'value'"]),
     ],
 )
 def test_columns_that_disagree_or_are_unclear_are_refused(text, words):
     assert candidates(text).is_refusal(*words)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "said"),
+    [
+        ("class", ["SVC", "Tree"], "does not use 'class'"),
+        ("capacity", ["64", "large"], "does not use 'capacity'"),
+        ("epsilon", ["0.1", "0.2"], "it takes 0.05, from --epsilon"),
+        ("eps,delta", ["1e-8,1", "1e-6,2"], "does not use 'delta'"),
+        ("growth", ["32", "12"], "--growth"),
+        ("split0_test_score,split1_test_score", ["0.9,0.9", "0.8,0.8"], "splits are not used"),
+    ],
+)
+def test_a_models_own_columns_draw_only_a_note(columns, cells, said):
+    run = candidates(f"name,errors,{columns}\na,10,{cells[0]}\nb,20,{cells[1]}\n")
+    assert bound(run) == occam(500, 10, 2)
+    assert said in run.err
+
+
+@pytest.mark.parametrize("column", ["e", "delta", "h", "n", "class", "alpha"])
+def test_the_named_column_is_the_score_whatever_its_name(column):
+    run = candidates(f"name,{column}\na,0.050\nb,0.120\n", f"--error-rate {column}")
+    assert bound(run) == occam(500, 25, 2)
+    assert "does not use" not in run.err
+
+
+@pytest.mark.parametrize("index", ["", "Unnamed: 0"])
+def test_the_index_of_pandas_is_skipped(index):
+    run = candidates(f"{index},name,errors\n0,a,10\n1,b,20\n")
+    assert bound(run) == occam(500, 10, 2)
+    assert run.err == ""
+
+
+@pytest.mark.parametrize("missing", ["NA", "None", "<NA>", "\\N", "-", ".", "-nan", "#DIV/0!"])
+@pytest.mark.parametrize(
+    ("column", "cell", "option"),
+    [("errors", 10, ""), ("r1", 0.02, ""), ("s", 0.98, "--accuracy s")],
+)
+def test_a_missing_score_is_refused_or_left_out(missing, column, cell, option):
+    text = f"name,{column}\na,{cell}\nb,{missing}\n"
+    assert candidates(text, option).is_refusal("row 3", "--skip-incomplete")
+    run = candidates(text, f"{option} --skip-incomplete")
+    assert bound(run) == occam(500, 10)
+    assert "left out 1" in run.err
+
+
+def test_a_percentage_equals_its_decimal():
+    forms = [("0.007", ""), ("0.7%", ""), ("0.7", "--percent"), ("0.7 %", "--percent")]
+    command = "local -N 1000 --candidates - --error-rate s"
+    runs = [vcbound(f"{command} {option}", stdin=f"s\n{cell}\n") for cell, option in forms]
+    assert bound(runs[0]) == occam(1000, 7)
+    assert [run.out for run in runs] == [runs[0].out] * 4

@@ -18,11 +18,10 @@ from ..complexity.finite import Finite
 from ..complexity.unchosen import FoldModels
 from ..complexity.vc import Families, VCDimension
 from ..errors import FieldError
-from ..evidence.contest import Candidates, Contest, SampleWinner
+from ..evidence.contest import Candidates, Contest, SampleWinner, contenders
 from ..evidence.errors import ErrorCount
 from ..evidence.folds import Folds
 from ..evidence.rules import RuleClass
-from ..numerics.arrays import Array, least_of_each
 from ..numerics.columns import same
 from ..problem import Problem
 from ..solve.evaluate import baseline, evaluate
@@ -49,26 +48,19 @@ def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Result
     return keep_best(rows) if request.best else rows
 
 
-def _contenders(r: Array, h: Array) -> Array:
-    """Those that no other beats on both errors and VC dimension."""
-    best = least_of_each(h, r)
-    return best[np.append(True, r[best][1:] < np.minimum.accumulate(r[best])[:-1])]
-
-
 def _best_setting(request: Request, candidates: Candidates, epsilon: float) -> Results:
-    names, N, rates, h = candidates
-    if h.any():
-        raise FieldError(
-            "candidates", None, "a cross-validation scores single models, so it has no h"
-        )
-    folds = Folds(N, rates)
-    rows = evaluate(Question((FOLDS,)), Problem(folds, FoldModels(*rates.shape), epsilon))
-    winner = int(rows.bound.argmin())
+    """Return the bound `folds` for the best setting of a cross-validation."""
+    names, eligible = candidates.names, candidates.eligible()
+    folds = Folds(candidates.N, candidates.rates, candidates.fold_size)
+    problem = Problem(folds, FoldModels(*candidates.rates.shape), epsilon)
+    rows = evaluate(Question((FOLDS,)), problem)
+    winner = int(eligible[rows.bound[eligible].argmin()])
     rows = rows.take(np.array([winner])).replace(case=np.zeros(1, np.int64))
-    if (folds.each.down != folds.each.up).any():
+    rows.details["caution"] += f" {folds.partition}"
+    if (folds.each.down != folds.each.up)[eligible].any():
         rows.details["caution"] += (
-            f" Some scores are no whole count of errors when {N} examples are split, and were "
-            "rounded outward: check N, and that they are plain accuracies or error rates."
+            " Some scores are no whole count of errors on splits of that size, and were rounded "
+            "outward: check N and the splits, and that they are plain accuracies or error rates."
         )
     return _finish(rows, request, names[winner], candidates=len(names))
 
@@ -77,13 +69,14 @@ def best_candidate(
     request: Request, candidates: Candidates, epsilon: float, growth: str
 ) -> Results:
     """`local-gibbs` and the plain union bound, for the candidate with the least local bound."""
-    names, N, rates, h = candidates
+    names, N, rates, h = candidates[:4]
     if N > MAX_EXACT_SAMPLES:
         raise FieldError("N", N, f"local-gibbs takes at most {MAX_EXACT_SAMPLES:,}")
+    candidates.check()
     if rates.shape[1] > 1:
         return _best_setting(request, candidates, epsilon)
-    scores = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0])
-    front = _contenders(scores.r, h)
+    scores, eligible = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0]), candidates.eligible()
+    front = eligible[contenders(scores.r[eligible], h[eligible])]
     own = VCDimension(h[front], growth)
     contest = Contest(scores.take(front), h[front] > 0, own, (scores.down, 1))
     among = Families(h[front], growth, len(names)) if h.any() else Finite(np.array([len(names)]))

@@ -11,7 +11,7 @@ from ..errors import FieldError
 from ..evidence.contest import Candidates
 from ..evidence.from_arrays import rules_from_arrays
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
-from ..inputs.quantities import DEFAULT_EPSILON, Quantity, share
+from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, Quantity, count, share
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..problem import make_problem
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def _one(quantity: Quantity, value: object) -> float:
+def _parse(quantity: Quantity, value: object) -> float:
     return quantity.parse(str(value))
 
 
@@ -52,17 +52,45 @@ def local_candidates(
     epsilon: float = DEFAULT_EPSILON,
     growth: str = DEFAULT_GROWTH,
 ) -> list[Result]:
-    """`local-gibbs` and the union bound for the best of some candidates, tightest first.
+    """Bound the true risk of the best of several candidates that were scored on one sample.
 
-    Give every candidate's errors, error rate or accuracy on the same N examples. h = 0 is a single
-    rule. `details["rule"]` is the winner's name, by default its index.
+    List every candidate that was tried. The bounds do not hold if a candidate was proposed or
+    stopped because of its score on these examples.
+
+    Parameters
+    ----------
+    N : int
+        The number of examples on which every candidate was scored.
+    errors, r1, accuracy : array_like, optional
+        Each candidate's count of errors, error rate or accuracy. Give exactly one of the three.
+    h : array_like, default 0
+        0 for a single rule. For a family of rules, its VC dimension; the family's score must then
+        be the best of any of its rules.
+    names : sequence of str, optional
+        The candidates' names; by default, their positions.
+    epsilon : float, default 0.05
+        The probability that a bound fails.
+    growth : str, optional
+        The bound on a family's growth function, as in `bound`.
+
+    Returns
+    -------
+    list of Result
+        The winner's bounds by `local-gibbs` and by the plain union bound, tightest first. Each is
+        valid by itself. ``details["rule"]`` is the winner's name.
+
+    Examples
+    --------
+    >>> best = local_candidates(1000, errors=[10, 20], names=["svm", "tree"])[0]
+    >>> best.details["rule"], best.method, round(best.bound, 4)
+    ('svm', 'occam', 0.0183)
     """
-    N = int(_one(QUANTITIES["N"], N))
+    N = int(_parse(QUANTITIES["N"], N))
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
     candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
     return each_row(
-        best_candidate(Request(), candidates, _one(QUANTITIES["epsilon"], epsilon), growth)
+        best_candidate(Request(), candidates, _parse(QUANTITIES["epsilon"], epsilon), growth)
     )
 
 
@@ -73,19 +101,53 @@ def folds(
     accuracy: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     epsilon: float = DEFAULT_EPSILON,
+    fold_size: int | None = None,
 ) -> Result:
-    """The mean risk of the best setting's fold models, in a cross-validation on N examples.
+    """Bound the mean true risk of the best setting's fold models in a cross-validation.
 
-    The error rates or accuracies have a row for each setting and a column for each fold.
+    The bound does not cover the model that is refitted on all the data.
+
+    Parameters
+    ----------
+    N : int
+        The number of all examples.
+    r1, accuracy : array_like, optional
+        The error rates or the accuracies, with a row for each setting and a column for each fold.
+        Give exactly one of the two. A fit that failed must have the worst score, not the best.
+    names : sequence of str, optional
+        The settings' names; by default, their positions.
+    epsilon : float, default 0.05
+        The probability that a bound fails.
+    fold_size : int, optional
+        The number of test examples in the smallest split, for `ShuffleSplit` and for repeated or
+        unequal folds. By default the folds partition the N examples, as those of `KFold` do.
+
+    Returns
+    -------
+    Result
+        The bound of the method `folds`. ``details["rule"]`` is the winning setting's name.
+
+    Examples
+    --------
+    >>> scores = [[0.95, 0.96, 0.94, 0.97, 0.95], [0.90, 0.91, 0.92, 0.90, 0.90]]
+    >>> round(folds(1000, accuracy=scores).bound, 4)
+    0.0984
+    >>> round(folds(1000, accuracy=scores, fold_size=100).bound, 4)
+    0.1291
     """
     if (scores := _error_rates(r1, accuracy)) is None:
         raise FieldError("accuracy", None, "missing; give the scores with this, or with {r1}")
     rates = np.atleast_2d(QUANTITIES["r1"].check(scores))
     if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
         raise FieldError("accuracy", None, "needs a row for each setting, with two folds or more")
-    candidates = _candidates(int(_one(QUANTITIES["N"], N)), names, rates, np.zeros(len(rates)))
+    candidates = _candidates(int(_parse(QUANTITIES["N"], N)), names, rates, np.zeros(len(rates)))
+    if fold_size is not None:
+        size = int(_parse(count(1, MAX_SAMPLES, "fold_size"), fold_size))
+        candidates = candidates._replace(fold_size=size)
     return each_row(
-        best_candidate(Request(), candidates, _one(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH)
+        best_candidate(
+            Request(), candidates, _parse(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH
+        )
     )[0]
 
 
@@ -99,13 +161,43 @@ def local_sample(
     threshold: float | None = None,
     epsilon: float = DEFAULT_EPSILON,
 ) -> list[Result]:
-    """The bounds of `vcbound local` for the best rule on a sample, tightest first.
+    """Bound the error of the rule that does best on a labelled sample, as `vcbound local` does.
 
-    `values` has a row for each example. Its columns are features for a `rule_class` (thresholds,
-    intervals or stumps), and without one, the predictions of single rules.
+    Parameters
+    ----------
+    values : array_like
+        A row for each example. The columns are features if `rule_class` is given, and otherwise
+        the predictions of single rules.
+    labels : array_like
+        The true label of each example.
+    rule_class : {"thresholds", "intervals", "stumps"}, optional
+        The class of rules on the features.
+    test : array_like, optional
+        Unlabelled rows with the same columns. The bounds are then on the error on these rows.
+    positive : object, optional
+        The positive class. With more than two labels, all the others count as negative.
+    threshold : float, optional
+        The columns hold scores, and a score of at least this value predicts the positive class.
+    epsilon : float, default 0.05
+        The probability that a bound fails.
+
+    Returns
+    -------
+    list of Result
+        A result for each method that applies, tightest first. Each is valid by itself.
+        ``details["rule"]`` describes the best rule.
+
+    Examples
+    --------
+    The thresholds on a line label 100 points in 101 ways, and one of them makes no error.
+
+    >>> x = range(100)
+    >>> best = local_sample(list(x), [value >= 40 for value in x], "thresholds")[0]
+    >>> best.r1, best.details["patterns"]
+    (0.0, 101)
     """
     rules = rules_from_arrays(values, labels, rule_class, test, positive, threshold)
-    return each_row(best_rule(Request(), rules, _one(QUANTITIES["epsilon"], epsilon)))
+    return each_row(best_rule(Request(), rules, _parse(QUANTITIES["epsilon"], epsilon)))
 
 
 def entropy(
@@ -119,7 +211,40 @@ def entropy(
     positive: object = None,
     threshold: float | None = None,
 ) -> Entropy:
-    """Local VC entropies and Rademacher complexities. `draws=None` skips the averages."""
+    """Measure the local VC entropies and Rademacher complexities of a class on a sample.
+
+    Parameters
+    ----------
+    values : array_like
+        A row for each example. The columns are features if `rule_class` is given, and otherwise
+        the predictions of single rules.
+    labels : array_like
+        The true label of each example.
+    rule_class : {"thresholds", "intervals", "stumps"}, optional
+        The class of rules on the features.
+    radius : array_like, default 1.0
+        Only the rules with at most this error rate on the sample count. 1 is the whole class.
+    draws : int or None, default 1000
+        The number of random sign vectors for the Rademacher averages. None skips the averages.
+    seed : int, default 0
+        The seed of those draws.
+    positive : object, optional
+        The positive class. With more than two labels, all the others count as negative.
+    threshold : float, optional
+        The columns hold scores, and a score of at least this value predicts the positive class.
+
+    Returns
+    -------
+    Entropy
+        A named tuple of arrays with an entry for each radius: the columns of `vcbound entropy`.
+        `patterns` counts the distinct vectors of predictions, and `entropy` is its logarithm.
+
+    Examples
+    --------
+    >>> result = entropy([1, 2, 3, 4], [0, 0, 1, 1], "thresholds", radius=[0.25, 1], draws=None)
+    >>> result.patterns.tolist()
+    [3, 5]
+    """
     rules = rules_from_arrays(values, labels, rule_class, None, positive, threshold)
-    count = None if draws is None else int(_one(DRAWS, draws))
-    return entropies(rules, RADIUS.check(radius).ravel(), count, SEED.parse(str(seed)))[0]
+    number = None if draws is None else int(_parse(DRAWS, draws))
+    return entropies(rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed)))[0]

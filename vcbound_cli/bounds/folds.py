@@ -36,7 +36,8 @@ FOLDS = Method(
     source="a union of hold-out bounds; proof in docs/scores.md",
     compute=_compute,
     derived=True,
-    caveat=_COVERS,
+    caveat=f"{_COVERS} In a table of scores, the folds are taken to partition the N examples "
+    "unless --fold-size is given.",
     needs="folds",
     most_samples=MAX_EXACT_SAMPLES,
     evidence=Folds,

@@ -5,25 +5,52 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ..complexity.base import Complexity
-from ..numerics.arrays import Array
+from ..errors import FieldError
+from ..numerics.arrays import Array, least_of_each
 from .errors import ErrorCount
 
 
 class Candidates(NamedTuple):
-    """Rules (h = 0) and families of rules, with their error rates on N examples."""
+    """Single rules (h = 0) and families of rules, with their error rates on N examples."""
 
     names: Sequence[str]
     N: int
-    rates: Array  # One column, or one for each fold of a cross-validation.
+    rates: Array  # One column, or a column for each fold of a cross-validation.
     h: Array
+    fold_size: int | None = None  # None: the folds partition the N examples.
+    is_fractional: bool = False  # The rates are means of a loss in [0, 1], not shares of errors.
+    can_win: Array | None = None  # False for a row that is paid for but may not be picked.
+
+    def check(self) -> None:
+        """Refuse the combinations that no bound covers."""
+        has_folds, has_families = self.rates.shape[1] > 1, self.h.any()
+        if self.is_fractional and (has_folds or has_families):
+            kind = "a cross-validation" if has_folds else "families of rules (a column h)"
+            rule = f"does not go with {kind}; score the winner on fresh examples instead"
+            raise FieldError("fractional", None, f"{rule}, with vcbound holdout --loss")
+        if has_folds and has_families:
+            rule = "a cross-validation scores single models, so it has no h"
+            raise FieldError("candidates", None, rule)
+
+    def eligible(self) -> Array:
+        """Return the positions of the candidates that may win."""
+        return np.arange(self.h.size) if self.can_win is None else np.flatnonzero(self.can_win)
+
+
+def contenders(r: Array, h: Array) -> Array:
+    """Return the positions of the candidates that no other beats on both error rate and h."""
+    best = least_of_each(h, r)
+    return best[np.append(True, r[best][1:] < np.minimum.accumulate(r[best])[:-1])]
 
 
 class Contest(ErrorCount):
-    """Some of the candidates, each a case, and the errors of them all.
+    """Some of the candidates, each as a case, together with the errors of all the candidates.
 
-    `own` is the growth of each case's own family. `rivals` are counts of errors, and how many
-    candidates have each.
+    `own` is the complexity of each case's own family. `rivals` holds counts of errors, and the
+    number of candidates that have each count.
     """
 
     wanted = "needs a file of candidates or data; see vcbound local"

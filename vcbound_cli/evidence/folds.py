@@ -9,22 +9,42 @@ from ..numerics.arrays import Array
 from .errors import ErrorCount, Evidence
 
 
-def fold_sizes(N: int, folds: int) -> Array:
-    """As in scikit-learn, the first folds take the examples that are left over."""
+def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
+    """Return the number of test examples in each fold.
+
+    Without a `fold_size` the folds partition the N examples and, as in scikit-learn, the first
+    folds take the examples that are left over.
+    """
+    if fold_size is not None:
+        if fold_size > N:
+            raise FieldError("fold_size", fold_size, f"cannot exceed the {N} examples of {{N}}")
+        return np.full(folds, fold_size)
     if folds > N:
-        raise FieldError(
-            "N", N, f"is fewer than the {folds} folds; give the number of all examples"
-        )
+        rule = f"is fewer than the {folds} folds; give the number of all examples"
+        raise FieldError("N", N, rule)
     return N // folds + (np.arange(folds) < N % folds)
 
 
 class Folds(Evidence):
-    """Each case is a setting, with a column for each fold. r is the mean of their error rates."""
+    """Each case is a setting, with a column for each fold. r is the mean of their error rates.
+
+    `each` holds the errors on every fold, and `partition` says what was assumed of their sizes.
+    """
 
     wanted = "needs the scores of a cross-validation; see vcbound local --candidates"
 
-    def __init__(self, N: int, rates: Array) -> None:
-        self.each = ErrorCount.of_rate(
-            np.broadcast_to(fold_sizes(N, rates.shape[1]), rates.shape), rates
-        )
+    def __init__(self, N: int, rates: Array, fold_size: int | None = None) -> None:
+        sizes = fold_sizes(N, rates.shape[1], fold_size)
+        self.each = ErrorCount.of_rate(np.broadcast_to(sizes, rates.shape), rates)
         self.N, self.r = np.full(len(rates), float(N)), self.each.r.mean(axis=1)
+        if fold_size is None:
+            each = " or ".join(map(str, np.unique(sizes)))
+            self.partition = (
+                f"The {sizes.size} folds are taken to partition the {N} examples, with {each} in "
+                "each; for ShuffleSplit, or repeated or unequal folds, give the size of the "
+                "smallest test split with --fold-size."
+            )
+        else:
+            self.partition = (
+                f"Each of the {sizes.size} splits is taken to hold {fold_size} test examples."
+            )

@@ -1,27 +1,31 @@
-"""Where a table of candidates keeps its scores, and those scores as error rates."""
+"""The scores in a table of candidates, read as error rates."""
 
 from __future__ import annotations
 
-import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import FieldError, InputError, quote
-from ..evidence.labels import label_key
+from ..errors import FieldError
+from ..evidence.missing import is_missing
 from ..inputs.quantities import share
 from ..numerics.arrays import Array
-from .rates import half_units
+from ..numerics.columns import Rowwise, map_texts
+from .rates import MAX_HALF_UNIT, half_units
 from .reader import Block, Table
 
-_SPLIT = re.compile(r"split([0-9]+)_test_(.+)")
-_SUMMARY = re.compile(r"(?:mean|split[0-9]+)_test_(.+)")
+PER_EXAMPLE_REMEDY = (
+    "use vcbound holdout --predictions FILE --correct COLUMN, with --name and --id if the file "
+    "holds several models"
+)
 _RATE = share()
 _PERCENTAGE = _RATE._replace(rule="must be a percentage from 0 to 100")
+_RIGHT_OR_WRONG = {"true", "false", "yes", "no", "c", "i", "pass", "fail", "correct", "incorrect"}
 
 
 class Score(NamedTuple):
-    """The column that the user named, and which way it points."""
+    """The column of scores that the user named, and whether more is better in it."""
 
     column: str
     is_accuracy: bool
@@ -32,65 +36,61 @@ class Score(NamedTuple):
         return "accuracy" if self.is_accuracy else "error_rate"
 
 
-def is_cross_validation(table: Table) -> bool:
-    return len({match[1] for match in map(_SPLIT.fullmatch, table.keys) if match}) > 1
+@dataclass
+class ScoredRows(Rowwise):
+    """The rows of a table of candidates. Every array has an entry for each row."""
+
+    lines: Array
+    names: Array
+    rates: Array  # Error rates, NaN where missing. There is one column, or a column for each fold.
+    rounding: Array  # The most that rounding can have changed each rate; 0 for a count of errors.
+    h: Array
+    has_failed: Array  # Another column says that the run failed.
+    was_scored: Array  # Another column shows that the model was fitted and then scored.
+    can_win: Array  # False for a row that may be a summary of the other rows.
+
+    def __len__(self) -> int:
+        return len(self.lines)
 
 
-def score_columns(table: Table, score: Score) -> list[int]:
-    """The one column of scores, or a column for each fold of a cross-validation."""
-    column = table.need(score.column)
-    summary = _SUMMARY.fullmatch(table.keys[column])
-    if summary is None:
-        if any(map(_SPLIT.fullmatch, table.keys)):
-            rule = f"is not a test score of the search in {table.name}; name a column mean_test_..."
-            raise FieldError(score.option, score.column, rule)
-        return [column]
-    if "n_resources" in table.keys:
-        rule = "successive halving stops candidates by their scores, which voids the guarantee"
-        raise InputError(
-            f"{table.name}: {rule}; score the winner on fresh examples, with vcbound holdout"
-        )
-    splits = [int(m[1]) for m in map(_SPLIT.fullmatch, table.keys) if m and m[2] == summary[1]]
-    if not splits:
-        needs = quote(f"split0_test_{summary[1]}")
-        rule = (
-            f"is a mean over folds, which no one model scored; save the file with {needs} and "
-            "the rest"
-        )
-        raise FieldError(score.option, score.column, rule)
-    return [table.need(f"split{fold}_test_{summary[1]}") for fold in range(max(splits) + 1)]
-
-
-def _rate(table: Table, cell: str, score: Score) -> float:
-    if label_key(cell) is None or cell.strip().lower() in ("none", "-"):
+def _error_rate(table: Table, cell: str, score: Score) -> float:
+    if is_missing(cell):
         return np.nan
+    if cell.strip().lower() in _RIGHT_OR_WRONG:
+        rule = f"is the result on one example, not a model's score; {PER_EXAMPLE_REMEDY}"
+        raise FieldError("", cell, rule)
     text = table.numerals.plain(cell, "rate")
     in_percent = score.percent and not text.endswith("%")
-    value = (_PERCENTAGE if in_percent else _RATE).exact(text) / (100 if in_percent else 1)
+    value = _PERCENTAGE.exact(text) / 100 if in_percent else _RATE.exact(text)
     if not 0 <= value <= 1:
-        advice = (
-            "; for percentages give {percent}" if 1 < value <= 100 and not score.percent else ""
-        )
+        is_percentage = 1 < value <= 100 and not score.percent
+        advice = "; for percentages give {percent}" if is_percentage else ""
         raise FieldError("", cell, f"must be from 0 to {100 if in_percent else 1}{advice}")
     return float(1 - value if score.is_accuracy else value)
 
 
-def error_rates(table: Table, block: Block, column: int, score: Score) -> Array:
-    """NaN where a cell has no score."""
+def error_rates(
+    table: Table, block: Block, column: int, score: Score, *, strict: bool = True
+) -> Array:
+    """Return a column's scores as error rates, with NaN where a score is missing.
+
+    A cell that is no score is refused, or also gives NaN if `strict` is false.
+    """
     cells, rates = block.columns[column], {}
     for cell in dict.fromkeys(cells):
         try:
-            rates[cell] = _rate(table, cell, score)
+            rates[cell] = _error_rate(table, cell, score)
         except FieldError as error:
-            raise table.fault(block.lines[cells.index(cell)], column, cell, error.rule) from None
+            if strict:
+                line = block.lines[cells.index(cell)]
+                raise table.fault(line, column, cell, error.rule) from None
+            rates[cell] = np.nan
     return np.fromiter(map(rates.__getitem__, cells), float, len(cells))
 
 
-def finest_digit(block: Block, column: int, score: Score) -> float:
-    """Half a unit of the last digit that the column has anywhere, as a rate."""
-    cells = [
-        f"{c.strip().removesuffix('%')}%" if score.percent else c
-        for c in set(block.columns[column])
-    ]
-    halves = half_units(cells)
-    return float(halves[halves > 0].min(initial=1))
+def score_rounding(block: Block, column: int, *, percent: bool = False) -> Array:
+    """Return the most that rounding can have changed each score of a column, as a rate."""
+    cells = block.columns[column]
+    if percent:
+        cells = map_texts(cells, lambda cell: cell.strip().rstrip("%\uff05") + "%")
+    return half_units(cells, of_whole_number=MAX_HALF_UNIT)
