@@ -200,7 +200,9 @@ def test_a_character_across_the_end_of_the_sample(shift, tmp_path):
 
 def test_the_encoding_can_be_named():
     late = f"name,errors\n{'x' * 3_000_000},9\né,5\n".encode("cp1252")
-    assert candidates(late).is_refusal("--encoding")
+    unnamed = candidates(late)
+    assert (unnamed.rows[0]["rule"], "--encoding" in unnamed.err) == ("é", True)
+    assert candidates(late, "--encoding utf-8").is_refusal("--encoding")
     assert candidates(late, "--encoding cp1252").rows[0]["rule"] == "é"
     assert candidates(late, "--encoding rot13").is_refusal("--encoding 'rot13'")
 

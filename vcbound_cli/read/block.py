@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -16,7 +17,8 @@ from .records import CellError
 Item = TypeVar("Item")
 
 
-def _factorized(cells: Sequence[str]) -> tuple[Sequence[str], Array]:
+def factorize(cells: Sequence[str]) -> tuple[Sequence[str], Array]:
+    """Return the distinct cells in the order of their first rows, and each row's index."""
     index: defaultdict[str, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(index.__getitem__, cells), np.int32, len(cells))
     return list(index), codes
@@ -25,13 +27,15 @@ def _factorized(cells: Sequence[str]) -> tuple[Sequence[str], Array]:
 class TypedColumn(Sequence[str]):
     """A column of a binary format, whose cells become text only when they are read as text."""
 
+    is_numeric: bool
+
+    @abstractmethod
     def factorized(self) -> tuple[Sequence[str], Array]:
         """Return the distinct texts, and each row's index into them."""
-        raise NotImplementedError
 
-    def numbers(self) -> Array | None:
-        """Return the cells as floats, NaN where missing, or None if they are not numbers."""
-        raise NotImplementedError
+    @abstractmethod
+    def numbers(self) -> Array:
+        """Return the cells of a numeric column as floats, with NaN for a missing value."""
 
     @cached_property
     def _cells(self) -> list[str]:
@@ -78,7 +82,7 @@ class Block(NamedTuple):
         labels, since it makes no string for each cell of a Parquet file.
         """
         cells = self.columns[column]
-        return cells.factorized() if isinstance(cells, TypedColumn) else _factorized(cells)
+        return cells.factorized() if isinstance(cells, TypedColumn) else factorize(cells)
 
     def line_array(self) -> Array:
         """Return `lines` as an array, without a pass over them where they are consecutive."""

@@ -1,4 +1,4 @@
-"""Where delimited text starts and what parts its cells, judged by its first lines."""
+"""Where delimited text starts and what separates its cells, judged by its first lines."""
 
 from __future__ import annotations
 
@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import InputError, suggest
+from ..evidence.missing import is_missing
 from .records import HEADER_WITHIN, CellError, column_key, listed, row_fault
+from .settings import Reading
 from .text_records import first_row
 
 _DELIMITERS = ";\t,"  # The first wins a tie, so a lone column may have decimal commas.
 _SEPARATOR_LINE = re.compile(r'"?sep=([;\t,])"?\s*', re.IGNORECASE)
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,' ]*(e[-+]?\d+|/\d+)?\s*%?")
 _LIBSVM = re.compile(r"[-+]?[\d.,]+(\s+(\d+|qid):[-+.\deE]+)+\s*(#.*)?")
-_BLANK = {"", "na", "n/a", "nan", "null", "?"}
+_RATE_COLUMN = re.compile(r"r1?|(.*_)?(rate|risk|err|error|loss)|epsilon|delta")
 _NO_HEADER_ROW = "; if the file has no header, give {no_header_row} and name columns by number"
 
 
@@ -22,7 +24,7 @@ class NoHeaderError(CellError):
     """No early row names a wanted column."""
 
 
-class Layout(NamedTuple):
+class TextLayout(NamedTuple):
     start: int  # How many lines come before the header, or before the first row if there is none.
     delimiter: str
     has_titles: bool = False
@@ -42,18 +44,20 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Whether spaces part the first line, and the next one into as many cells or more."""
+    """Return whether spaces split the first line, and the next one into as many cells or more."""
     widths = [len(first_row([line], " ")) for line in lines if _is_text(line)][:2]
     return bool(widths) and 1 < widths[0] <= widths[-1]
 
 
-def plain_layout(head: list[str]) -> Layout:
-    """The layout of a table that starts at its first line of text."""
+def _plain_layout(head: list[str], known: str) -> TextLayout:
+    """Return the layout of a table that starts at its first line of text."""
     start = next((i for i, line in enumerate(head) if _is_text(line)), 0)
+    if known:
+        return TextLayout(start, known)
     for delimiter in _delimiters(head):
         if len(first_row(head[start:], delimiter)) > 1:
-            return Layout(start, delimiter)
-    return Layout(start, " " if _is_spaced(head[start:]) else _delimiters(head)[0])
+            return TextLayout(start, delimiter)
+    return TextLayout(start, " " if _is_spaced(head[start:]) else _delimiters(head)[0])
 
 
 def refuse_libsvm(name: str, head: list[str]) -> None:
@@ -63,8 +67,8 @@ def refuse_libsvm(name: str, head: list[str]) -> None:
         raise InputError(f"{name}: {rule}")
 
 
-def _best_row(head: list[str], wanted: set[str], delimiters: str) -> Layout | None:
-    """The earliest row that names most of the wanted columns."""
+def _best_row(head: list[str], wanted: set[str], delimiters: str) -> TextLayout | None:
+    """Return the earliest row that names most of the wanted columns."""
     best, found = (0, False), None
     for start in range(len(head)):
         if delimiters == " " and not _is_spaced(head[start:]):
@@ -78,18 +82,18 @@ def _best_row(head: list[str], wanted: set[str], delimiters: str) -> Layout | No
         if delimiter == " " and any(len(first_row([head[start]], d)) > 1 for d in _DELIMITERS):
             continue
         if matches and (matches, width > 1) > best:
-            best, found = (matches, width > 1), Layout(start, delimiter)
+            best, found = (matches, width > 1), TextLayout(start, delimiter)
         if best >= (len(wanted), True):
             break
     return found
 
 
 def _column(rows: list[list[str]], place: int) -> set[str]:
-    return {row[place] for row in rows if place < len(row)} - _BLANK
+    return {row[place] for row in rows if place < len(row) and not is_missing(row[place])}
 
 
 def _header_is_data(header: list[str], below: list[list[str]], wanted: set[str]) -> bool:
-    """Whether the names that were matched are only values of their columns."""
+    """Return whether the names that were matched are only values of their columns."""
     numbers = [bool(_NUMBER.fullmatch(cell)) for cell in header]
     below = [row for row in below if any(numbers) or row != header]
     recurs = [cell in _column(below, place) for place, cell in enumerate(header)]
@@ -100,8 +104,8 @@ def _header_is_data(header: list[str], below: list[list[str]], wanted: set[str])
 
 
 def _title_is_data(title: list[str], width: int, below: list[list[str]]) -> bool:
-    """Whether a row above the header would fit among those below it."""
-    filled = [(place, cell) for place, cell in enumerate(title[:width]) if cell not in _BLANK]
+    """Return whether a row above the header would fit among those below it."""
+    filled = [(place, cell) for place, cell in enumerate(title[:width]) if not is_missing(cell)]
     alike = False
     for place, cell in filled:
         column = _column(below, place)
@@ -112,8 +116,10 @@ def _title_is_data(title: list[str], width: int, below: list[list[str]]) -> bool
     return alike and len(filled) >= min(2, width)
 
 
-def _no_header(name: str, head: list[str], wanted: Sequence[str], advice: str) -> CellError:
-    start, delimiter, _ = plain_layout(head)
+def _no_header(
+    name: str, head: list[str], wanted: Sequence[str], advice: str, known: str
+) -> CellError:
+    start, delimiter, _ = _plain_layout(head, known)
     found = [cell.strip() for cell in first_row(head[start:], delimiter)]
     hint = suggest(wanted[0], found) if len(wanted) == 1 else ""
     if any(map(_NUMBER.fullmatch, found)):
@@ -123,12 +129,15 @@ def _no_header(name: str, head: list[str], wanted: Sequence[str], advice: str) -
     return NoHeaderError(name, start + 1, None, rule + listed(found, 16).replace("{", "{ ") + hint)
 
 
-def find_header(name: str, head: list[str], wanted: Sequence[str], *, numbered: bool) -> Layout:
-    """`numbered`: the user names the wanted columns, and so could do without a header."""
-    keys, advice = set(map(column_key, wanted)), _NO_HEADER_ROW * numbered
-    layout = _best_row(head, keys, _delimiters(head)) or _best_row(head, keys, " ")
+def _find_header(
+    name: str, head: list[str], wanted: Sequence[str], advice: str, known: str
+) -> TextLayout:
+    keys = set(map(column_key, wanted))
+    layout = _best_row(head, keys, known or _delimiters(head))
+    if layout is None and not known:
+        layout = _best_row(head, keys, " ")
     if layout is None:
-        raise _no_header(name, head, wanted, advice)
+        raise _no_header(name, head, wanted, advice, known)
     start, delimiter, _ = layout
     header = [cell.strip().casefold() for cell in first_row(head[start:], delimiter)]
     below = [_cells(line, delimiter) for line in head[start + 1 :]]
@@ -141,4 +150,52 @@ def find_header(name: str, head: list[str], wanted: Sequence[str], *, numbered: 
         if not head[i].startswith("# ") and _title_is_data(title, len(header), below):
             rule = f"looks like data, but lies above the header in row {start + 1}; move it below, "
             raise row_fault(name, i + 1, rule + "or start it with '# ' if it is a title" + advice)
-    return Layout(start, delimiter, bool(titles))
+    return TextLayout(start, delimiter, bool(titles))
+
+
+def find_layout(
+    name: str,
+    head: list[str],
+    wanted: Sequence[str],
+    reading: Reading,
+    *,
+    numbered: bool,
+    known: str = "",
+) -> TextLayout:
+    """Return where the table starts among a file's first lines, and its separator.
+
+    `known` is the separator if there is no doubt about it. The rest is as in `open_table`.
+    """
+    if not reading.has_header or not wanted:
+        return _plain_layout(head, known)
+    layout = _find_header(name, head, wanted, _NO_HEADER_ROW * numbered, known)
+    if layout.has_titles:
+        reading.note(f"{name}: the header is row {layout.start + 1}; the rows above are skipped")
+    return layout
+
+
+def _has_split_rate(header: list[str], rows: list[list[str]]) -> bool:
+    """Return whether a decimal comma seems to split a rate in every row, as in 0,25."""
+    rates = [i for i, title in enumerate(header) if _RATE_COLUMN.fullmatch(column_key(title))]
+    return any(all(row[i] == "0" and row[i + 1].isdigit() for row in rows) for i in rates)
+
+
+def width_with_final_separators(head: list[str], delimiter: str) -> int | None:
+    """Return the rows' width, if they are all wider than the header and end in a separator.
+
+    `head` starts at the header. Where only some rows are wider, their cells may have shifted.
+    """
+    remaining = iter(head)
+    header, rows = first_row(remaining, delimiter), []
+    while (line := next(remaining, None)) is not None:
+        lines = [line]
+        while "".join(lines).count('"') % 2 and delimiter != "\t" and (more := next(remaining, "")):
+            lines.append(more)  # A quoted cell goes on in the next line.
+        if _is_text(line.replace("\x1a", "")):
+            if not lines[-1].rstrip("\r\n ").endswith(delimiter):
+                return None
+            rows.append(first_row(lines, delimiter))
+    width = min(map(len, rows), default=0)
+    if width <= len(header) or any("".join(row[len(header) :]).strip() for row in rows):
+        return None
+    return None if delimiter == "," and _has_split_rate(header, rows) else width

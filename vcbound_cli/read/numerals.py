@@ -15,10 +15,12 @@ import numpy as np
 from ..errors import FieldError
 from ..inputs.quantities import Quantity
 from ..numerics.arrays import Array
+from .block import TypedColumn
+from .records import TypedNumber
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
-_EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_AMBIGUOUS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(
     r"([+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?"
 )
@@ -29,7 +31,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
 def _proof_of(mark: str) -> re.Pattern[str]:
-    """A use of the mark that cannot be a thousands separator."""
+    """Return the pattern of a use of the mark that cannot be a thousands separator."""
     mark = re.escape(mark)
     odd_tail = rf"{mark}(?:[0-9]{{1,2}}(?![0-9])|[0-9]{{4}})"
     odd_head = rf"(?:(?<![0-9])0|[0-9]{{4}}|[0-9](?!{mark})[., ][0-9]{{3}}){mark}[0-9]"
@@ -39,17 +41,30 @@ def _proof_of(mark: str) -> re.Pattern[str]:
 _PROOFS = {mark: _proof_of(mark) for mark in ".,"}
 
 
+def _is_numeric(cells: Sequence[str]) -> bool:
+    return isinstance(cells, TypedColumn) and cells.is_numeric
+
+
+def _hundredth(number: str) -> str:
+    """Move a numeral's point two places left. Dividing its float by 100 would round twice."""
+    digits, e, exponent = number.lstrip("+-").lower().partition("e")
+    whole, _, fraction = digits.partition(".")
+    sign = "-" if number.startswith("-") else ""
+    return f"{sign}{whole[:-2]}.{whole[-2:].zfill(2)}{fraction}{e}{exponent}"
+
+
 class Numerals:
     """How one file writes its numbers."""
 
     def __init__(self, decimal: str | None, *, european: bool) -> None:
-        self._told, self._european = decimal is not None, european
+        self._is_given, self._european = decimal is not None, european
         self._marks = set() if decimal is None else {DECIMAL_MARKS[decimal]}
 
     def learn(self, columns: Iterable[Sequence[str]]) -> None:
         """Note the decimal marks that these numeric columns prove."""
-        if not self._told:
-            text = "\n".join(map("\n".join, columns))
+        if not self._is_given:
+            texts = (cells for cells in columns if not _is_numeric(cells))
+            text = "\n".join(map("\n".join, texts))
             unproved = [mark for mark in ".," if mark not in self._marks and mark in text]
             self._marks.update(mark for mark in unproved if _PROOFS[mark].search(text))
 
@@ -57,12 +72,14 @@ class Numerals:
         return self._marks == {"."} or not (self._marks or self._european)
 
     def plain(self, cell: str, kind: str) -> str:
-        """The cell with a decimal point and no grouping. What is no number comes back as it was."""
+        """Return a number with a decimal point and no grouping, and other text as it is."""
+        if isinstance(cell, TypedNumber):
+            return cell
         text = cell.translate(_TYPOGRAPHY).strip()
         if kind == "rate":  # No rate is in the thousands.
             return text.replace(",", ".")
-        if either := _EITHER.fullmatch(text):
-            mark = either[1]
+        if ambiguous := _AMBIGUOUS.fullmatch(text):
+            mark = ambiguous[1]
             if len(self._marks) == 1:
                 return text.replace(mark, "." if mark in self._marks else "")
             if mark == "." and kind != "count" and self._point_is_plain():
@@ -76,7 +93,7 @@ class Numerals:
     def quantities(
         self, cells: Sequence[str], quantity: Quantity
     ) -> tuple[Array, Array, dict[int, str]]:
-        """A column's values, which cells hold one, and the rule that each bad cell breaks."""
+        """Return a column's values, which cells hold one, and the rule each bad cell breaks."""
         values: dict[str, float] = {}
         broken: dict[str, str] = {}
         is_rate = quantity.kind == "rate"
@@ -95,13 +112,16 @@ class Numerals:
 
     def _real(self, cell: str) -> float:
         text = cell.strip()
-        number = self.plain(text.removesuffix("%"), "real")
+        is_percentage = text.endswith(("%", "\N{FULLWIDTH PERCENT SIGN}"))
+        number = self.plain(text[:-1] if is_percentage else cell, "real")
         if not _NUMBER.fullmatch(number):
             return math.nan
-        return float(number) / 100 if text.endswith("%") else float(number)
+        return float(_hundredth(number) if is_percentage else number)
 
     def reals(self, cells: Sequence[str]) -> tuple[Array, dict[int, str]]:
-        """A column of measurements, not finite where a cell has none, and the ambiguous cells."""
+        """Return a column's numbers, not finite where a cell has none, and its ambiguous cells."""
+        if isinstance(cells, TypedColumn) and cells.is_numeric:
+            return cells.numbers(), {}
         text = "\0".join(cells)
         if self._marks == {","} and "." not in text:
             quick: Sequence[str] | None = text.replace(",", ".").split("\0")

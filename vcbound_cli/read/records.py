@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from ..errors import FieldError, quote
 
 HEADER_WITHIN = 40
 
 Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
+
+
+class TypedNumber(str):
+    """The digits of a number from a format that has numbers, in which a point is a decimal mark."""
+
+    __slots__ = ()
 
 
 class CellError(FieldError):
@@ -28,11 +35,13 @@ def row_fault(name: str, line: int, rule: str, value: object = None) -> CellErro
     return CellError(f"{name}, row {line}", line, value, rule)
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """What makes two column names the same: `VC dim`, `--vc-dim` and `vc_dim` are."""
+    """Return a key that is equal for names of one column: `VC dim`, `--vc-dim` and `vc_dim`."""
     name = unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold()
     return re.sub(r"[\s_-]+", "_", name).strip("_#")
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
+    """Return the first few names, quoted, for a message."""
     return ", ".join(map(quote, names[:most])) + ", ..." * (len(names) > most)

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import Any
 
+from .block import Block
 from .records import Record, row_fault
-from .source import LONGEST_LINE
+from .source import MAX_LINE_LENGTH
 
 _NOTHING = " \t\xa0\x1a`"  # A code fence and DOS's end-of-file mark are empty rows too.
 _QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
@@ -18,13 +19,13 @@ _OWN_COLUMNS = {"method", "bound", "status"}
 
 
 def _rows(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> Any:
-    csv.field_size_limit(LONGEST_LINE)
+    csv.field_size_limit(MAX_LINE_LENGTH)
     lines = map(str.strip, lines) if delimiter == " " else lines
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def first_row(lines: list[str], delimiter: str) -> list[str]:
-    """A lenient reading, for finding the layout."""
+def first_row(lines: Iterable[str], delimiter: str) -> list[str]:
+    """Return the first row's cells, forgiving stray quotes, for finding the layout."""
     try:
         return next(_rows(lines, delimiter, strict=False), [])
     except csv.Error:
@@ -36,15 +37,23 @@ def _has_content(cells: list[str]) -> bool:
 
 
 def _widths(cells: list[str], delimiter: str) -> list[int]:
-    """How many cells each line of a record would have if quote marks were plain text."""
+    """Return how many cells each line of a record would have if quote marks were plain text."""
     return [text.count(delimiter) + 1 for text in re.split("\r\n?|\n", delimiter.join(cells))]
 
 
 class CsvRows:
-    """The rows that are not empty, where a quote mark opens a cell. `line` lines came before."""
+    """The rows that are not empty, in text where a quote mark opens a quoted cell."""
 
-    def __init__(self, name: str, lines: Iterator[str], line: int, delimiter: str) -> None:
-        self._name, self._lines, self._line, self._delimiter = name, lines, line, delimiter
+    def __init__(
+        self, name: str, head: list[str], rest: Iterator[str], line: int, delimiter: str
+    ) -> None:
+        """The lines are `head` and then `rest`. `line` is the number of lines before them."""
+        self._name, self._lines, self._line = name, chain(head, rest), line
+        self._delimiter, self._pads_cells = (
+            delimiter,
+            delimiter == " " or f"{delimiter} " in head[0],
+        )
+        self._maybe_empty = re.compile(f"\n[\n{_NOTHING}{delimiter}]")
         self._put_back: deque[str] = deque()
 
     def _feed(self) -> Iterator[str]:
@@ -66,34 +75,49 @@ class CsvRows:
             rule = f"a quote is misplaced or unclosed ({error})"
             raise row_fault(self._name, line, rule) from None
 
+    def _is_prose(self, cell: str) -> bool:
+        """Return whether a word starts the cell and, after a space, follows each separator."""
+        parts = cell.split(self._delimiter)
+        return cell[:1].isalpha() and all(p[:1] == " " and p[1:2].isalpha() for p in parts[1:])
+
     def _refuse_joined_rows(self, line: int, cells: list[str]) -> None:
+        broken = [cell for cell in cells if "\n" in cell or "\r" in cell]
+        has_separators = any(self._delimiter in cell for cell in broken)
+        if has_separators and not self._pads_cells and all(map(self._is_prose, broken)):
+            return
         widths = _widths(cells, self._delimiter)
         if self._delimiter == " " or widths[0] == widths[-1] == len(cells):
             rule = f"a quote mark joins rows {line} to {self._line} into one; remove the mark, "
             raise row_fault(self._name, line, rule + "or the line breaks if they are one row")
 
-    def plain_block(self, size: int, width: int) -> tuple[list[int], list[tuple[str, ...]]] | None:
-        """The next rows' numbers and columns at one stroke, if they are full and have no quotes."""
+    def plain_block(self, size: int, width: int) -> Block | None:
+        """Return the next rows, split at one stroke, if they are all full and have no quotes."""
         if self._put_back or (mark := self._delimiter) == " ":
             return None
         batch = list(islice(self._lines, size))
-        text = "".join(batch).replace("\r\n", "\n").replace("\n", f"{mark}\n{mark}")
-        if batch and '"' not in text and "\r" not in text and f"{mark} " not in mark + text:
-            cells, step = text.split(mark), width + 1
+        text = "".join(["\n", *batch])
+        text = text.replace("\r\n", "\n") if "\r" in text else text
+        is_padded = " " in text and f"{mark} " in text
+        if batch and not (
+            '"' in text or "\r" in text or is_padded or self._maybe_empty.search(text)
+        ):
+            # Each line end becomes a cell of its own, which shows whether every row is full.
+            cells, step = text.replace("\n", f"{mark}\n{mark}").split(mark), width + 1
+            row_ends = cells[1::step].count("\n")
             if (
-                len(cells) == len(batch) * step + 1
-                and cells[width::step].count("\n") == len(batch)
-                and all(cell.strip(_NOTHING) for cell in set(cells[:-1:step]))
+                len(cells) == len(batch) * step + 3
+                and row_ends == len(batch) + 1
+                and text[-1] == "\n"
             ):
                 start, self._line = self._line + 1, self._line + len(batch)
-                columns = [tuple(cells[i:-1:step]) for i in range(width)]
-                return list(range(start, self._line + 1)), columns
+                columns = [tuple(cells[2 + i : -1 : step]) for i in range(width)]
+                return Block(range(start, self._line + 1), columns, [])
         self._put_back.extend(batch)
         return None
 
 
 def _quoted_as_csv(lines: Iterable[str], plain: list[str], header: list[str]) -> Record | None:
-    """The number of lines and the cells of a TSV record, if its quote marks are CSV's."""
+    """Return the number of lines and the cells of a TSV record, if its quote marks are CSV's."""
     reader = _rows(lines, "\t")
     try:
         cells = next(reader)
@@ -115,7 +139,10 @@ def _unquoted(cell: str) -> str:
 
 
 def tsv_records(lines: Iterator[str], line: int) -> Iterator[Record]:
-    """Some writers of TSV quote cells as CSV does; for the others a quote mark is plain text."""
+    """Yield the rows of tab-separated text, which has `line` lines before it.
+
+    Some writers of TSV quote cells as CSV does; for the others a quote mark is plain text.
+    """
     header: list[str] = []
     while text := next(lines, ""):
         size, cells = 1, text.rstrip("\r\n").split("\t")

@@ -1,0 +1,156 @@
+"""JSON in every shape is read as the table that it is, or refused with a remedy."""
+
+import json
+
+import pytest
+from conftest import vcbound
+from table_contents import SAMPLES, contents, opened, refusal
+
+TABLE = {"y": ["cat", "dog", "cat", "dog"], "m": ["cat", "dog", "dog", "dog"]}
+
+
+@pytest.mark.parametrize("id_values", [False, True])
+@pytest.mark.parametrize("indent", [0, 2])
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+def test_each_orient_of_pandas(orient, indent, id_values):
+    text = pytest.importorskip("pandas").DataFrame(TABLE).to_json(orient=orient, indent=indent)
+    assert contents(text, "y", id_values=id_values).columns == TABLE
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
+def test_the_index_is_found_as_id(orient):
+    frame = pytest.importorskip("pandas").DataFrame(TABLE, index=list("abcd"))
+    assert contents(frame.to_json(orient=orient), "y", "id").columns["id"] == list("abcd")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_an_object_of_arrays_is_four_examples(indent):
+    run = vcbound("holdout --predictions - --label y", stdin=json.dumps(TABLE, indent=indent))
+    # The exact binomial bound for one error in four.
+    assert float(run.rows[0]["bound"]) == pytest.approx(0.751395, abs=1e-6)
+
+
+def test_values_beside_the_columns_are_skipped_with_a_note():
+    found = contents(json.dumps({"run": 7, **TABLE}), "y")
+    assert found.columns == TABLE
+    assert "'run'" in found.notes
+
+
+def test_columns_are_matched_by_the_keys_of_their_rows():
+    text = '{"y": {"a": 1, "b": 2}, "m": {"b": 4, "c": 5}}'
+    assert contents(text, "y").columns == {"y": ["1", "2", ""], "m": ["", "4", "5"]}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("more", [{}, {"model": {"depth": 3}}, {"folds": [{"errors": 1}]}])
+def test_a_single_row_stays_a_row(more, indent):
+    text = json.dumps({"errors": 5, **more}, indent=indent)
+    assert contents(text, "errors", *more).columns["errors"] == ["5"]
+
+
+def test_indented_objects_in_turn_are_rows():
+    text = "\n".join(json.dumps({"y": y}, indent=2) for y in "abc")
+    assert contents(text, "y").columns == {"y": list("abc")}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('[["cat", "cat"], ["dog", "cat"]]', "orient='records'"),
+        ('{"y": [1, 0, 1], "m": [1, 0]}', "different lengths ('y' 3, 'm' 2)"),
+        ('{"y": {"y": 5, "m": 1}, "m": {"y": 2, "m": 7}}', "either rows or columns"),
+        ('{"run": 1, "test": {"rows": [{"y": 1}]}}', "--rows: 'test.rows'"),
+        ('{"y": {"0": 1, "0": 0}}', "repeats a key, '0'"),
+        ('{"a": {"y": 1}, "a": {"y": 0}}', "repeats a key, 'a'"),
+        ('{\n"y": [1, 2\n}', "line 3"),
+        ('{"y": 1\n{"y": 2}\n', "row 1"),
+        ('{"y": ' + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(9),
+)
+def test_what_is_refused(text, words):
+    assert words in refusal(text, "y")
+
+
+def test_a_summary_beside_the_rows_is_not_one_example():
+    text = '{"score": 0.5, "items": [{"score": 1}, {"score": 0}]}'
+    assert "--rows: 'items'" in refusal(text, "score", id_values=True)
+    assert contents(text, "score", id_values=True, rows="items").columns == {"score": ["1", "0"]}
+    assert "one of 'items'" in refusal(text, "score", rows="item")
+
+
+def test_ids_and_values():
+    found = contents('{"q1": true, "q2": null}', "value", id_values=True)
+    assert found.columns == {"id": ["q1", "q2"], "value": ["true", ""]}
+
+
+@pytest.mark.parametrize("text", ["y\n1\n", '[{"y": 1}]', '{"y": 1}\n{"y": 1}', '{"y": [1]}'])
+def test_an_unused_path_is_noted(text):
+    assert "--rows does not apply" in contents(text, "y", rows="samples").notes
+
+
+def test_dotted_names():
+    row = {"a.b": 1, "a": {"b": 2, "C d": {"e": [3, 4]}, "f.g": 5, "f": {"g": 6}}}
+    text = json.dumps(row) + '\n{"a": null}\n'
+    columns = contents(text, "a.b", "a.c_d.e.1", "a.f.g").columns
+    assert [columns[n] for n in ("a.b", "a.c_d.e.1", "a.f.g")] == [["1", ""], ["4", ""], ["5", ""]]
+    assert list(contents(text, "a.b").columns) == ["a.b", "a"]
+    assert "did you mean 'a.C d.e'" in refusal(text, "e")
+
+
+def test_a_repeated_key_matters_only_if_it_is_read():
+    text = '{"y": 1, "y": 1, "t": 1, "t": 2, "n": {"k": 1, "k": 2}}\n' * 2
+    assert contents(text, "y").columns["y"] == ["1", "1"]
+    assert "repeats a key, 't'" in refusal(text, "t")
+    assert "repeats the key 'k'" in refusal(text, "n.k")
+
+
+def test_a_late_key_in_a_log():
+    text = '{"y": 1}\n' * 50 + '{"y": 0, "error": "timeout"}\n'
+    assert "first 40 rows lack" in refusal(text, "y")
+    found = contents(text, "y", id_values=True)
+    assert len(found.columns["y"]) == 51
+    assert "row 51: 'error'" in found.notes
+
+
+def test_a_json_number_always_has_a_decimal_point():
+    with opened('[{"x": 1.234}, {"x": "1.234"}]', ["x"], decimal="comma") as table:
+        values, _ = table.numerals.reals(next(table.quick_blocks()).columns[0])
+    assert values.tolist() == [1.234, 1234]
+
+
+def sample(name):
+    return (SAMPLES / name).read_text()
+
+
+def test_lm_evaluation_harness():
+    columns = contents(sample("lm-eval-samples.jsonl"), "exact_match", "filtered_resps.0").columns
+    assert columns["exact_match"].count("1.0") == 7
+    assert columns["filtered_resps.0"][:2] == ["2", "[invalid]"]
+    assert "--log_samples" in refusal(sample("lm-eval-results.json"), "acc", id_values=True)
+
+
+def test_inspect():
+    log, name = sample("inspect-log.json"), "scores.match.value"
+    assert "--rows: 'samples'" in refusal(log, name, id_values=True)
+    found = contents(log, name, "id", id_values=True, rows="samples")
+    assert (found.columns[name], found.conditions) == (list("CICC"), "")
+    stopped = log.replace('"success"', '"cancelled"')
+    assert "'cancelled'" in contents(stopped, name, rows="samples").conditions
+
+
+def test_swe_bench():
+    by_id = json.loads(sample("swe-bench-instances.json"))
+    joined = "".join(json.dumps({key: value}, indent=4) for key, value in by_id.items())
+    for text in (sample("swe-bench-report.json"), sample("swe-bench-instances.json"), joined):
+        columns = contents(text, "resolved", "id", id_values=True).columns
+        assert columns["id"] == [f"demo__demo-{i}" for i in range(1, 6)]
+        assert columns["resolved"] == ["true", "false", "true", "false", "false"]
+
+
+def test_swe_bench_results_never_lose_their_failures():
+    assert "--errors" in refusal(sample("swe-bench-results.json"), "resolved", id_values=True)
+    report = json.loads(sample("swe-bench-report.json")) | {"total_instances": 6}
+    assert "total_instances" in refusal(json.dumps(report), "resolved")
+    report["incomplete_ids"] = ["demo__demo-6"]
+    assert contents(json.dumps(report), "resolved").columns["resolved"][-1] == ""
