@@ -10,13 +10,13 @@ from hypothesis import HealthCheck, settings
 
 from vcbound_cli import methods
 from vcbound_cli.cli.main import run
-from vcbound_cli.evidence.errors import ErrorCount
 
 ROOT = Path(__file__).parent.parent
 PAPER = {"N": 1000, "h": 10, "epsilon": 0.01, "r1": 0.2}
 PAPER_OPTIONS = "-N 1000 -h 10 -e 0.01 -r 0.2"
 WDBC = ROOT / "examples" / "wdbc.csv"
-NUMERIC = [method for method in methods().values() if method.evidence is ErrorCount]
+# The methods whose evidence is a rate or a count of errors, as that of Vapnik's bound is.
+NUMERIC = [m for m in methods().values() if m.evidence is methods()["vapnik"].evidence]
 
 # Seeded, so that a run is repeatable. VCBOUND_EXAMPLES=1000 makes a longer one.
 settings.register_profile(
