@@ -34,6 +34,16 @@ class Complexity(Rowwise, ABC):
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
     assumption = "The class of rules was fixed before the examples were seen."
 
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The sentences that a certificate must state, with `assumption` first."""
+        return (self.assumption,)
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether the count of labellings was derived for this project, and not published."""
+        return False
+
     @classmethod
     def parse(cls, inputs: Inputs) -> Complexity:
         """For the kinds that an input gives."""

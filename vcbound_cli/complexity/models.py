@@ -17,7 +17,7 @@ from ..inputs.quantities import MAX_SAMPLES, count
 from ..numerics.arrays import Array, Real
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2
-from .named import NamedClass, log_cells
+from .named import FEATURES_WERE_FIXED, NamedClass, log_cells
 
 MAX_DEPTH, MAX_WEIGHTS, MAX_LAYERS = 40, 10**12, 1000
 _SIZES = {
@@ -33,6 +33,19 @@ _SIZES = {
         ("classes", 2, 10**9),
     )
 }
+_DERIVED = "The growth function of {} is derived for this project, and not peer reviewed."
+_SPLITS = (
+    "Every split has the form x <= t on one numeric feature. No split is on a set of categories, "
+    "and no leaf holds a linear model.",
+    "No split sends missing values to a side of its choice, unless features is twice the number "
+    "of features.",
+)
+_ONE_LABEL = "Each example has one label, and the number of classes counts every possible label."
+_TRAINING = (
+    "The kind of model was fixed beforehand, and the training rows were not resampled before "
+    "they were counted.",
+    _ONE_LABEL,
+)
 
 
 def _refusal(rule: str) -> FieldError:
@@ -44,29 +57,33 @@ class _Sized(NamedClass):
 
     required: ClassVar[tuple[str, ...]]  # Each is a name, or several that stand for each other.
     optional: ClassVar[tuple[str, ...]] = ("classes",)
+    advice: ClassVar[str] = ""  # Ends every message about a size that is wrong or missing.
+    shape_conditions: ClassVar[tuple[str, ...]] = ()  # What puts a fitted model in the class.
 
     def __init__(self, text: str) -> None:
         known = [*"|".join(self.required).split("|"), *self.optional]
         self.sizes: dict[str, int] = {}
         for name, _, value in (item.partition("=") for item in text.replace(" ", "").split(",")):
             if name not in known or name in self.sizes:
-                raise _refusal(
-                    f"takes {', '.join(known)}, each once, as in "
-                    f"{self.usage}{suggest(name, set(known) - {name})}"
-                )
+                rule = f"takes {', '.join(known)}, each once, as in {self.usage}{self.advice}"
+                raise _refusal(rule + suggest(name, set(known) - {name}))
             try:
                 self.sizes[name] = _SIZES[name].parse(value)
             except FieldError as error:
-                raise _refusal(f"{name} {error.rule}") from None
+                raise _refusal(f"{name} {error.rule}{self.advice}") from None
         for names in (choice.split("|") for choice in self.required):
             if sum(name in self.sizes for name in names) != 1:
-                raise _refusal(
-                    f"needs {'one of ' if names[1:] else ''}{', '.join(names)}, as in {self.usage}"
-                )
+                needed = f"{'one of ' if names[1:] else ''}{', '.join(names)}"
+                raise _refusal(f"needs {needed}, as in {self.usage}{self.advice}")
         self.classes = self.sizes.setdefault("classes", 2)
         self.sizes = {name: self.sizes[name] for name in _SIZES if name in self.sizes}
         self.p, self.c = float(self.sizes.get("features", 0)), float(self.classes)
         self.price = sum(math.log(2 * (x + 1) * (x + 2)) for x in self.fitted_sizes())
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        derived = [_DERIVED.format(f"a {self.name}")] if self.is_derived else []
+        return (self.assumption, *derived, *self.shape_conditions, *_TRAINING)
 
     def fitted_sizes(self) -> list[int]:
         return []
@@ -83,7 +100,17 @@ class _Sized(NamedClass):
 
 
 class Tree(_Sized, usage="tree:splits=S,features=P"):
+    """One decision tree, sized by its splits, its leaves or its depth."""
+
     required = ("splits|leaves|depth", "features")
+    advice = "; splits= and leaves= are totals of the whole tree"
+    is_derived = True
+    shape_conditions = (
+        "The model is one tree, and the stated splits or leaves are its total, or the stated "
+        "depth is its greatest.",
+        *_SPLITS,
+        FEATURES_WERE_FIXED,
+    )
 
     def fitted_sizes(self) -> list[int]:
         return [self.sizes.get("depth") or self.sizes.get("splits") or self.sizes["leaves"] - 1]
@@ -103,11 +130,23 @@ class Forest(_Sized, usage="forest:trees=T,splits=S,features=P"):
     """Trees whose leaves add scores, bagged or boosted. The splits are those of all the trees."""
 
     required = ("trees", "splits|leaves", "features")
+    advice = "; splits= and leaves= are totals over all the trees, not the size of one"
+    is_derived = True
+    shape_conditions = (
+        "The stated splits or leaves are the total over all the trees, and the stated trees count "
+        "every tree of every class and round.",
+        "The model adds up the scores of its trees, starting from a constant.",
+        *_SPLITS,
+        FEATURES_WERE_FIXED,
+    )
+
+    def describe(self) -> str:
+        return re.sub(r"(splits|leaves) = [0-9]+", r"\g<0> in total", super().describe())
 
     def fitted_sizes(self) -> list[int]:
         trees = self.sizes["trees"]
         if (splits := self.sizes.get("splits") or self.sizes["leaves"] - trees) < 1:
-            raise _refusal("needs more leaves than trees: count the leaves of all of them")
+            raise _refusal(f"needs more leaves than trees{self.advice}")
         return [trees, splits]
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
@@ -121,6 +160,19 @@ class Linear(_Sized, usage="linear:features=P"):
     """The largest of c affine scores, which use at most `nonzero` of the features."""
 
     required, optional = ("features",), ("nonzero", "classes")
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        shape = [
+            "The model predicts by the sign of an affine score, or by the largest of the classes' "
+            "affine scores, and not by one-against-one votes."
+        ]
+        if "nonzero" in self.sizes:
+            shape.append(
+                "It was decided beforehand to state nonzero, which counts the original features "
+                "that any of the scores uses."
+            )
+        return (self.assumption, *shape, FEATURES_WERE_FIXED, *_TRAINING)
 
     def fitted_sizes(self) -> list[int]:
         if self.sizes.get("nonzero", 0) > self.p:
@@ -137,7 +189,13 @@ class Linear(_Sized, usage="linear:features=P"):
 
 
 class Natarajan(_Sized, usage="natarajan:dim=D"):
+    """A class of multi-class rules with a known Natarajan dimension."""
+
     required = ("dim",)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        return (self.assumption, _ONE_LABEL)
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return self.sizes["dim"] * (np.log(n) + 2 * math.log(self.c))
@@ -157,6 +215,19 @@ class Relu(NamedClass, usage="relu:784-100-10"):
         if self.weights[-1] > MAX_WEIGHTS:
             raise _refusal("has more than 1e12 weights")
         self.classes = max(self.widths[-1], 2)
+
+    @property
+    def is_derived(self) -> bool:
+        return self.widths[-1] > 1  # The published count is for a single output.
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        derived = [_DERIVED.format("a network with several outputs")] if self.is_derived else []
+        shape = (
+            "Every layer is fully connected, every hidden unit is a ReLU, and the widths were "
+            "fixed beforehand."
+        )
+        return (self.assumption, *derived, shape, FEATURES_WERE_FIXED, *_TRAINING)
 
     def arguments(self) -> str:
         return "-".join(map(str, self.widths))

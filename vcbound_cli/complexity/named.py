@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 CLASSES: dict[str, type[NamedClass]] = {}
 _CUTTING = (*Growth.traits, "cuts")
+FEATURES_WERE_FIXED = (
+    "The features are counted before any selection, and none was encoded or imputed with these "
+    "examples outside the model."
+)
 
 
 class NamedClass(Growth):
@@ -48,6 +52,10 @@ class NamedClass(Growth):
     @classmethod
     def may_have(cls, trait: str) -> bool:
         return any(trait in kind.traits for kind in CLASSES.values())
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        return (self.assumption, FEATURES_WERE_FIXED)
 
     def take(self, rows: Array | slice) -> Self:
         return self
