@@ -11,17 +11,26 @@ from ..complexity.named import NamedClass
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+    Tuning,
+)
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
+from .targets import (
+    RISK,
+)
 
 
 def _cells(N: Real) -> Real:
-    """G."""
+    """Return G, the number of cells that each feature is divided into."""
     return np.ceil(np.sqrt(144 * N))
 
 
 def _brackets(problem: Problem) -> tuple[Array, Array]:
-    """ln(H/epsilon), and z/G."""
+    """Return ln(H/epsilon), and z/G: the probability of the cells that the cuts fall in."""
     assert isinstance(problem.complexity, NamedClass)
     G = _cells(problem.N)
     log_H, z = problem.complexity.brackets(G)
@@ -43,22 +52,21 @@ BRACKETING = Method(
     "inductive",
     RISK,
     "iid",
-    summary="for rules that cut a feature a few times: a union over where the cuts fall",
-    formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in H "
-    "ways among G cells a feature",
-    source="proof in docs/bracketing.md",
     compute=_upper,
-    terms=lambda w: {
-        "G": _cells(w.N),
-        "ln H": _brackets(w.problem)[0][0] - w.nats,
-        "z/G": _brackets(w.problem)[1][0],
-    },
     lower=_lower,
-    derived=True,
     counts_errors=True,
-    needs="cuts",
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=1024,
-    joins=lambda problem: problem.complexity.has("cuts"),
-    release=2,
+    scope=Scope(needs="cuts", max_samples=MAX_EXACT_SAMPLES),
+    tuning=Tuning(batch=1024),
+    text=Text(
+        summary="for rules that cut a feature a few times: a union over where the cuts fall",
+        formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in "
+        "H ways among G cells a feature",
+        source="proof in docs/bracketing.md",
+        derived=True,
+        terms=lambda w: {
+            "G": _cells(w.N),
+            "ln H": _brackets(w.problem)[0][0] - w.nats,
+            "z/G": _brackets(w.problem)[1][0],
+        },
+    ),
 )

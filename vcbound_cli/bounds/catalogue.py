@@ -62,7 +62,7 @@ METHODS = {method.name: method for method in _ENTRIES}
 
 
 def find_method(name: str) -> Method:
-    """A method by its name. `4.6` is short for `catoni-4.6`."""
+    """Return the method of that name. `4.6` is short for `catoni-4.6`."""
     key = name.strip().lower()
     for candidate in (key, f"catoni-{key}"):
         if candidate in METHODS:

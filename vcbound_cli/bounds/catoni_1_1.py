@@ -7,7 +7,15 @@ import numpy as np
 from ..numerics.arrays import Real
 from ..numerics.rounding import log_decimal, pad_up
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Text,
+    Tuning,
+)
+from .targets import (
+    RISK,
+)
 
 
 def _zeta_complexity(N: Real, d: Real, log_zeta: Real) -> Real:
@@ -42,13 +50,15 @@ EQUATION_1_1 = Method(
     "inductive",
     RISK,
     "iid",
-    summary="an earlier PAC-Bayesian bound, at its best for r near 0",
-    formula="R <= r + (zeta x/N)(1 + sqrt(1 + 4Nr/(zeta x))), "
-    "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
-    source="Catoni 2004, equation (1.1)",
     compute=_compute,
-    cites=("catoni2004",),
-    terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
-    caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
-    extras=("zeta",),
+    tuning=Tuning(extras=("zeta",)),
+    text=Text(
+        summary="an earlier PAC-Bayesian bound, at its best for r near 0",
+        formula="R <= r + (zeta x/N)(1 + sqrt(1 + 4Nr/(zeta x))), "
+        "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
+        source="Catoni 2004, equation (1.1)",
+        cites=("catoni2004",),
+        caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
+        terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
+    ),
 )

@@ -6,15 +6,27 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..errors import FieldError, require
+from ..errors import require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .catoni_test import phi, wilson
-from .method import RISK, Method, Outcome
-from .tuning import Formula, fixed_ratio, shadow_of_ratio, shadowed
+from .method import (
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    UnsuitedError,
+)
+from .targets import (
+    RISK,
+)
+from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio, shadowed
 from .working import Working
 
 _UNION_GAP = (
@@ -145,184 +157,173 @@ def _with_a_and_c(w: Working) -> dict[str, float]:
 
 
 def _general_d(problem: Problem, m: Real) -> Real:
-    """(d + e)^2/(4e), where e is the mean of d over samples. Without one, e is d."""
+    """(d + e)^2/(4e), where e is the mean of d over samples; d itself if no mean is given."""
     if "mean_entropy" not in problem.fixed:
         return problem.d(m)
     mean = problem.fixed["mean_entropy"] + problem.nats
     return (problem.d(m) + mean) ** 2 / (4 * mean)
 
 
-def _check_alpha(problem: Problem, name: str) -> None:
-    if (alpha := problem.fixed.get("alpha")) is not None:
-        d = problem.d(problem.fixed.get("m", problem.N))
-        inside = np.log(alpha) < d * (1 - 1e-12)
-        if not inside.all():
-            rule = f"{name} needs alpha below e^d, here {np.exp(d[~inside][0]):.6g}"
-            require(inside, "alpha", alpha, rule)
+class _AlphaInRange(Requirement):
+    def check(self, problem: Problem, name: str) -> None:
+        if (alpha := problem.fixed.get("alpha")) is not None:
+            d = problem.d(problem.fixed.get("m", problem.N))
+            inside = np.log(alpha) < d * (1 - 1e-12)
+            if not inside.all():
+                rule = f"{name} needs alpha below e^d, here {np.exp(d[~inside][0]):.6g}"
+                require(inside, "alpha", alpha, rule)
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        if "alpha" in inputs:
+            rule = "must be at most 1 in a plan, so that it is valid at every step"
+            require(inputs["alpha"] <= 1, "alpha", inputs["alpha"], rule)
+        return UNLIMITED
 
 
-def _check_planned_alpha(inputs: Inputs, unknown: str) -> None:
-    if "alpha" in inputs:
-        rule = "must be at most 1 in a plan, so that it is valid at every step"
-        require(inputs["alpha"] <= 1, "alpha", inputs["alpha"], rule)
+class _MeanWithConditionalEntropy(Requirement):
+    """A conditional entropy needs its mean, and no other complexity takes one."""
+
+    def check(self, problem: Problem, name: str) -> None:
+        is_conditional = np.broadcast_to(problem.complexity.has("conditional"), problem.N.shape)
+        if (mean := problem.fixed.get("mean_entropy")) is not None:
+            rule = "applies only with a conditional {entropy}"
+            require(is_conditional, "mean_entropy", mean, rule)
+        elif is_conditional.any():
+            rule = "needs {mean_entropy} beside a conditional entropy"
+            raise UnsuitedError("method", name, rule, np.flatnonzero(is_conditional))
 
 
-def _with_alpha(method: Method) -> Method:
-    return method._replace(
-        extras=("alpha",),
-        condition="0 < alpha < e^d",
-        guard=_check_alpha,
-        plan_guard=_check_planned_alpha,
-        entropy="conditional",
-    )
-
-
-def _needs_mean(problem: Problem, name: str) -> None:
-    is_conditional = np.broadcast_to(problem.complexity.has("conditional"), problem.N.shape)
-    if "mean_entropy" not in problem.fixed and is_conditional.any():
-        rule = "needs {mean_entropy} beside a conditional entropy"
-        raise FieldError("method", name, rule, np.flatnonzero(is_conditional))
-
-
-def _check_mean(problem: Problem, name: str) -> None:
-    if (mean := problem.fixed.get("mean_entropy")) is not None:
-        is_conditional = np.broadcast_to(problem.complexity.has("conditional"), mean.shape)
-        require(is_conditional, "mean_entropy", mean, "applies only with a conditional {entropy}")
-
-
-def _with_mean(method: Method, theorem: Formula) -> Method:
-    """Its general form, for a conditional entropy."""
+def _or_general_form(theorem: Formula, usual: Compute) -> Compute:
+    """Compute a theorem's general form if the mean entropy is given, and else its usual form."""
 
     def compute(problem: Problem) -> Outcome:
         if "mean_entropy" not in problem.fixed:
-            return method.compute(problem)
+            return usual(problem)
         k = fixed_ratio(problem)
         x = _general_d(problem, k * problem.N)
         return Outcome(
             pad_up(problem.r + theorem(problem.N, problem.r, x, k)), shadow_of_ratio(problem, k)
         )
 
-    return method._replace(
-        compute=compute,
-        takes=("mean_entropy",),
-        entropy="conditional",
-        accepts=_needs_mean,
-        guard=_check_mean,
-    )
+    return compute
 
 
-THEOREM_4_2 = _with_alpha(
-    Method(
-        "catoni-4.2",
-        "inductive",
-        RISK,
-        "independent",
+_WITH_ALPHA = Scope(
+    entropy="conditional", below_half=True, condition="0 < alpha < e^d", requirement=_AlphaInRange()
+)
+_WITH_MEAN = Scope(
+    entropy="conditional", below_half=True, requirement=_MeanWithConditionalEntropy()
+)
+
+THEOREM_4_2 = Method(
+    "catoni-4.2",
+    "inductive",
+    RISK,
+    "independent",
+    compute=shadowed(
+        theorem_4_2,
+        free=("alpha", lambda N, r, d, k: best_alpha(d)),
+        cost=complexity_4_2,
+    ),
+    scope=_WITH_ALPHA,
+    tuning=Tuning(shadow="ratio", extras=("alpha",)),
+    text=Text(
         summary="Theorem 3.4 averaged over the shadow sample",
         formula=f"R <= W(kappa^2 s^2 d), {_S}",
         source="Catoni 2004, Theorem 4.2",
         cites=("catoni2004",),
-        terms=lambda w: _with_s(w, complexity_4_2),
-        compute=shadowed(
-            theorem_4_2,
-            free=("alpha", lambda N, r, d, k: best_alpha(d)),
-            cost=complexity_4_2,
-        ),
         caveat=_UNION_GAP,
-        shadow="ratio",
-        below_half=True,
-    )
+        terms=lambda w: _with_s(w, complexity_4_2),
+    ),
 )
-THEOREM_4_3 = _with_alpha(
-    Method(
-        "catoni-4.3",
-        "inductive",
-        RISK,
-        "independent",
+THEOREM_4_3 = Method(
+    "catoni-4.3",
+    "inductive",
+    RISK,
+    "independent",
+    compute=shadowed(theorem_4_3, free=("alpha", best_alpha_4_3)),
+    scope=_WITH_ALPHA,
+    tuning=Tuning(shadow="ratio", extras=("alpha",), tuned_on_data=("m", "alpha")),
+    text=Text(
         summary="Theorem 4.2 with a finer variance term",
         formula="the larger root R of (R - r)^2 = (2 kappa^2/N)[a p(1-p) + c R(1-R)], "
         f"p = (r + kR)/(k+1), {_A_AND_C}",
         source="Catoni 2004, Theorem 4.3",
         cites=("catoni2004",),
-        terms=lambda w: _with_a_and_c(w) | {"p": (w.r + w.k * w.bound) / (w.k + 1)},
-        compute=shadowed(theorem_4_3, free=("alpha", best_alpha_4_3)),
         caveat=_UNION_GAP,
-        shadow="ratio",
-        tuned_on_data=("m", "alpha"),
-        below_half=True,
-    )
+        terms=lambda w: _with_a_and_c(w) | {"p": (w.r + w.k * w.bound) / (w.k + 1)},
+    ),
 )
-THEOREM_4_4 = _with_alpha(
-    Method(
-        "catoni-4.4",
-        "inductive",
-        RISK,
-        "independent",
+THEOREM_4_4 = Method(
+    "catoni-4.4",
+    "inductive",
+    RISK,
+    "independent",
+    compute=shadowed(
+        theorem_4_4,
+        free=("alpha", lambda N, r, d, k: best_alpha(d)),
+        cost=complexity_4_4,
+    ),
+    scope=_WITH_ALPHA._replace(below_half=False),
+    tuning=Tuning(shadow="ratio", extras=("alpha",)),
+    text=Text(
         summary="Theorem 2.1 averaged over the shadow sample",
         formula=f"R <= r + x/N + sqrt(2xr/N + x^2/N^2), x = kappa s^2 d, {_S}",
         source="Catoni 2004, Theorem 4.4",
         cites=("catoni2004",),
-        terms=lambda w: _with_s(w, complexity_4_4),
-        compute=shadowed(
-            theorem_4_4,
-            free=("alpha", lambda N, r, d, k: best_alpha(d)),
-            cost=complexity_4_4,
-        ),
         caveat=_UNION_GAP,
-        shadow="ratio",
-    )
+        terms=lambda w: _with_s(w, complexity_4_4),
+    ),
 )
-THEOREM_4_5 = _with_alpha(
-    Method(
-        "catoni-4.5",
-        "inductive",
-        RISK,
-        "iid",
+THEOREM_4_5 = Method(
+    "catoni-4.5",
+    "inductive",
+    RISK,
+    "iid",
+    compute=shadowed(theorem_4_5, free=("alpha", best_alpha_4_5), equal_sizes=True),
+    scope=_WITH_ALPHA,
+    tuning=Tuning(shadow="one", extras=("alpha",), tuned_on_data=("alpha",)),
+    text=Text(
         summary="Theorem 3.1 averaged over the shadow sample",
         formula="the larger root R of (R - r)^2 = (2/N)[a(r + R - 2rR) + 2c R(1-R)], " + _A_AND_C,
         source="Catoni 2004, Theorem 4.5",
         cites=("catoni2004",),
-        terms=_with_a_and_c,
-        compute=shadowed(theorem_4_5, free=("alpha", best_alpha_4_5), equal_sizes=True),
         caveat=_UNION_GAP,
-        shadow="one",
-        tuned_on_data=("alpha",),
-        below_half=True,
-    )
+        terms=_with_a_and_c,
+    ),
 )
-THEOREM_4_6 = _with_mean(
-    Method(
-        "catoni-4.6",
-        "inductive",
-        RISK,
-        "independent",
+THEOREM_4_6 = Method(
+    "catoni-4.6",
+    "inductive",
+    RISK,
+    "independent",
+    compute=_or_general_form(theorem_4_6, shadowed(theorem_4_6, cost=complexity_4_6)),
+    scope=_WITH_MEAN,
+    tuning=Tuning(shadow="ratio", takes=("mean_entropy",)),
+    text=Text(
         summary="the paper's tightest bound on the risk of a VC class",
         formula="R <= W(kappa^2 d)",
         source="Catoni 2004, Theorem 4.6",
         cites=("catoni2004",),
-        terms=lambda w: _with_x(w, complexity_4_6(_general_d(w.problem, w.m)[0], w.k)),
-        compute=shadowed(theorem_4_6, cost=complexity_4_6),
         caveat=_UNION_GAP,
-        shadow="ratio",
-        below_half=True,
+        terms=lambda w: _with_x(w, complexity_4_6(_general_d(w.problem, w.m)[0], w.k)),
     ),
-    theorem_4_6,
 )
-THEOREM_4_7 = _with_mean(
-    Method(
-        "catoni-4.7",
-        "inductive",
-        RISK,
-        "iid",
+THEOREM_4_7 = Method(
+    "catoni-4.7",
+    "inductive",
+    RISK,
+    "iid",
+    compute=_or_general_form(theorem_4_7, shadowed(theorem_4_7, equal_sizes=True)),
+    scope=_WITH_MEAN,
+    tuning=Tuning(shadow="one", takes=("mean_entropy",)),
+    text=Text(
         summary="Theorem 4.6 for iid data and k = 1",
         formula="R <= W(2d)",
         source="Catoni 2004, Theorem 4.7",
         cites=("catoni2004",),
-        terms=lambda w: _with_x(w, 2 * _general_d(w.problem, w.m)[0]),
-        compute=shadowed(theorem_4_7, equal_sizes=True),
         caveat="The paper's example prints 0.445 because it counts labellings on N points; the "
         f"proof needs 2N, which gives 0.4592. {_UNION_GAP}",
-        shadow="one",
-        below_half=True,
+        terms=lambda w: _with_x(w, 2 * _general_d(w.problem, w.m)[0]),
     ),
-    theorem_4_7,
 )

@@ -1,7 +1,7 @@
 """Sections 2 and 3 of Catoni, "Improved Vapnik Cervonenkis bounds" (2004): the test error.
 
-A theorem returns its margin (the bound less r) before the 1/2 condition and the clip to 1, which is
-what a search over k needs. d = T((k+1)N) + ln(1/epsilon), and kappa = 1 + 1/k.
+A theorem returns its margin (the bound minus r) before the 1/2 condition and the clip to 1, which
+is what a search over k needs. d = T((k+1)N) + ln(1/epsilon), and kappa = 1 + 1/k.
 """
 
 from __future__ import annotations
@@ -10,7 +10,15 @@ import numpy as np
 
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
-from .method import TEST_ERROR, Method
+from .method import (
+    Method,
+    Scope,
+    Text,
+    Tuning,
+)
+from .targets import (
+    TEST_ERROR,
+)
 from .tuning import shadowed
 
 
@@ -42,40 +50,45 @@ THEOREM_2_1 = Method(
     "transductive",
     TEST_ERROR,
     "independent",
-    summary="the basic bound with a shadow sample of any ratio k",
-    formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
-    source="Catoni 2004, Theorem 2.1",
-    cites=("catoni2004",),
     compute=shadowed(theorem_2_1),
-    entropy="observed",
-    shadow="ratio",
+    scope=Scope(entropy="observed"),
+    tuning=Tuning(shadow="ratio"),
+    text=Text(
+        summary="the basic bound with a shadow sample of any ratio k",
+        formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
+        source="Catoni 2004, Theorem 2.1",
+        cites=("catoni2004",),
+    ),
 )
 THEOREM_3_1 = Method(
     "catoni-3.1",
     "transductive",
     TEST_ERROR,
     "iid",
-    summary="a finer variance term, for iid data and k = 1",
-    formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
-    source="Catoni 2004, Theorem 3.1",
-    cites=("catoni2004",),
     compute=shadowed(theorem_3_1, equal_sizes=True),
-    entropy="observed",
-    shadow="one",
+    scope=Scope(entropy="observed"),
+    tuning=Tuning(shadow="one"),
+    text=Text(
+        summary="a finer variance term, for iid data and k = 1",
+        formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
+        source="Catoni 2004, Theorem 3.1",
+        cites=("catoni2004",),
+    ),
 )
 THEOREM_3_4 = Method(
     "catoni-3.4",
     "transductive",
     TEST_ERROR,
     "independent",
-    summary="a finer variance term, for any k",
-    formula="r2 <= r + kappa (W(d) - r)",
-    source="Catoni 2004, Theorem 3.4",
-    cites=("catoni2004",),
-    terms=lambda w: {"W(x)": w.r + wilson(w.N, w.r, w.d), "x": w.d},
     compute=shadowed(theorem_3_4),
-    entropy="observed",
-    caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
-    shadow="ratio",
-    below_half=True,
+    scope=Scope(entropy="observed", below_half=True),
+    tuning=Tuning(shadow="ratio"),
+    text=Text(
+        summary="a finer variance term, for any k",
+        formula="r2 <= r + kappa (W(d) - r)",
+        source="Catoni 2004, Theorem 3.4",
+        cites=("catoni2004",),
+        caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
+        terms=lambda w: {"W(x)": w.r + wilson(w.N, w.r, w.d), "x": w.d},
+    ),
 )

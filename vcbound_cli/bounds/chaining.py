@@ -1,4 +1,4 @@
-"""Catoni's section 5, carried through as many steps as pay.
+"""Catoni's section 5, carried through as many steps of chaining as tighten the bound.
 
 Derived for this project; docs/chaining.md has the proof.
 """
@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import decimal
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,8 +15,18 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+    Tuning,
+)
 from .relative import past_variance
+from .targets import (
+    RISK,
+    TEST_ERROR,
+)
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 
 DEFAULT_K = 1000
@@ -35,7 +46,7 @@ def pooled_margin(N: Array, r: Array, h: Array, growth: Array, nats: Array, L: i
     S[-1] = growth
     x = (S + nats + 2 * math.log(L)) / N
     root, radius = np.sqrt(2 * x), np.exp(-level)
-    t, onward = np.zeros_like(x), x / 3  # What a link to a level costs besides its variance.
+    t, onward = np.zeros_like(x), x / 3  # A link's cost, apart from its variance.
     for i in range(L - 2, -1, -1):
         t[i] = (math.sqrt(radius[i, 0]) * root[i + 1 :] + onward[i + 1 :]).min(axis=0)
         onward[i] += t[i]
@@ -62,42 +73,39 @@ def _compute(*, median: bool) -> Compute:
     return compute
 
 
-def _is_large(problem: Problem) -> Array | bool:
-    h = problem.complexity.h
-    return h is not None and 1e4 * np.maximum(h, 1) <= problem.N
-
-
 CHAINING = Method(
     "chaining",
     "relative",
     TEST_ERROR,
     "independent",
-    summary="chaining through every level that pays; its margin loses the factor ln N",
-    formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the largest y "
-    "with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); docs/chaining.md gives t, "
-    "S and X",
-    source="the argument of Catoni 2004, section 5; proof in docs/chaining.md",
     compute=_compute(median=False),
-    derived=True,
-    caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
-    shadow="given",
-    needs="vc",
-    batch=2048,
-    terms=lambda w: {
-        "h": w.symbols()["h"],
-        "k": w.k,
-        "T(M)": w.T(w.N + w.m),
-        "L": int(_levels(w.N, w.k)),
-    },
-    joins=_is_large,
-    release=2,
+    scope=Scope(needs="vc"),
+    tuning=Tuning(shadow="given", batch=2048),
+    text=Text(
+        summary="chaining through every level that pays; its margin loses the factor ln N",
+        formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the "
+        "largest y with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); "
+        "docs/chaining.md gives t, S and X",
+        source="the argument of Catoni 2004, section 5; proof in docs/chaining.md",
+        derived=True,
+        caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
+        terms=lambda w: {
+            "h": w.symbols()["h"],
+            "k": w.k,
+            "T(M)": w.T(w.N + w.m),
+            "L": int(_levels(w.N, w.k)),
+        },
+    ),
 )
-CHAINING_MEDIAN = CHAINING._replace(
+CHAINING_MEDIAN = replace(
+    CHAINING,
     name="chaining-median",
     family="inductive",
     target=RISK,
-    summary="chaining carried over to the risk; the tightest at very large N",
-    formula="R <= chaining at epsilon/2, plus 1/m",
-    source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/chaining.md",
     compute=_compute(median=True),
+    text=CHAINING.text._replace(
+        summary="chaining carried over to the risk; the tightest at very large N",
+        formula="R <= chaining at epsilon/2, plus 1/m",
+        source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/chaining.md",
+    ),
 )

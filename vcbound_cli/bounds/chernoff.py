@@ -5,7 +5,16 @@ from __future__ import annotations
 from ..numerics.arrays import Real
 from ..numerics.inverses import kl_gap
 from ..numerics.tails import LN2
-from .method import RISK, TEST_ERROR, Method
+from .method import (
+    Method,
+    Scope,
+    Text,
+    Tuning,
+)
+from .targets import (
+    RISK,
+    TEST_ERROR,
+)
 from .tuning import shadowed
 
 
@@ -24,32 +33,35 @@ CHERNOFF = Method(
     "transductive",
     TEST_ERROR,
     "independent",
-    summary="Theorem 3.4's argument with the exact generating function",
-    formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
-    source="the argument of Catoni 2004, Theorem 3.4; proof in docs/bounds.md",
     compute=shadowed(chernoff),
-    cites=("vcbound", "catoni2004"),
-    terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
-    entropy="observed",
-    derived=True,
-    shadow="ratio",
+    scope=Scope(entropy="observed"),
+    tuning=Tuning(shadow="ratio"),
+    text=Text(
+        summary="Theorem 3.4's argument with the exact generating function",
+        formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
+        source="the argument of Catoni 2004, Theorem 3.4; proof in docs/bounds.md",
+        cites=("vcbound", "catoni2004"),
+        derived=True,
+        terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
+    ),
 )
 CHERNOFF_MEDIAN = Method(
     "chernoff-median",
     "inductive",
     RISK,
     "independent",
-    summary="chernoff carried over to the risk; needs no identical laws",
-    formula="R <= chernoff at epsilon/2, plus 1/m",
-    source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/bounds.md",
     compute=shadowed(chernoff_median),
-    terms=lambda w: {
-        "k": w.k,
-        "d at epsilon/2": w.d + LN2,
-        "chernoff": w.r + chernoff(w.N, w.r, w.d + LN2, w.k),
-    },
-    entropy="annealed",
-    derived=True,
-    shadow="ratio",
-    tuned_on_data=("m",),
+    scope=Scope(entropy="annealed"),
+    tuning=Tuning(shadow="ratio", tuned_on_data=("m",)),
+    text=Text(
+        summary="chernoff carried over to the risk; needs no identical laws",
+        formula="R <= chernoff at epsilon/2, plus 1/m",
+        source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/bounds.md",
+        derived=True,
+        terms=lambda w: {
+            "k": w.k,
+            "d at epsilon/2": w.d + LN2,
+            "chernoff": w.r + chernoff(w.N, w.r, w.d + LN2, w.k),
+        },
+    ),
 )

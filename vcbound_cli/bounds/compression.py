@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..complexity.compression import Compression
@@ -14,9 +16,20 @@ from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
-from .method import ANY, RISK, Method, Outcome
+from .method import (
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+)
 from .occam import MAX_EXACT_SAMPLES, holdout
 from .relative import bernstein
+from .targets import (
+    RISK,
+)
 from .tuning import Compute, Formula
 
 
@@ -48,8 +61,8 @@ def campi_garatti(N: Array, s: Array, j: Array, nats: Array) -> Array:
     K = np.minimum(s + j, N - 1)
     tiny = (K == 0) & (nats < 0.1)
     near_zero = _near_zero(N[tiny], nats[tiny])
-    nats = np.where(tiny, 1, nats)  # A stand-in, on which the general method cannot fail.
-    nats = nats * (1 + 2e-15) + 4e-15 * (1 + np.log(N))  # More than the logarithms can be off by.
+    nats = np.where(tiny, 1, nats)  # These cases are answered above; 1 keeps Newton safe.
+    nats = nats * (1 + 2e-15) + 4e-15 * (1 + np.log(N))  # Covers the rounding of the logarithms.
 
     def newton(u: Array) -> Array:
         R, q = -np.expm1(-u), np.exp(-u)
@@ -78,18 +91,20 @@ def _compute(theorem: Formula) -> Compute:
     return compute
 
 
-def _check_errors(problem: Problem, name: str) -> None:
-    rule = "and the errors, which are counted on the other examples, together exceed {N}"
-    require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
+class _RoomForTheSet(Requirement):
+    """The kept examples and the errors are different examples, so N must hold both."""
 
+    def check(self, problem: Problem, name: str) -> None:
+        rule = "and the errors, which are counted on the other examples, together exceed {N}"
+        require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
 
-def _room_for_the_set(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-    if unknown != "N":
-        return ANY
-    if "errors" in inputs:
-        return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
-    fewest = np.floor(inputs["size"] / np.maximum(1 - inputs["r1"], 1e-9)) + 1
-    return np.minimum(fewest, MAX_EXACT_SAMPLES), np.inf
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        if unknown != "N" or "size" not in inputs:
+            return UNLIMITED
+        if "errors" in inputs:
+            return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
+        fewest = np.floor(inputs["size"] / np.maximum(1 - inputs.get("r1", 0), 1e-9)) + 1
+        return np.minimum(fewest, MAX_EXACT_SAMPLES), np.inf
 
 
 LANGFORD = Method(
@@ -97,34 +112,37 @@ LANGFORD = Method(
     "compression",
     RISK,
     "iid",
-    summary="a hold-out bound on the examples that the rule was not rebuilt from",
-    formula="R <= CP(j; N - s, epsilon 2^-B/(N C(N, s))), for s kept examples and a message of B "
-    "bits",
-    source="Langford 2005",
     compute=_compute(langford),
-    cites=("langford2005",),
-    terms=lambda w: {
-        "s": _size(w.problem)[0],
-        "B": w.price / LN2,
-        "ln C(N, s)": log_choose(w.problem.N, _size(w.problem))[0],
-    },
     counts_errors=True,
-    needs="compression",
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=1024,
-    guard=_check_errors,
-    span=_room_for_the_set,
-    release=2,
+    scope=Scope(needs="compression", max_samples=MAX_EXACT_SAMPLES, requirement=_RoomForTheSet()),
+    tuning=Tuning(batch=1024),
+    text=Text(
+        summary="a hold-out bound on the examples that the rule was not rebuilt from",
+        formula="R <= CP(j; N - s, epsilon 2^-B/(N C(N, s))), for s kept examples and a message "
+        "of B bits",
+        source="Langford 2005",
+        cites=("langford2005",),
+        terms=lambda w: {
+            "s": _size(w.problem)[0],
+            "B": w.price / LN2,
+            "ln C(N, s)": log_choose(w.problem.N, _size(w.problem))[0],
+        },
+    ),
 )
-CAMPI_GARATTI = LANGFORD._replace(
+CAMPI_GARATTI = replace(
+    LANGFORD,
     name="campi-garatti",
-    summary="the compression bound for a stable learner, with no union over subsets",
-    formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), K = s + j",
-    source="Campi and Garatti 2023",
     compute=_compute(campi_garatti),
-    cites=("campi2023",),
-    terms=lambda w: {"s": _size(w.problem)[0], "K": _size(w.problem)[0] + w.j},
-    caveat="Stable means that training on any subsample that holds the kept and the misclassified "
-    "examples gives the same rule, and the same such examples. vcbound cannot check that.",
-    needs="stable",
+    scope=LANGFORD.scope._replace(needs="stable"),
+    text=Text(
+        summary="the compression bound for a stable learner, with no union over subsets",
+        formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), "
+        "K = s + j",
+        source="Campi and Garatti 2023",
+        cites=("campi2023",),
+        caveat="Stable means that training on any subsample that holds the kept and the "
+        "misclassified examples gives the same rule, and the same such examples. vcbound cannot "
+        "check that.",
+        terms=lambda w: {"s": _size(w.problem)[0], "K": _size(w.problem)[0] + w.j},
+    ),
 )

@@ -14,9 +14,21 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, whole_parts
 from ..numerics.search import descend
 from ..problem import Problem
-from .method import ANY, RISK_DIFFERENCE, TEST_DIFFERENCE, Method, Outcome
+from .method import (
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+)
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
+from .targets import (
+    RISK_DIFFERENCE,
+    TEST_DIFFERENCE,
+)
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 from .working import Working
 
@@ -56,38 +68,53 @@ def _relative(problem: Problem) -> Outcome:
 
 
 def _mirrored(compute: Compute) -> Callable[[Problem], Array]:
+    """Return the lower bound: minus the upper bound with the two rules swapped."""
     return lambda p: 0.0 - np.minimum(compute(p.replace(evidence=p.seen(Pair).swapped())).bound, 1)
 
 
-def _check_disagreement(problem: Problem, name: str) -> None:
-    if "m" not in problem.fixed:
-        raise FieldError("k", None, f"missing; {name} needs the size of the test set")
-    if (share := problem.fixed.get("disagreement")) is None:
-        rule = f"missing; {name} needs the share of all N + m points on which the rules differ"
-        raise FieldError("disagreement", None, rule)
-    pair = problem.seen(Pair)
-    least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
-    rule = "is below what {only_a} and {only_b} alone make of the N + m points"
-    require(share >= least, "disagreement", share, rule)
+class _FixedCounts(Requirement):
+    """The counts b and c belong to their N, so no plan can vary N."""
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        if unknown == "N":
+            raise FieldError(
+                "solve", unknown, "cannot be found for counts, which would grow with it"
+            )
+        return UNLIMITED
 
 
-def _within_disagreement(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-    points = inputs["N"] + 1.0 * inputs.get("m", inputs["N"] * inputs.get("k", 0))
-    known = inputs.get("only_a", 0) + inputs.get("only_b", 0)
-    if unknown == "disagreement":
-        return known / points, 1
-    if unknown in ("only_a", "only_b") and "disagreement" in inputs:
-        return 0, whole_parts(inputs["disagreement"], points)[0] - known
-    return ANY
+class _Disagreement(_FixedCounts):
+    """The share of points on which the rules differ is given, and covers the counts b and c."""
+
+    def check(self, problem: Problem, name: str) -> None:
+        if "m" not in problem.fixed:
+            raise FieldError("k", None, f"missing; {name} needs the size of the test set")
+        if (share := problem.fixed.get("disagreement")) is None:
+            rule = f"missing; {name} needs the share of all N + m points on which the rules differ"
+            raise FieldError("disagreement", None, rule)
+        pair = problem.seen(Pair)
+        least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
+        rule = "is below what {only_a} and {only_b} alone make of the N + m points"
+        require(share >= least, "disagreement", share, rule)
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        super().plan_range(inputs, unknown)
+        points = inputs["N"] + 1.0 * inputs.get("m", inputs["N"] * inputs.get("k", 0))
+        known = inputs.get("only_a", 0) + inputs.get("only_b", 0)
+        if unknown == "disagreement":
+            return known / points, 1
+        if unknown in ("only_a", "only_b") and "disagreement" in inputs:
+            return 0, whole_parts(inputs["disagreement"], points)[0] - known
+        return UNLIMITED
 
 
 def _counts(w: Working) -> dict[str, float]:
     return {"b": w.used["only_a"], "c": w.used["only_b"]}
 
 
-def _check_unknown(inputs: Inputs, unknown: str) -> None:
-    if unknown == "N":
-        raise FieldError("solve", unknown, "cannot be found for counts, which would grow with it")
+def _paired_terms(w: Working) -> dict[str, float]:
+    b, c = _counts(w).values()
+    return {"b": b, "c": c, "n": b + c, "v": _paired_v(b, c, w.nats)[0]}
 
 
 PAIRED = Method(
@@ -95,54 +122,48 @@ PAIRED = Method(
     "difference",
     RISK_DIFFERENCE,
     "iid",
-    summary="two fixed models on one test set, from the examples that only one gets wrong",
-    formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
-    "epsilon/10)); "
-    "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
-    source="proof in docs/difference.md",
     compute=_paired,
-    terms=lambda w: (
-        _counts(w)
-        | {
-            "n": sum(_counts(w).values()),
-            "v": _paired_v(w.used["only_a"], w.used["only_b"], w.nats)[0],
-        }
-    ),
     lower=_mirrored(_paired),
-    derived=True,
-    caveat="Neither model may have seen these examples, and every pair that might have been "
-    "reported must be in the run.",
-    needs="unchosen",
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=1024,
-    evidence=Pair,
     side="both",
-    plan_guard=_check_unknown,
-    release=2,
+    scope=Scope(
+        evidence=Pair, needs="unchosen", max_samples=MAX_EXACT_SAMPLES, requirement=_FixedCounts()
+    ),
+    tuning=Tuning(batch=1024),
+    text=Text(
+        summary="two fixed models on one test set, from the examples that only one gets wrong",
+        formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
+        "epsilon/10)); "
+        "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
+        source="proof in docs/difference.md",
+        derived=True,
+        caveat="Neither model may have seen these examples, and every pair that might have been "
+        "reported must be in the run.",
+        terms=_paired_terms,
+    ),
 )
 PROPOSITION_5_2 = Method(
     "catoni-5.2",
     "difference",
     TEST_DIFFERENCE,
     "independent",
-    summary="two rules of one class, both perhaps trained on the N examples",
-    formula="r2(A) - r2(B) <= (b - c)/N + kappa min over x > 0 of [l(e^x - 1 - x)/2 + 2D/N]/x, "
-    "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
-    source="Catoni 2004, Proposition 5.2",
     compute=_relative,
-    cites=("catoni2004",),
-    terms=lambda w: (
-        _counts(w) | {"l": w.problem.fixed["disagreement"][0], "D": w.d + w.T(w.N + w.m)}
-    ),
     lower=_mirrored(_relative),
-    caveat="The share l may be over-stated, but never estimated from the training set alone.",
-    shadow="given",
-    takes=("disagreement",),
-    needs="capacity",
-    evidence=Pair,
-    condition="k and the disagreement",
-    guard=_check_disagreement,
-    span=_within_disagreement,
-    plan_guard=_check_unknown,
-    release=2,
+    scope=Scope(
+        evidence=Pair,
+        needs="capacity",
+        condition="k and the disagreement",
+        requirement=_Disagreement(),
+    ),
+    tuning=Tuning(shadow="given", takes=("disagreement",)),
+    text=Text(
+        summary="two rules of one class, both perhaps trained on the N examples",
+        formula="r2(A) - r2(B) <= (b - c)/N + kappa min over x > 0 of [l(e^x - 1 - x)/2 + 2D/N]/x, "
+        "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
+        source="Catoni 2004, Proposition 5.2",
+        cites=("catoni2004",),
+        caveat="The share l may be over-stated, but never estimated from the training set alone.",
+        terms=lambda w: (
+            _counts(w) | {"l": w.problem.fixed["disagreement"][0], "D": w.d + w.T(w.N + w.m)}
+        ),
+    ),
 )

@@ -15,8 +15,12 @@ from ..numerics.rounding import pad_up
 from ..numerics.search import RowFunction, descend, first_true
 from ..problem import Problem
 from . import ghost
-from .gibbs import from_file
-from .method import Outcome
+from .gibbs import local_method
+from .method import (
+    Outcome,
+    Text,
+)
+from .shells import LOCAL_SOURCE
 from .tuning import Compute, Formula
 
 RADII = 16
@@ -44,7 +48,7 @@ def global_entropy(N: int, j: int, nats: float, within: Array) -> float:
 
 
 def local_entropy(N: int, j: int, nats: float, within: Array) -> float:
-    """The same for each shell of risk. `within[t]` counts the patterns with at most t errors."""
+    """`global_entropy` on each shell of risk. `within[t]` counts the patterns with <= t errors."""
     nats += math.log(3 * RADII)
     rho = (np.arange(RADII + 1) / RADII) ** 2
     bits = np.log2(np.maximum(within, 1))
@@ -70,17 +74,28 @@ def _counted(bound: Formula) -> Compute:
     return compute
 
 
-LOCAL_ENTROPY = from_file(
+LOCAL_ENTROPY = local_method(
     "local-entropy",
-    "from the counts of patterns with few errors, with no VC dimension",
-    "ghost-moment on each of 16 shells of risk, with T(N+m) = mu (N+m)/N and mu estimated from "
-    "the local VC entropy",
     _counted(local_entropy),
-    "Estimating 16 entropies costs many nats, so it can lose to global-entropy.",
-)._replace(evidence=SampleWinner)
-GLOBAL_ENTROPY = from_file(
+    evidence=SampleWinner,
+    text=Text(
+        summary="from the counts of patterns with few errors, with no VC dimension",
+        formula="ghost-moment on each of 16 shells of risk, with T(N+m) = mu (N+m)/N and mu "
+        "estimated from the local VC entropy",
+        source=LOCAL_SOURCE,
+        derived=True,
+        caveat="Estimating 16 entropies costs many nats, so it can lose to global-entropy.",
+    ),
+)
+GLOBAL_ENTROPY = local_method(
     "global-entropy",
-    "from the count of all patterns on the sample",
-    "ghost-moment at epsilon/2, with T(N+m) = mu (N+m)/N and mu estimated from the VC entropy",
     _counted(global_entropy),
-)._replace(evidence=SampleWinner)
+    evidence=SampleWinner,
+    text=Text(
+        summary="from the count of all patterns on the sample",
+        formula="ghost-moment at epsilon/2, with T(N+m) = mu (N+m)/N and mu estimated from the VC "
+        "entropy",
+        source=LOCAL_SOURCE,
+        derived=True,
+    ),
+)

@@ -8,8 +8,16 @@ from ..evidence.folds import Folds
 from ..numerics.columns import same
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import FOLD_RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+)
 from .occam import MAX_EXACT_SAMPLES, holdout
+from .targets import (
+    FOLD_RISK,
+)
 
 _COVERS = (
     "This bounds the mean risk of the winning setting's fold models, and not the model that is "
@@ -31,16 +39,19 @@ FOLDS = Method(
     "local",
     FOLD_RISK,
     "iid",
-    summary="the mean risk of a setting's fold models in a cross-validation",
-    formula="the mean over the K folds of CP(j_i; N_i, epsilon/(AK)), for A settings",
-    source="a union of hold-out bounds; proof in docs/scores.md",
     compute=_compute,
-    derived=True,
-    caveat=f"{_COVERS} In a table of scores, the folds are taken to partition the N examples "
-    "unless --fold-size is given.",
-    needs="folds",
-    most_samples=MAX_EXACT_SAMPLES,
-    evidence=Folds,
-    condition="a file for vcbound local",
-    release=2,
+    scope=Scope(
+        evidence=Folds,
+        needs="folds",
+        max_samples=MAX_EXACT_SAMPLES,
+        condition="a file for vcbound local",
+    ),
+    text=Text(
+        summary="the mean risk of a setting's fold models in a cross-validation",
+        formula="the mean over the K folds of CP(j_i; N_i, epsilon/(AK)), for A settings",
+        source="a union of hold-out bounds; proof in docs/scores.md",
+        derived=True,
+        caveat=f"{_COVERS} In a table of scores, the folds are taken to partition the N examples "
+        "unless --fold-size is given.",
+    ),
 )

@@ -9,7 +9,15 @@ from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+)
+from .targets import (
+    RISK,
+)
 from .tuning import HALF_POWERS
 from .working import Working
 
@@ -93,14 +101,16 @@ GHOST_MOMENT = Method(
     "inductive",
     RISK,
     "iid",
-    summary="a moment inequality on a ghost sample; usually the tightest",
-    formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - ln C(N+m, m)]"
-    "/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
-    source="proof in docs/ghost-moment.md",
     compute=_compute,
-    terms=_terms,
-    entropy="annealed",
     lower=_lower,
-    derived=True,
     counts_errors=True,
+    scope=Scope(entropy="annealed"),
+    text=Text(
+        summary="a moment inequality on a ghost sample; usually the tightest",
+        formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - "
+        "ln C(N+m, m)]/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
+        source="proof in docs/ghost-moment.md",
+        derived=True,
+        terms=_terms,
+    ),
 )

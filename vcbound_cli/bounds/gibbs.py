@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,9 +20,18 @@ from ..numerics.rounding import divide_up, pad_up
 from ..numerics.search import descend
 from ..problem import Problem
 from . import ghost
-from .method import RISK, TEST_ERROR, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+)
 from .occam import holdout
 from .shells import LOCAL_SOURCE
+from .targets import (
+    RISK,
+    TEST_ERROR,
+)
 from .tuning import Compute, shadow_of_size
 
 
@@ -32,7 +42,7 @@ def log_competition(N: int, errors: Array, counts: Array | int) -> float:
 
 
 def gibbs_nats(N: int, nats: float, competition: float, R: Array) -> Array:
-    """ln(1/level(R)): what a rule of risk at most R pays, at total failure probability e^-nats."""
+    """ln(1/level(R)): the penalty of a rule of risk at most R, at failure probability e^-nats."""
     estimate, union = nats + math.log(10), nats - math.log(0.9)
     gamma, t = 1 / math.sqrt(N), math.sqrt(8 * estimate / N)
     phi = N / t * np.log1p(R * math.expm1(t))
@@ -52,7 +62,7 @@ def _base(N: Array, j: Array, nats: Array, family: Array, own: Complexity) -> Ar
 
 
 def _competing(problem: Problem) -> tuple[Callable[[Array], Array], dict[str, Array]]:
-    """What a rule of risk at most R pays, and the effective number of competitors.
+    """Return the penalty as a function of the risk R, and the effective number of competitors.
 
     Each candidate counts e^(-(j - least)/sqrt(N)): 1 for the best, little for the worst.
     """
@@ -84,28 +94,37 @@ def _union(problem: Problem) -> Outcome:
     return Outcome(_base(seen.N, seen.up, problem.nats, seen.is_family, seen.own))
 
 
-def from_file(name: str, summary: str, formula: str, compute: Compute, caveat: str = "") -> Method:
-    method = Method(
-        name, "local", RISK, "iid", summary, formula, LOCAL_SOURCE, compute, derived=True
-    )
-    return method._replace(
-        caveat=caveat, evidence=Contest, condition="a file for vcbound local", counts_errors=True
-    )
+def local_method(
+    name: str, compute: Compute, text: Text, evidence: type[Contest] = Contest
+) -> Method:
+    """Return the entry of a method whose evidence comes from a file, through `vcbound local`."""
+    scope = Scope(evidence, condition="a file for vcbound local")
+    return Method(name, "local", RISK, "iid", compute, text, scope, counts_errors=True)
 
 
-LOCAL_GIBBS = from_file(
+LOCAL_GIBBS = local_method(
     "local-gibbs",
-    "the best of many candidates, charged for those that came close",
-    "repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - Lambda); "
-    "docs/local.md gives phi and Lambda",
     _risk,
-    "Invalid if a candidate is left out or was designed after a look at this sample. "
-    "A family's errors must be the least of any of its rules.",
-)._replace(terms=lambda w: {"competitors": w.used["competitors"]})
-LOCAL_GIBBS_ON_TEST = LOCAL_GIBBS._replace(target=TEST_ERROR, compute=_test_error)
-UNION = from_file(
+    Text(
+        summary="the best of many candidates, charged for those that came close",
+        formula="repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - "
+        "Lambda); docs/local.md gives phi and Lambda",
+        source=LOCAL_SOURCE,
+        derived=True,
+        caveat="Invalid if a candidate is left out or was designed after a look at this sample. "
+        "A family's errors must be the least of any of its rules.",
+        terms=lambda w: {"competitors": w.used["competitors"]},
+    ),
+)
+LOCAL_GIBBS_ON_TEST = replace(LOCAL_GIBBS, target=TEST_ERROR, compute=_test_error)
+UNION = local_method(
     "union",
-    "the plain union bound over candidates of which some are families",
-    "each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a family",
     _union,
-)._replace(source="the union bound, over bounds proved in docs/ghost-moment.md")
+    Text(
+        summary="the plain union bound over candidates of which some are families",
+        formula="each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a "
+        "family",
+        source="the union bound, over bounds proved in docs/ghost-moment.md",
+        derived=True,
+    ),
+)

@@ -12,8 +12,18 @@ from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+    Tuning,
+)
 from .occam import MAX_EXACT_SAMPLES
+from .targets import (
+    RISK,
+    TEST_ERROR,
+)
 from .tuning import Compute, shadow_of_size
 from .working import Working
 
@@ -38,7 +48,7 @@ def leboeuf(N: Real, j: Real, m: Real, d: Real) -> Array:
 
 
 def _test_sizes(problem: Problem) -> Sizes:
-    """Like the other transductive bounds, it advises a test set of a whole multiple of N."""
+    """The sizes to search for blum-langford: whole multiples of N, as for Catoni's theorems."""
     N = problem.N
     return N, problem.for_tuning().errors.up, problem.d, N, np.full(N.size, float(MAX_K)), 0
 
@@ -66,36 +76,42 @@ LEBOEUF = Method(
     "inductive",
     RISK,
     "iid",
-    summary="hypergeometric tail inversion; the tightest published VC bound here",
-    formula="R <= max(1, K - j)/m, K the largest count with "
-    "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
-    source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
     compute=_tuned(leboeuf, _ghost_sizes),
-    meets=lambda problem, goal: meets_goal(*_ghost_sizes(problem), goal),
-    cites=("leboeuf2021",),
-    terms=_count,
-    entropy="annealed",
-    shadow="size",
-    tuned_on_data=("m",),
     counts_errors=True,
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=2048,
+    scope=Scope(entropy="annealed", max_samples=MAX_EXACT_SAMPLES),
+    tuning=Tuning(
+        shadow="size",
+        tuned_on_data=("m",),
+        batch=2048,
+        meets=lambda problem, goal: meets_goal(*_ghost_sizes(problem), goal),
+    ),
+    text=Text(
+        summary="hypergeometric tail inversion; the tightest published VC bound here",
+        formula="R <= max(1, K - j)/m, K the largest count with "
+        "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
+        source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
+        cites=("leboeuf2021",),
+        terms=_count,
+    ),
 )
 BLUM_LANGFORD = Method(
     "blum-langford",
     "transductive",
     TEST_ERROR,
     "iid",
-    summary="the exact hypergeometric tail, for a test set of any size",
-    formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
-    source="Blum and Langford 2003",
     compute=_tuned(blum_langford, _test_sizes),
-    meets=lambda problem, goal: meets_goal(*_test_sizes(problem), goal),
-    cites=("blum2003",),
-    terms=_count,
-    entropy="observed",
-    shadow="size",
     counts_errors=True,
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=2048,
+    scope=Scope(entropy="observed", max_samples=MAX_EXACT_SAMPLES),
+    tuning=Tuning(
+        shadow="size",
+        batch=2048,
+        meets=lambda problem, goal: meets_goal(*_test_sizes(problem), goal),
+    ),
+    text=Text(
+        summary="the exact hypergeometric tail, for a test set of any size",
+        formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
+        source="Blum and Langford 2003",
+        cites=("blum2003",),
+        terms=_count,
+    ),
 )

@@ -8,7 +8,16 @@ from ..numerics.arrays import Array, Real
 from ..numerics.inverses import largest_probability
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Scope,
+    Text,
+    Tuning,
+)
+from .targets import (
+    RISK,
+)
 from .working import Working
 
 # The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
@@ -21,7 +30,7 @@ def holdout(N: Real, j: Real, nats: Real) -> Array:
 
 
 def holdout_lower(N: Real, j: Real, nats: Real) -> Array:
-    """The same from below, by swapping errors and successes."""
+    """The lower bound of Clopper and Pearson: `holdout` with errors and successes swapped."""
     return pad_down(largest_probability(N - j, N, -nats)[1])
 
 
@@ -39,16 +48,17 @@ OCCAM = Method(
     "inductive",
     RISK,
     "iid",
-    summary="the exact binomial tail for a finite class, or a hold-out set",
-    formula="the largest R with Bin(j; N, R) >= epsilon/H",
-    source="Clopper and Pearson 1934, with a union over H rules as in Langford 2005",
     compute=lambda problem: Outcome(holdout(problem.N, problem.errors.up, union_nats(problem))),
     lower=lambda problem: holdout_lower(problem.N, problem.errors.down, union_nats(problem)),
-    caveat="All H rules must have been fixed before these N examples were seen.",
     counts_errors=True,
-    needs="finite",
-    most_samples=MAX_EXACT_SAMPLES,
-    batch=1024,
-    cites=("clopper1934", "langford2005"),
-    terms=log_class_size,
+    scope=Scope(needs="finite", max_samples=MAX_EXACT_SAMPLES),
+    tuning=Tuning(batch=1024),
+    text=Text(
+        summary="the exact binomial tail for a finite class, or a hold-out set",
+        formula="the largest R with Bin(j; N, R) >= epsilon/H",
+        source="Clopper and Pearson 1934, with a union over H rules as in Langford 2005",
+        cites=("clopper1934", "langford2005"),
+        caveat="All H rules must have been fixed before these N examples were seen.",
+        terms=log_class_size,
+    ),
 )

@@ -6,6 +6,7 @@ d is KL + ln(1/epsilon), and a theorem returns its bound.
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -17,7 +18,20 @@ from ..numerics.columns import same
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import ANY, GIBBS_RISK, GIBBS_TEST_ERROR, Method, Outcome
+from .method import (
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    UnsuitedError,
+)
+from .targets import (
+    GIBBS_RISK,
+    GIBBS_TEST_ERROR,
+)
 from .tuning import HALF_POWERS, Compute, Formula, fixed_ratio, shadow_of_ratio
 from .working import Working
 
@@ -56,14 +70,14 @@ def theorem_2_5(N: Real, r: Real, d: Real, lam: Real, k: Real) -> Real:
 
 
 def _split(whole: float, asked: float) -> tuple[float, float, float]:
-    """The part of epsilon for the draws, its share, and the share that is left; as decimals."""
+    """Return the part of epsilon spent on the draws, that part as a share, and the share left."""
     part = Fraction(repr(asked)) if asked else Fraction(repr(whole)) / 10
     share = part / Fraction(repr(whole))
     return float(part), float(share), float(1 - share)
 
 
 def _corrected(problem: Problem) -> tuple[Array, Array, dict[str, Array]]:
-    """r and d. Where r was estimated from draws, a bound takes its place, and is paid for."""
+    """Return r and d. An r estimated from draws is replaced by a bound at a part of epsilon."""
     if "draws" not in problem.fixed:
         return problem.r, problem.nats, {}
     pairs = problem.epsilon + 1j * problem.fixed.get("draws_epsilon", 0)
@@ -89,7 +103,7 @@ def _closed(theorem: Formula) -> Compute:
 
 
 def _over_lambda(theorem: Formula, *, takes_k: bool = False) -> Compute:
-    """The best lambda depends on the data, so it comes from a grid that is paid for."""
+    """The best lambda depends on the data, so it comes from a grid whose points share epsilon."""
 
     def compute(problem: Problem) -> Outcome:
         N, (r, d, details) = problem.N, _corrected(problem)
@@ -109,34 +123,30 @@ def _over_lambda(theorem: Formula, *, takes_k: bool = False) -> Compute:
     return compute
 
 
-def _check_draws(problem: Problem, name: str) -> None:
-    if (spent := problem.fixed.get("draws_epsilon")) is not None:
-        if "draws" not in problem.fixed:
-            raise FieldError("draws_epsilon", None, "applies only with {draws}")
-        require(
-            spent < problem.epsilon,
-            "draws_epsilon",
-            spent,
-            "is a part of {epsilon}, and must be below it",
-        )
+class _DrawsWithinEpsilon(Requirement):
+    def check(self, problem: Problem, name: str) -> None:
+        if (spent := problem.fixed.get("draws_epsilon")) is not None:
+            if "draws" not in problem.fixed:
+                raise FieldError("draws_epsilon", None, "applies only with {draws}")
+            rule = "is a part of {epsilon}, and must be below it"
+            require(spent < problem.epsilon, "draws_epsilon", spent, rule)
 
 
-def _check_lambda(problem: Problem, name: str) -> None:
-    _check_draws(problem, name)
-    if (lam := problem.fixed.get("lambda_")) is not None:
-        require(lam < 2 * problem.N, "lambda_", lam, f"{name} needs lambda below 2N")
+class _TestSetAndLambda(_DrawsWithinEpsilon):
+    """Theorem 2.5 needs the size of the test set, and lambda < 2N."""
+
+    def check(self, problem: Problem, name: str) -> None:
+        if "m" not in problem.fixed:
+            raise UnsuitedError("method", name, "needs the size of the test set; give {k}")
+        super().check(problem, name)
+        if (lam := problem.fixed.get("lambda_")) is not None:
+            require(lam < 2 * problem.N, "lambda_", lam, f"{name} needs lambda below 2N")
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        return (inputs.get("lambda_", 0) // 2 + 1, np.inf) if unknown == "N" else UNLIMITED
 
 
-def _room_for_lambda(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-    return (inputs.get("lambda_", 0) // 2 + 1, np.inf) if unknown == "N" else ANY
-
-
-def _needs_test_set(problem: Problem, name: str) -> None:
-    if "m" not in problem.fixed:
-        raise FieldError("method", name, "needs the size of the test set; give {k}")
-
-
-def _terms(w: Working, has_lambda: bool = False) -> dict[str, float]:
+def _terms(w: Working, has_lambda: bool) -> dict[str, float]:
     r, d = (float(x[0]) for x in _corrected(w.problem)[:2])
     terms = {"KL": w.price}
     if "draws" in w.problem.fixed:  # These two then stand for r and epsilon in the formula.
@@ -149,75 +159,92 @@ def _terms(w: Working, has_lambda: bool = False) -> dict[str, float]:
     return terms | {"L": L, "lambda": w.used["best_lambda"], "d": d + math.log(L)}
 
 
-def _entry(name: str, summary: str, formula: str, source: str, compute: Compute) -> Method:
-    method = Method(name, "pac-bayes", GIBBS_RISK, "iid", summary, formula, source, compute)
-    return method._replace(
-        caveat="It bounds the randomised classifier, and not the posterior's mean or its "
-        "majority vote.",
-        needs="kl",
-        cites=("maurer2004",),
-        terms=_terms,
-        takes=("draws", "draws_epsilon"),
-        guard=_check_draws,
-        release=2,
+def _text(summary: str, formula: str, source: str, work: str, *, has_lambda: bool = False) -> Text:
+    caveat = (
+        "It bounds the randomised classifier, and not the posterior's mean or its majority vote."
+    )
+    return Text(
+        summary, formula, source, (work,), caveat=caveat, terms=lambda w: _terms(w, has_lambda)
     )
 
 
+_WITH_KL = Scope(needs="kl", requirement=_DrawsWithinEpsilon())
+_WITH_DRAWS = Tuning(takes=("draws", "draws_epsilon"))
 _C = "c = (KL + ln(2 sqrt(N)/epsilon))/N"
 _GRID = (
     "d = KL + ln(1/epsilon) for a lambda fixed beforehand; else the least over the L values "
     "2^(i/2) with N <= 2^i <= 256 N^2, at d = KL + ln(L/epsilon)"
 )
-METHODS = (
-    _entry(
-        "maurer",
+MAURER = Method(
+    "maurer",
+    "pac-bayes",
+    GIBBS_RISK,
+    "iid",
+    compute=_closed(maurer),
+    scope=_WITH_KL,
+    tuning=_WITH_DRAWS,
+    text=_text(
         "the PAC-Bayes kl bound, for any loss from 0 to 1",
         f"the largest R with kl(r, R) <= c, {_C}",
         "Maurer 2004, after Seeger",
-        _closed(maurer),
+        "maurer2004",
     ),
-    _entry(
-        "mcallester",
+)
+MCALLESTER = replace(
+    MAURER,
+    name="mcallester",
+    compute=_closed(mcallester),
+    additive=True,
+    text=_text(
         "the square-root form of the kl bound",
         f"R <= r + sqrt(c/2), {_C}",
         "McAllester's bound, with the constant of Maurer 2004",
-        _closed(mcallester),
-    )._replace(additive=True),
-    _entry(
-        "thiemann",
+        "maurer2004",
+    ),
+)
+THIEMANN = replace(
+    MAURER,
+    name="thiemann",
+    compute=_closed(thiemann),
+    text=_text(
         "the PAC-Bayes-lambda bound, at its best lambda",
         f"R <= (sqrt(r + c/2) + sqrt(c/2))^2, {_C}",
         "Thiemann, Igel, Wintenberger and Seldin 2017",
-        _closed(thiemann),
-    )._replace(cites=("thiemann2017",)),
-    _entry(
-        "catoni-2007",
+        "thiemann2017",
+    ),
+)
+CATONI_2007 = Method(
+    "catoni-2007",
+    "pac-bayes",
+    GIBBS_RISK,
+    "independent",
+    compute=_over_lambda(catoni_2007),
+    scope=_WITH_KL,
+    tuning=_WITH_DRAWS._replace(extras=("lambda_",)),
+    text=_text(
         "Catoni's PAC-Bayes bound; needs no identical laws",
         f"R <= (1 - exp(-(lambda r + d)/N))/(1 - exp(-lambda/N)), {_GRID}",
         "Catoni 2007, Theorem 1.2.6",
-        _over_lambda(catoni_2007),
-    )._replace(
-        assumes="independent",
-        extras=("lambda_",),
-        cites=("catoni2007",),
-        terms=lambda w: _terms(w, True),
+        "catoni2007",
+        has_lambda=True,
     ),
-    _entry(
-        "catoni-2.5",
+)
+THEOREM_2_5 = Method(
+    "catoni-2.5",
+    "pac-bayes",
+    GIBBS_TEST_ERROR,
+    "independent",
+    compute=_over_lambda(theorem_2_5, takes_k=True),
+    scope=Scope(
+        needs="kl", condition="k, the 0-1 loss and lambda < 2N", requirement=_TestSetAndLambda()
+    ),
+    tuning=_WITH_DRAWS._replace(shadow="given", extras=("lambda_",)),
+    text=_text(
         "the PAC-Bayes bound for a test set, with the 0-1 loss",
         f"r2 <= [r(1 + lambda/(2kN)) + d/lambda]/(1 - lambda/(2N)), {_GRID}",
         "Catoni 2004, Theorem 2.5",
-        _over_lambda(theorem_2_5, takes_k=True),
-    )._replace(
-        target=GIBBS_TEST_ERROR,
-        assumes="independent",
-        shadow="given",
-        extras=("lambda_",),
-        condition="k, the 0-1 loss and lambda < 2N",
-        accepts=_needs_test_set,
-        cites=("catoni2004",),
-        terms=lambda w: _terms(w, True),
-        guard=_check_lambda,
-        span=_room_for_lambda,
+        "catoni2004",
+        has_lambda=True,
     ),
 )
+METHODS = (MAURER, MCALLESTER, THIEMANN, CATONI_2007, THEOREM_2_5)

@@ -1,7 +1,7 @@
 """Theorem 5.4 of Catoni 2004: one step of chaining through a covering net of radius xi.
 
-The floor in the net's radius makes the bound saw-toothed in k. A smooth envelope lies under it, so
-only the k at which that envelope is below the best bound so far need to be tried.
+The floor in the net's radius makes the bound jump up and down as k grows. A smooth envelope lies
+under the bound, so the search tries only the k at which that envelope is below the best so far.
 """
 
 from __future__ import annotations
@@ -18,7 +18,18 @@ from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.search import argmin, first_true
 from ..problem import Problem
-from .method import TEST_ERROR, Method, Outcome
+from .method import (
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+)
+from .targets import (
+    TEST_ERROR,
+)
 from .tuning import fixed_ratio, shadow_of_ratio
 from .working import Working
 
@@ -77,7 +88,7 @@ def _at_level(problem: Problem, rows: Array, k: Array, level: Array) -> Array:
 
 
 def _best_ratio(problem: Problem, owner: Array, level: Array) -> Array:
-    """Each case's best k. `owner` and `level` list the pairs of a case and one of its levels."""
+    """Return each case's best k. `owner` and `level` list the pairs of a case and a level."""
 
     def envelope(pairs: Array, k: Array) -> Array:
         rows, xi = owner[pairs], np.exp(-level[pairs])
@@ -119,14 +130,15 @@ def _compute(problem: Problem) -> Outcome:
     return Outcome(pad_up(problem.r + margins[best]), parameters)
 
 
-def _check_level(problem: Problem, name: str) -> None:
-    if (level := problem.fixed.get("level")) is not None:
-        require(level <= np.log(problem.N), "level", level, "must be at most ln N")
+class _LevelInRange(Requirement):
+    def check(self, problem: Problem, name: str) -> None:
+        if (level := problem.fixed.get("level")) is not None:
+            require(level <= np.log(problem.N), "level", level, "must be at most ln N")
 
-
-def _check_planned_level(inputs: Inputs, unknown: str) -> None:
-    if unknown == "N" and "level" in inputs:
-        raise FieldError("level", None, "cannot be fixed when solving for N")
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        if unknown == "N" and "level" in inputs:
+            raise FieldError("level", None, "cannot be fixed when solving for N")
+        return UNLIMITED
 
 
 THEOREM_5_4 = Method(
@@ -134,19 +146,16 @@ THEOREM_5_4 = Method(
     "relative",
     TEST_ERROR,
     "independent",
-    summary="one step of chaining; pays off at large N and r",
-    formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
-    "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/bounds.md gives u, v and Phi",
-    source="Catoni 2004, Theorem 5.4",
     compute=_compute,
-    cites=("catoni2004",),
-    terms=_terms,
-    caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
-    shadow="ratio",
-    extras=("level",),
-    needs="vc",
-    least_samples=3,
-    batch=1024,
-    guard=_check_level,
-    plan_guard=_check_planned_level,
+    scope=Scope(needs="vc", min_samples=3, requirement=_LevelInRange()),
+    tuning=Tuning(shadow="ratio", extras=("level",), batch=1024),
+    text=Text(
+        summary="one step of chaining; pays off at large N and r",
+        formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
+        "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/bounds.md gives u, v and Phi",
+        source="Catoni 2004, Theorem 5.4",
+        cites=("catoni2004",),
+        caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
+        terms=_terms,
+    ),
 )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +14,21 @@ from ..errors import FieldError
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import share
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Text,
+    UnsuitedError,
+)
+from .targets import (
+    RISK,
+)
 
 LOCAL_SOURCE = "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/local.md"
 
 
 class Shell(NamedTuple):
-    """The claim that the rules with true risk at most `radius` have VC dimension at most `h`."""
+    """The user's statement that the rules of risk at most `radius` have VC dimension <= `h`."""
 
     radius: float
     h: int
@@ -34,13 +44,13 @@ class Shell(NamedTuple):
 
 
 def as_typed(shells: Iterable[tuple[float, int]]) -> list[str]:
-    """A program's shells, as the option takes them."""
+    """Return the library's (radius, h) pairs as the text that --shell takes."""
     return [f"{radius}:{h}" for radius, h in shells]
 
 
 def localised(base: Method, shells: Sequence[Shell]) -> Method:
     """The method `local-vc` on this base. It has the base's parameters and limits."""
-    if base.target != RISK or base.needs not in (None, "vc") or base.family == "local":
+    if base.target != RISK or base.scope.needs not in (None, "vc") or base.family == "local":
         raise FieldError("base", base.name, "must be an inductive method that takes a VC dimension")
 
     def compute(problem: Problem) -> Outcome:
@@ -51,7 +61,8 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         for radius, h in sorted(shells, reverse=True):
             shell = VCDimension(np.full(len(problem), h), growth)
             inner = problem.replace(complexity=shell, log_inverse_epsilon=problem.nats)
-            base.guard(inner, base.name)
+            with suppress(UnsuitedError):  # A shell's h = 0 counts as 1 where the base needs that.
+                base.scope.requirement.check(inner, base.name)
             local = base.upper(inner)[0]
             better = (bound <= radius) & (local.bound < bound)
             bound = np.where(better, local.bound, bound)
@@ -59,19 +70,23 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
                 parameters[name] = np.where(better, values, parameters[name])
         return Outcome(bound, parameters)
 
-    return base._replace(
+    return replace(
+        base,
         name="local-vc",
         family="local",
-        summary="a base bound, tightened through shells that you state",
-        formula="Give the class and each of s shells epsilon/(s+1). From the widest shell inward, "
-        "if B <= rho, replace B by the base bound with that shell's h where that is smaller.",
-        source=LOCAL_SOURCE,
-        derived=True,
-        caveat="True only if every shell is. With no shell it is the global bound.",
+        base=base.name,
         compute=compute,
         lower=None,
-        entropy="",
         additive=False,
-        cites=("vcbound",),
-        terms=lambda w: {"s": len(shells)},
+        scope=base.scope._replace(entropy=""),
+        text=Text(
+            summary="a base bound, tightened through shells that you state",
+            formula="Give the class and each of s shells epsilon/(s+1). From the widest shell "
+            "inward, if B <= rho, replace B by the base bound with that shell's h where that is "
+            "smaller.",
+            source=LOCAL_SOURCE,
+            derived=True,
+            caveat="True only if every shell is. With no shell it is the global bound.",
+            terms=lambda w: {"s": len(shells)},
+        ),
     )

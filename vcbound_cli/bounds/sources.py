@@ -8,7 +8,7 @@ _PREPRINT, _REVIEWED, _BOOK = "a preprint, not peer reviewed", "peer reviewed", 
 
 
 class Work(NamedTuple):
-    kind: str  # BibTeX's.
+    kind: str  # The BibTeX entry type.
     author: str
     title: str
     year: int

@@ -1,4 +1,4 @@
-"""The bounds that courses compare, as margins like Vapnik's."""
+"""The bounds that courses compare. Each function returns its margin: the bound minus r."""
 
 from __future__ import annotations
 
@@ -6,15 +6,28 @@ import math
 
 import numpy as np
 
-from ..errors import require
+from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import (
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    require_suited,
+)
 from .occam import log_class_size, union_nats
+from .targets import (
+    RISK,
+)
 from .tuning import Compute, Formula, closed_form
+
+_LEARNING_FROM_DATA = "Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data"
+_ANY_CLASS = Scope()
 
 
 def vc_original(N: Real, r: Real, T: Formula, nats: Real) -> Real:
@@ -60,101 +73,109 @@ def lugosi(problem: Problem) -> Real:
     return 24 * np.sqrt(2 * h / N) * integral[place] + np.sqrt(problem.nats / (2 * N))
 
 
-def _needs_a_dimension(problem: Problem, name: str) -> None:
-    h = np.asarray(problem.complexity.h)
-    require(h >= 1, "h", h, f"{name} needs at least 1")
+class _PositiveDimension(Requirement):
+    def check(self, problem: Problem, name: str) -> None:
+        h = np.asarray(problem.complexity.h)
+        require_suited(h >= 1, "h", h, f"{name} needs at least 1")
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        return int(unknown == "h"), np.inf
 
 
 def _of_problem(margin: Formula) -> Compute:
     return lambda problem: Outcome(pad_up(problem.r + margin(problem)))
 
 
-def _textbook(name: str, summary: str, formula: str, margin: Formula) -> Method:
-    source = "Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data, Problem 2.20"
+def _textbook(name: str, compute: Compute, text: Text, scope: Scope = _ANY_CLASS) -> Method:
+    additive = not scope.without_errors
     return Method(
-        name,
-        "textbook",
-        RISK,
-        "iid",
-        summary,
-        formula,
-        source,
-        closed_form(margin),
-        may_exceed_one=True,
-        additive=True,
-        cites=("abumostafa2012",),
+        name, "textbook", RISK, "iid", compute, text, scope, additive=additive, may_exceed_one=True
     )
 
 
-_LATER = _textbook("", "", "", vc_original)._replace(release=2)  # What the later four share.
+def _problem_2_20(summary: str, formula: str) -> Text:
+    return Text(summary, formula, f"{_LEARNING_FROM_DATA}, Problem 2.20", ("abumostafa2012",))
+
+
 METHODS = (
     _textbook(
         "vc-original",
-        "the VC inequality as courses state it",
-        "R <= r + sqrt(8(T(2N) + ln(4/epsilon))/N)",
-        vc_original,
+        closed_form(vc_original),
+        _problem_2_20(
+            "the VC inequality as courses state it", "R <= r + sqrt(8(T(2N) + ln(4/epsilon))/N)"
+        ),
     ),
     _textbook(
         "rademacher",
-        "the Rademacher penalty bound",
-        "R <= r + sqrt(2(ln 2N + T(N))/N) + sqrt(2 ln(1/epsilon)/N) + 1/N",
-        rademacher,
+        closed_form(rademacher),
+        _problem_2_20(
+            "the Rademacher penalty bound",
+            "R <= r + sqrt(2(ln 2N + T(N))/N) + sqrt(2 ln(1/epsilon)/N) + 1/N",
+        ),
     ),
     _textbook(
         "parrondo",
-        "Parrondo and Van den Broek's bound",
-        "R <= r + x, x the positive root of x^2 = (2x + T(2N) + ln(6/epsilon))/N",
-        parrondo,
+        closed_form(parrondo),
+        _problem_2_20(
+            "Parrondo and Van den Broek's bound",
+            "R <= r + x, x the positive root of x^2 = (2x + T(2N) + ln(6/epsilon))/N",
+        ),
     ),
     _textbook(
         "devroye",
-        "Devroye's bound, with a ghost sample of N^2 points",
-        "R <= r + x, x the positive root of x^2 = (4x(1+x) + T(N^2) + ln(4/epsilon))/(2N)",
-        devroye,
-    )._replace(least_samples=3),
-    _LATER._replace(
-        name="hoeffding",
-        summary="Hoeffding's inequality, with a union over H rules",
-        formula="R <= r + sqrt(ln(2H/epsilon)/(2N))",
-        source="Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data, equation 2.1",
-        compute=_of_problem(hoeffding),
-        needs="finite",
-        terms=log_class_size,
+        closed_form(devroye),
+        _problem_2_20(
+            "Devroye's bound, with a ghost sample of N^2 points",
+            "R <= r + x, x the positive root of x^2 = (4x(1+x) + T(N^2) + ln(4/epsilon))/(2N)",
+        ),
+        Scope(min_samples=3),
     ),
-    _LATER._replace(
-        name="realizable",
-        summary="a finite class, and a rule that makes no training error",
-        formula="R <= ln(H/epsilon)/N",
-        source="Shalev-Shwartz and Ben-David 2014, Corollary 2.3",
-        compute=_of_problem(realizable),
-        needs="finite",
-        without_errors=True,
-        additive=False,
-        cites=("shalevshwartz2014",),
-        terms=log_class_size,
+    _textbook(
+        "hoeffding",
+        _of_problem(hoeffding),
+        Text(
+            summary="Hoeffding's inequality, with a union over H rules",
+            formula="R <= r + sqrt(ln(2H/epsilon)/(2N))",
+            source=f"{_LEARNING_FROM_DATA}, equation 2.1",
+            cites=("abumostafa2012",),
+            terms=log_class_size,
+        ),
+        Scope(needs="finite"),
     ),
-    _LATER._replace(
-        name="blumer",
-        summary="any class, and a rule that makes no training error",
-        formula="R <= 2(T(2N) + ln(2/epsilon))/(N ln 2)",
-        source="Blumer, Ehrenfeucht, Haussler and Warmuth 1989",
-        compute=closed_form(blumer),
-        without_errors=True,
-        additive=False,
-        cites=("blumer1989",),
+    _textbook(
+        "realizable",
+        _of_problem(realizable),
+        Text(
+            summary="a finite class, and a rule that makes no training error",
+            formula="R <= ln(H/epsilon)/N",
+            source="Shalev-Shwartz and Ben-David 2014, Corollary 2.3",
+            cites=("shalevshwartz2014",),
+            terms=log_class_size,
+        ),
+        Scope(needs="finite", without_errors=True),
     ),
-    _LATER._replace(
-        name="lugosi",
-        summary="Dudley's chaining, with explicit constants",
-        formula="R <= r + 24 sqrt(2h/N)(sqrt(a) + sqrt(pi) e^a erfc(sqrt(a))/2) + "
-        "sqrt(ln(1/epsilon)/(2N)), a = (h+1)(2 + ln 2)/(2h)",
-        source="Lugosi 2002, Theorem 1.16, as Leboeuf, LeBlanc and Marchand 2021 evaluate it",
-        compute=_of_problem(lugosi),
-        needs="vc",
-        condition="h >= 1",
-        accepts=_needs_a_dimension,
-        span=lambda inputs, unknown: (int(unknown == "h"), np.inf),
-        cites=("lugosi2002", "leboeuf2021"),
-        terms=lambda w: {"a": _lugosi_a(w.symbols()["h"])},
+    _textbook(
+        "blumer",
+        closed_form(blumer),
+        Text(
+            summary="any class, and a rule that makes no training error",
+            formula="R <= 2(T(2N) + ln(2/epsilon))/(N ln 2)",
+            source="Blumer, Ehrenfeucht, Haussler and Warmuth 1989",
+            cites=("blumer1989",),
+        ),
+        Scope(without_errors=True),
+    ),
+    _textbook(
+        "lugosi",
+        _of_problem(lugosi),
+        Text(
+            summary="Dudley's chaining, with explicit constants",
+            formula="R <= r + 24 sqrt(2h/N)(sqrt(a) + sqrt(pi) e^a erfc(sqrt(a))/2) + "
+            "sqrt(ln(1/epsilon)/(2N)), a = (h+1)(2 + ln 2)/(2h)",
+            source="Lugosi 2002, Theorem 1.16, as Leboeuf, LeBlanc and Marchand 2021 evaluate it",
+            cites=("lugosi2002", "leboeuf2021"),
+            terms=lambda w: {"a": _lugosi_a(w.symbols()["h"])},
+        ),
+        Scope(needs="vc", condition="h >= 1", requirement=_PositiveDimension()),
     ),
 )

@@ -18,12 +18,12 @@ from .method import Outcome
 
 Compute = Callable[[Problem], Outcome]
 Formula = Callable[..., Real]
-# ceil(2^(i/2)), far enough for the largest N: the grid of the choices that are paid for.
+# ceil(2^(i/2)), far enough for the largest N: the grid for choices that share epsilon.
 HALF_POWERS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])
 
 
 def closed_form(margin: Formula) -> Compute:
-    """For a margin(N, r, T, nats) that has nothing to tune."""
+    """Return the `compute` for a margin(N, r, T, nats) that has nothing to tune."""
 
     def compute(problem: Problem) -> Outcome:
         T = problem.complexity.log_growth
@@ -33,16 +33,18 @@ def closed_form(margin: Formula) -> Compute:
 
 
 def fixed_ratio(problem: Problem) -> Array:
+    """Return the k of a shadow sample that the user gave."""
     return (problem.fixed["m"] // problem.N.astype(np.int64)).astype(float)
 
 
 def shadow_of_ratio(problem: Problem, k: Array) -> dict[str, Array]:
-    """k and m = kN in integers: m may be too large for a float to hold exactly."""
+    """Return k and m = kN as integers: m may be too large for a float to hold exactly."""
     whole_k = k.astype(np.int64)
     return {"k": whole_k, "m": whole_k * problem.N.astype(np.int64)}
 
 
 def shadow_of_size(problem: Problem, m: Array) -> dict[str, Array]:
+    """Return the columns k and m. k is blank unless m is a multiple of N."""
     k, rest = np.divmod(m := m.astype(np.int64), problem.N.astype(np.int64))
     return {"k": np.where(rest == 0, k, -1), "m": m}
 
@@ -64,8 +66,8 @@ def shadowed(
     cost: Formula | None = None,
     equal_sizes: bool = False,
 ) -> Compute:
-    """For a margin(N, r, d, k), or a margin(N, r, d, k, x) where `free` is the name of x and its
-    best value as a function of (N, r, d, k).
+    """Return the `compute` for a margin(N, r, d, k), or for a margin(N, r, d, k, x) where `free`
+    holds the name of x and its best value as a function of (N, r, d, k).
 
     k minimises cost(d, k[, x]) where the theorem has one, and else the margin.
     """

@@ -1,7 +1,7 @@
 """Vapnik's bounds.
 
-Each returns its margin, the bound on the risk less r. `T` is the growth function in logarithms and
-`nats` is ln(1/epsilon).
+Each function returns its margin, the bound on the risk minus r. `T` is the growth
+function in logarithms and `nats` is ln(1/epsilon).
 """
 
 from __future__ import annotations
@@ -9,7 +9,14 @@ from __future__ import annotations
 import numpy as np
 
 from ..numerics.arrays import Real
-from .method import RISK, Method
+from .method import (
+    Method,
+    Scope,
+    Text,
+)
+from .targets import (
+    RISK,
+)
 from .tuning import Formula, closed_form
 
 
@@ -29,24 +36,28 @@ VAPNIK = Method(
     "inductive",
     RISK,
     "iid",
-    summary="Vapnik's relative bound, the yardstick of every row",
-    formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
-    source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
     compute=closed_form(vapnik),
-    cites=("vapnik1998", "catoni2004"),
-    terms=lambda w: {"x": w.d + np.log(4)},
-    entropy="annealed",
+    scope=Scope(entropy="annealed"),
+    text=Text(
+        summary="Vapnik's relative bound, the yardstick of every row",
+        formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
+        source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
+        cites=("vapnik1998", "catoni2004"),
+        terms=lambda w: {"x": w.d + np.log(4)},
+    ),
 )
 PESSIMISTIC = Method(
     "vapnik-pessimistic",
     "inductive",
     RISK,
     "iid",
-    summary="Vapnik's additive bound, whose margin ignores r",
-    formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
-    source="Vapnik 1998",
     compute=closed_form(vapnik_pessimistic),
-    cites=("vapnik1998",),
     additive=True,
-    entropy="annealed",
+    scope=Scope(entropy="annealed"),
+    text=Text(
+        summary="Vapnik's additive bound, whose margin ignores r",
+        formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
+        source="Vapnik 1998",
+        cites=("vapnik1998",),
+    ),
 )

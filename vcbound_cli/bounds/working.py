@@ -32,7 +32,7 @@ MEANINGS = {
 
 
 class Working:
-    """`used` are the constants that the method settled on."""
+    """One case with its bound. `used` holds the parameters that the method chose or was given."""
 
     def __init__(self, problem: Problem, used: Mapping[str, float], bound: float) -> None:
         self.problem, self.used, self.bound = problem, used, bound
@@ -52,7 +52,7 @@ class Working:
         return self.T(self.N + self.m) + self.nats
 
     def symbols(self) -> dict[str, float]:
-        """Those that several methods share."""
+        """Return the values of the symbols that several methods share."""
         N, complexity = self.N, self.problem.complexity
         values = {"N": N, "r": self.r, "j": self.j, "epsilon": self.epsilon}
         values |= {} if complexity.h is None else {"h": float(complexity.h[0])}

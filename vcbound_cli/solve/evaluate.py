@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..bounds.method import TARGETS, Method
+from ..bounds.default_lists import joins
+from ..bounds.method import TARGETS, Method, UnsuitedError
 from ..bounds.tuning import shadow_of_size
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
@@ -24,39 +25,38 @@ _STATUSES = np.array([OK, WEAK, VACUOUS, NOT_APPLICABLE], object)
 def _accepted_cases(
     method: Method, problem: Problem, question: Question
 ) -> tuple[Array, FieldError | None]:
-    """The cases that a method can answer, and a reason why it leaves out the others."""
+    """Return the cases that a method answers, and a reason why it leaves out the others."""
     rows, refusal = np.arange(len(problem)), None
     while rows.size:
         try:
             method.check(problem if refusal is None else problem.take(rows), question.side)
             break
         except FieldError as error:
+            at_fault = np.arange(rows.size) if error.rows is None else error.rows
+            if not isinstance(error, UnsuitedError):
+                error.rows = rows[at_fault]
+                raise
             if question.named:
                 raise
             refusal = error.with_traceback(None)  # Its frames would keep the whole page alive.
-            rows = rows[:0] if error.rows is None else np.delete(rows, error.rows)
+            rows = np.delete(rows, at_fault)
+    if method.name in question.optional_methods:
+        rows = rows[joins(method.name, problem)[rows]]
     return rows, refusal
 
 
 def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
-    """Each method with the cases that it will answer. Raises if a case is bad input."""
+    """Return each method with the cases that it will answer. Raise if a case is bad input."""
     work, answered, refusals = [], np.zeros(len(problem), bool), []
     for method in question.methods:
+        is_reference = question.target not in (None, method.target)
+        if is_reference and question.best:
+            continue
         rows, refusal = _accepted_cases(method, problem, question)
-        if method.joins and method.name in question.guests:
-            rows = rows[np.broadcast_to(method.joins(problem), problem.N.shape)[rows]]
-        reference = question.target not in (None, method.target)
-        if not reference:
+        if not is_reference:
             answered[rows] = True
             refusals += [refusal] if refusal else []
-        if rows.size and not (reference and question.best):
-            try:
-                method.guard(
-                    problem if rows.size == len(problem) else problem.take(rows), method.name
-                )
-            except FieldError as error:
-                error.rows = rows if error.rows is None else rows[error.rows]
-                raise
+        if rows.size:
             work.append((method, rows))
     if not answered.all():
         refusals[0].rows = np.flatnonzero(~answered)
@@ -65,9 +65,9 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
 
 
 def baseline(problem: Problem) -> Array | None:
-    """Vapnik's bound, where it answers the same problem."""
+    """Return Vapnik's bound for the cases that it answers, or None if it answers no case."""
     answers = np.broadcast_to(VAPNIK.can_take(problem.complexity), problem.N.shape)
-    if not (isinstance(problem.evidence, VAPNIK.evidence) and answers.any()):
+    if not (isinstance(problem.evidence, VAPNIK.scope.evidence) and answers.any()):
         return None
     return np.where(answers, VAPNIK.upper(problem)[0].bound, np.nan)
 
@@ -84,7 +84,7 @@ def _method_rows(
         lower = method.lower(problem)
     if question.side == "lower":
         status = np.where(lower > TARGETS[method.target].least, 0, 2)
-        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
+        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.tuning.shadow else {}
     else:
         (bound, parameters), applies = workers.upper(method, problem, question.clip)
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
@@ -110,7 +110,7 @@ def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results
 
 
 def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> Results:
-    """A row for each case and method, by case and then in the question's order of methods."""
+    """Return a row for each case and method, by case and then in the question's order."""
     rows = _all_rows(question, problem, workers)
     ahead = question.best and "tune_at" in problem.fixed
     if ahead:  # The pick is made at the rate named in advance.

@@ -1,7 +1,7 @@
-"""Run one bound backward.
+"""Solve one bound for one of its inputs.
 
 The unknown is laid on a scale of whole numbers, and the answer is a point that meets the goal while
-the next one, on the cheaper side, does not.
+its neighbour on the harder side does not.
 """
 
 from __future__ import annotations
@@ -14,40 +14,47 @@ from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from ..numerics.search import crossing
 from ..problem import Problem, make_problem
+from .ties import settle_ties
 
 
 class Inverter:
     """One method, and the cases that it is to be solved for.
 
-    As it stands, the unknown is a whole number, and may take any value within its limits.
+    In this base class the unknown is a whole number, and may take any value within its limits.
     """
 
-    keeps_input = False  # Whether the unknown's own option must say something all the same.
+    keeps_input = False  # Whether the user must still give the unknown's option, to name its kind.
     offset = 1.0  # The search is in ln(x + offset).
 
     def __init__(self, unknown: str, method: Method, inputs: Inputs) -> None:
         self.unknown, self.method, self.inputs = unknown, method, inputs
         self.ones = np.ones(next(iter(inputs.values())).size)
 
+    def allowed(self) -> tuple[Real, Real]:
+        """Return the lowest and highest values of the unknown that the method allows."""
+        return self.method.scope.requirement.plan_range(self.inputs, self.unknown)
+
     def ends(self) -> tuple[Array, Array]:
-        """The points of the scale that make the goal easiest and hardest."""
-        least, most = self.method.span(self.inputs, self.unknown)
-        low = np.maximum(QUANTITIES[self.unknown].low, least) * self.ones
-        high = np.maximum(np.minimum(self.most(), most), low)
+        """Return the points of the scale that make the goal easiest and hardest."""
+        lowest, highest = self.allowed()
+        low = np.maximum(QUANTITIES[self.unknown].low, lowest) * self.ones
+        high = np.maximum(np.minimum(self.maximum(), highest), low)
         return (high, low) if FIELDS[self.unknown].seeks_least else (low, high)
 
-    def most(self) -> Real:
+    def maximum(self) -> Real:
+        """Return the largest value of the unknown, whatever the method."""
         return QUANTITIES[self.unknown].high
 
     def value(self, x: Array) -> Array:
-        """What points of the scale stand for."""
+        """Return the values of the unknown that points of the scale stand for."""
         return x.astype(np.int64)
 
     def at(self, rows: Array, x: Array) -> Inputs:
+        """Return the inputs that set the unknown to the points x, in some of the cases."""
         return {self.unknown: self.value(x)}
 
     def probe(self) -> Array:
-        """Points at which a method applies if it does anywhere."""
+        """Return points at which to check the inputs: a method that applies anywhere does there."""
         return self.ends()[0]
 
     def easiest(self, rows: Array) -> Array:
@@ -57,11 +64,11 @@ class Inverter:
         return self.ends()[1][rows]
 
     def limit(self, x: float) -> str:
-        """The easiest value, in words."""
+        """Describe the easiest value of the unknown, for a message."""
         return f"{self.unknown} = {x:.10g}"
 
     def floor(self, problem: Problem, goal: Array) -> Array:
-        """What the bound would be with no margin."""
+        """Return what the bound would be with no margin."""
         return np.where(goal > 0, np.minimum(problem.r, 0.999999 * goal), goal - 1)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
@@ -70,27 +77,30 @@ class Inverter:
     def problem(self, rows: Array, x: Array) -> Problem:
         return make_problem({**take(self.inputs, rows), **self.at(rows, x)})
 
-    def _goal(self, rows: Array, problem: Problem) -> Array:
+    def goal(self, rows: Array, problem: Problem) -> Array:
         if "gap" in self.inputs:
             return problem.r + self.inputs["gap"][rows]
         return self.inputs["target"][rows]
 
     def meets(self, rows: Array, x: Array) -> Array:
-        if self.method.meets is None or {"k", "m", "tune_at"} & self.inputs.keys():
+        if self.method.tuning.meets is None or {"k", "m", "tune_at"} & self.inputs.keys():
             return self.excess(rows, x) <= 0
         problem = self.problem(rows, x)
-        return self.method.meets(problem, self._goal(rows, problem))
+        return self.method.tuning.meets(problem, self.goal(rows, problem))
 
     def excess(self, rows: Array, x: Array) -> Array:
-        """Above 0 where the goal is missed; in logarithms, as a margin goes with a power of N."""
+        """Return ln(margin / allowed margin), which is above 0 where the goal is missed.
+
+        A margin goes with a power of N, so its logarithm suits a secant search.
+        """
         problem = self.problem(rows, x)
-        bound = self.method.upper(problem)[0].bound
-        goal = self._goal(rows, problem)
+        goal = self.goal(rows, problem)
+        bound = settle_ties(self.method, problem, self.method.upper(problem)[0].bound, goal)
         ratio = np.maximum((bound - goal) / (goal - self.floor(problem, goal)), -0.999999999)
         return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
 
     def solve(self) -> Array:
-        """Each case's point on the scale, or -1 where the goal is out of reach."""
+        """Return each case's point on the scale, or -1 where the goal is out of reach."""
         every, result = np.arange(self.ones.size), -self.ones
         easiest = self.easiest(every)
         rows = np.flatnonzero(self.meets(every, easiest))
@@ -102,7 +112,7 @@ class Inverter:
         return result
 
     def reasons(self, rows: Array) -> list[str]:
-        """Why the goal is out of reach: what the bound is at best."""
+        """Say, for each case, why the goal is out of reach and what the bound is at best."""
         problem = self.problem(rows, easiest := self.easiest(rows))
         bounds = self.method.upper(problem)[0].bound
         goal, reasons = "gap" if "gap" in self.inputs else "target", []

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.catalogue import METHODS
+from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method
 from ..complexity import KINDS
 from ..errors import FieldError
@@ -22,46 +21,32 @@ from .inverter import Inverter
 from .question import Question
 from .ranking import keep_best, ranked
 from .results import Results, merge_by_case
+from .ties import with_ties_settled
 from .unknowns import inverter_for
-from .workers import ALONE, Workers, can_travel
+from .workers import ALONE, Workers
 
 UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]
 
 
-def _solve(unknown: str, name: str, inputs: Inputs) -> Array:
-    return inverter_for(unknown)(unknown, METHODS[name], inputs).solve()
-
-
-def _points(inverters: Sequence[Inverter], workers: Workers) -> list[Array]:
-    """Each one's answer. The search over m takes as long as all else, so it runs beside them."""
-    methods = [inverter.method for inverter in inverters]
-    is_long = [method.meets is not None for method in methods]
-    if not (
-        workers.jobs > 1 and len(methods) > 3 and any(is_long) and all(map(can_travel, methods))
-    ):
-        return [inverter.solve() for inverter in inverters]
-    queue = sorted(inverters, key=lambda inverter: inverter.method.meets is None)
-    points = workers.each([partial(_solve, i.unknown, i.method.name, i.inputs) for i in queue])
-    return [points[queue.index(inverter)] for inverter in inverters]
-
-
 class Plan(NamedTuple):
+    """A question, and the input that each of its methods is to be solved for."""
+
     unknown: str
     question: Question
-    workers: Workers = ALONE
+    workers: Workers = ALONE  # Not used: a plan runs in one process.
 
     def _implied(self, given: Collection[str]) -> dict[str, str]:
-        """What goes without saying: one rule, for methods of finite classes; and r1 = 0, where it
-        has no bearing on the answer or must be so."""
+        """Return the inputs that the user may leave out: a class of one rule, for methods of finite
+        classes; and r1 = 0, where r1 does not change the answer or the theorems demand 0."""
         methods, given, implied = self.question.methods, {*given, self.unknown}, {}
-        if all(method.needs == "finite" for method in methods) and not KINDS.keys() & given:
+        if all(method.scope.needs == "finite" for method in methods) and not KINDS.keys() & given:
             implied["class_size"] = "1"
         has_gap = "gap" in given and "draws" not in given
-        needless = (m.without_errors or (m.additive and has_gap) for m in methods)
+        needless = (m.scope.without_errors or (m.additive and has_gap) for m in methods)
         return implied | ({"r1": "0"} if all(needless) and not EVIDENCE.keys() & given else {})
 
     def narrowed(self, given: Collection[str]) -> Plan:
-        """With a gap and no r1, a default list that is mostly of additive bounds keeps to those."""
+        """With a gap and no r1, keep only the additive bounds of a list that is mostly additive."""
         question = self.question
         additive = tuple(method for method in question.methods if method.additive)
         has_rate = EVIDENCE.keys() & {*given, self.unknown}
@@ -75,6 +60,7 @@ class Plan(NamedTuple):
         return self._replace(question=question._replace(methods=additive))
 
     def completed(self, inputs: Inputs) -> Inputs:
+        """Return the inputs, with the implied ones added."""
         size, implied = next(iter(inputs.values())).size, self._implied(inputs)
         return {**inputs, **{n: FIELDS[n].array([x]).repeat(size) for n, x in implied.items()}}
 
@@ -103,12 +89,15 @@ class Plan(NamedTuple):
         self.question.check_parameters({*given, self.unknown})
 
     def _assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
-        """Each method with the cases that it will solve. Raises if a case is bad input."""
-        question = self.question._replace(guests=())  # Whether one joins shows only at its answer.
+        """Return each method with the cases that it will solve. Raise if a case is bad input."""
+        # Whether an optional method joins the list is known only once it has been solved.
+        question = self.question._replace(optional_methods=())
         for method in question.methods:
-            method.plan_guard(inputs, self.unknown)
+            method.scope.requirement.plan_range(inputs, self.unknown)
         if self.unknown == "N" and "m" in inputs:
-            able = tuple(method for method in question.methods if method.shadow in (None, "size"))
+            able = tuple(
+                method for method in question.methods if method.tuning.shadow in (None, "size")
+            )
             if question.named and able != question.methods:
                 raise FieldError("m", None, "is no multiple of every N; give {k} instead")
             question = question._replace(methods=able)
@@ -118,35 +107,37 @@ class Plan(NamedTuple):
         probe = np.max([inverter.probe() for inverter in inverters], axis=0)
         return assign(question, inverters[0].problem(np.arange(probe.size), probe))
 
-    def solve(self, inputs: Inputs) -> tuple[Results | None, dict[int, str]]:
-        """The rows of the cases found, best first for each goal, and why each other was missed.
+    def _rows(self, inverter: Inverter, found: Array, x: Array) -> Results:
+        """Return one method's rows for the cases `found`, at the points x that meet their goals."""
+        problem = inverter.problem(found, x)
+        rows = evaluate(Question((inverter.method,)), problem)
+        rows = with_ties_settled(rows, inverter.method, problem, inverter.goal(found, problem))
+        value = rows.r1 if self.unknown == "r1" else inverter.value(x)
+        sign = 1.0 if FIELDS[self.unknown].seeks_least else -1.0
+        return rows.replace(cost=sign * value).noting({self.unknown: value})
 
-        A method of a default list that falls short is a miss only where all of them do.
+    def solve(self, inputs: Inputs) -> tuple[Results | None, dict[int, str]]:
+        """Return the rows that meet their goals, best first, and why each other case was missed.
+
+        With a default list, a case is missed only if every method falls short.
         """
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
-        work, kind = self._assign(inputs := self.completed(inputs)), inverter_for(self.unknown)
-        inverters = [kind(self.unknown, method, take(inputs, rows)) for method, rows in work]
-        points = _points(inverters, self.workers)
-        for (method, rows), inverter, x in zip(work, inverters, points, strict=True):
+        for method, cases in self._assign(inputs := self.completed(inputs)):
+            inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, cases))
+            x = inverter.solve()
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
-            if method.joins and method.name in question.guests:
+            if method.name in question.optional_methods:
                 missed = missed[:0]
                 if found.size:
-                    joins = method.joins(inverter.problem(found, x[found]))
-                    found = found[np.broadcast_to(joins, found.shape)]
+                    found = found[joins(method.name, inverter.problem(found, x[found]))]
             if found.size:
-                part = evaluate(Question((method,)), inverter.problem(found, x[found]))
-                value = part.r1 if self.unknown == "r1" else inverter.value(x[found])
-                sign = 1.0 if FIELDS[self.unknown].seeks_least else -1.0
-                part = part.replace(case=rows[found], cost=sign * value)
-                parts.append(part.noting({self.unknown: value}))
+                parts.append(self._rows(inverter, found, x[found]).replace(case=cases[found]))
                 if not question.named and question.target in (None, method.target):
-                    reached.update(rows[found].tolist())
+                    reached.update(cases[found].tolist())
             if missed.size:
-                misses = (
-                    dict(zip(rows[missed].tolist(), inverter.reasons(missed), strict=True)) | misses
-                )
+                reasons = zip(cases[missed].tolist(), inverter.reasons(missed), strict=True)
+                misses = dict(reasons) | misses
         failures = {case: misses[case] for case in sorted(misses.keys() - reached)}
         if not parts:
             return None, failures

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from fractions import Fraction
 from statistics import NormalDist
 
 import numpy as np
 
-from ..bounds.occam import MAX_EXACT_SAMPLES, union_nats
+from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM, union_nats
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
@@ -24,13 +25,19 @@ from ..problem import Problem, make_problem
 from .evaluate import assign, evaluate
 from .plan import Plan
 from .results import Results
+from .ties import MAX_TIE_SAMPLES, exact, exact_level, exact_tail, with_ties_settled
 
 DEFAULT_POWER = 0.9
 _BEYOND = MAX_EXACT_SAMPLES + 1
 
 
 class _Test:
-    def __init__(self, goal: float, risk: float, power: float, nats: float) -> None:
+    """One case. `nats` is ln(H/epsilon), and `level` is epsilon/H if that is known exactly."""
+
+    def __init__(
+        self, goal: float, risk: float, power: float, nats: float, level: Fraction | None
+    ) -> None:
+        self.exact_goal, self.exact_risk, self.level = goal, risk, level
         self.goal = goal * (1 - 2e-12)  # So that the bound meets it even once it is padded.
         self.risk, self.power, self.nats = max(risk, 1e-300), power, nats
         # The normal approximation serves only to start the searches.
@@ -41,15 +48,32 @@ class _Test:
     def _tail(self, j: Real, N: Real, p: float) -> tuple[Array, Array]:
         return binomial_tail(j, N, p, 1 - p)
 
+    def _proves(self, j: Array, N: Array) -> Array:
+        """Return whether j errors in N examples prove the goal."""
+        excess = self._tail(j, N, self.goal)[0] + self.nats
+        proves = excess <= 0
+        if self.level:
+            for i in np.flatnonzero(~proves & (excess < 1e-6) & (N <= MAX_TIE_SAMPLES)):
+                proves[i] = exact_tail(j[i], N[i], self.exact_goal) <= self.level
+        return proves
+
+    def _has_power(self, j: Array, N: Array, power: Array) -> Array:
+        """Return whether tests that allow j errors in N have enough of the computed `power`."""
+        enough = power >= self.power
+        for i in np.flatnonzero((np.abs(power - self.power) < 1e-12) & (N <= MAX_TIE_SAMPLES)):
+            enough[i] = exact_tail(j[i], N[i], self.exact_risk) >= exact(self.power)
+        return enough
+
     def _too_many(self, N: Array) -> Array:
-        """J(N) + 1."""
+        """Return J(N) + 1."""
         guess = N * self.goal - self.z * np.sqrt(N * self.goal * (1 - self.goal))
-        return first_true(lambda i, j: self._tail(j, N[i], self.goal)[0] > -self.nats, 0, N, guess)
+        return first_true(lambda i, j: ~self._proves(j, N[i]), 0, N, guess)
 
     def _could_pass(self, rows: Array, N: Array) -> Array:
-        """The power of a test that also passes J(N) + 1 errors, as often as epsilon allows.
+        """Return whether the power is reached by a test that also passes J(N) + 1 errors, as often
+        as epsilon allows.
 
-        By the Neyman-Pearson lemma this is above the power of J(N), and it rises with N.
+        By the Neyman-Pearson lemma its power is above the power of J(N), and it rises with N.
         """
         j = self._too_many(N)
         (level, mass), (chance, own) = (self._tail(j, N, p) for p in (self.goal, self.risk))
@@ -57,13 +81,11 @@ class _Test:
         return np.exp(chance) - np.clip(refused, 0, 1) * np.exp(own) >= self.power - 1e-9
 
     def _fewest(self, j: Array, guess: Array) -> Array:
-        """The least N that allows j errors."""
-        return first_true(
-            lambda i, N: self._tail(j[i], N, self.goal)[0] <= -self.nats, j + 1, _BEYOND, guess
-        )
+        """Return the least N that allows j errors."""
+        return first_true(lambda i, N: self._proves(j[i], N), j + 1, _BEYOND, guess)
 
     def solve(self) -> tuple[float, float, float]:
-        """N, J(N) and the power; N is past the limit if there is none."""
+        """Return N, J(N) and the power. N is past the limit if no test has the power."""
         spread = self.z * math.sqrt(self.goal * (1 - self.goal))
         spread += NormalDist().inv_cdf(self.power) * math.sqrt(self.risk * (1 - self.risk))
         guess = (spread / max(self.goal - self.risk, 1e-150)) ** 2 + 1 / (
@@ -76,7 +98,7 @@ class _Test:
         while N[-1] < _BEYOND:
             j, N = j[-1] + step, self._fewest(j[-1] + step, N[-1] + slope * step)
             power = np.exp(self._tail(j, np.maximum(N, j + 1), self.risk)[0])
-            if (passes := (power >= self.power) & (N < _BEYOND)).any():
+            if (passes := self._has_power(j, N, power) & (N < _BEYOND)).any():
                 return N[passes][0], j[passes][0], power[passes][0]
             slope, count = (N[-1] - N[0]) / (count - 1), min(2 * count, 64)
             step = np.arange(1, count + 1)
@@ -84,7 +106,7 @@ class _Test:
 
 
 class PowerPlan(Plan):
-    """`plan --true-risk`."""
+    """The plan for `--true-risk`: the size of a hold-out test."""
 
     __slots__ = ()
 
@@ -115,15 +137,17 @@ class PowerPlan(Plan):
 
     def solve(self, inputs: Inputs) -> tuple[Results | None, dict[int, str]]:
         self.check(inputs)
-        goal, nats = inputs["target"], union_nats(self._problem(inputs, 1, 0))
+        goal, problem = inputs["target"], self._problem(inputs, 1, 0)
         wanted = inputs.get("power", np.full(goal.size, DEFAULT_POWER))
-        tests = map(_Test, *(x.tolist() for x in (goal, inputs["true_risk"], wanted, nats)))
+        numbers = (x.tolist() for x in (goal, inputs["true_risk"], wanted, union_nats(problem)))
+        tests = map(_Test, *numbers, (exact_level(problem, i) for i in range(goal.size)))
         N, j, power = np.array([test.solve() for test in tests]).T
         reason = f"no test of up to {MAX_EXACT_SAMPLES:,} examples has that power"
         misses, found = dict.fromkeys(np.flatnonzero(N == _BEYOND).tolist(), reason), N < _BEYOND
         if not found.any():
             return None, misses
-        rows = evaluate(self.question, self._problem(take(inputs, found), N[found], j[found]))
+        problem = self._problem(take(inputs, found), N[found], j[found])
+        rows = with_ties_settled(evaluate(self.question, problem), OCCAM, problem, goal[found])
         reached = np.maximum(pad_down(power[found]), wanted[found])
         details = {"N": rows.N, "errors": j[found].astype(np.int64), "power": reached}
         return rows.replace(case=np.flatnonzero(found)).noting(details), misses

@@ -11,7 +11,7 @@ from .results import POST_HOC, Results
 
 
 def keep_best(rows: Results, *, post_hoc: bool = True) -> Results:
-    """The row of least cost for each case and target."""
+    """Return the row of least cost for each case and target."""
     present = sorted(set(rows.target.tolist()), key=list(TARGETS).index)
     group = len(present) * rows.case + sum(i * (rows.target == t) for i, t in enumerate(present))
     best = least_of_each(group, rows.cost)
@@ -22,13 +22,13 @@ def keep_best(rows: Results, *, post_hoc: bool = True) -> Results:
 
 
 def ranked(question: Question, rows: Results) -> Results:
-    """A default list with its best row first and its reference last; named rows as named."""
+    """Sort a default list: the best row first, references last. Named methods keep their order."""
     if question.named:
         return rows
     return rows.take(np.lexsort((rows.cost, rows.target != question.target, rows.case)))
 
 
 def best_rows(rows: Results, cost: Array, target: str | None) -> Array:
-    """Where each case's row of least cost is, among those with a target if one is named."""
+    """Return the index of each case's row of least cost, among the rows on `target` if given."""
     among = np.arange(len(rows)) if target is None else np.flatnonzero(rows.target == target)
     return among[least_of_each(rows.case[among], cost[among])]

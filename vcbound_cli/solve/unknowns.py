@@ -1,4 +1,4 @@
-"""The unknowns whose scale or search is not the plain one."""
+"""The unknowns of a plan that need a scale or a search of their own."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
-from ..bounds.method import RISK
+from ..bounds.targets import RISK
 from ..complexity.base import spelled
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.quantities import MAX_K
@@ -15,23 +15,32 @@ from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
-from ..problem import Problem
+from ..problem import EVIDENCE, Problem
 from .inverter import Inverter
 
 _LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
+# The inputs of any kind of evidence that count some of the N examples.
+_EVIDENCE_COUNTS = [
+    name
+    for lead, kind in EVIDENCE.items()
+    for name in (lead, *kind.companions)
+    if name in QUANTITIES and QUANTITIES[name].kind == "count"
+]
 
 
 class _Examples(Inverter):
+    """The number of examples, N."""
+
     @property
     def _best_midway(self) -> bool:
-        """With m fixed, T(N + m) rises with N and nothing makes up for it."""
-        return "m" in self.inputs and self.method.shadow == "size"
+        """Whether the bound rises again at large N: with m fixed, T(N + m) keeps growing."""
+        return "m" in self.inputs and self.method.tuning.shadow == "size"
 
     def ends(self) -> tuple[Array, Array]:
-        least = np.maximum(self.method.least_samples, self.inputs.get("errors", self.ones))
+        least = np.maximum(self.method.scope.min_samples, self.inputs.get("errors", self.ones))
         least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MAX_K))
-        least = np.maximum(least, self.method.span(self.inputs, "N")[0])
-        return np.maximum(least, self.method.most_samples), least
+        least = np.maximum(least, self.allowed()[0])
+        return np.maximum(least, self.method.scope.max_samples), least
 
     def probe(self) -> Array:
         return np.maximum(self.ends()[1], 3)
@@ -49,22 +58,23 @@ class _Examples(Inverter):
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         N = super().search(rows, good, bad)
-        has_teeth = self.method.counts_errors and "r1" in self.inputs
-        return self._earlier_tooth(rows, N, bad) if has_teeth else N
+        rounds_rate = self.method.counts_errors and "r1" in self.inputs
+        return self._with_fewer_errors(rows, N, bad) if rounds_rate else N
 
-    def _earlier_tooth(self, rows: Array, N: Array, least: Array) -> Array:
-        """The least N among the teeth before this one, as far back as a tooth can reach.
+    def _with_fewer_errors(self, rows: Array, N: Array, least: Array) -> Array:
+        """Return a smaller N that also meets the goal, where there is one.
 
-        Rounding rN up adds as much as 1/N to the bound, which about 2/margin more examples win
-        back. Each tooth is lowest at its last N.
+        The bound jumps by as much as 1/N each time that rN, rounded up, reaches a new count, and
+        about 2/margin more examples make up for a jump. So this tries the smaller counts within
+        that distance, each at its largest N, where its bound is lowest.
         """
         problem = self.problem(rows, N)
         margin = np.maximum(self.method.upper(problem)[0].bound - problem.r, 1e-9)
-        most = 12 if self.method.shadow == "size" else 512
-        teeth = np.minimum(
+        most = 12 if self.method.tuning.shadow == "size" else 512
+        counts = np.minimum(
             np.ceil(2 * problem.r / margin) + 1, np.minimum(problem.errors.up - 1, most)
         )
-        owner, back = spread(np.maximum(teeth, 0))
+        owner, back = spread(np.maximum(counts, 0))
         j, r = problem.errors.up[owner] - 1 - back, problem.r[owner]
         last = np.rint(j / r)
         last -= error_counts(r, last)[1] > j
@@ -79,13 +89,13 @@ class _Examples(Inverter):
 
 
 class _Decimal(Inverter):
-    """It runs through the decimals of ten digits, from the hardest to the easiest."""
+    """A real number. The scale runs through the decimals of ten digits, hardest first."""
 
     offset = _LINEAR
     _PER_DECADE = 9 * 10**9
 
     def decades(self) -> tuple[int, int]:
-        """The powers of ten that the scale lies between. Where 0 is allowed, it ends the scale."""
+        """Return the powers of ten that the scale lies between. An allowed 0 ends the scale."""
         low, high = QUANTITIES[self.unknown].low, QUANTITIES[self.unknown].high
         return -300 if low else -20, round(math.log10(high))
 
@@ -101,14 +111,14 @@ class _Decimal(Inverter):
         return values if seeks_least else np.where(x > 0, values, 0)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
-        if self.method.shadow == "size" and not {"k", "m"} & self.inputs.keys():
+        if self.method.tuning.shadow == "size" and not {"k", "m"} & self.inputs.keys():
             good, bad = self._by_turns(rows, good, bad)
         return super().search(rows, good, bad)
 
     def _edge_near_best_m(self, rows: Array, good: Array, bad: Array) -> Array:
-        """The least point that meets the goal with m held at some size near its best at `good`.
+        """Return the least point that meets the goal with m held near its best size at `good`.
 
-        The sizes race through one search, and drop out once another has done better.
+        All the sizes are searched together, and a size is dropped once another has done better.
         """
         m = self.method.upper(self.problem(rows, good))[0].parameters["m"][:, None]
         N, for_risk = self.inputs["N"][rows, None], self.method.target == RISK
@@ -131,8 +141,8 @@ class _Decimal(Inverter):
     def _by_turns(self, rows: Array, good: Array, bad: Array) -> tuple[Array, Array]:
         """Narrow the search where tuning m is slow and the bound is a staircase.
 
-        Find its first two digits. Then solve with m held, which is quick; tune m afresh at that
-        answer and just beyond; and repeat while the tuned bound does better still.
+        Find the answer's first two digits. Then solve with m held, which is quick; tune m again
+        at that answer and just beyond; and repeat while the tuned bound does better still.
         """
         step = 10**8
         coarse = crossing(
@@ -179,22 +189,22 @@ class _Disagreement(_Decimal):
         return self.ends()[1]
 
     def easiest(self, rows: Array) -> Array:
-        """The counts themselves rule out a small one."""
-        least = (self.method.span(self.inputs, self.unknown)[0] * self.ones)[rows]
+        """The counts of errors rule out a disagreement below their own share."""
+        least = (self.allowed()[0] * self.ones)[rows]
         zero, one = (end[rows] for end in self.ends())
         return first_true(lambda i, x: self.value(x) < least[i], one, zero + 1, zero + 1) - 1
 
 
 class _Part(Inverter):
-    """A number of the examples, which must leave room for another."""
+    """A count of some of the examples, which must leave room for the other counts."""
 
-    def most(self) -> Real:
-        others = (self.inputs[n] for n in ("errors", "only_a", "only_b") if n in self.inputs)
+    def maximum(self) -> Real:
+        others = (self.inputs[name] for name in _EVIDENCE_COUNTS if name in self.inputs)
         return np.maximum(self.inputs["N"] - np.maximum(sum(others), self.unknown == "size"), 0)
 
 
 class _Rate(Inverter):
-    """A method that rounds the errors up is solved for their count."""
+    """The training error. A method that rounds the errors up is solved for their count."""
 
     offset, _STEPS = _LINEAR, 10**10
 
@@ -223,8 +233,9 @@ class _Rate(Inverter):
 
 _OWN: dict[str, type[Inverter]] = {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}
 _OWN |= {"entropy": _Entropy, "disagreement": _Disagreement}
-_OWN |= dict.fromkeys(("size", "only_a", "only_b"), _Part)
+_OWN |= dict.fromkeys(("size", *_EVIDENCE_COUNTS), _Part)
 
 
 def inverter_for(unknown: str) -> type[Inverter]:
+    """Return the class that solves for an input."""
     return _OWN.get(unknown) or (Inverter if QUANTITIES[unknown].kind == "count" else _Decimal)

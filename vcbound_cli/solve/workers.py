@@ -1,6 +1,7 @@
 """Share slow work among processes.
 
-A case's bound does not depend on the cases beside it, so neither does it on the number of jobs.
+A case's bound does not depend on the other cases of its batch, so the number of jobs changes only
+the time.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method, Outcome
+from ..errors import VCBoundError
 from ..numerics.arrays import Array
 from ..numerics.columns import stack, take
 from ..problem import Problem
@@ -24,11 +26,11 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
-_SHARES = 8  # A job gets at least this part of a method's batch; less is not worth the trip.
+_MAX_JOBS = 8  # A job also gets at least 1/8 of a method's batch: less is not worth sending.
 
 
 def cores() -> int:
-    """Those that this process may run on."""
+    """Return the number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -50,8 +52,8 @@ def _upper(name: str, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
     return METHODS[name].upper(problem, clip=clip)
 
 
-def can_travel(method: Method) -> bool:
-    """Whether another process finds this very method by its name."""
+def _is_in_catalogue(method: Method) -> bool:
+    """Return whether another process can find this method by its name."""
     return METHODS.get(method.name) is method
 
 
@@ -59,7 +61,7 @@ class Workers:
     """This process, and up to `jobs - 1` more that start when they are first needed."""
 
     def __init__(self, jobs: int = 1) -> None:
-        self.jobs = min(jobs, _SHARES)
+        self.jobs = min(jobs, _MAX_JOBS)
         self._pool: Executor | None = None
 
     def close(self) -> None:
@@ -68,26 +70,31 @@ class Workers:
             self._pool = None
 
     def each(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
-        """Their results. The others start on the first task, and this process on the last."""
-        from concurrent.futures import ProcessPoolExecutor
+        """Return the tasks' results. Workers start on the first task, this process on the last."""
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
         from multiprocessing import get_context
 
-        # Any other way imports NumPy afresh, which takes as long as a plan.
+        # Any other way to start a process imports NumPy again, which is slow.
         context = get_context("fork" if sys.platform == "linux" else None)
         self._pool = self._pool or ProcessPoolExecutor(self.jobs - 1, context, _start)
-        futures = [self._pool.submit(task) for task in tasks[:-1]]
-        own = [tasks[-1]()]
-        while futures and futures[-1].cancel():
-            futures.pop()
-            own.append(tasks[len(futures)]())
-        return [future.result() for future in futures] + own[::-1]
+        try:
+            futures = [self._pool.submit(task) for task in tasks[:-1]]
+            own = [tasks[-1]()]
+            while futures and futures[-1].cancel():
+                futures.pop()
+                own.append(tasks[len(futures)]())
+            return [future.result() for future in futures] + own[::-1]
+        except BrokenExecutor:
+            raise VCBoundError(
+                "a worker process was killed, perhaps for lack of memory; try again with --jobs 1"
+            ) from None
 
     def upper(self, method: Method, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
-        """The same as `method.upper`, for cases that it has accepted."""
-        jobs = min(self.jobs, len(problem) * _SHARES // method.batch)
-        if jobs < 2 or not (method.is_slow and can_travel(method)):
+        """Return what `method.upper` does, with the cases of a slow method shared out."""
+        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
+        if jobs < 2 or not (method.is_slow and _is_in_catalogue(method)):
             return method.upper(problem, clip=clip)
-        # Neighbours cost about the same, so dealing the cases out evens the load.
+        # Neighbouring cases cost about the same, so taking them in turn evens the load.
         shares = [np.arange(first, len(problem), jobs) for first in range(jobs)]
         parts = self.each([partial(_upper, method.name, problem.take(at), clip) for at in shares])
         order = np.argsort(np.concatenate(shares))
