@@ -11,6 +11,7 @@ from functools import partial
 import pytest
 from conftest import vcbound
 
+from vcbound_cli.errors import VCBoundError
 from vcbound_cli.solve.workers import Workers
 
 GRID = "sweep -N 1e3:1e6:log30 -h 2,10 -e 0.01 -r 0:0.38:0.02"
@@ -77,6 +78,20 @@ def test_no_worker_outlives_a_sweep_that_is_killed():
     # A worker that lived on would hold the pipes open.
     assert process.communicate(timeout=60)[1] == b""
     assert process.returncode == -signal.SIGKILL
+
+
+def die(flag):
+    flag.touch()
+    os._exit(9)
+
+
+def test_a_worker_that_dies_is_one_plain_error(tmp_path):
+    workers, flag = Workers(2), tmp_path / "begun"
+    try:
+        with pytest.raises(VCBoundError, match="a worker process was killed"):
+            workers.each([partial(die, flag), partial(wait_for, flag)])
+    finally:
+        workers.close()
 
 
 @pytest.mark.parametrize("jobs", ["0", "-1", "1.5", "all"])

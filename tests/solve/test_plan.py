@@ -263,3 +263,8 @@ def test_a_test_that_a_good_model_passes():
     assert vcbound("plan --target 0.05 --true-risk 0.02 -h 3").is_refusal("occam", "finite")
     assert vcbound("plan --target 0.5 --true-risk 0.499999").status == 1
     assert vcbound("plan --target 0.01 --errors 0 --method occam --format value").out == "299\n"
+
+
+@pytest.mark.parametrize("method", ["langford", "campi-garatti"])
+def test_a_compression_bound_without_its_set_is_refused(method):
+    assert vcbound(f"plan --method {method} --target 0.3 -h 5 -r 0.1").is_refusal("--method")
