@@ -1,4 +1,4 @@
-"""How rich the rules were that training could choose from: a file for each kind."""
+"""The ways to state how many rules training could choose from, each in its own file."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from .known import KnownEntropy, OwnGrowth
 from .penalties import KL, Bits, Nats, PriorMass
 from .vc import VCDimension
 
-__all__ = ["KINDS", "inputs_spelled_by", "models"]  # Loading `models` enters its classes.
+__all__ = ["KINDS", "inputs_spelled_by", "models"]  # Importing `models` registers its classes.
 
-# Each kind, by the input that gives it.
+# Each kind of complexity, under the name of the input that selects it.
 KINDS: dict[str, type[Complexity]] = {
     "h": VCDimension,
     "class_size": Finite,
-    "rule_class": named.NamedClass,  # type: ignore[type-abstract]  # It parses to a subclass.
+    "rule_class": named.NamedClass,  # type: ignore[type-abstract]  # parse gives a subclass.
     "kl": KL,
-    "size": Compression,  # Before `bits`, which is then its message.
+    "size": Compression,  # Must come before `bits`, which then gives the message's length.
     "bits": Bits,
     "nats": Nats,
     "prior_mass": PriorMass,
@@ -28,7 +28,7 @@ KINDS: dict[str, type[Complexity]] = {
 
 
 def inputs_spelled_by(capacity: str) -> dict[str, str]:
-    """What a cell of the column `capacity` says, as the text of some inputs."""
+    """Return the inputs, as text, that a cell of the column `capacity` stands for."""
     word, _, rest = capacity.partition(":")
     kind = next((kind for kind in KINDS.values() if word in kind.words), named.NamedClass)
     return kind.read(word, rest) if capacity else {}

@@ -1,4 +1,7 @@
-"""What every complexity can do, and the two sorts that there are."""
+"""The base class of every complexity, and of the complexities that are growth functions.
+
+T(n) is the logarithm of the growth function: the most ways in which a class can label n points.
+"""
 
 from __future__ import annotations
 
@@ -16,21 +19,21 @@ ALL = slice(None)
 
 
 def spelled(numbers: Array) -> Array:
-    """As text that reads back to the same numbers."""
+    """Return the numbers as text that reads back to the same values."""
     distinct, place = np.unique(numbers, return_inverse=True)
     return np.array([repr(x).removesuffix(".0") for x in distinct.tolist()], object)[place]
 
 
 class Complexity(Rowwise, ABC):
-    """The complexity of each case of a batch."""
+    """How many rules training could choose from, for each case of a batch."""
 
-    words: ClassVar[tuple[str, ...]] = ()  # How its spellings begin.
-    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with the one that gives it.
-    reads: ClassVar[tuple[str, ...]] = ()  # Parameters that it has a use for, whatever the method.
-    traits: tuple[str, ...] = ()  # What a method may need of it.
-    is_concave = True  # Whether T is, so that a search may stop at the first minimum.
+    words: ClassVar[tuple[str, ...]] = ()  # The words that can begin its cell of `capacity`.
+    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that are valid only with this kind.
+    reads: ClassVar[tuple[str, ...]] = ()  # Parameters that this kind uses with every method.
+    traits: tuple[str, ...] = ()  # Properties that a method can require, such as `finite`.
+    is_concave = True  # If T(n) is concave, a search may stop at its first minimum.
     h: Array | None = None
-    log_size: Real = 0.0  # ln H, with the trait `finite`.
+    log_size: Real = 0.0  # ln of the number of rules, if the class has the trait `finite`.
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
     assumption = "The class of rules was fixed before the examples were seen."
 
@@ -46,55 +49,60 @@ class Complexity(Rowwise, ABC):
 
     @classmethod
     def parse(cls, inputs: Inputs) -> Complexity:
-        """For the kinds that an input gives."""
+        """Build the complexity from the user's inputs. Only the classes in `KINDS` do this."""
         raise NotImplementedError
 
     @classmethod
     def read(cls, word: str, rest: str) -> dict[str, str]:
-        """The inverse of `spell`: the inputs, as text, that `word:rest` stands for."""
+        """Return the inputs, as text, that `word:rest` stands for. This reverses `spell`."""
         raise NotImplementedError
 
     @classmethod
     def may_have(cls, trait: str) -> bool:
+        """Return whether any complexity of this kind can have the trait."""
         return trait in cls.traits
 
     @abstractmethod
     def spell(self, size: int) -> Array:
-        """The column `capacity`."""
+        """Return the output column `capacity` for a batch of `size` cases."""
 
     @abstractmethod
     def describe(self) -> str:
-        """Its first case, in words."""
+        """Return the complexity of the first case in words."""
 
     def has(self, trait: str) -> Array | bool:
+        """Return whether the complexity has the trait, for all cases or for each."""
         return trait in self.traits
 
     def refusal(self, row: int) -> str:
-        """Why a method cannot take it, where it knows better than the method does."""
+        """Return the reason why a method cannot take this case, or '' for the method's own."""
         return ""
 
     def details(self) -> dict[str, Array]:
-        """What a row should say of it, besides its spelling."""
+        """Return any extra output columns, besides `capacity`."""
         return {}
 
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
-        """T(n), for all cases or some rows of them. Only the trait `growth` promises one."""
+        """Return T(n) for all cases or for some rows. Needs the trait `growth`."""
         raise NotImplementedError
 
 
 class Growth(Complexity):
-    """A limit on the labellings of n points, which is never above 2^n."""
+    """An upper bound on the number of labellings of n points, capped at 2^n."""
 
     traits: tuple[str, ...] = ("growth", "capacity")
     classes = 2
 
     def known_vc_dimension(self) -> Real:
-        """Where floats could not tell the count from 2^n just past it."""
+        """Return the VC dimension if a formula gives it, or else None.
+
+        Just past the VC dimension the count is so close to 2^n that floats cannot tell them apart.
+        """
         return None
 
     @abstractmethod
     def log_count(self, n: Real, rows: Array | slice) -> Real:
-        """The logarithm of the kind's own formula."""
+        """Return the logarithm of this kind's bound on the labellings, before the cap."""
 
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
         return np.minimum(self.log_count(n, rows), n * LN2)

@@ -10,10 +10,12 @@ from ..numerics.arrays import Array
 from ..numerics.tails import LN2
 from .base import Complexity, spelled
 
-_ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 class Compression(Complexity):
+    """A rule that is rebuilt from `size` training examples and a message of `bits` bits."""
+
     words, companions, traits = ("compression",), ("bits", "stable"), ("compression", "stable")
     assumption = (
         "The rule is rebuilt from the kept examples and the message alone, by a procedure fixed "
@@ -27,15 +29,15 @@ class Compression(Complexity):
     def parse(cls, inputs: Inputs) -> Compression:
         size, stable = inputs["size"], inputs.get("stable", ["no"])[0]
         require(size < inputs["N"], "size", size, "must be below the number of examples")
-        if str(stable).lower() not in _ANSWERS:
+        if str(stable).lower() not in _BOOLEANS:
             raise FieldError("stable", stable, "must be yes or no")
-        return cls(size, inputs.get("bits", np.zeros(size.size)), _ANSWERS[str(stable).lower()])
+        return cls(size, inputs.get("bits", np.zeros(size.size)), _BOOLEANS[str(stable).lower()])
 
     @classmethod
     def read(cls, word: str, rest: str) -> dict[str, str]:
         pairs = dict(item.partition("=")[::2] for item in rest.split(","))
         if pairs.keys() - {"size", *cls.companions}:
-            return {"size": rest}  # To be refused as no number.
+            return {"size": rest}  # The parser of `size` then refuses the whole text.
         return {"size": "", "bits": "0", "stable": "no"} | {k: v or "yes" for k, v in pairs.items()}
 
     def spell(self, size: int) -> Array:

@@ -1,4 +1,4 @@
-"""A class of H rules."""
+"""A finite class of rules."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from .base import Growth
 
 
 class Finite(Growth):
+    """A class of H rules. H is kept as text, since a size like 2^5000 is beyond a float."""
+
     words, traits = ("finite",), (*Growth.traits, "finite")
     assumption = "All the rules were fixed before these examples were seen, and none is left out."
 

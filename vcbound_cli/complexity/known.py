@@ -1,4 +1,4 @@
-"""What the user knows of the labellings: an entropy on M points, or a growth function."""
+"""Complexities that the user supplies: an entropy on M points, or a growth function."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..numerics.arrays import Array, Real
 from ..numerics.columns import same
 from .base import Growth, spelled
 
-_POINTS = count(1, 2 * 10**18, "entropy")
-_ALLOWS = {
+_POINT_COUNT = count(1, 2 * 10**18, "entropy")
+_METHODS_ALLOWED = {
     "annealed": "vapnik, vapnik-pessimistic, leboeuf, ghost-moment and chernoff-median",
     "observed": "the methods of vcbound transductive",
     "conditional": "catoni-4.2 to catoni-4.7",
@@ -28,9 +28,11 @@ _UNCONFIRMED = (
 
 
 class KnownEntropy(Growth):
-    """H bounds ln of the labellings of M = N + m points, in the sense of its kind.
+    """An upper bound H on the logarithm of the number of labellings of M = N + m points.
 
-    More points are cut into parts of M. It is spelled KIND:H@M, so that a row keeps its M.
+    The kind says whether H is for the worst case, an average or the observed points. For more than
+    M points, H is paid once for each group of M. The spelling KIND:H@M lets a stored row keep its
+    M.
     """
 
     words, reads, traits = ENTROPY_KINDS, ("k", "m"), (*Growth.traits, *ENTROPY_KINDS)
@@ -46,18 +48,18 @@ class KnownEntropy(Growth):
         for text in dict.fromkeys(texts.tolist()):
             head, at, points = text.partition("@")
             try:
-                parts[text] = (*KindAndNumber.split(head), _POINTS.parse(points) if at else -1)
+                parts[text] = (*KindAndNumber.split(head), _POINT_COUNT.parse(points) if at else -1)
             except FieldError as error:
                 require(texts != text, "entropy", texts, error.rule)
         kind, H, M = np.array([parts[text] for text in texts.tolist()], object).T
         M, N = M.astype(np.int64), inputs["N"]
         m = inputs["k"] * N if "k" in inputs else inputs.get("m")
-        is_bound_to_m = (kind == "observed") | (kind == "conditional") | (M < 0)
+        needs_m = (kind == "observed") | (kind == "conditional") | (M < 0)
         if m is None:
-            require(~is_bound_to_m, "entropy", texts, "is of N + m points, so give {k} or {m}")
+            require(~needs_m, "entropy", texts, "is of N + m points, so give {k} or {m}")
         else:
             M = np.where(M < 0, N + m, M)
-            require(~is_bound_to_m | (N + m == M), "entropy", texts, "is not of these N + m points")
+            require(~needs_m | (N + m == M), "entropy", texts, "is not of these N + m points")
         return cls(kind, H.astype(float), M)
 
     @classmethod
@@ -77,8 +79,8 @@ class KnownEntropy(Growth):
     def refusal(self, row: int) -> str:
         kind = self.kind[row]
         return (
-            f"cannot take an entropy that is {kind}, which allows {_ALLOWS[kind]}"
-            if kind in _ALLOWS
+            f"cannot take an entropy that is {kind}, which allows {_METHODS_ALLOWED[kind]}"
+            if kind in _METHODS_ALLOWED
             else ""
         )
 
@@ -86,12 +88,12 @@ class KnownEntropy(Growth):
         return {"caution": np.array(["", _UNCONFIRMED], object)[1 * self.has("conditional")]}
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
-        # Past 2^53, M itself may come out one float above M.
+        # Past 2^53, rounding can push n / M just above 1 at n = M; the factor undoes that.
         return np.ceil(n / self.M[rows] * (1 - 4e-16)) * self.H[rows]
 
 
 class OwnGrowth(Growth):
-    """A program's own T(n). It is called with one number at a time."""
+    """A function T(n) that the library's caller supplies. It is called with one n at a time."""
 
     is_concave = False
 
@@ -110,7 +112,7 @@ class OwnGrowth(Growth):
     def describe(self) -> str:
         return "a class with the given growth function"
 
-    def _at(self, n: float) -> float:
+    def _checked_value(self, n: float) -> float:
         value = self.function(int(n) if n < 2**63 else n)
         with suppress(TypeError, ValueError):
             if float(value) >= 0:
@@ -121,4 +123,6 @@ class OwnGrowth(Growth):
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         distinct, place = np.unique(n, return_inverse=True)
-        return np.array(list(map(self._at, distinct.tolist())))[place].reshape(np.shape(n))
+        return np.array(list(map(self._checked_value, distinct.tolist())))[place].reshape(
+            np.shape(n)
+        )

@@ -1,6 +1,7 @@
-"""The growth of real models. docs/models.md has the counts and their proofs.
+"""The growth functions of real models. docs/complexity.md has the counts and their proofs.
 
-p is the number of features and c of classes. The counts are of error patterns on n points.
+p is the number of features and c the number of classes. Each count is of the patterns of right and
+wrong that the class can show on n points.
 """
 
 from __future__ import annotations
@@ -52,10 +53,14 @@ def _refusal(rule: str) -> FieldError:
     return FieldError("rule_class", None, rule)
 
 
-class _Sized(NamedClass):
-    """Written `name:size=X,size=Y`. A size that training decides is paid for."""
+class _SizedClass(NamedClass):
+    """A class that is written `name:size=X,size=Y`.
 
-    required: ClassVar[tuple[str, ...]]  # Each is a name, or several that stand for each other.
+    Each size that training decides gets its own share of epsilon, so the user may read that size
+    off the fitted model.
+    """
+
+    required: ClassVar[tuple[str, ...]]  # The sizes that must be given; `a|b` means a or b.
     optional: ClassVar[tuple[str, ...]] = ("classes",)
     advice: ClassVar[str] = ""  # Ends every message about a size that is wrong or missing.
     shape_conditions: ClassVar[tuple[str, ...]] = ()  # What puts a fitted model in the class.
@@ -86,6 +91,7 @@ class _Sized(NamedClass):
         return (self.assumption, *derived, *self.shape_conditions, *_TRAINING)
 
     def fitted_sizes(self) -> list[int]:
+        """Return the sizes that training decides, each of which costs a share of epsilon."""
         return []
 
     def arguments(self) -> str:
@@ -95,11 +101,11 @@ class _Sized(NamedClass):
         return f"{self.name} with {self.arguments().replace(',', ', ').replace('=', ' = ')}"
 
     def comparisons(self, n: Real) -> Real:
-        """Of two scores at one point."""
+        """Return the number of comparisons between two classes' scores on n points."""
         return n * (self.c * (self.c - 1) / 2)
 
 
-class Tree(_Sized, usage="tree:splits=S,features=P"):
+class Tree(_SizedClass, usage="tree:splits=S,features=P"):
     """One decision tree, sized by its splits, its leaves or its depth."""
 
     required = ("splits|leaves|depth", "features")
@@ -126,8 +132,8 @@ class Tree(_Sized, usage="tree:splits=S,features=P"):
         return shapes_and_labels + s * math.log(self.p) + log_choose(n + s, np.minimum(n, s))
 
 
-class Forest(_Sized, usage="forest:trees=T,splits=S,features=P"):
-    """Trees whose leaves add scores, bagged or boosted. The splits are those of all the trees."""
+class Forest(_SizedClass, usage="forest:trees=T,splits=S,features=P"):
+    """Bagged or boosted trees whose leaves add scores. Splits and leaves are totals of all trees."""
 
     required = ("trees", "splits|leaves", "features")
     advice = "; splits= and leaves= are totals over all the trees, not the size of one"
@@ -156,7 +162,7 @@ class Forest(_Sized, usage="forest:trees=T,splits=S,features=P"):
         return splits + counts + log_cells(self.comparisons(n), (self.c - 1) * (s + 1))
 
 
-class Linear(_Sized, usage="linear:features=P"):
+class Linear(_SizedClass, usage="linear:features=P"):
     """The largest of c affine scores, which use at most `nonzero` of the features."""
 
     required, optional = ("features",), ("nonzero", "classes")
@@ -188,7 +194,7 @@ class Linear(_Sized, usage="linear:features=P"):
         return u + 1 if u in (0, self.p) else None
 
 
-class Natarajan(_Sized, usage="natarajan:dim=D"):
+class Natarajan(_SizedClass, usage="natarajan:dim=D"):
     """A class of multi-class rules with a known Natarajan dimension."""
 
     required = ("dim",)
@@ -202,7 +208,7 @@ class Natarajan(_Sized, usage="natarajan:dim=D"):
 
 
 class Relu(NamedClass, usage="relu:784-100-10"):
-    """A fully connected network, by its widths. Of two outputs or more, the largest wins."""
+    """A fully connected ReLU network, given by its widths. The largest output picks the class."""
 
     def __init__(self, text: str) -> None:
         if not re.fullmatch(rf"[1-9][0-9]{{0,12}}(-[1-9][0-9]{{0,12}}){{1,{MAX_LAYERS}}}", text):
@@ -239,6 +245,6 @@ class Relu(NamedClass, usage="relu:784-100-10"):
         W = np.array(self.weights, float)
         units = np.array([*self.widths[1:-1], self.classes * (self.classes - 1) // 2], float)
         degree = np.arange(1, W.size + 1)
-        # The sum over the layers of ln 2 + W ln(2e n units degree / W), taken about n = W[-1].
-        at_last = np.sum(LN2 + W * (1 + np.log(2 * units * degree * (W[-1] / W))))
-        return np.where(n >= W[-1], at_last + W.sum() * np.log(n / W[-1]), np.inf)
+        # Each layer adds ln 2 + W ln(2e n units degree / W). Sum at n = W[-1], then scale to n.
+        at_all_weights = np.sum(LN2 + W * (1 + np.log(2 * units * degree * (W[-1] / W))))
+        return np.where(n >= W[-1], at_all_weights + W.sum() * np.log(n / W[-1]), np.inf)

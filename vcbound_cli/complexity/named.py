@@ -1,4 +1,4 @@
-"""The classes that `--class` names. Each enters the one registry by being defined."""
+"""The classes of rules that `--class` names. Defining a subclass adds it to `CLASSES`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 CLASSES: dict[str, type[NamedClass]] = {}
-_CUTTING = (*Growth.traits, "cuts")
+_TRAITS_WITH_CUTS = (*Growth.traits, "cuts")
 FEATURES_WERE_FIXED = (
     "The features are counted before any selection, and none was encoded or imputed with these "
     "examples outside the model."
@@ -25,7 +25,10 @@ FEATURES_WERE_FIXED = (
 
 
 class NamedClass(Growth):
-    """One class for the whole batch, written `name` or `name:...`; as it stands, `name:P`."""
+    """A class of rules that all the cases of a batch share, written `name` or `name:...`.
+
+    This base class reads `name:P`, where P is the number of features. Subclasses read more.
+    """
 
     name: ClassVar[str]
     usage: ClassVar[str]
@@ -61,10 +64,14 @@ class NamedClass(Growth):
         return self
 
     def brackets(self, G: Array) -> tuple[Array, float]:
-        """With the trait `cuts`: ln of the ways that they can fall in G cells, and how many."""
+        """Return ln of the ways to place a rule's cuts in G cells, and the number of cuts.
+
+        Only the classes with the trait `cuts` have this method.
+        """
         raise NotImplementedError
 
     def arguments(self) -> str:
+        """Return the text after the colon in the class's spelling."""
         return str(self.features or "")
 
     def spell(self, size: int) -> Array:
@@ -76,6 +83,7 @@ class NamedClass(Growth):
 
 
 def named_class(text: str) -> NamedClass:
+    """Return the class that a text such as `stumps:30` names."""
     name, colon, sizes = str(text).strip().lower().partition(":")
     if name not in CLASSES or (":" in CLASSES[name].usage) != bool(colon):
         from difflib import get_close_matches
@@ -92,7 +100,9 @@ def named_class(text: str) -> NamedClass:
 
 
 class Thresholds(NamedClass, usage="thresholds"):
-    traits = _CUTTING
+    """Rules on a line that predict the positive label on one fixed side of a threshold."""
+
+    traits = _TRAITS_WITH_CUTS
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G), 1
@@ -102,7 +112,9 @@ class Thresholds(NamedClass, usage="thresholds"):
 
 
 class Intervals(NamedClass, usage="intervals"):
-    traits = _CUTTING
+    """Rules on a line that predict the positive label inside an interval."""
+
+    traits = _TRAITS_WITH_CUTS
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G * (G + 1) / 2), 2
@@ -112,7 +124,9 @@ class Intervals(NamedClass, usage="intervals"):
 
 
 class Stumps(NamedClass, usage="stumps:P"):
-    traits = _CUTTING
+    """Rules that compare one of P features with a threshold, in either direction."""
+
+    traits = _TRAITS_WITH_CUTS
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(2.0 * self.features * G), 1
@@ -122,11 +136,13 @@ class Stumps(NamedClass, usage="stumps:P"):
 
 
 def log_cells(q: Real, W: float) -> Real:
-    """ln of the most cells that q hyperplanes through 0 cut in W dimensions (Cover 1965)."""
+    """Return ln of the most cells that q hyperplanes through 0 cut in W dimensions (Cover 1965)."""
     return LN2 + log_binomial_sum(q - 1, W - 1)
 
 
 class Halfspaces(NamedClass, usage="halfspaces:P"):
+    """Rules that predict by the side of a hyperplane in P dimensions."""
+
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return log_cells(n, self.features + 1)
 
@@ -135,9 +151,9 @@ class Halfspaces(NamedClass, usage="halfspaces:P"):
 
 
 class Boxes(NamedClass, usage="boxes:P"):
-    """The positive label inside an axis-parallel box."""
+    """Rules that predict the positive label inside an axis-parallel box in P dimensions."""
 
-    traits = _CUTTING
+    traits = _TRAITS_WITH_CUTS
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return self.features * np.log(G * (G + 1) / 2), 2 * self.features

@@ -1,4 +1,4 @@
-"""Complexities that are a price in nats, and no limit on labellings: a prior's weight, or a KL."""
+"""Complexities that add nats to ln(1/epsilon): a rule's prior weight, or a KL divergence."""
 
 from __future__ import annotations
 
@@ -14,15 +14,16 @@ from .base import ALL, Complexity, spelled
 
 
 class Penalty(Complexity):
-    """One number for each case, given by the input that its spelling begins with."""
+    """A complexity that is one number for each case. `words[0]` names the input that gives it."""
 
-    phrase: ClassVar[str]
+    phrase: ClassVar[str]  # The description, with {} in place of the number.
 
     def __init__(self, value: Array) -> None:
         self.value, self.price = value, self.nats(value)
 
     @staticmethod
     def nats(value: Array) -> Array:
+        """Convert the number that the user gave to nats."""
         return value
 
     @classmethod
@@ -41,6 +42,8 @@ class Penalty(Complexity):
 
 
 class KL(Penalty):
+    """The KL divergence of a posterior from its prior, for the PAC-Bayes bounds."""
+
     words, traits, phrase = ("kl",), ("kl",), "KL = {} nats"
     assumption = (
         "The prior does not depend on these N examples, and the KL is exact or over-stated."
@@ -48,7 +51,7 @@ class KL(Penalty):
 
 
 class Nats(Penalty):
-    """A rule's weight under a prior. It is a class of one rule, at that share of epsilon."""
+    """Minus ln of a rule's prior weight. The rule is bounded alone, at that share of epsilon."""
 
     words: ClassVar[tuple[str, ...]] = ("nats",)
     traits, phrase = ("growth", "finite"), "a rule of prior weight e^-{}"
@@ -59,6 +62,8 @@ class Nats(Penalty):
 
 
 class Bits(Nats):
+    """The length of a rule in a prefix-free code, which is a prior weight of 2^-bits."""
+
     words, phrase = ("bits",), "a rule with a code of {} bits"
 
     @staticmethod
@@ -67,6 +72,8 @@ class Bits(Nats):
 
 
 class PriorMass(Nats):
+    """A rule's weight under a prior."""
+
     words, phrase = ("prior-mass",), "a rule of prior weight {}"
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Rules that were fixed before the examples were seen, and so have no class to pay for."""
+"""Rules that were fixed before the examples were seen, so that no class is paid for."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from .base import Complexity
 
 
 class Unchosen(Complexity):
+    """Two models to be compared, neither of which was chosen on these examples."""
+
     traits = ("unchosen",)
     assumption = "Neither model was trained, tuned or picked on these examples."
 
@@ -26,7 +28,7 @@ class Unchosen(Complexity):
 
 
 class FoldModels(Complexity):
-    """A model for each setting and fold. They share epsilon equally."""
+    """The models of a cross-validation, one for each setting and fold. They share epsilon equally."""
 
     traits = ("folds",)
     assumption = "Every setting that was tried is listed."

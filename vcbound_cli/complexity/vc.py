@@ -1,4 +1,4 @@
-"""A VC dimension, and the three ways to make a growth function of it."""
+"""A VC dimension, and the three bounds on the growth function that follow from it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from ..numerics.columns import same
 from ..numerics.tails import log_binomial_sum
 from .base import Growth
 
-_REMARKS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth n^h + 1)"}
+_GROWTH_DESCRIPTIONS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth n^h + 1)"}
 
 
 class VCDimension(Growth):
+    """A class of VC dimension h. `growth` picks the bound: (en/h)^h, Sauer's sum or n^h + 1."""
+
     words, companions, traits = VC_GROWTHS, ("growth",), (*Growth.traits, "vc")
     h: Array
 
@@ -35,7 +37,7 @@ class VCDimension(Growth):
         return same(self.growth, size)
 
     def describe(self) -> str:
-        return f"VC dimension h = {self.h[0]:.0f}{_REMARKS[self.growth]}"
+        return f"VC dimension h = {self.h[0]:.0f}{_GROWTH_DESCRIPTIONS[self.growth]}"
 
     def known_vc_dimension(self) -> Real:
         return self.h if self.growth == "sauer" else None
@@ -51,7 +53,10 @@ class VCDimension(Growth):
 
 
 class Families(VCDimension):
-    """One of several candidate classes, which share epsilon equally. h = 0 is a single rule."""
+    """The winner among several candidate classes, which share epsilon equally.
+
+    h = 0 stands for a candidate that is a single rule.
+    """
 
     def __init__(self, h: Array, growth: str, candidates: int) -> None:
         super().__init__(h, growth)

@@ -1,4 +1,4 @@
-"""Rules that competed on one sample."""
+"""Rules that were scored on the same sample, of which the best is to be bounded."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Special functions, searches and rounding. Nothing here knows of learning theory."""
+"""Special functions, searches and rounding. Nothing here depends on learning theory."""

@@ -1,4 +1,4 @@
-"""Array types and shapes."""
+"""Array types, and small helpers for shapes and groups."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Real: TypeAlias = Any
 
 
 def vectors(*values: Real) -> list[Array]:
-    """The values as one-dimensional float arrays of one length."""
+    """Return the values as one-dimensional float arrays, broadcast to the same length."""
     arrays = [np.asarray(value, dtype=float) for value in values]
     if len({array.shape for array in arrays}) > 1:
         arrays = list(np.broadcast_arrays(*arrays))
@@ -24,13 +24,13 @@ def vectors(*values: Real) -> list[Array]:
 
 
 def least_of_each(group: Array, value: Array) -> Array:
-    """The index of each group's least value, in order of group. The first wins a tie."""
+    """Return the index of each group's least value, ordered by group. The first index wins a tie."""
     order = np.lexsort((value, group))
     return order[np.diff(group[order], prepend=-1) != 0]
 
 
 def spread(counts: Array) -> tuple[Array, Array]:
-    """Every pair (i, p) with 0 <= p < counts[i], as two arrays."""
+    """Return every pair (i, p) with 0 <= p < counts[i], as an array of i and an array of p."""
     counts = counts.astype(np.int64)
     owner = np.repeat(np.arange(counts.size), counts)
     return owner, np.arange(owner.size) - (np.cumsum(counts) - counts)[owner]

@@ -14,24 +14,25 @@ import numpy as np
 
 from .arrays import Array, Real
 
-# Above the relative rounding error of every formula here, and far below the promised 1e-11.
+# More than the relative rounding error of any formula, and far less than the accuracy of 1e-11
+# that the documentation promises.
 SLACK = 5e-13
 MAX_DIGITS = 15
 _EXACT_POWERS = np.array([float(10**i) for i in range(23)])
 
 
 def pad_up(x: Real) -> Real:
-    """A computed non-negative value, raised past its rounding error."""
+    """Raise a computed non-negative value by more than its rounding error."""
     return x * (1 + SLACK)
 
 
 def pad_down(x: Real) -> Real:
-    """A computed non-negative value, lowered past its rounding error."""
+    """Lower a computed non-negative value by more than its rounding error."""
     return x * (1 - SLACK)
 
 
 def divide_up(count: Array, total: Array) -> Array:
-    """count / total for whole numbers, such that its decimal is never below the true quotient."""
+    """Return count / total for whole numbers, rounded so that its decimal is never too small."""
     quotients = (count / total).tolist()
     for i, (top, bottom) in enumerate(zip(count.tolist(), total.tolist(), strict=True)):
         if Fraction(Decimal(repr(quotients[i]))) < Fraction(int(top), int(bottom)):
@@ -40,29 +41,32 @@ def divide_up(count: Array, total: Array) -> Array:
 
 
 def round_up(x: Array, digits: int) -> Array:
-    """The least decimal of that many significant digits that is at least x. NaN stays NaN."""
+    """Round up to a number of significant digits. NaN stays NaN."""
     # `decimal` does this one number at a time, which would take most of a sweep's time.
-    ordinary = np.isfinite(x) & (x != 0)
-    size = np.where(ordinary, np.abs(x), 1)
+    is_finite_nonzero = np.isfinite(x) & (x != 0)
+    size = np.where(is_finite_nonzero, np.abs(x), 1)
     places = digits - 1 - np.floor(np.log10(size)).astype(np.int64)
     scale = _EXACT_POWERS[np.clip(places, 0, 22)]
     nearest = np.rint(x * scale)
     result = (nearest + (nearest / scale < x)) / scale
     # Decimal takes over where the power of ten is not exact, or log10 rounded across one.
-    awkward = (places < 0) | (places > 22) | (size * scale < _EXACT_POWERS[digits - 1])
+    needs_decimal = (places < 0) | (places > 22) | (size * scale < _EXACT_POWERS[digits - 1])
     context = Context(digits, ROUND_CEILING, -999, 999, traps=[])
-    for i in np.flatnonzero(ordinary & awkward):
+    for i in np.flatnonzero(is_finite_nonzero & needs_decimal):
         result[i] = float(context.create_decimal(repr(float(x[i]))))
     return result
 
 
 def round_down(x: Array, digits: int) -> Array:
-    """The greatest decimal of that many significant digits that is at most x."""
+    """Round down to a number of significant digits."""
     return 0.0 - round_up(-x, digits)
 
 
 def whole_parts(rate: Array, n: Array) -> tuple[Array, Array]:
-    """The floor and the ceiling of rate * n, so that 0.07 * 100 is 7 and 44/569 * 569 is 44."""
+    """Return the floor and the ceiling of rate * n, taking the rate as the number that was typed.
+
+    So 0.07 * 100 gives exactly 7, and 44/569 * 569 exactly 44.
+    """
     nearest = np.rint(rate * n)
     side = np.sign(rate - nearest / n)
     # A short decimal can share its float with a different fraction j/n. Integers settle it: the
@@ -74,9 +78,10 @@ def whole_parts(rate: Array, n: Array) -> tuple[Array, Array]:
 
 
 def error_counts(rate: Array, n: Array) -> tuple[Array, Array]:
-    """`whole_parts`, but a rate that misses a count by float noise alone is that count.
+    """Return the floor and the ceiling of rate * n, ignoring floating-point noise in the rate.
 
-    Such noise is what 1 - 0.985 or a 32-bit float leaves behind.
+    A rate such as 1 - 0.985, or a 32-bit float, misses a whole count very slightly. Both results
+    are then that count.
     """
     nearest = np.rint(rate * n)
     noise = np.abs(rate - nearest / n) < np.minimum(1e-7, 0.01 / n) * (1 - 1e-6)
@@ -85,7 +90,10 @@ def error_counts(rate: Array, n: Array) -> tuple[Array, Array]:
 
 
 def log_decimal(x: Array) -> Array:
-    """ln x. Near 1, the float's distance from its decimal would show."""
+    """Return ln of the decimal that each float stands for.
+
+    Near 1, the tiny gap between a float and its decimal would change the logarithm visibly.
+    """
     result = np.log(x)
     near_one = np.abs(x - 1) < 0.1
     if near_one.any():

@@ -1,7 +1,7 @@
-"""Searches, run for many rows at once.
+"""Searches that run for many rows at once.
 
-One over whole numbers calls `function(rows, x)` with the indices of the rows that are still open
-and one trial point for each. Whole numbers are held in floats.
+A search over whole numbers calls `function(rows, x)` with the indices of the unfinished rows and
+one trial point for each. Whole numbers are held in floats.
 """
 
 from __future__ import annotations
@@ -17,9 +17,10 @@ _MAX_STEPS = 500
 
 
 def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
-    """The least x in low..high at which a monotone test holds, or high if it holds nowhere below.
+    """Return the least x in low..high at which a monotone test holds, or high if there is none.
 
-    Gallops out from the guess and then bisects, so a good guess costs two tests.
+    The search takes doubling steps from the guess and then bisects, so a good guess costs two
+    tests.
     """
     low, high, guess = vectors(low, high, guess)
     found = high.copy()
@@ -33,25 +34,34 @@ def first_true(test: RowFunction, low: Real, high: Real, guess: Real) -> Array:
         x = np.where(holds, np.maximum(x - stride, middle), np.minimum(x + stride, middle))
         stride *= 2
         found[rows] = above
-        still = above - below > 1
-        rows, below, above, x = rows[still], below[still], above[still], x[still]
+        unfinished = above - below > 1
+        rows, below, above, x = (
+            rows[unfinished],
+            below[unfinished],
+            above[unfinished],
+            x[unfinished],
+        )
     return found
 
 
 def argmin(cost: RowFunction, low: Real, high: Real, guess: Real) -> Array:
-    """The x in low..high that minimises a cost which first falls and then rises."""
+    """Return the x in low..high that minimises a cost which first falls and then rises."""
 
     def rises(rows: Array, x: Array) -> Array:
         if rows.size > 1000:
             return cost(rows, x + 1) >= cost(rows, x)
-        both = cost(np.concatenate([rows, rows]), np.concatenate([x + 1, x]))  # Half the calls.
+        # For few rows the overhead of a call dominates, so make one call instead of two.
+        both = cost(np.concatenate([rows, rows]), np.concatenate([x + 1, x]))
         return both[: x.size] >= both[x.size :]
 
     return first_true(rises, low, high, guess)
 
 
 def descend(step: Callable[[Array], Array], start: Array) -> Array:
-    """Repeat x <- min(x, step(x)) until it stops falling. Each iterate is a valid bound."""
+    """Repeat x <- min(x, step(x)) until x stops falling.
+
+    If `step` turns a valid bound into a valid bound, the result is valid wherever the loop stops.
+    """
     x = start
     for _ in range(_MAX_STEPS):
         x, previous = np.minimum(x, step(x)), x
@@ -61,24 +71,24 @@ def descend(step: Callable[[Array], Array], start: Array) -> Array:
 
 
 def zoom(cost: RowFunction, low: Array, high: Array, points: int, reach: int) -> Array:
-    """A low point of a saw-toothed cost, from three ever finer log-spaced grids.
+    """Return a point where a jagged cost is low, from three ever finer log-spaced grids.
 
-    Each grid spans `reach` steps of the one before, on either side of its best point.
+    Each grid extends `reach` steps of the previous grid to either side of that grid's best point.
     """
-    every = np.arange(low.size)
+    rows = np.arange(low.size)
     for _ in range(3):
         grid = np.rint(low[:, None] * (high / low)[:, None] ** np.linspace(0, 1, points))
-        best = cost(every.repeat(points), grid.ravel()).reshape(grid.shape).argmin(axis=1)
-        low, high = (grid[every, np.clip(best + step, 0, points - 1)] for step in (-reach, reach))
-    return grid[every, best]
+        best = cost(rows.repeat(points), grid.ravel()).reshape(grid.shape).argmin(axis=1)
+        low, high = (grid[rows, np.clip(best + step, 0, points - 1)] for step in (-reach, reach))
+    return grid[rows, best]
 
 
 def crossing(excess: RowFunction, good: Array, bad: Array, scale: Real) -> Array:
-    """A point with excess <= 0 whose neighbour on the side of `bad` has excess > 0.
+    """Return a whole number with excess <= 0 whose neighbour towards `bad` has excess > 0.
 
-    `good` and `bad` are such points, in either order. Both claims about the answer have been
-    evaluated, so they hold even for a saw-toothed function. Secant steps in ln(x + scale) make
-    this quick where the excess is smooth; bisection takes over wherever they stall.
+    The excess must be at most 0 at `good` and above 0 at `bad`; either may be the larger. The
+    answer and its neighbour are both tested, so the function need not be monotone. Secant steps in
+    ln(x + scale) are quick where the excess is smooth, and bisection takes over where they stall.
     """
     good, bad, scale = (array.copy() for array in vectors(good, bad, scale))
     rows = np.flatnonzero(np.abs(good - bad) > 1)

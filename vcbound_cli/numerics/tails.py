@@ -18,7 +18,7 @@ _TERMS_IN_CACHE = 1 << 15
 
 
 def _sum_series(ratio: Callable[[Array, Array], Array], size: int) -> Array:
-    """q0 + q0 q1 + q0 q1 q2 + ... for each row, where qi = ratio(row, i) falls with i."""
+    """Return q0 + q0 q1 + q0 q1 q2 + ... for each row, where qi = ratio(row, i) falls with i."""
     total, last, rows = np.zeros(size), np.ones(size), np.arange(size)
     start, width = 0, 32
     while rows.size:
@@ -27,26 +27,27 @@ def _sum_series(ratio: Callable[[Array, Array], Array], size: int) -> Array:
         terms = np.cumprod(ratios, axis=1)
         total[rows] += last * terms.sum(axis=1)
         last = last * terms[:, -1]
-        # What is left is below a geometric series with the latest ratio.
+        # The remaining terms sum to less than a geometric series with the latest ratio.
         unfinished = last > 1e-17 * total[rows] * np.maximum(1 - ratios[:, -1], 0)
         rows, last, start = rows[unfinished], last[unfinished], start + width
     return total
 
 
 def _log_cdf(log_mass: Array, series: Array, upward: Array) -> Array:
+    """Return ln P(X <= x) from ln P(X = x) and the series, which sums above x where `upward`."""
     beyond = np.minimum(np.exp(log_mass) * series, 0.99)  # Only a rough series reaches the cap.
     return np.where(upward, np.log1p(-beyond), log_mass + np.log1p(series))
 
 
 def binomial_log_mass(j: Real, n: Real, p: Real, q: Real) -> Real:
-    """ln P(Binomial(n, p) = j), with q = 1 - p given apart so that both can be tiny."""
+    """Return ln P(Binomial(n, p) = j). q = 1 - p is passed too, so that either can be tiny."""
     surplus = j * q - (n - j) * p
     stirling = factorial_excess(n) - factorial_excess(j) - factorial_excess(n - j)
     return stirling - deviance(j, n * p, surplus) - deviance(n - j, n * q, -surplus)
 
 
 def binomial_tail(j: Real, n: Real, p: Real, q: Real) -> tuple[Array, Array]:
-    """ln P(X <= j) and ln P(X = j), for X binomial with n trials and 0 < p = 1 - q < 1."""
+    """Return ln P(X <= j) and ln P(X = j), for X binomial with n trials and 0 < p = 1 - q < 1."""
     j, n, p, q = vectors(j, n, p, q)
     upward = j * q - (n - j) * p > -0.5
     falling, rising = np.where(upward, n - j, j), np.where(upward, j, n - j) + 1
@@ -57,7 +58,7 @@ def binomial_tail(j: Real, n: Real, p: Real, q: Real) -> tuple[Array, Array]:
 
 
 def rough_series(first: Array, curvature: Array) -> Array:
-    """An estimate of a series from its first ratio and the rate at which the ratios fall."""
+    """Estimate a series from its first ratio and the rate at which the ratios fall."""
     rest = 1 - first
     return 2 * first / (rest + np.sqrt(rest**2 + 3 * first * curvature))
 
@@ -65,10 +66,11 @@ def rough_series(first: Array, curvature: Array) -> Array:
 def hypergeometric_tail(
     a: Array, b: Array, c: Array, d: Array, *, rough: bool = False
 ) -> tuple[Array, Array]:
-    """ln P(X <= a) and ln P(X = a), for the top left cell X of a 2 x 2 table with fixed margins.
+    """Return ln P(X <= a) and ln P(X = a), for a hypergeometric X.
 
-    Of a + b items drawn, a are marked; of the c + d left behind, c are. `rough` replaces the series
-    by an estimate of Mills' ratio: good for steering a search, never for an answer.
+    X is the top left cell of a 2 x 2 table with fixed margins: of a + b items drawn, a are marked,
+    and of the c + d left behind, c are marked. `rough` replaces the series by an estimate of Mills'
+    ratio, which may steer a search but must never give an answer.
     """
     drawn, left, marked, unmarked = a + b, c + d, a + c, b + d
     total = drawn + left
@@ -93,12 +95,12 @@ def hypergeometric_tail(
 
 
 def log_binomial_sum(n: Real, h: Real) -> Array:
-    """ln [C(n, 0) + ... + C(n, h)]."""
+    """Return ln [C(n, 0) + ... + C(n, h)]."""
     shape = np.broadcast(n, h).shape
     n, h = vectors(n, h)
     result = n * LN2
-    # Near the middle of a long row the series would need millions of terms. There the normal tail
-    # is within 1e-13 of the result, and errs upward.
+    # For a large n and h near n/2, the series would need millions of terms. There the normal
+    # approximation is within 1e-13 of the result, and errs upward.
     central = (n > 1e8) & (np.abs(n - 2 * h) < 1e-3 * n)
     if central.any():
         from scipy.special import log_ndtr
