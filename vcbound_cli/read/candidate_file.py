@@ -42,8 +42,8 @@ _NAME_THE_SCORES = (
 )
 _OR_IGNORE = ", or {ignore} it if it means something else"
 _NO_SCORE = (
-    "is blank; every candidate that was tried needs its score. For runs that failed before they "
-    "were scored, give {skip_incomplete}"
+    "is blank or a missing value; every candidate that was tried needs its score. For runs that "
+    "failed before they were scored, give {skip_incomplete}"
 )
 
 
