@@ -133,7 +133,7 @@ class Tree(_SizedClass, usage="tree:splits=S,features=P"):
 
 
 class Forest(_SizedClass, usage="forest:trees=T,splits=S,features=P"):
-    """Bagged or boosted trees whose leaves add scores. Splits and leaves are totals of all trees."""
+    """Bagged or boosted trees whose leaves add scores. Splits and leaves are totals."""
 
     required = ("trees", "splits|leaves", "features")
     advice = "; splits= and leaves= are totals over all the trees, not the size of one"

@@ -28,7 +28,7 @@ class Unchosen(Complexity):
 
 
 class FoldModels(Complexity):
-    """The models of a cross-validation, one for each setting and fold. They share epsilon equally."""
+    """A cross-validation's models, one for each setting and fold, which share epsilon equally."""
 
     traits = ("folds",)
     assumption = "Every setting that was tried is listed."

@@ -24,7 +24,7 @@ def vectors(*values: Real) -> list[Array]:
 
 
 def least_of_each(group: Array, value: Array) -> Array:
-    """Return the index of each group's least value, ordered by group. The first index wins a tie."""
+    """Return the index of each group's least value, ordered by group. Ties go to the first."""
     order = np.lexsort((value, group))
     return order[np.diff(group[order], prepend=-1) != 0]
 

@@ -248,7 +248,7 @@ def best_size(
 def meets_goal(
     N: Array, j: Array, nats: Nats, unit: Array, max_multiple: Array, min_count: int, goal: Array
 ) -> Array:
-    """Return whether the bound at `best_size` is at most the goal. Quick unless the two are close."""
+    """Return whether the bound at `best_size` is at most the goal; quickly, unless it is close."""
     meets = np.zeros(N.size, bool)
     at = np.flatnonzero(_Search(N, j, nats, unit, max_multiple, min_count).may_reach(goal))
     if at.size:

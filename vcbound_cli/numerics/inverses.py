@@ -82,7 +82,7 @@ def cautious_level(j: Array, n: Array, c: Array, m: Array, log_level: Array) -> 
 
 
 def _first_probe(j: Array, n: Array, m: Array, log_level: Array, rough: bool) -> Array:
-    """Return the first count to test: Chernoff's bound, or a rough inverse if the series is long."""
+    """Return the first count to test: Chernoff's bound, or a rough inverse for a long series."""
     kappa = 1 + n / m
     probe = np.ceil(m * (j / n + kappa * kl_gap(j / n, -log_level / (kappa * n))))
     if not rough and (is_long := np.minimum(j, n - j) > 1e4).any():
