@@ -30,8 +30,13 @@ def winner(run):
 @pytest.mark.parametrize("form", ["table", "csv", "json", "value", "markdown", "latex", "report"])
 def test_every_output_says_that_the_folds_partition_the_examples(form):
     run = local(SEARCH, f"--accuracy mean_test_score --format {form}")
-    text = run.out if form in ("table", "report") else run.out + run.err
-    assert "partition the 300 examples" in " ".join(text.split())
+    assert "partition the 300 examples" in " ".join((run.out + run.err).split())
+
+
+def test_the_library_says_that_the_folds_partition_the_examples():
+    assert (
+        "partition the 301 examples, with 150 or 151" in folds(301, r1=[0, 0]).details["partition"]
+    )
 
 
 def test_fold_size():

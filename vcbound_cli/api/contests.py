@@ -20,7 +20,7 @@ from ..complexity.vc import Families, VCDimension
 from ..errors import FieldError
 from ..evidence.contest import Candidates, Contest, SampleWinner, contenders
 from ..evidence.errors import ErrorCount
-from ..evidence.folds import Folds
+from ..evidence.folds import Folds, describe_partition
 from ..evidence.rules import RuleClass
 from ..numerics.columns import same
 from ..problem import Problem
@@ -56,11 +56,12 @@ def _best_setting(request: Request, candidates: Candidates, epsilon: float) -> R
     rows = evaluate(Question((FOLDS,)), problem)
     winner = int(eligible[rows.bound[eligible].argmin()])
     rows = rows.take(np.array([winner])).replace(case=np.zeros(1, np.int64))
-    rows.details["caution"] += f" {folds.partition}"
+    partition = describe_partition(candidates.N, candidates.rates.shape[1], candidates.fold_size)
+    rows.details["partition"] = same(partition, 1)
     if (folds.each.down != folds.each.up)[eligible].any():
         rows.details["caution"] += (
-            " Some scores are no whole count of errors on splits of that size, and were rounded "
-            "outward: check N and the splits, and that they are plain accuracies or error rates."
+            f" Some scores are no whole count of errors when {candidates.N} examples are split, "
+            "and were rounded outward: check N, and that they are plain accuracies or error rates."
         )
     return _finish(rows, request, names[winner], candidates=len(names))
 

@@ -125,7 +125,8 @@ def folds(
     Returns
     -------
     Result
-        The bound of the method `folds`. ``details["rule"]`` is the winning setting's name.
+        The bound of the method `folds`. ``details["rule"]`` is the winning setting's name, and
+        ``details["partition"]`` says what was assumed of the folds' sizes.
 
     Examples
     --------

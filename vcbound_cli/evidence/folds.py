@@ -25,11 +25,20 @@ def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
     return N // folds + (np.arange(folds) < N % folds)
 
 
-class Folds(Evidence):
-    """Each case is a setting, with a column for each fold. r is the mean of their error rates.
+def describe_partition(N: int, folds: int, fold_size: int | None = None) -> str:
+    """Return the condition on the sizes of the folds, which a table of scores cannot confirm."""
+    if fold_size is not None:
+        return f"Each of the {folds} splits is taken to hold at least {fold_size} test examples."
+    sizes = " or ".join(map(str, np.unique(fold_sizes(N, folds))))
+    return (
+        f"The {folds} folds are taken to partition the {N} examples, with {sizes} in each; for "
+        "ShuffleSplit, or repeated or unequal folds, give the size of the smallest test split with "
+        "--fold-size."
+    )
 
-    `each` holds the errors on every fold, and `partition` says what was assumed of their sizes.
-    """
+
+class Folds(Evidence):
+    """Each case is a setting, with a column for each fold. r is the mean of their error rates."""
 
     wanted = "needs the scores of a cross-validation; see vcbound local --candidates"
 
@@ -37,14 +46,3 @@ class Folds(Evidence):
         sizes = fold_sizes(N, rates.shape[1], fold_size)
         self.each = ErrorCount.of_rate(np.broadcast_to(sizes, rates.shape), rates)
         self.N, self.r = np.full(len(rates), float(N)), self.each.r.mean(axis=1)
-        if fold_size is None:
-            each = " or ".join(map(str, np.unique(sizes)))
-            self.partition = (
-                f"The {sizes.size} folds are taken to partition the {N} examples, with {each} in "
-                "each; for ShuffleSplit, or repeated or unequal folds, give the size of the "
-                "smallest test split with --fold-size."
-            )
-        else:
-            self.partition = (
-                f"Each of the {sizes.size} splits is taken to hold {fold_size} test examples."
-            )

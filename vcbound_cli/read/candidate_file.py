@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from ..evidence.contest import Candidates
-from ..evidence.folds import fold_sizes
+from ..evidence.folds import describe_partition, fold_sizes
 from ..evidence.missing import is_missing
 from ..inputs.case import FIELDS, QUANTITIES
 from ..numerics.arrays import Array
@@ -244,7 +244,9 @@ def _sample_sizes(table: Table, spec: CandidateSpec, rows: ScoredRows) -> Array:
                 f"was scored on {spec.N} examples; for a cross-validation, give --accuracy "
                 "mean_test_score"
             )
-    elif rows.rates.shape[1] == 1 and has_splits(table) and spec.fold_size is None:
+    elif rows.rates.shape[1] > 1:
+        table.condition(describe_partition(spec.N, rows.rates.shape[1], spec.fold_size))
+    elif has_splits(table) and spec.fold_size is None:
         table.condition(
             f"{table.name}: has one split, which is taken to hold {spec.N} test examples (-N)"
         )
