@@ -11,8 +11,8 @@ from .complexity import KINDS
 from .complexity.base import ALL, Complexity
 from .complexity.unchosen import Unchosen
 from .errors import FieldError, require
-from .evidence.errors import ErrorCount, Evidence
-from .evidence.pair import Pair
+from .evidence.base import BY_INPUT, Evidence
+from .evidence.errors import ErrorCount
 from .inputs.case import FIELDS, PARAMETERS, Inputs
 from .inputs.quantities import DEFAULT_EPSILON, MAX_K
 from .numerics.arrays import Array, Real
@@ -22,9 +22,7 @@ from .numerics.rounding import log_decimal
 E = TypeVar("E", bound=Evidence)
 V = TypeVar("V")
 
-# Each kind of evidence that numbers can give, by the input that gives it.
-EVIDENCE: dict[str, type[Evidence]] = {"r1": ErrorCount, "errors": ErrorCount, "only_a": Pair}
-LEADS: dict[str, type[Complexity] | type[Evidence]] = {**KINDS, **EVIDENCE}
+EVIDENCE = BY_INPUT
 
 # For each thing that several inputs can give: what to say if two do, and if none does.
 _GIVE_ONCE = {
@@ -41,7 +39,7 @@ _GIVE_ONCE = {
 
 
 class Problem(Rowwise):
-    """`fixed` holds the parameters that the user set, and tune_at. A fixed k sets m too."""
+    """A batch of cases. `fixed` holds tune_at and the parameters that the user set; k sets m."""
 
     def __init__(
         self, evidence: Evidence, complexity: Complexity, epsilon: Real, fixed: Inputs | None = None
@@ -72,15 +70,16 @@ class Problem(Rowwise):
         return self.log_inverse_epsilon + self.complexity.price
 
     def seen(self, kind: type[E]) -> E:
+        """Return the evidence, which the caller knows to be of this kind."""
         assert isinstance(self.evidence, kind)
         return self.evidence
 
     def sharing(self, parts: Real) -> Problem:
-        """The same cases with epsilon divided into that many parts."""
+        """Return the same cases with epsilon divided into that many parts."""
         return self.replace(log_inverse_epsilon=self.log_inverse_epsilon + np.log(parts))
 
     def for_tuning(self) -> Problem:
-        """The cases on which choices are made: at the rate named in advance, if there is one."""
+        """Return the cases at the rate that --tune-at named in advance, if it named one."""
         if "tune_at" not in self.fixed or not isinstance(self.evidence, ErrorCount):
             return self
         return self.replace(evidence=ErrorCount.of_rate(self.N, self.fixed["tune_at"]))
@@ -90,20 +89,26 @@ class Problem(Rowwise):
         return self.complexity.log_growth(self.N[rows] + m, rows) + self.nats[rows]
 
 
+def _kinds() -> dict[str, type[Complexity] | type[Evidence]]:
+    """Return every kind of complexity and evidence, by the input that gives it."""
+    return {**KINDS, **BY_INPUT}
+
+
 def _companions(given: Collection[str]) -> set[str]:
-    return {name for lead, kind in LEADS.items() if lead in given for name in kind.companions}
+    return {name for lead, kind in _kinds().items() if lead in given for name in kind.companions}
 
 
 def rivals(name: str, beside: Collection[str] = ()) -> list[str]:
-    """The ways to give the same thing as this field, itself among them.
+    """Return the inputs that give the same thing as this input, including itself.
 
-    It has no rival where it is the companion of one of the fields `beside` it.
+    An input has no alternative while it is the companion of one of the inputs `beside` it.
     """
     gives = "" if name in _companions(beside) else FIELDS[name].gives
     return [other for other, field in FIELDS.items() if field.gives == gives] if gives else [name]
 
 
 def missing_field(given: Collection[str]) -> FieldError | None:
+    """Return the error for the first input that a problem needs and these lack."""
     if "N" not in given:
         return FieldError("N", None, "missing; give the number of examples")
     for name in ("h", "r1") if evidence_kind(given).needs_complexity else ():
@@ -121,15 +126,15 @@ def check_fields(given: Collection[str]) -> None:
             raise FieldError(present[1], None, f"conflicts with {{{present[0]}}}; {rule}")
     if error := missing_field(given):
         raise error
-    for lead, kind in LEADS.items():
+    for lead, kind in _kinds().items():
         for name in kind.companions:
-            if name in given and name not in led and name not in LEADS:
+            if name in given and name not in led and name not in _kinds():
                 value = given[name][0] if isinstance(given, Mapping) else None
                 raise FieldError(name, value, f"applies only with {{{lead}}}")
 
 
 def evidence_kind(given: Collection[str]) -> type[Evidence]:
-    return next((kind for lead, kind in EVIDENCE.items() if lead in given), ErrorCount)
+    return next((kind for lead, kind in BY_INPUT.items() if lead in given), ErrorCount)
 
 
 def complexity_kinds(given: Collection[str]) -> list[type[Complexity]]:
@@ -137,21 +142,22 @@ def complexity_kinds(given: Collection[str]) -> list[type[Complexity]]:
 
 
 def read_by_complexity(given: Collection[str]) -> set[str]:
+    """Return the parameters that the given complexity uses, whatever the method."""
     return {name for kind in complexity_kinds(given) for name in kind.reads}
 
 
 def one_rule(values: Mapping[str, V]) -> dict[str, V | str]:
-    """The values, with a class of one rule if they give no complexity."""
+    """Return the inputs, adding a class of one rule if they give no complexity."""
     return {**values} if values.keys() & KINDS.keys() else {**values, "class_size": "1"}
 
 
 def make_problem(inputs: Inputs) -> Problem:
-    """The problem of some inputs, each already within its own field's range."""
+    """Check that some inputs go together, and return their problem. Each is already in range."""
     if "rule_class" in inputs:  # A misspelt class is the fault to name first.
         KINDS["rule_class"].parse(inputs)
     check_fields(inputs)
     complexity = complexity_kinds(inputs)[0].parse(inputs)
-    evidence = evidence_kind(inputs).parse(inputs)
+    evidence = evidence_kind(inputs).from_row(inputs)
     fixed = {name: inputs[name] for name in (*PARAMETERS, "tune_at") if name in inputs}
     if "m" in fixed:
         require(fixed["m"] <= MAX_K * inputs["N"], "m", fixed["m"], "must be at most 1e6 times N")

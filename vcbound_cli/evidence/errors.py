@@ -2,40 +2,22 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 import numpy as np
 
 from ..errors import require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
-from ..numerics.columns import Rowwise
 from ..numerics.rounding import error_counts
+from .base import Evidence
+
+__all__ = ["ErrorCount", "Evidence"]
 
 
-class Evidence(Rowwise):
-    """Something seen on N examples in each case, of which r is the summary."""
-
-    wanted: ClassVar[str]  # What a method that needs this kind says when it gets another.
-    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with the one that gives it.
-    needs_complexity: ClassVar[bool] = True
-    N: Array
-    r: Array
-
-    @staticmethod
-    def parse(inputs: Inputs) -> Evidence:
-        """For the kinds that numbers can give."""
-        raise NotImplementedError
-
-    def details(self, bound: Array, lower: Array) -> dict[str, Array]:
-        """What a row with these limits says of it, besides N and r."""
-        return {}
-
-
-class ErrorCount(Evidence):
-    """`down` and `up` are the floor and the ceiling of rN."""
+class ErrorCount(Evidence, given_by="r1 errors"):
+    """An error rate r. `down` and `up` are the floor and the ceiling of rN."""
 
     wanted = "needs a count or a rate of errors"
+    signature = frozenset({"status"})
 
     def __init__(self, N: Array, r: Array, down: Array, up: Array) -> None:
         self.N, self.r, self.down, self.up = N, r, down, up
@@ -53,7 +35,7 @@ class ErrorCount(Evidence):
         return ErrorCount(N, np.where(is_count, up / N, r) + 0.0, down, up)  # -0 becomes 0.
 
     @staticmethod
-    def parse(inputs: Inputs) -> ErrorCount:
+    def from_row(inputs: Inputs) -> ErrorCount:
         if "errors" in inputs:
             return ErrorCount.of_count(inputs["N"], inputs["errors"])
         return ErrorCount.of_rate(inputs["N"], inputs["r1"])

@@ -1,0 +1,107 @@
+"""What every kind of evidence can do. A kind owns the form of the rows that are about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import ClassVar, Literal, NamedTuple
+
+from ..complexity.base import Complexity
+from ..inputs.case import Inputs
+from ..numerics.arrays import Array
+from ..numerics.columns import Rowwise
+from ..remarks import Condition, Prominence
+
+# How a column is written. `exact` numbers are written in full, `up` and `down` numbers are rounded
+# that way, and `near` numbers to nearest. A `rate` is exact for programs, and for people no longer
+# than a bound. A `word` is one of our own words, and so is a `label`, which may hold a comma.
+# `text` came from the user and must be escaped.
+CellKind = Literal["exact", "rate", "up", "down", "near", "word", "label", "text"]
+
+KINDS: list[type[Evidence]] = []  # Every kind of evidence. A subclass enters by being defined.
+BY_INPUT: dict[str, type[Evidence]] = {}  # The kinds that numbers can give, by the input that does.
+
+
+class Summary(NamedTuple):
+    """Some answered rows as text, which a kind of evidence puts into sentences."""
+
+    rows: int
+    confidence: str  # "With 95% confidence"
+    subject: str  # What the method bounds: "the true risk".
+    limits: str  # Of the first row: "at most 0.07".
+    sharing: list[str]  # The line that says how the rows share epsilon, if they do.
+    distinct: Callable[[str], list[str]]  # The different cells of a column, in order.
+    complexity: Complexity  # Of the first row.
+
+    def cell(self, title: str) -> str:
+        """Return the first row's cell in a column."""
+        return self.distinct(title)[0]
+
+
+class Evidence(Rowwise):
+    """What was observed on N examples, for each case of a batch. r sums it up in one number.
+
+    A subclass that numbers can give names the inputs that give it:
+    `class ErrorCount(Evidence, given_by="r1 errors")`.
+    """
+
+    N: Array
+    r: Array
+
+    # Its inputs.
+    given_by: ClassVar[tuple[str, ...]] = ()  # Any one of these inputs gives this kind.
+    companions: ClassVar[tuple[str, ...]] = ()  # Inputs that go only with one of `given_by`.
+    needs_complexity: ClassVar[bool] = True
+    name: ClassVar[str] = "this evidence"  # In a message: "--wide does not go with ...".
+    wanted: ClassVar[str]  # What a method that needs this kind says when it gets another.
+
+    # Its rows.
+    columns: ClassVar[str] = (  # The titles that every row starts with.
+        "N h capacity epsilon r1 method target k m alpha bound vapnik gain status choice"
+    )
+    class_columns: ClassVar[str] = ""  # Titles that end the row if a method takes a complexity.
+    # The columns that `to_row` computes. `verify` checks those that are `up` or `down`.
+    results: ClassVar[Mapping[str, CellKind]] = {}
+    # The results that make a claim in a word, each with the word that claims nothing.
+    verdicts: ClassVar[Mapping[str, str]] = {}
+    # A stored table holds rows of this kind only if it has all these columns. In any other table,
+    # a column named like one of `results` is the user's own.
+    signature: ClassVar[frozenset[str]] = frozenset()
+
+    # Its table for people: the columns to show, with their headings. A kind that has none is shown
+    # as a comparison of methods.
+    headings: ClassVar[Mapping[str, str]] = {}
+
+    def __init_subclass__(cls, given_by: str = "") -> None:
+        cls.given_by = tuple(given_by.split())
+        KINDS.append(cls)
+        BY_INPUT.update(dict.fromkeys(cls.given_by, cls))
+
+    @staticmethod
+    def from_row(inputs: Inputs) -> Evidence:
+        """Build the evidence from options, keywords or the columns of a stored row."""
+        raise NotImplementedError
+
+    def to_row(self, bound: Array, lower: Array) -> dict[str, Array]:
+        """Return this kind's own columns, for rows that have these limits."""
+        return {}
+
+    def details(self, bound: Array, lower: Array) -> dict[str, Array]:
+        """The name by which `solve` still calls `to_row`."""
+        return self.to_row(bound, lower)
+
+    @classmethod
+    def headline(cls, summary: Summary) -> list[str]:
+        """Return the sentences that open a table or a certificate."""
+        limits = summary.limits if summary.rows == 1 else "within the limits below"
+        return [f"{summary.confidence}, {summary.subject} is {limits}."]
+
+    @classmethod
+    def legend(cls, summary: Summary) -> list[str]:
+        """Return the lines that explain the table's columns."""
+        return summary.sharing
+
+    @classmethod
+    def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
+        """Return what must be true of the examples and the rules. The rows have these `columns`."""
+        prominence = Prominence.TABLES if cls.headings else Prominence.DOCUMENTS
+        return [Condition(complexity.assumption, prominence)]

@@ -1,0 +1,57 @@
+"""What a user should know about a result: its conditions, and notes on how it was reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from .errors import InputError
+
+# Text, or an error object that is not raised, so that each front end can name the input its way.
+Note = str | InputError
+
+
+class Prominence(IntEnum):
+    """Where a condition is printed. Each level includes the outputs of the levels above it."""
+
+    DOCUMENTS = 1  # Certificates.
+    TABLES = 2  # Also below a table on a terminal.
+    EVERYWHERE = 3  # Also on standard error, when the format has no room for sentences.
+
+
+class Condition(NamedTuple):
+    """A sentence that must be true for a bound to hold, or that limits what the bound is about."""
+
+    text: str
+    prominence: Prominence = Prominence.DOCUMENTS
+
+
+class Remarks:
+    """Collects the notes and conditions of one run, and passes each to `listener` once.
+
+    The listener hears a remark at once, so a long stream or a later error does not hide it.
+    """
+
+    def __init__(self, listener: Callable[[Note], None] = lambda note: None) -> None:
+        self._listener = listener
+        self._heard: set[str] = set()
+        self.notes: list[Note] = []
+        self.conditions: list[Condition] = []
+
+    def _is_new(self, remark: Note) -> bool:
+        if str(remark) in self._heard:
+            return False
+        self._heard.add(str(remark))
+        self._listener(remark)
+        return True
+
+    def note(self, note: Note) -> None:
+        """Record something that does not change what the bound means."""
+        if self._is_new(note):
+            self.notes.append(note)
+
+    def condition(self, text: str) -> None:
+        """Record something that limits what the bound means, such as that rows were left out."""
+        if self._is_new(text):
+            self.conditions.append(Condition(text))
