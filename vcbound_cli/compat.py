@@ -25,6 +25,50 @@ _INPUTS = (
     """kl size stable bits nats prior_mass entropy mean_entropy log_growth only_a only_b
     disagreement draws draws_epsilon lambda_ true_risk power""",
 )
+# The columns that the first release computed. In a stored answer they are never the user's.
+FIRST_RESULTS = frozenset(
+    [
+        "target",
+        "bound",
+        "lower",
+        "vapnik",
+        "gain",
+        "status",
+        "choice",
+        "details",
+        "goal",
+        "selected",
+        "epsilon_share",
+    ]
+)
+# The first release renames a user's column with one of these titles, even in a run that has no
+# such column. Any other title is renamed only in a run that has it.
+RESERVED_TITLES = FIRST_RESULTS.union(
+    _METHODS[0].split(),
+    [
+        "N",
+        "h",
+        "capacity",
+        "epsilon",
+        "r1",
+        "method",
+        "k",
+        "m",
+        "alpha",
+        "zeta",
+        "level",
+        "tune_at",
+        "patterns",
+        "candidates",
+        "rule",
+        "competitors",
+        "radius",
+        "entropy",
+        "rademacher_error",
+        "rademacher_min",
+        "rademacher_max",
+    ],
+)
 
 
 def _numbered(lists: Sequence[str]) -> dict[str, int]:
@@ -47,3 +91,8 @@ def is_later_method(name: str) -> bool:
 def is_later_input(name: str) -> bool:
     """Return whether an input came after the first release, when its name was free for users."""
     return _INPUT_RELEASES.get(name) != 1
+
+
+def is_released_method(name: str) -> bool:
+    """Return whether a method is in a finished release, so that its columns have their places."""
+    return name in _METHOD_RELEASES

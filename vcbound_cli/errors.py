@@ -34,6 +34,7 @@ class FieldError(InputError):
         super().__init__(self.naming(str))
 
     def naming(self, label: Callable[[str], str]) -> str:
+        """Return the message, with each field called what `label` calls it."""
         shown = "" if self.value is None else f" {quote(self.value)}"
         rule = re.sub(r"\{(\w+)\}", lambda match: label(match[1]), self.rule)
         return f"{label(self.field)}{shown}: {rule}"
@@ -43,7 +44,7 @@ class FieldError(InputError):
 
 
 def quote(value: object) -> str:
-    """A value as it appears in a message: short, on one line, and with no control characters."""
+    """Return a value as it appears in a message: short, and with no control characters."""
     if isinstance(value, str):
         return repr(str(value) if len(value) <= 40 else value[:37] + "...")
     return str(value).removesuffix(".0")
@@ -57,7 +58,7 @@ def require(holds: Array, field: str, values: Array, rule: str) -> None:
 
 
 def suggest(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
-    """The end of a message about an unknown word: the nearest known one, if any is near."""
+    """Return "; did you mean ...?" with the nearest known word, or "" if none is near."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(word[:100], list(choices), n=1, cutoff=cutoff)

@@ -62,45 +62,45 @@ class Case(TypedDict, total=False):
     )]
     kl: Annotated[ArrayLike, Number(
         "NATS", "The KL divergence of the posterior from the prior, in nats.",
-        gives="complexity", column="given", release=2, label="KL (nats)", symbol="KL",
+        gives="complexity", column="given", label="KL (nats)", symbol="KL",
         unknown="The largest KL",
     ).within(in_nats())]
     size: Annotated[ArrayLike, Number(
         "COUNT", "The training examples that the rule can be rebuilt from.",
-        gives="complexity", column="given", release=2, label="compression size",
+        gives="complexity", column="given", label="compression size",
         unknown="The largest compression set",
     ).within(count(0, MAX_SAMPLES))]
     stable: Annotated[bool, Switch(
         "", "Training on any subsample that holds the kept and the misclassified examples gives "
-        "the same rule, and the same such examples.", release=2, yields_to="complexity",
+        "the same rule, and the same such examples.", yields_to="complexity",
     )]
     bits: Annotated[ArrayLike, Number(
         "B", "The length of the rule in a prefix-free code that was fixed in advance; with --size, "
-        "of the message.", gives="complexity", column="given", release=2,
+        "of the message.", gives="complexity", column="given",
         label="code length (bits)", unknown="The longest code, in bits,",
     ).within(in_nats())]
     nats: Annotated[ArrayLike, Number(
         "X", "The same in nats: the rule has prior weight e^-X.",
-        gives="complexity", column="given", release=2, label="code length (nats)",
+        gives="complexity", column="given", label="code length (nats)",
         unknown="The longest code, in nats,",
     ).within(in_nats())]
     prior_mass: Annotated[ArrayLike, Number(
         "P", "The same as the rule's weight under a prior that was fixed in advance.",
-        gives="complexity", column="given", release=2, label="prior weight",
+        gives="complexity", column="given", label="prior weight",
         unknown="The least prior weight", seeks_least=True,
     ).within(probability()._replace(high=1, rule="must be above 0 (at least 1e-300), up to 1"))]
     entropy: Annotated[ArrayLike, KindAndNumber(
         "KIND:H", "H bounds ln of the labellings of the N + m points; needs -k. KIND is worst, "
         "annealed, observed or conditional, and decides which methods apply.",
-        gives="complexity", release=2, label="entropy $H$", unknown="The largest entropy",
+        gives="complexity", label="entropy $H$", unknown="The largest entropy",
     )]
     mean_entropy: Annotated[ArrayLike, Number(
         "H", "With a conditional entropy, its mean over samples, for catoni-4.6 and 4.7.",
-        role="parameter", column="given", release=2, yields_to="complexity", label="mean entropy",
+        role="parameter", column="given", yields_to="complexity", label="mean entropy",
     ).within(in_nats())]
     log_growth: Annotated[Callable[[int], float], Function(
         "", "ln of the most labellings that the class can give n points.",
-        gives="complexity", release=2,
+        gives="complexity",
     )]
     epsilon: Annotated[ArrayLike, Number(
         "P", "Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
@@ -119,27 +119,27 @@ class Case(TypedDict, total=False):
     ).within(count(0, MAX_SAMPLES))]
     only_a: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which A errs and B does not.",
-        gives="evidence", release=2, label="errors of A alone",
+        gives="evidence", label="errors of A alone",
         unknown="The most errors of A alone",
     ).within(count(0, MAX_SAMPLES))]
     only_b: Annotated[ArrayLike, Number(
         "COUNT", "Examples on which B errs and A does not.",
-        release=2, yields_to="evidence", label="errors of B alone",
+        yields_to="evidence", label="errors of B alone",
         unknown="The fewest errors of B alone", seeks_least=True,
     ).within(count(0, MAX_SAMPLES))]
     disagreement: Annotated[ArrayLike, Number(
         "RATE", "The share of all N + m points, training and test, on which A and B differ.",
-        role="parameter", column="given", release=2, yields_to="evidence",
+        role="parameter", column="given", yields_to="evidence",
         unknown="The largest disagreement",
     ).within(share())]
     draws: Annotated[ArrayLike, Number(
         "COUNT", "The training loss is the mean over so many independent draws from the posterior.",
-        role="parameter", column="given", release=2, yields_to="complexity",
+        role="parameter", column="given", yields_to="complexity",
         topic="evidence", unknown="The fewest draws", seeks_least=True,
     ).within(count(1, MAX_SAMPLES))]
     draws_epsilon: Annotated[ArrayLike, Number(
         "P", "The part of epsilon that pays for that estimate.  [default: a tenth]",
-        role="parameter", column="given", release=2, yields_to="complexity", topic="claim",
+        role="parameter", column="given", yields_to="complexity", topic="claim",
     ).within(probability()._replace(low=1e-301))]  # A tenth of the least epsilon.
     k: Annotated[ArrayLike, Number(
         "K", "The shadow (or test) sample has kN points. Left out, it is optimised.",
@@ -167,7 +167,7 @@ class Case(TypedDict, total=False):
     lambda_: Annotated[ArrayLike, Number(
         "X", "Lambda of catoni-2007 and catoni-2.5, if you fixed it before seeing the data. Left "
         "out, it is the best of a grid, which is paid for.",
-        aliases="\N{GREEK SMALL LETTER LAMDA}", role="parameter", column="given", release=2,
+        aliases="\N{GREEK SMALL LETTER LAMDA}", role="parameter", column="given",
         yields_to="complexity", topic="parameter", label=r"$\lambda$", symbol=r"$\lambda$",
     ).within(real(1e-30, 1e30, "must be above 0 (from 1e-30 to 1e30)"))]
     tune_at: Annotated[ArrayLike, Number(
@@ -209,4 +209,5 @@ FIELDS: dict[str, Field] = {
     for name, hint in (Case.__annotations__ | Goal.__annotations__).items()
 }
 QUANTITIES = {name: field.quantity for name, field in FIELDS.items() if isinstance(field, Number)}
+UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]  # What a plan can solve for.
 PARAMETERS = [name for name, field in FIELDS.items() if field.role == "parameter"]

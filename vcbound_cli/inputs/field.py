@@ -1,4 +1,4 @@
-"""What the declaration of an input says."""
+"""The types with which inputs are declared."""
 
 from __future__ import annotations
 
@@ -18,19 +18,26 @@ ENTROPY_KINDS = ("worst", "annealed", "observed", "conditional")
 
 
 class Field:
-    """An input whose value is a word. Its name is the library's keyword, and by default the
-    option's and the column's too.
+    """The declaration of an input whose value is a word.
 
-    `gives` names what it is one way to give, and `unknown` opens the sentence of a plan that solves
-    for it. `column` says when its value gets a column of its own in a row: `tuned` ones have theirs
-    among the standard columns, filled even when the user gave no value.
+    The input's name is the library's keyword and, by default, the option's and the column's name.
 
-    A user's column may bear the name of an input that a later `release` added. So that the file
-    still means what it did, such a column is read only in the rows that do not give `yields_to` by
-    an input of the first release.
+    Parameters
+    ----------
+    gives
+        What the input is one way to give: `evidence`, `complexity` or `shadow`.
+    unknown
+        The words that open the sentence of a plan that solves for the input.
+    column
+        When the input has an output column. `tuned` inputs are standard columns, which are filled
+        even if the user gave no value.
+    yields_to
+        For an input that came after the first release: a file's column of its name may be the
+        user's own, so it is read only in rows that do not give this by a first-release input. The
+        default is `gives`.
     """
 
-    is_word, is_switch, is_text = True, False, True  # Only a program can give what is no text.
+    is_word, is_switch, is_text = True, False, True  # An input that is not text has no option.
 
     def __init__(
         self,
@@ -47,7 +54,6 @@ class Field:
         column: Literal["never", "tuned", "given", "varying"] = "never",
         choices: tuple[str, ...] = (),
         repeats: bool = False,
-        release: int = 1,
         seeks_least: bool = False,
         topic: str = "",
         yields_to: str = "",
@@ -55,12 +61,19 @@ class Field:
         self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
         self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
         self.name, self.label, self.symbol, self.seeks_least = "", label, symbol, seeks_least
-        self.release, self.yields_to = release, yields_to or (gives if release > 1 else "")
+        self.yields_to = yields_to or gives
         self.topic = topic or gives or yields_to or role  # Where the help puts it.
         self.flags, self.columns = flags.split(), aliases.split()
 
+    @property
+    def release(self) -> int:
+        """1 for an input of the first release, and else 2."""
+        from ..compat import is_later_input
+
+        return 1 + is_later_input(self.name)
+
     def declare(self, name: str) -> Field:
-        self.name, self.title = name, name.rstrip("_")  # `lambda` can be no keyword.
+        self.name, self.title = name, name.rstrip("_")  # `lambda` is reserved in Python.
         self.label, self.symbol = self.label or self.title, self.symbol or self.title
         self.flags = self.flags or ["--" + self.title.replace("_", "-")]
         spellings = (flag.lstrip("-").lower().replace("-", "_") for flag in self.flags)
@@ -68,14 +81,14 @@ class Field:
         return self
 
     def axis(self, text: str) -> Axis:
-        """The values that an option's text stands for."""
+        """Return the values that an option's text stands for."""
         return Axis.of(self.array(text).ravel())
 
     def is_list(self, text: str) -> bool:
         return not self.is_word and ("," in text or ":" in text)
 
     def array(self, values: object) -> Array:
-        """A program's values, checked."""
+        """Check the values that a program gave, and return them as an array."""
         if isinstance(values, np.ndarray) and values.size == 1:
             values = values.item()
         array = np.empty((), object)
@@ -83,7 +96,7 @@ class Field:
         return array
 
     def position(self, values: Array) -> Array:
-        """Where the values lie along the axis of a figure."""
+        """Return where the values lie along the axis of a figure."""
         return values.astype(float)
 
 
@@ -115,7 +128,7 @@ class Number(Field):
 
 
 class ClassSize(Field):
-    """It stays text, as no number type holds 2^100000."""
+    """A number of rules. It stays text, as no number type holds 2^100000."""
 
     is_word = False
 

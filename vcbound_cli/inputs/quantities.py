@@ -27,19 +27,19 @@ _LONGEST = 400
 
 
 def read_decimal(text: str) -> Fraction | None:
-    """The exact value of a decimal numeral, or None if the text is not one."""
+    """Return the exact value of a decimal numeral, or None if the text is not one."""
     return Fraction(Decimal(text)) if len(text) <= _LONGEST and _DECIMAL.fullmatch(text) else None
 
 
 def _read_ratio(text: str) -> Fraction | None:
-    """The exact value of a decimal, a percentage or a fraction."""
+    """Return the exact value of a decimal, a percentage or a fraction."""
     top, slash, bottom = (text[:-1] + "/100" if text.endswith("%") else text).partition("/")
     upper, lower = read_decimal(top.strip()), read_decimal(bottom.strip() if slash else "1")
     return None if upper is None or lower is None or lower <= 0 else upper / lower
 
 
 def unmasked(name: str, values: object) -> Array:
-    """The values as an array. What lies under a mask is not data."""
+    """Return the values as an array, refusing any that are masked."""
     if type(values) is np.ndarray:  # Spares a command the import of numpy.ma.
         return values
     array: Array = np.ma.asarray(values)
@@ -62,14 +62,14 @@ class Quantity(NamedTuple):
         return np.int64 if self.kind == "count" else np.float64
 
     def exact(self, text: str) -> Fraction:
-        """The text's exact value, of the right kind but perhaps out of range."""
+        """Return the text's exact value, of the right kind but perhaps out of range."""
         ratio = (_read_ratio if self.kind == "rate" else read_decimal)(text.strip())
         if ratio is None or (self.kind == "count" and ratio.denominator != 1):
             raise FieldError(self.name, text, self.rule)
         return ratio
 
     def parse(self, text: str) -> Any:
-        """The value of one number as typed: an int for a count, else a float."""
+        """Return the value of one number as typed: an int for a count, else a float."""
         if self.kind == "count":
             plain = len(text) < 19 and text.isascii() and text.isdigit()
             value: float = int(text) if plain else int(self.exact(text))
@@ -93,7 +93,7 @@ class Quantity(NamedTuple):
         return value
 
     def check(self, values: object) -> Array:
-        """Numbers from a program, or text, as an array of this quantity's type."""
+        """Check numbers or texts from a program, and return an array of this quantity's type."""
         array = unmasked(self.name, values)
         if array.dtype.kind not in "iuf":
             parsed = [self.parse(str(value)) for value in array.flat]
@@ -136,7 +136,7 @@ _SCIENTIFIC = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})")
 
 
 def log_class_size(text: str) -> float:
-    """ln H for a number of rules written as 1e40, 2^100.5 or e^5000. H itself is never formed."""
+    """Return ln H for a number of rules such as 1e40, 2^100.5 or e^5000, without forming H."""
     text = text.strip()
     if (match := _POWER.fullmatch(text)) and match[1].strip("0"):
         return float(match[2]) * (1 if match[1] == "e" else math.log(int(match[1])))

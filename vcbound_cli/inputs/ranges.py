@@ -60,7 +60,7 @@ class Axis:
         return self.at(np.arange(self.size))
 
     def ends(self) -> Array:
-        """The first and the last value of each run, among which are the least and the greatest."""
+        """Return the ends of each range, which include the least and the greatest value."""
         return np.concatenate([run.at(np.array([0, run.length - 1])) for run in self.runs])
 
 
@@ -111,7 +111,7 @@ def _logarithmic(quantity: Quantity, text: str, start: float, stop: float, n: in
 
 
 def parse_axis(quantity: Quantity, text: str) -> Axis:
-    """Numbers and ranges, separated by commas."""
+    """Parse numbers and ranges that commas separate."""
     runs: list[_Run] = []
     log = False
     for item in text.split(","):
@@ -138,7 +138,7 @@ def parse_axis(quantity: Quantity, text: str) -> Axis:
 
 
 def parse_class_sizes(text: str) -> Axis:
-    """Class sizes stay text, as no number type holds 2^100000."""
+    """Parse a list of class sizes. They stay text, as no number type holds 2^100000."""
     rule = "the ends of a range must be whole numbers from 1 to 1e18; list larger sizes"
     ends = Quantity("class_size", "count", 1, 10**18, rule)
     runs, log = [], False

@@ -34,57 +34,59 @@ class Batch(NamedTuple):
 
 
 class Page:
-    """Consecutive cases. A file's page knows more of them than their inputs."""
+    """Consecutive cases. A file's page also knows their rows and their other cells."""
 
     def __init__(self, batches: list[Batch], size: int) -> None:
         self.batches, self.size = batches, size
 
     def blame(self, case: int, error: FieldError) -> FieldError:
-        """The error, with the place that the case came from."""
+        """Return the error with the place that the case came from."""
         return error
 
     def reject(self, cases: Array, error: FieldError) -> None:
-        """These cases are bad input. If this returns, the others are answered."""
+        """Report some cases as bad input. If this returns, the other cases are answered."""
         raise error
 
     def close(self) -> None:
-        """Every case has been answered or rejected."""
+        """Finish the page, once every case has been answered or rejected."""
 
     def passed(self, cases: Array) -> dict[str, Array]:
-        """The cells that go along to the output, by the title of their column."""
+        """Return the user's cells that pass through to the output, by the title of their column."""
         return {}
 
     def was_post_hoc(self, cases: Array) -> Array:
-        """Which cases hold a parameter that an earlier run tuned on the data."""
+        """Return which cases hold a parameter that an earlier run tuned on the data."""
         return np.zeros(cases.size, bool)
 
     def had_no_examples(self, cases: Array) -> Array:
-        """Which cases stand in for a stored statement about no examples."""
+        """Return which cases stand in for a stored statement about no examples."""
         return np.zeros(cases.size, bool)
 
 
 class Source(ABC):
+    """A grid, a program's arrays or a file: anything that yields cases."""
+
     given: Collection[str]  # The fields that the user gave for all cases.
-    varying: Collection[str] = ()  # Those that may differ from case to case.
+    varying: Collection[str] = ()  # The inputs that may differ from case to case.
     first_page = 4  # Small, so that a reader such as `head` is served at once.
     names_methods = False
 
     @property
     def fields(self) -> set[str]:
-        """Those that any case may give."""
+        """The inputs that any case may give."""
         return {*self.given, *self.varying}
 
     def locate(self, remark: FieldError) -> InputError | None:
-        """A remark on a field, with the place that gave it; None if it is beside the point."""
+        """Add to a note on an input the place that gave it. Return None to drop the note."""
         return remark
 
     @abstractmethod
     def pages(self, sizes: Iterable[int]) -> Iterator[Page]:
-        """Pages of about those many cases."""
+        """Yield the cases in pages of about these sizes."""
 
     @abstractmethod
     def extremes(self) -> Iterator[Inputs]:
-        """Cases that break a rule if any case does, to refuse the source before any output."""
+        """Yield a few cases that are bad input if any case is, to check before any output."""
 
     def check_size(self, rows_per_case: int) -> None:
         """Refuse too many rows, if their number is known."""
@@ -99,7 +101,7 @@ class Indexed(Source):
 
     @abstractmethod
     def at(self, index: Array) -> dict[str, Array]:
-        """The inputs of some cases."""
+        """Return the inputs of the cases with these numbers."""
 
     def pages(self, sizes: Iterable[int]) -> Iterator[Page]:
         start = 0
@@ -142,6 +144,11 @@ class Grid(Indexed):
         self.given, self.size = list(self.axes), math.prod(a.size for a in self.axes.values())
         self.varying = [name for name, axis in self.axes.items() if axis.size > 1]
 
+    @property
+    def log_inputs(self) -> list[str]:
+        """The inputs whose values are log-spaced."""
+        return [name for name, axis in self.axes.items() if axis.log]
+
     def check_size(self, rows_per_case: int) -> None:
         if self.size * rows_per_case > MAX_ROWS:
             sizes = " x ".join(f"{self.axes[name].size} {name}" for name in self.varying)
@@ -161,7 +168,7 @@ class Grid(Indexed):
         axes = {}
         for name, axis in self.axes.items():
             if axis.size == 1 or (name in ("N", "m") and "m" in self.axes):
-                axes[name] = axis  # Whether N divides m shows at no extreme.
+                axes[name] = axis  # The extremes do not show whether N divides m.
             else:
                 ends = axis.ends()
                 axes[name] = Axis.of(ends if ends.dtype == object else np.sort(ends)[[0, -1]])
