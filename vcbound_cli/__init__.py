@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from .bounds.method import Method
     from .errors import InputError, UnreachableError
     from .inputs.case import Case
-    from .solve.entropies import Entropy
-    from .solve.growths import Labellings
+    from .rows.measures import Entropy, Labellings
 else:
     # The library loads on first use, so that the command does not pay for it.
     __getattr__ = api.__getattr__

@@ -1,6 +1,7 @@
-"""The one way in. `runs` streams results, for the commands and for the public functions alike.
+"""The library. It is the only caller of `solve` and `read`.
 
-The public functions return bounds safe but unrounded. Bad input raises `InputError`.
+The commands call its functions `answer_...`, which return an `Answer`. Programs call the public
+functions, which return bounds that are safe but unrounded. Bad input raises `InputError`.
 """
 
 from importlib import import_module

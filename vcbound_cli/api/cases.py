@@ -9,25 +9,28 @@ from typing import TYPE_CHECKING
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
+from ..bounds.question import Request
 from ..bounds.shells import as_typed
 from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
-from ..solve.growths import Labellings, labellings
-from ..solve.question import Request
-from ..solve.ranking import ranked
-from ..solve.results import concatenate
+from ..remarks import Note, Remarks
+from ..rows.measures import Labellings
+from ..rows.ranking import ranked
+from ..rows.results import concatenate
+from ..solve.growths import labellings
+from .plans import PlanRun
 from .result import Result, as_result, each_row
-from .runs import PlanRun, Run
+from .runs import Run
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
 
 
-def warn(remark: InputError | str) -> None:
+def warn(remark: Note) -> None:
     warnings.warn(str(remark), stacklevel=2)
 
 
@@ -38,7 +41,7 @@ def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
 
 
 def given_values(case: Mapping[str, object], **goals: object) -> dict[str, object]:
-    """The inputs of the cases that are not None."""
+    """Return the inputs of the cases that are not None. An unknown keyword raises a TypeError."""
     for name in case.keys() - Case.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     values = {**case, **goals}.items()
@@ -54,14 +57,37 @@ def _one_method(request: Request) -> Request:
 def bound(
     method: str, *, side: str | None = None, clip: bool = True, **case: Unpack[Case]
 ) -> Result:
-    """One method's bound. Parameters that are left out are optimised.
+    """Compute one method's bound. Constants of the proof that are left out are optimised.
 
+    Parameters
+    ----------
+    method : str
+        A name from `methods()`. "4.6" is short for "catoni-4.6".
+    side : {"upper", "lower", "both"}, optional
+        Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
+    clip : bool
+        If false, a textbook bound may exceed 1.
+    **case
+        The inputs, such as `N`, `h`, `r1` and `epsilon`; see `Case`. Numbers broadcast together.
+
+    Returns
+    -------
+    Result
+        The row. Its fields are arrays if an input is.
+
+    Raises
+    ------
+    InputError
+        If an input is out of range, or the method cannot answer the case.
+
+    Examples
+    --------
     >>> round(bound("catoni-4.6", N=1000, h=10, epsilon=0.01, r1=0.2).bound, 6)
     0.421247
     """
     request = _one_method(_request(case, [method], Request(side=side, clip=clip)))
     cases = Arrays(given_values(case))
-    return as_result(concatenate(list(Run(request, cases, warn).rows())), cases.shape)
+    return as_result(concatenate(list(Run(request, cases, Remarks(warn)).rows())), cases.shape)
 
 
 def compare(
@@ -73,15 +99,40 @@ def compare(
     clip: bool = True,
     **case: Unpack[Case],
 ) -> list[Result]:
-    """A family's methods that apply (the inductive ones by default), or the methods named.
+    """Compute the bounds of several methods for the same cases.
 
-    For numbers a family comes tightest first. For arrays, a method is listed if it applies to every
-    case, and `best` gives one result for each target, whose `method` may be an array.
+    Parameters
+    ----------
+    family : str, optional
+        Whose default list to run, such as "transductive". By default the inputs decide.
+    methods : iterable of str
+        The methods to run in place of the default list. "all" and "published" name whole lists.
+    best : bool
+        Keep only the tightest row of each case and target. That pick is post-hoc.
+    side : {"upper", "lower", "both"}, optional
+        Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
+    clip : bool
+        If false, a textbook bound may exceed 1.
+    **case
+        The inputs, such as `N`, `h`, `r1` and `epsilon`; see `Case`. Numbers broadcast together.
+
+    Returns
+    -------
+    list of Result
+        For one case, a default list comes tightest first. For arrays, a method is listed if it
+        applies to every case, and `best` gives a result for each target, whose `method` may be an
+        array.
+
+    Examples
+    --------
+    >>> rows = compare(methods=["vapnik", "leboeuf"], N=1000, h=10, epsilon=0.01, r1=0.2)
+    >>> [round(row.bound, 4) for row in rows]
+    [0.6104, 0.3983]
     """
     run = Run(
         _request(case, methods, Request((), family, side, clip, best)),
         cases := Arrays(given_values(case)),
-        warn,
+        Remarks(warn),
     )
     rows = concatenate(list(run.rows()))
     if not cases.shape:
@@ -96,8 +147,24 @@ def compare(
 def pac_bayes(
     *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
 ) -> list[Result]:
-    """The PAC-Bayes bounds on a randomised classifier, from N, `kl` and its training loss `r1`.
+    """Bound the true risk of a randomised classifier, which draws its rule from a posterior.
 
+    Parameters
+    ----------
+    methods : iterable of str
+        The methods to run in place of the default list. "all" and "published" name whole lists.
+    best : bool
+        Keep only the tightest row of each case and target. That pick is post-hoc.
+    **case
+        `N`, `kl`, the mean training loss `r1`, and optionally `epsilon`, `draws`, `lambda_` or `k`.
+
+    Returns
+    -------
+    list of Result
+        A row for each method, as from `compare`.
+
+    Examples
+    --------
     >>> round(pac_bayes(N=1000, kl=10, r1=0.2, epsilon=0.01, methods=["maurer"])[0].bound, 6)
     0.284334
     """
@@ -107,13 +174,46 @@ def pac_bayes(
 def compression(
     *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
 ) -> list[Result]:
-    """The bounds for a rule that can be rebuilt from `size` of its N training examples."""
+    """Bound the true risk of a rule that can be rebuilt from a few of its training examples.
+
+    Parameters
+    ----------
+    methods : iterable of str
+        The methods to run in place of the default list. "all" and "published" name whole lists.
+    best : bool
+        Keep only the tightest row of each case and target. That pick is post-hoc.
+    **case
+        `N`, the `size` of the compression set, the `errors` on the other examples, and optionally
+        `epsilon`, `bits` or `stable`.
+
+    Returns
+    -------
+    list of Result
+        A row for each method, as from `compare`.
+
+    Examples
+    --------
+    >>> round(compression(N=1000, size=20, errors=5, epsilon=0.01)[0].bound, 5)
+    0.12148
+    """
     return compare("compression", methods=methods, best=best, **case)
 
 
 def growth(**case: Unpack[Case]) -> Labellings:
-    """The most labellings that a class gives N points, and the VC dimension that this implies.
+    """Count the most labellings that a class can give N points.
 
+    Parameters
+    ----------
+    **case
+        `N`, and one of `h`, `class_size`, `rule_class` and `log_growth`.
+
+    Returns
+    -------
+    Labellings
+        The count, its logarithm `entropy`, and the VC dimension `vc_dim` that it implies.
+
+    Examples
+    --------
     >>> growth(N=[1, 2, 3], rule_class="intervals").labellings.tolist()
     [2, 4, 7]
     """
@@ -132,8 +232,30 @@ def sweep(
     clip: bool = True,
     **case: Unpack[Case],
 ) -> Result:
-    """The rows of a grid, as flat arrays. Each input is a list, or a range as the command takes it.
+    """Compute bounds for every combination of some inputs.
 
+    Parameters
+    ----------
+    family : str, optional
+        Whose default list to run, such as "transductive". By default the inputs decide.
+    methods : iterable of str
+        The methods to run in place of the default list. "all" and "published" name whole lists.
+    best : bool
+        Keep only the tightest row of each case and target. That pick is post-hoc.
+    side : {"upper", "lower", "both"}, optional
+        Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
+    clip : bool
+        If false, a textbook bound may exceed 1.
+    **case
+        The inputs. Each is a number, a list, or a range such as "1e3:1e6:log20".
+
+    Returns
+    -------
+    Result
+        Flat arrays, with an entry for each case and method. The last input varies fastest.
+
+    Examples
+    --------
     >>> sweep(methods=["4.6"], N="1e3:1e6:log2", h=[5, 10], epsilon=0.01, r1=0.2).k[1::2].tolist()
     [18, 33]
     """
@@ -142,19 +264,37 @@ def sweep(
         name: FIELDS[name].axis(x) if isinstance(x, str) else Axis.of(Arrays({name: x}).flat[name])
         for name, x in given_values(case).items()
     }
-    rows = concatenate(list(Run(request, Grid(axes), warn).rows()))
+    rows = concatenate(list(Run(request, Grid(axes), Remarks(warn)).rows()))
     return as_result(rows, (len(rows),))
 
 
 def select(
     family: str | None = None, *, methods: Iterable[str] = (), **case: Unpack[Case]
 ) -> list[Result]:
-    """Structural risk minimisation: the cases are competing models, which share epsilon.
+    """Choose among models by structural risk minimisation. The models share epsilon equally.
 
-    `details["selected"]` is 1 for the model with the least bound, unless that is vacuous.
+    Parameters
+    ----------
+    family : str, optional
+        Whose default list to run, such as "transductive". By default the inputs decide.
+    methods : iterable of str
+        The methods to run in place of the default list. "all" and "published" name whole lists.
+    **case
+        The inputs, with an entry for each model in those that differ.
+
+    Returns
+    -------
+    list of Result
+        Each model's tightest row. `details["selected"]` is 1 for the least bound, unless that is
+        vacuous.
+
+    Examples
+    --------
+    >>> [row.details["selected"] for row in select(N=5000, h=[2, 500], r1=[0.12, 0.1])]
+    [1, 0]
     """
     request = _request(case, methods, Request(family=family, best=True))
-    return each_row(next(Run(request, Arrays(given_values(case)), warn).selection()))
+    return each_row(next(Run(request, Arrays(given_values(case)), Remarks(warn)).selection()))
 
 
 def plan(
@@ -167,11 +307,34 @@ def plan(
     power: ArrayLike | None = None,
     **case: Unpack[Case],
 ) -> Result:
-    """The case that just meets the goal: the least N or epsilon, the largest h or KL, and so on.
+    """Find the value of one input at which a bound just meets a goal.
 
-    Raises `UnreachableError` if there is none within the limits. With `true_risk`, it is the least
-    hold-out test that such a model passes with that `power`; `details` has the `errors` allowed.
+    Parameters
+    ----------
+    solve : str
+        The input to find, such as "N", "h", "epsilon", "r1" or "kl".
+    method : str
+        A name from `methods()`.
+    target, gap : array_like
+        The goal, of which one must be given: a bound of at most `target`, or of at most r1 + `gap`.
+    true_risk, power : array_like, optional
+        Plan the smallest hold-out test that a model of this true risk passes with the chance
+        `power`, by default 0.9. `details["errors"]` is then the most errors that pass.
+    **case
+        The other inputs; see `Case`.
 
+    Returns
+    -------
+    Result
+        The row of the case that was found.
+
+    Raises
+    ------
+    UnreachableError
+        If no value within the limits meets the goal.
+
+    Examples
+    --------
     >>> plan("N", "vapnik", target=0.25, h=10, epsilon=0.01, r1=0.2).N
     42597
     """
@@ -182,10 +345,21 @@ def plan(
     request = _one_method(_request(case, [method], Request()))
     cases = Arrays(given_values(case, target=target, gap=gap, true_risk=true_risk, power=power))
     return as_result(
-        concatenate(list(PlanRun(request, solve, cases, warn).rows(on_miss))), cases.shape
+        concatenate(list(PlanRun(request, solve, cases, Remarks(warn)).rows(on_miss))), cases.shape
     )
 
 
 def methods() -> dict[str, Method]:
-    """The catalogue: each method's family, target, assumptions, formula, source and caveat."""
+    """List the catalogue of bounds.
+
+    Returns
+    -------
+    dict of str to Method
+        Each method's family, target, assumptions, formula, source and caveat, by its name.
+
+    Examples
+    --------
+    >>> methods()["vapnik"].assumes
+    'iid'
+    """
     return dict(METHODS)

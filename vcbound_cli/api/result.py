@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
-from ..solve.results import Results
+from ..rows.results import Results
 
 Count: TypeAlias = int | Array
 Number: TypeAlias = float | Array
@@ -17,10 +17,29 @@ Text: TypeAlias = str | Array
 
 @dataclass(frozen=True)
 class Result:
-    """One output row, or an array of them in the shape of the inputs.
+    """One output row, or an array of rows in the shape of the inputs.
 
     A field without meaning is None. In an array with meaning only here and there, the rest is NaN
     (floats) or -1 (whole numbers).
+
+    Attributes
+    ----------
+    N, h, capacity, epsilon, r1
+        The case: the examples, the complexity, the chance of failure and the observed error rate.
+    method, target
+        The bound that was used, and what it bounds, such as "risk".
+    k, m, alpha
+        The constants of the proof that were used.
+    bound, lower
+        The upper and the lower limit. Both are on the safe side, and not yet rounded for print.
+    vapnik, gain
+        Vapnik's bound for the same case, and the share of its margin that this bound removes.
+    status
+        "ok", "weak" (above 1/2), "vacuous" or "not-applicable".
+    choice
+        "post-hoc" if something was tuned or picked on the observed error, and else "a-priori".
+    details
+        Any further columns, by title.
     """
 
     N: Count

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..bounds.question import Question, Request
 from ..errors import FieldError, InputError
+from ..evidence.holdout import HoldoutScore
+from ..evidence.pair import Pair
 from ..evidence.predicted import Predicted
 from ..evidence.tally import METRICS, Groups, disagreements, tally
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import same
 from ..problem import one_rule
-from ..solve.question import Question, Request
-from ..solve.results import Results, concatenate
-from .runs import Remark, Run
+from ..remarks import Note, Remarks
+from ..rows.answer import BoundAnswer
+from ..rows.bound_columns import columns, input_columns
+from ..rows.results import Results, concatenate
+from ..rows.schema import RowSchema
+from .runs import Run
+
+if TYPE_CHECKING:
+    from .files import RuleSource
+
+Remark = Callable[[Note], None]
 
 
 def _together(
@@ -23,7 +35,7 @@ def _together(
 ) -> tuple[Question, Results]:
     statements = Arrays(inputs)
     statements.parts = statements.size
-    rows = concatenate(list((run := Run(request, statements, remark)).rows()))
+    rows = concatenate(list((run := Run(request, statements, Remarks(remark))).rows()))
     return run.question, rows.noting({"epsilon_share": rows.epsilon / statements.size})
 
 
@@ -72,3 +84,31 @@ def compare_models(
         "model_b": np.array(predicted.names[1:], object),
     }
     return question, _named(rows, names, predicted)
+
+
+def answer_holdout(
+    source: RuleSource,
+    metrics: Sequence[str],
+    side: str | None,
+    case: Mapping[str, object],
+    remarks: Remarks,
+) -> BoundAnswer:
+    """Bound each model's rates on a file of predictions."""
+    from ..read.prediction_file import read_predictions
+
+    predicted, groups = read_predictions(source.spec, source.threshold, source.reading, merge=False)
+    question, rows = score_models(predicted, metrics, groups, side, case, remarks.note)
+    extra = columns("model group class metric errors epsilon_share") + input_columns(case)
+    return BoundAnswer(question, RowSchema(HoldoutScore, question, extra), [rows], remarks)
+
+
+def answer_difference(
+    request: Request, source: RuleSource, case: Mapping[str, object], remarks: Remarks
+) -> BoundAnswer:
+    """Compare the first model in a file of predictions with each of the others."""
+    from ..read.prediction_file import read_predictions
+
+    predicted, _ = read_predictions(source.spec, source.threshold, source.reading)
+    question, rows = compare_models(request, predicted, case, remarks.note)
+    extra = columns("model_a model_b epsilon_share" if len(rows) > 1 else "model_a model_b")
+    return BoundAnswer(question, RowSchema(Pair, question, extra), [rows], remarks)

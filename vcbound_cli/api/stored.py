@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 from itertools import repeat
@@ -12,17 +12,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..bounds.catalogue import METHODS, find_method
+from ..bounds.catalogue import find_method
 from ..bounds.method import TARGETS, Method
+from ..bounds.question import Request
 from ..bounds.shells import as_typed
 from ..errors import FieldError, InputError
 from ..inputs.sources import Batch, Grid
-from ..problem import EVIDENCE
 from ..read.case_file import WANTED, CaseFile
 from ..read.case_page import CasePage
 from ..read.reader import Reading, Table, open_table
-from ..solve.question import Request
-from ..solve.results import Results
+from ..remarks import Remarks
+from ..rows.results import Results
+from ..rows.wide import method_titles
 from ..solve.sweep import answer_page
 from .runs import Run
 
@@ -45,7 +46,8 @@ class _Claim(NamedTuple):
     line: int
     method: Method
     numbers: dict[str, float]  # `bound`, `lower`, or both.
-    words: dict[str, str]  # `target` and `verdict`, where the row has them.
+    words: dict[str, str]  # `target` and the evidence's verdicts, where the row has them.
+    verdicts: Mapping[str, str]  # For each verdict, the word that claims nothing.
 
     def finding(
         self, outcome: Literal["confirmed", "too-bold", "unchecked"], reason: str = ""
@@ -58,7 +60,9 @@ class _Claim(NamedTuple):
         is_wide_open = (
             self.numbers.get("bound", 1) >= 1 and self.numbers.get("lower", least) <= least
         )
-        return is_wide_open and self.words.get("verdict", "undecided") == "undecided"
+        return is_wide_open and all(
+            self.words.get(n, word) == word for n, word in self.verdicts.items()
+        )
 
     def against(self, rows: Results, i: int, has_shells: bool) -> Finding:
         for side, stored in self.numbers.items():
@@ -69,9 +73,10 @@ class _Claim(NamedTuple):
                 return self.finding(
                     "too-bold", f"its {side} is {stored!r}, and its columns give {due:.13g}"
                 )
-        due_words = {"target": rows.target[i], "verdict": rows.detail("verdict", object)[i]}
+        due_words = {name: rows.detail(name, object)[i] for name in self.verdicts}
+        due_words["target"] = rows.target[i]
         for name, word in self.words.items():
-            if word not in (due_words[name], "undecided"):
+            if word not in (due_words[name], self.verdicts.get(name)):
                 return self.finding(
                     "too-bold", f"its {name} is {word!r}, and its columns give {due_words[name]!r}"
                 )
@@ -83,14 +88,9 @@ def _claim_columns(table: Table) -> dict[str | None, dict[str, int]]:
     long = {side: column for side in _SIGNS if (column := table.find(side)) is not None}
     if long and table.find("method") is not None:
         return {None: long}
-    titles = {
-        (name, side): name + end
-        for name in METHODS
-        for side, end in (("bound", ""), ("lower", "_lower"))
-    }
     wide: dict[str | None, dict[str, int]] = {}
-    for (name, side), title in titles.items():
-        if (column := table.find(title)) is not None:
+    for title, (name, side) in method_titles().items():
+        if side in _SIGNS and (column := table.find(title)) is not None:
             wide.setdefault(name, {})[side] = column
     if not wide:
         raise InputError(
@@ -103,9 +103,9 @@ def _claims(
     page: CasePage, name: str | None, sides: dict[str, int]
 ) -> Iterator[tuple[int, _Claim]]:
     table, cells = page.file.table, page.block.columns
-    words = {
-        word: column for word in ("target", "verdict") if (column := table.find(word)) is not None
-    }
+    verdicts = page.file.stored.evidence.verdicts if page.file.stored else {}
+    found = {word: table.find(word) for word in ("target", *verdicts)}
+    words = {word: column for word, column in found.items() if column is not None}
     values = {side: table.numerals.reals(cells[column])[0] for side, column in sides.items()}
     for i, line in enumerate(page.block.lines):
         numbers = {side: float(values[side][i]) for side in sides if cells[sides[side]][i].strip()}
@@ -123,7 +123,7 @@ def _claims(
                 for w, c in words.items()
                 if name is None and cells[c][i].strip()
             }
-            yield page.start + i, _Claim(line, method, numbers, said)
+            yield page.start + i, _Claim(line, method, numbers, said, verdicts)
 
 
 def _recomputed(run: Run, batch: Batch) -> Results:
@@ -142,7 +142,7 @@ def _check(run: Run, page: CasePage, claims: dict[int, _Claim]) -> Iterator[Find
     for case, claim in claims.items():
         if claim.says_nothing:
             yield claim.finding("confirmed")
-        elif claim.method.evidence not in EVIDENCE.values():
+        elif not claim.method.evidence.given_by:
             yield claim.finding("unchecked", "it needs the file that it was computed from")
         else:
             due[case] = claim
@@ -174,10 +174,10 @@ def findings(
             table,
             Grid({}),
             overrides_method=False,
-            remark=lambda remark: None,
+            note=lambda note: None,
             is_output=None in columns,
         )
-        run = Run(Request(shells=shells, base=base), file, lambda remark: None, by_row=True)
+        run = Run(Request(shells=shells, base=base), file, Remarks(), by_row=True)
         for page in file.pages(repeat(1024)):
             claims = (dict(_claims(page, name, sides)) for name, sides in columns.items())
             yield from sorted(found for each in claims for found in _check(run, page, each))
@@ -189,5 +189,27 @@ def verify(
     shells: Sequence[tuple[float, int]] = (),
     base: str | None = None,
 ) -> list[Finding]:
-    """Recompute the rows that are stored in a file, and say of each whether it holds."""
+    """Recompute the rows that are stored in a file, and say of each whether it holds.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that vcbound wrote, in CSV, TSV, JSON or JSON Lines.
+    shells, base : optional
+        What rows of `local-vc` were computed with, since they do not store it.
+
+    Returns
+    -------
+    list of Finding
+        For each stored claim: its `row`, its `method`, the `outcome` and the `reason`.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "rows.csv")
+    ...     _ = path.write_text("N,h,epsilon,r1,method,bound\\n1000,10,0.01,0.2,vapnik,0.5\\n")
+    ...     verify(path)[0].outcome
+    'too-bold'
+    """
     return list(findings(os.fspath(path), Reading(), as_typed(shells), base))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from typing import Any
 
 import click
 
-from ..errors import FieldError, quote
-from ..inputs.case import FIELDS
-from .options import OTHER, SHARED, TOPICS, Option
-from .params import Params, Value
+from .option_types import Option
+from .options import OTHER, TOPICS
+from .params import Params
 
 
 class _Command(click.Command):
@@ -23,33 +23,24 @@ class _Command(click.Command):
                     formatter.write_dl(records)
 
 
-def _one_epsilon(params: Params) -> Params:
-    epsilon, delta = params.text("epsilon"), params.text("delta")
-    if epsilon is not None and delta is not None:
-        ends = [FIELDS["epsilon"].axis(text).ends().tolist() for text in (epsilon, delta)]
-        if ends[0] != ends[1]:
-            rule = (
-                f"differs from {{epsilon}} {quote(epsilon)}. Both name the probability of "
-                "failure, so give one; for an accuracy that a text calls epsilon, see vcbound "
-                "plan --gap"
-            )
-            raise FieldError("delta", delta, rule)
-    return params.defaults(epsilon=delta)
-
-
 def command(
-    short_help: str, *options: str | click.Parameter
-) -> Callable[[Callable[[Params], None]], click.Command]:
-    """A text names shared options, separated by spaces."""
-    params: list[click.Parameter] = []
-    for item in options:
-        params += map(SHARED.__getitem__, item.split()) if isinstance(item, str) else [item]
+    short_help: str, *parameters: click.Parameter
+) -> Callable[[Callable[..., None]], click.Command]:
+    """The function gets the options as `Params`, and any positional arguments as keywords."""
+    options = [parameter for parameter in parameters if isinstance(parameter, Option)]
 
-    def decorate(function: Callable[[Params], None]) -> click.Command:
-        def callback(**values: Value) -> None:
-            function(_one_epsilon(Params(values, click.get_current_context().obj or ())))
+    def decorate(function: Callable[..., None]) -> click.Command:
+        def callback(**values: Any) -> None:
+            texts = {option: values.pop(option.name) for option in options}
+            given = {option: ("yes",) if x is True else x for option, x in texts.items() if x}
+            function(Params(given, click.get_current_context().obj or ()), **values)
 
-        name, text = function.__name__.replace("_", "-"), inspect.getdoc(function)
-        return _Command(name, callback=callback, params=params, help=text, short_help=short_help)
+        return _Command(
+            function.__name__.replace("_", "-"),
+            callback=callback,
+            params=list(parameters),
+            help=inspect.getdoc(function),
+            short_help=short_help,
+        )
 
     return decorate

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from ..api.runs import Run
-from ..report.rows import columns
-from ..report.scores import DifferenceReport
+from ..api.one_case import answer_case
+from . import options as opt
+from .bound_output import BoundOutput
 from .command import command
-from .gate import BoundOutput
-from .messages import remarks
-from .options import (
-    BOUNDS,
-    PREDICTIONS,
-    READING,
-)
 from .params import Params
+
+_COUNTS = _N, _ONLY_A, _ONLY_B = opt.inputs("N only_a only_b")
 
 
 @command(
     "Is model A better than model B, and by how much?",
-    "N only_a only_b epsilon delta side",
-    PREDICTIONS,
-    READING,
-    "h growth class_size rule_class k m disagreement method fail_above explain",
-    BOUNDS,
+    *_COUNTS,
+    *opt.CONFIDENCE,
+    opt.SIDE,
+    *opt.PREDICTION_FILE,
+    *opt.READING,
+    *opt.inputs("h growth class_size rule_class k m disagreement"),
+    opt.METHOD,
+    *opt.ONE_CASE_OUTPUT,
 )
 def difference(params: Params) -> None:
     """Bound A's error rate less B's, from the examples on which only one of them errs.
@@ -38,22 +36,17 @@ def difference(params: Params) -> None:
       vcbound difference --predictions examples/digits.csv --label truth --models svm,tree
       vcbound difference -N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 --disagreement 0.02
     """
-    request, output = params.defaults(family="difference").request(), BoundOutput(params)
-    if (path := params.text("predictions")) is None:
-        params.refuse([*PREDICTIONS.split(), *READING.split()], "needs {predictions}")
-        params.need("only_a", "give the examples on which only A errs, or else {predictions}")
-        run = Run(request, params.grid(lists=False), remarks())
-        output.send_bounds(DifferenceReport(run.question), run.rows())
+    params.set_default(opt.FAMILY, "difference")
+    request, output = params.request(), BoundOutput(params)
+    if (path := params[opt.PREDICTIONS]) is None:
+        params.refuse([*opt.PREDICTION_FILE, *opt.READING], "needs {predictions}")
+        params.need(_ONLY_A, "give the examples on which only A errs, or else {predictions}")
+        output.send_bounds(answer_case(request, params.grid(lists=False), params.remarks))
         return
-    from ..api.scores import compare_models
-    from ..read.prediction_file import read_predictions
-    from .reading import THRESHOLD, make_reading, sample_spec
 
-    params.refuse(
-        ("N", "only_a", "only_b"), "does not go with {predictions}, whose rows are counted"
-    )
-    case, spec = params.one_case(), sample_spec(params, path)
-    predicted, _ = read_predictions(spec, params.number(THRESHOLD), make_reading(params))
-    question, rows = compare_models(request, predicted, case, remarks())
-    extra = columns("model_a model_b epsilon_share" if len(rows) > 1 else "model_a model_b")
-    output.send_bounds(DifferenceReport(question, extra), [rows])
+    from ..api.scores import answer_difference
+    from .reading import prediction_source
+
+    params.refuse(_COUNTS, "does not go with {predictions}, whose rows are counted")
+    case, source = params.one_case(), prediction_source(params, path)
+    output.send_bounds(answer_difference(request, source, case, params.remarks))

@@ -2,53 +2,44 @@
 
 from __future__ import annotations
 
+from ..api.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy
 from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
 from ..evidence.rademacher import MAX_EXACT_ROWS
 from ..inputs.ranges import parse_axis
 from ..report.entropies import EntropyReport
-from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
+from . import options as opt
 from .command import command
-from .options import (
-    CHOICE,
-    OUTPUT,
-    PLOT,
-    PREDICTIONS,
-    READING,
-    RULES,
-    Option,
-)
+from .option_types import Count, Flag, Text
 from .output import Output
 from .params import Params
-from .reading import read_rules
+from .reading import rule_source
 
 MAX_RADII = 10_000
+
+# fmt: off
+_CLASS = Text(opt.RULES, "--class rule_class", "", "The class of rules.", choices=list(ON_SAMPLES))
+_RADIUS = Text(opt.RULES, "--radius", "RATES", "Count the rules with at most this training error. "
+               "A list or a range.", default="0:0.5:0.05,1")
+_NO_RADEMACHER = Flag(opt.CHOICE, "--no-rademacher", "Skip the slow Rademacher averages.")
+_DRAWS = Count(opt.CHOICE, "--draws", "COUNT", f"Monte Carlo draws. Up to {MAX_EXACT_ROWS} rows, "
+               "the average is exact.", DRAWS, default=str(DEFAULT_DRAWS))
+_SEED = Count(opt.CHOICE, "--seed", "SEED", "Seed of the draws.", SEED, default="0")
+# fmt: on
 
 
 @command(
     "And in how many ways does it label my data?",
-    PREDICTIONS,
-    "data",
-    Option(RULES, "--class rule_class", "", "The class of rules.", choices=list(ON_SAMPLES)),
-    Option(
-        RULES,
-        "--radius",
-        "RATES",
-        "Count the rules with at most this training error. A list or a range.",
-        default="0:0.5:0.05,1",
-    ),
-    Option(CHOICE, "--no-rademacher", "", "Skip the slow Rademacher averages."),
-    Option(
-        CHOICE,
-        "--draws",
-        "COUNT",
-        f"Monte Carlo draws. Up to {MAX_EXACT_ROWS} rows, the average is exact.",
-        default=str(DEFAULT_DRAWS),
-    ),
-    Option(CHOICE, "--seed", "SEED", "Seed of the draws.", default="0"),
-    READING,
-    PLOT,
-    OUTPUT,
+    *opt.PREDICTION_FILE,
+    opt.DATA,
+    _CLASS,
+    _RADIUS,
+    _NO_RADEMACHER,
+    _DRAWS,
+    _SEED,
+    *opt.READING,
+    *opt.FIGURE,
+    *opt.TABLE_OUTPUT,
 )
 def entropy(params: Params) -> None:
     """Measure a class of rules on a labelled sample.
@@ -61,11 +52,16 @@ def entropy(params: Params) -> None:
     Example:
       vcbound entropy --data examples/wdbc.csv --label diagnosis --class stumps
     """
-    radii = parse_axis(RADIUS, params.text("radius") or "")
+    radii = parse_axis(RADIUS, params[_RADIUS] or "")
     if radii.size > MAX_RADII:
-        raise FieldError("radius", params.text("radius"), f"takes at most {MAX_RADII:,} values")
-    draws, seed = (quantity.parse(params.text(quantity.name) or "") for quantity in (DRAWS, SEED))
-    output, rules = Output(params), read_rules(params)
-    draws = None if "no_rademacher" in params else draws
-    rows, patterns = entropies(rules, radii.values(), draws, seed, output.progress.update)
-    output.send(EntropyReport(rules.labelled, patterns, rules.remark), [rows])
+        raise FieldError("radius", params[_RADIUS], f"takes at most {MAX_RADII:,} values")
+    draws, seed, output = params[_DRAWS], params[_SEED] or 0, Output(params)
+    answer = answer_entropy(
+        rule_source(params),
+        radii.values(),
+        None if params[_NO_RADEMACHER] else draws,
+        seed,
+        params.remarks,
+        output.progress.update,
+    )
+    output.send(EntropyReport(answer))

@@ -2,43 +2,48 @@
 
 from __future__ import annotations
 
-from ..api.runs import Run
-from ..report.bounds import BoundReport
-from ..report.rows import input_columns
-from ..solve.ranking import ranked
+from ..api.one_case import answer_case
+from . import options as opt
+from .bound_output import BoundOutput
 from .command import command
-from .gate import BoundOutput
-from .messages import remarks
-from .options import (
-    BOUNDS,
-    CASE,
-    CHOICE,
-    PRIOR,
-    Option,
-)
+from .option_types import Text
 from .params import Params
+
+_FAMILY = Text(
+    opt.CHOICE,
+    "--family",
+    "",
+    "Whose methods to run.  [default: inductive]",
+    choices=("inductive", "textbook"),
+)
+_ON_TEST_SET = [
+    *opt.CASE,
+    *opt.PRIOR,
+    opt.METHOD,
+    opt.BEST,
+    *opt.inputs("entropy tune_at k m level"),
+    *opt.ONE_CASE_OUTPUT,
+]
 
 
 def answer_one(params: Params, family: str) -> None:
-    run = Run(params.defaults(family=family).request(), params.grid(lists=False), remarks())
-    report = BoundReport(run.question, input_columns(run.source.given, ["given"]))
-    report.is_first_look = "method" not in params
-    BoundOutput(params).send_bounds(report, (ranked(run.question, rows) for rows in run.rows()))
+    """Print the rows of a family's methods, for the one case that the options give."""
+    params.set_default(opt.FAMILY, family)
+    answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
+    BoundOutput(params).send_bounds(answer)
 
 
 @command(
     "From a VC dimension, a model's shape or a prior.",
-    CASE,
-    PRIOR,
-    Option(
-        CHOICE,
-        "--family",
-        "",
-        "Whose methods to run.  [default: inductive]",
-        choices=("inductive", "textbook"),
-    ),
-    "entropy mean_entropy method best tune_at k m alpha zeta side no_clip fail_above explain",
-    BOUNDS,
+    *opt.CASE,
+    *opt.PRIOR,
+    _FAMILY,
+    opt.METHOD,
+    opt.BEST,
+    *opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
+    opt.SIDE,
+    opt.NO_CLIP,
+    *opt.ONE_CASE_OUTPUT,
 )
 def inductive(params: Params) -> None:
     """Bound the true risk: the error rate on new data from the same source.
@@ -57,13 +62,7 @@ def inductive(params: Params) -> None:
     answer_one(params, "inductive")
 
 
-@command(
-    "The same, for a test set of a given size.",
-    CASE,
-    PRIOR,
-    "entropy method best tune_at k m level fail_above explain",
-    BOUNDS,
-)
+@command("The same, for a test set of a given size.", *_ON_TEST_SET)
 def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
 
@@ -78,13 +77,7 @@ def transductive(params: Params) -> None:
     answer_one(params, "transductive")
 
 
-@command(
-    "The same, by chaining: for very large N.",
-    CASE,
-    PRIOR,
-    "entropy method best tune_at k m level fail_above explain",
-    BOUNDS,
-)
+@command("The same, by chaining: for very large N.", *_ON_TEST_SET)
 def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
     which takes one step, and its extension to many, beside Theorem 3.4.
@@ -102,8 +95,12 @@ def relative(params: Params) -> None:
 
 @command(
     "From a KL divergence, for a randomised classifier.",
-    "N kl r1 errors epsilon delta draws draws_epsilon lambda_ k m method best fail_above explain",
-    BOUNDS,
+    *opt.inputs("N kl r1 errors"),
+    *opt.CONFIDENCE,
+    *opt.inputs("draws draws_epsilon lambda_ k m"),
+    opt.METHOD,
+    opt.BEST,
+    *opt.ONE_CASE_OUTPUT,
 )
 def pac_bayes(params: Params) -> None:
     """Bound the true risk of a randomised classifier, which draws a rule from a posterior for each
@@ -119,14 +116,17 @@ def pac_bayes(params: Params) -> None:
       vcbound pac-bayes -N 55000 --kl 5144 -r 0.028 --draws 150000 -e 0.035
       vcbound pac-bayes -N 1000 --kl 10 -r 0.2 -k 4
     """
-    params.need("kl", "give the KL divergence of the posterior from the prior, in nats")
+    params.need(opt.KL, "give the KL divergence of the posterior from the prior, in nats")
     answer_one(params, "pac-bayes")
 
 
 @command(
     "From the few examples that determine the rule.",
-    "N size errors r1 bits stable epsilon delta method best fail_above explain",
-    BOUNDS,
+    *opt.inputs("N size errors r1 bits stable"),
+    *opt.CONFIDENCE,
+    opt.METHOD,
+    opt.BEST,
+    *opt.ONE_CASE_OUTPUT,
 )
 def compression(params: Params) -> None:
     """Bound the true risk of a rule that can be rebuilt from a few of its N training examples.
@@ -139,5 +139,5 @@ def compression(params: Params) -> None:
     Example:
       vcbound compression -N 1000 --size 20 --errors 5 --stable
     """
-    params.need("size", "give the number of examples that the rule can be rebuilt from")
+    params.need(opt.SIZE, "give the number of examples that the rule can be rebuilt from")
     answer_one(params, "compression")

@@ -11,8 +11,9 @@ from ..errors import FieldError, VCBoundError
 from ..inputs.sources import Grid
 from ..report.base import Look, Report
 from ..report.bound_plot import check_layout, check_points
-from ..report.columns import R
 from ..report.figures import draw
+from ..rows.columns import R
+from . import options as opt
 from .params import Params
 from .sink import open_target
 
@@ -28,17 +29,16 @@ class Figure:
             raise VCBoundError(
                 "--plot needs matplotlib; in vcbound's clone, run: pip install '.[plot]'"
             )
-        if os.path.realpath(params.text("output") or "") == os.path.realpath(path):
+        if os.path.realpath(params[opt.OUTPUT] or "") == os.path.realpath(path):
             raise FieldError("plot", path, "is also the file of {output}")
-        self.look = Look(*map(params.text, Look._fields))
+        self.look = Look(params[opt.TITLE], params[opt.X_SCALE], params[opt.Y_SCALE])
         self.file = open_target("plot", path, params)
 
-    def check(self, grid: Grid, methods: int) -> list[str]:
-        """Refuse a grid that cannot be drawn. Returns its log-spaced inputs."""
+    def check(self, grid: Grid, methods: int) -> None:
+        """Refuse a grid that cannot be drawn."""
         longest = max(axis.size for axis in grid.axes.values())
         check_layout(longest, grid.size // longest)
         check_points(grid.size * methods)
-        return [name for name, axis in grid.axes.items() if axis.log]
 
     def keeping(self, blocks: Iterable[Block], kept: list[Block]) -> Iterator[Block]:
         for block in blocks:

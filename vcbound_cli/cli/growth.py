@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from ..bounds.method import MAX_BATCH
+from ..api.measures import answer_growth
 from ..report.growths import GrowthReport
-from ..solve.growths import labellings
-from ..solve.sweep import pages
+from . import options as opt
 from .command import command
-from .options import (
-    OUTPUT,
-)
 from .output import Output
 from .params import Params
 
 
-@command("In how many ways can a class label N points?", "N h growth class_size rule_class", OUTPUT)
+@command(
+    "In how many ways can a class label N points?",
+    *opt.inputs("N h growth class_size rule_class"),
+    *opt.TABLE_OUTPUT,
+)
 def growth(params: Params) -> None:
     """Print a class's growth function, its logarithm, and the VC dimension that it implies.
 
@@ -26,7 +26,5 @@ def growth(params: Params) -> None:
       vcbound growth -N 569 --class tree:depth=3,features=30
     """
     grid, output = params.grid(lists=True), Output(params)
-    params.need("N", "give the number of points")
-    grid.check_size(1)
-    blocks = (labellings(page.batches[0].inputs) for page in pages(grid, MAX_BATCH))
-    output.send(GrowthReport("h" in grid.varying), blocks)
+    params.need(opt.N, "give the number of points")
+    output.send(GrowthReport(answer_growth(grid, params.remarks)))

@@ -2,61 +2,55 @@
 
 from __future__ import annotations
 
-from ..api.runs import Run
-from ..problem import one_rule
-from ..report.rows import columns, input_columns
-from ..report.scores import HoldoutReport
+from ..api.one_case import answer_case
+from ..evidence.holdout import HoldoutScore
+from ..rows.answer import BoundAnswer
+from . import options as opt
+from .bound_output import BoundOutput
 from .command import command
-from .gate import BoundOutput
-from .messages import remarks
-from .options import (
-    BOUNDS,
-    FILES,
-    PREDICTIONS,
-    PRIOR,
-    READING,
-    Option,
-)
+from .option_types import Names
 from .params import Params
 
+_COUNTS, _CHOICE = opt.inputs("N r1 errors"), [*opt.inputs("class_size"), *opt.PRIOR]
+METRIC = Names(
+    opt.FILES,
+    "--metric",
+    "NAME",
+    "error, or for each class: fnr (misses), fpr (false alarms), fdr (1 - precision). Repeat "
+    "it or use commas.  [default: error]",
+)
+BY = Names(opt.FILES, "--by", "COLUMN", "A statement for each value of this column.")
 
-def _from_predictions(params: Params, path: str, output: BoundOutput) -> None:
-    from ..api.scores import score_models
-    from ..read.prediction_file import read_predictions
-    from .reading import THRESHOLD, make_reading, sample_spec
 
-    params.refuse(("N", "r1", "errors"), "does not go with {predictions}, whose rows are counted")
-    case, spec = params.one_case(), sample_spec(params, path)._replace(by=params.names("by"))
-    predicted, groups = read_predictions(
-        spec, params.number(THRESHOLD), make_reading(params), merge=False
-    )
-    question, rows = score_models(
-        predicted, params.names("metric"), groups, params.text("side"), case, remarks()
-    )
-    extra = columns("model group class metric errors epsilon_share") + input_columns(
-        case, ["given"]
-    )
-    output.send_bounds(HoldoutReport(question, extra), [rows])
+def _from_predictions(params: Params, path: str) -> BoundAnswer:
+    from ..api.scores import answer_holdout
+    from .reading import prediction_source
+
+    params.refuse(_COUNTS, "does not go with {predictions}, whose rows are counted")
+    case, source = params.one_case(), prediction_source(params, path)
+    source = source._replace(spec=source.spec._replace(by=params[BY]))
+    return answer_holdout(source, params[METRIC], params[opt.SIDE], case, params.remarks)
+
+
+def _from_counts(params: Params) -> BoundAnswer:
+    params.refuse([*opt.PREDICTION_FILE, METRIC, BY, *opt.READING], "needs {predictions}")
+    if not any(option in params for option in _CHOICE):
+        params.set_default(_CHOICE[0], "1")
+    params.set_default(opt.METHOD, "occam")
+    return answer_case(params.request(), params.grid(lists=False), params.remarks, HoldoutScore)
 
 
 @command(
     "How good is this model? Overall, by class or by group.",
-    "N epsilon delta r1 errors class_size",
-    PRIOR,
-    "side",
-    PREDICTIONS,
-    Option(
-        FILES,
-        "--metric",
-        "NAME",
-        "error, or for each class: fnr (misses), fpr (false alarms), fdr (1 - precision). Repeat "
-        "it or use commas.  [default: error]",
-        repeats=True,
-    ),
-    Option(FILES, "--by", "COLUMN", "A statement for each value of this column.", repeats=True),
-    READING,
-    "fail_above explain",
-    BOUNDS,
+    *_COUNTS,
+    *opt.CONFIDENCE,
+    *_CHOICE,
+    opt.SIDE,
+    *opt.PREDICTION_FILE,
+    METRIC,
+    BY,
+    *opt.READING,
+    *opt.ONE_CASE_OUTPUT,
 )
 def holdout(params: Params) -> None:
     """Bound a model's true error rate from its errors on a held-out test set.
@@ -71,13 +65,5 @@ def holdout(params: Params) -> None:
       vcbound holdout -N 2000 --errors 130 --side both
       vcbound holdout --predictions examples/digits.csv --label truth --models svm
     """
-    output = BoundOutput(params)
-    if (path := params.text("predictions")) is not None:
-        _from_predictions(params, path, output)
-        return
-    params.refuse([*PREDICTIONS.split(), "metric", "by", *READING.split()], "needs {predictions}")
-    params = params.defaults(**one_rule(params.values))
-    run = Run(params.defaults(method=("occam",)).request(), params.grid(lists=False), remarks())
-    output.send_bounds(
-        HoldoutReport(run.question, input_columns(run.source.given, ["given"])), run.rows()
-    )
+    output, path = BoundOutput(params), params[opt.PREDICTIONS]
+    output.send_bounds(_from_counts(params) if path is None else _from_predictions(params, path))

@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
-from ..api.contests import best_candidate, best_rule
-from ..inputs.case import DEFAULT_GROWTH, FIELDS, QUANTITIES
+from ..api.files import CandidateSpec, Score
+from ..api.local import answer_candidates, answer_rules
+from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
-from ..read.candidate_file import CandidateSpec, read_candidates
-from ..read.score_columns import Score
-from ..report.bounds import ADAPTIVE, ContestReport
-from ..solve.results import Results
+from ..rows.answer import BoundAnswer
+from . import options as opt
+from .bound_output import BoundOutput
 from .command import command
 from .family import answer_one
-from .gate import BoundOutput
-from .messages import note
-from .options import (
-    BOUNDS,
-    CASE,
-    FILES,
-    PREDICTIONS,
-    READING,
-    Option,
-)
+from .option_types import Count, Flag, InputFile, Text
 from .params import Params
-from .reading import make_reading, read_rules
+from .reading import make_reading, rule_source
 
-_FOR_NUMBERS = [name for name in FIELDS if name not in ("N", "epsilon", "growth", "rule_class")]
-_FOR_SCORES = ("accuracy", "error_rate", "percent", "name", "fold_size")
+# fmt: off
+CANDIDATES = InputFile(
+    opt.FILES, "--candidates", "Every model that was scored on the N examples: columns name, "
+    "errors or r1, and h for a family of rules, whose errors must be its least. Or the table of a "
+    "search, with --accuracy or --error-rate.")
+ACCURACY = Text(opt.FILES, "--accuracy", "COLUMN",
+                "The candidates' scores are the accuracies in this column.")
+ERROR_RATE = Text(opt.FILES, "--error-rate", "COLUMN", "Or the error rates in this one.")
+PERCENT = Flag(opt.FILES, "--percent", "Those scores run from 0 to 100.")
+FOLD_SIZE = Count(
+    opt.FILES, "--fold-size", "COUNT", "The examples that scored each split, where the splits do "
+    "not partition the N examples, as with ShuffleSplit or repeated folds.", count(1, MAX_SAMPLES))
+NAME = Text(opt.FILES, "--name", "COLUMN", "The column that names the candidates.")
+# fmt: on
+
+_FOR_SCORES: opt.Group = [ACCURACY, ERROR_RATE, PERCENT, FOLD_SIZE, NAME]
+_FOR_SHELLS = opt.inputs("shells base k m alpha zeta tune_at")
+_FOR_NUMBERS = [*opt.inputs("h class_size r1 errors"), *_FOR_SHELLS]
 _NO_SHELL = (
     "h alone cannot localise, so this is the global bound. To go on, state what you know with "
     "--shell RHO:H, or give a file with --candidates, --predictions or --data."
@@ -33,73 +40,54 @@ _NO_SHELL = (
 
 
 def _score(params: Params) -> Score | None:
-    if (column := params.text("accuracy")) is not None:
-        params.refuse(["error_rate"], "conflicts with {accuracy}; name one column of scores")
-    elif (column := params.text("error_rate")) is None:
-        params.refuse(["percent"], "needs {accuracy} or {error_rate}")
+    if (column := params[ACCURACY]) is not None:
+        params.refuse([ERROR_RATE], "conflicts with {accuracy}; name one column of scores")
+    elif (column := params[ERROR_RATE]) is None:
+        params.refuse([PERCENT], "needs {accuracy} or {error_rate}")
         return None
-    return Score(column, "accuracy" in params, "percent" in params)
+    return Score(column, ACCURACY in params, params[PERCENT])
 
 
-def _from_file(params: Params) -> Results:
+def _candidate_spec(params: Params, path: str, epsilon: float) -> CandidateSpec:
+    others = (x for x in opt.PREDICTION_FILE if x not in (opt.IGNORE, opt.SKIP_INCOMPLETE))
+    params.refuse([*others, opt.DATA, opt.CLASS, opt.TEST], "conflicts with {candidates}")
+    return CandidateSpec(
+        path=path,
+        N=QUANTITIES["N"].parse(params.need(opt.N, "give the number of examples that were scored")),
+        epsilon=epsilon,
+        growth=params[opt.GROWTH] or DEFAULT_GROWTH,
+        score=_score(params),
+        name=params[NAME],
+        ignore=params[opt.IGNORE],
+        skip_incomplete=params[opt.SKIP_INCOMPLETE],
+        fold_size=params[FOLD_SIZE],
+    )
+
+
+def _from_file(params: Params) -> BoundAnswer:
     params.refuse(_FOR_NUMBERS, "does not go with a file, which gives the rules and their errors")
-    epsilon = params.number(QUANTITIES["epsilon"]) or DEFAULT_EPSILON
-    if (path := params.text("candidates")) is None:
-        params.refuse(("N", "growth"), "does not go with a sample, whose rows are counted")
-        return best_rule(params.request(), read_rules(params), epsilon)
-    others = {*PREDICTIONS.split(), "data", "rule_class", "test"} - {"ignore", "skip_incomplete"}
-    params.refuse(sorted(others), "conflicts with {candidates}")
-    N = QUANTITIES["N"].parse(params.need("N", "give the number of examples that were scored"))
-    growth, ignore = params.text("growth") or DEFAULT_GROWTH, params.names("ignore")
-    spec = CandidateSpec(
-        path,
-        N,
-        epsilon,
-        growth,
-        _score(params),
-        params.text("name"),
-        ignore,
-        "skip_incomplete" in params,
-        params.number(count(1, MAX_SAMPLES, "fold_size")),  # type: ignore[arg-type]
-    )
-    return best_candidate(
-        params.request(), read_candidates(spec, make_reading(params)), epsilon, growth
-    )
+    typed = params[opt.EPSILON]
+    epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
+    if (path := params[CANDIDATES]) is not None:
+        spec = _candidate_spec(params, path, epsilon)
+        return answer_candidates(params.request(), spec, make_reading(params), params.remarks)
+    params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
+    return answer_rules(params.request(), rule_source(params), epsilon, params.remarks)
 
 
 @command(
     "I tried many models: what does the winner's score prove?",
-    CASE,
-    "shells base k m alpha zeta tune_at",
-    Option(
-        FILES,
-        "--candidates",
-        "FILE",
-        "Every model that was scored on the N examples: columns name, errors or r1, and h for a "
-        "family of rules, whose errors must be its least. Or the table of a search, with "
-        "--accuracy or --error-rate.",
-    ),
-    Option(
-        FILES, "--accuracy", "COLUMN", "The candidates' scores are the accuracies in this column."
-    ),
-    Option(FILES, "--error-rate", "COLUMN", "Or the error rates in this one."),
-    Option(FILES, "--percent", "", "Those scores run from 0 to 100."),
-    Option(
-        FILES,
-        "--fold-size",
-        "COUNT",
-        "The examples that scored each split, where the splits do not partition the N examples, "
-        "as with ShuffleSplit or repeated folds.",
-    ),
-    Option(FILES, "--name", "COLUMN", "The column that names the candidates."),
-    PREDICTIONS,
-    "data",
-    Option(
-        FILES, "--test", "FILE", "Unlabelled rows with the same columns: bound the error on them."
-    ),
-    READING,
-    "method best fail_above explain",
-    BOUNDS,
+    *opt.CASE,
+    *_FOR_SHELLS,
+    CANDIDATES,
+    *_FOR_SCORES,
+    *opt.PREDICTION_FILE,
+    opt.DATA,
+    opt.TEST,
+    *opt.READING,
+    opt.METHOD,
+    opt.BEST,
+    *opt.ONE_CASE_OUTPUT,
 )
 def local(params: Params) -> None:
     """Bound the true risk, charging only for the rules that come close to the best.
@@ -117,18 +105,13 @@ def local(params: Params) -> None:
       vcbound local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score
       vcbound local --data examples/wdbc.csv --label diagnosis --class stumps
     """
-    if "candidates" not in params:
+    if CANDIDATES not in params:
         params.refuse(_FOR_SCORES, "needs {candidates}")
-    if any(name in params for name in ("candidates", "predictions", "data")):
-        output, rows = BoundOutput(params), _from_file(params)
-        if _score(params) and not output.style.has_notes:
-            note(ADAPTIVE)
-        report = ContestReport(rows)
-        report.is_first_look = "method" not in params
-        output.send_bounds(report, [rows])
+    if any(option in params for option in (CANDIDATES, opt.PREDICTIONS, opt.DATA)):
+        BoundOutput(params).send_bounds(_from_file(params))
         return
-    params.refuse(("test", *PREDICTIONS.split()), "needs {data} or {predictions}")
-    params.refuse(READING.split(), "needs {candidates}, {data} or {predictions}")
+    params.refuse([opt.TEST, *opt.PREDICTION_FILE], "needs {data} or {predictions}")
+    params.refuse(opt.READING, "needs {candidates}, {data} or {predictions}")
     answer_one(params, "local")
-    if "shells" not in params:
-        note(_NO_SHELL)
+    if opt.SHELLS not in params:
+        params.remarks.note(_NO_SHELL)

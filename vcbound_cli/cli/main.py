@@ -103,7 +103,7 @@ def _usage(error: click.ClickException) -> str:
 
 
 def _drop_unwritten_output() -> None:
-    """Otherwise Python tries again at exit, and prints the failure."""
+    """Discard output that cannot be written, or Python would try again at exit and complain."""
     with suppress(OSError, ValueError, AttributeError):
         try:
             sys.stdout.flush()

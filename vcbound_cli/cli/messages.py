@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import TYPE_CHECKING
 
-from ..errors import FieldError, InputError
+from ..errors import FieldError
 from ..inputs.case import FIELDS
+from ..remarks import Note
 from ..report.escaping import one_line
 
 if TYPE_CHECKING:
@@ -21,12 +20,12 @@ _PATIENCE = 1.0  # Seconds before a progress bar appears.
 
 
 def option_name(field: str) -> str:
-    """Its first flag, and its long one."""
+    """Return the option for an input, by its short flag and its long one."""
     flags = FIELDS[field].flags if field in FIELDS else ["--" + field.replace("_", "-")]
     return "-o/--output" if field == "output" else "/".join(dict.fromkeys([flags[0], flags[-1]]))
 
 
-def describe(error: InputError) -> str:
+def describe(error: Note) -> str:
     return error.naming(option_name) if isinstance(error, FieldError) else str(error)
 
 
@@ -36,14 +35,8 @@ def say(kind: str, message: str) -> None:
             print(f"vcbound: {kind}: {one_line(message)}", file=sys.stderr, flush=True)
 
 
-def note(message: str) -> None:
-    say("note", message)
-
-
-def remarks() -> Callable[[InputError], None]:
-    """Takes remarks, and notes each one once."""
-    once = cache(note)
-    return lambda remark: once(describe(remark))
+def note(remark: Note) -> None:
+    say("note", describe(remark))
 
 
 class ProgressBar:

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import click
 
-from ..bounds.catalogue import METHODS, find_method
+from ..api.catalogue import answer_methods
 from ..report.catalogue import BibliographyReport, CatalogueReport, MethodReport
+from . import options as opt
 from .command import command
-from .options import (
-    PAPER,
-    Option,
-    complete_method,
-)
+from .completers import complete_method
+from .option_types import Flag
 from .output import Output
 from .params import Params
+
+_BIBTEX = Flag(opt.PAPER, "--bibtex", "Print the BibTeX entries of the sources.")
+_LAYOUT: opt.Group = [opt.FORMAT, opt.COLUMNS, opt.NO_HEADER, opt.BOOKTABS]
 
 
 @command(
     "List the bounds, or describe or cite one.",
     click.Argument(["name"], required=False, shell_complete=complete_method),
-    "format columns no_header output booktabs",
-    Option(PAPER, "--bibtex", "", "Print the BibTeX entries of the sources."),
+    *_LAYOUT,
+    opt.OUTPUT,
+    _BIBTEX,
 )
-def methods(params: Params) -> None:
+def methods(params: Params, name: str | None) -> None:
     """List the methods, or show one's formula, assumptions, source and caveats.
 
     A method bounds the true risk or the error on a test set. It assumes iid examples, or only
@@ -32,12 +34,9 @@ def methods(params: Params) -> None:
     Example:
       vcbound methods catoni-4.6
     """
-    name = params.text("name")
-    if "bibtex" in params:
-        params.refuse(("format", "columns", "no_header", "booktabs"), "conflicts with {bibtex}")
-        chosen = list(METHODS.values()) if name is None else [find_method(name)]
-        Output(params.defaults(format="table")).send(BibliographyReport(), [chosen])
-    elif name is None:
-        Output(params).send(CatalogueReport(), [list(METHODS.values())])
-    else:
-        Output(params).send(MethodReport(), [[find_method(name)]])
+    report = CatalogueReport if name is None else MethodReport
+    if params[_BIBTEX]:
+        params.refuse(_LAYOUT, "conflicts with {bibtex}")
+        params.set_default(opt.FORMAT, "table")
+        report = BibliographyReport
+    Output(params).send(report(answer_methods(name)))

@@ -8,8 +8,8 @@ from typing import TypeVar
 import click
 
 from ..report.base import Report
-from ..report.columns import choose
 from ..report.writers import WRITERS
+from . import options as opt
 from .messages import ProgressBar, note, say
 from .params import Params
 from .sink import open_target, write_standard_output
@@ -19,20 +19,21 @@ Block = TypeVar("Block", bound=Sized)
 
 
 class Output:
-    """Made before any work, so that a bad option or an unwritable file is refused at once."""
+    """Where a command's results go. It is made before any work, to refuse bad options at once."""
 
     def __init__(self, params: Params) -> None:
-        path = None if params.text("output") == "-" else params.text("output")
+        path = None if params[opt.OUTPUT] == "-" else params[opt.OUTPUT]
         self.style, self.progress, self.figure = read_style(params, path), ProgressBar(), None
-        if (plot := params.text("plot")) is not None:
+        if (plot := params[opt.PLOT]) is not None:
             from .figure import Figure
 
             self.figure = Figure(plot, params)
         self._file = None if path is None else open_target("output", path, params)
-        self._failure = 0  # An exit status for the end of the run, after every row that can be.
+        self._failure = 0  # The exit status for the end of a run in which some rows failed.
         click.get_current_context().call_on_close(self.progress.clear)
 
     def fail(self, message: str, status: int) -> None:
+        """Report an error now, and exit with this status once the other rows are written."""
         say("error", message)
         self._failure = status
 
@@ -44,12 +45,11 @@ class Output:
             self.progress.clear()
         write_standard_output(text, in_locale=self.style.format == "table")
 
-    def send(self, report: Report[Block], blocks: Iterable[Block]) -> None:
-        """Write the blocks, and put the files in place."""
+    def send(self, report: Report[Block], blocks: Iterable[Block] | None = None) -> None:
+        """Write the blocks, by default the answer's own, and put the files in place."""
+        blocks = report.answer.blocks if blocks is None else blocks
         if self.style.columns is not None:
-            report.columns = choose(
-                self.style.columns, [*report.columns, *report.details, *report.optional]
-            )
+            report.columns = report.schema.chosen(self.style.columns)
         drawn: list[Block] = []
         blocks, answered = self.figure.keeping(blocks, drawn) if self.figure else blocks, False
         for text in WRITERS[self.style.format](report, blocks, self.style):

@@ -3,92 +3,106 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
-from ..errors import FieldError
+from ..bounds.question import Request
+from ..errors import FieldError, quote
 from ..inputs.case import FIELDS
-from ..inputs.quantities import Quantity, count
 from ..inputs.sources import Grid
-from ..solve.question import Request
-from ..solve.workers import cores
+from ..remarks import Remarks
+from . import options as opt
+from .messages import note
+from .option_types import InputFile, Option
 
-if TYPE_CHECKING:
-    from ..read.source import Digest
-
-Value = str | bool | tuple[str, ...] | None
+T = TypeVar("T")
 
 
 class Params:
-    """An option that the command lacks counts as not given."""
+    """Look a value up by its option: `params[LABEL]`. One that the command lacks is not given.
 
-    def __init__(self, values: Mapping[str, Value], arguments: Sequence[str]) -> None:
-        self.values = {name: x for name, x in values.items() if x not in (None, False, ())}
-        self.arguments = arguments  # As typed.
-        self.digests: dict[str, Digest] = {}  # Of the files read, if a report is to name them.
+    `arguments` are the words of the command line, as they were typed.
+    """
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.values
+    def __init__(
+        self, given: Mapping[Option[Any], tuple[str, ...]], arguments: Sequence[str]
+    ) -> None:
+        self._texts = {option.name: texts for option, texts in given.items()}
+        self.arguments, self.remarks = arguments, Remarks(note)
+        self.input_files = [option for option in given if isinstance(option, InputFile)]
+        self.digests: dict[str, Any] = {}  # The SHA-256 of each file read, for a certificate.
+        for option, texts in given.items():
+            if not option.repeats and len(set(texts)) > 1:
+                self._settle_repeats(option, texts)
+        self._take_delta_as_epsilon()
 
-    def defaults(self, **values: Value) -> Params:
-        params = copy(self)
-        params.values = {**{n: x for n, x in values.items() if x is not None}, **self.values}
-        return params
+    def _settle_repeats(self, option: Option[Any], texts: tuple[str, ...]) -> None:
+        if option is opt.PREDICTIONS:
+            rule = "is given twice; put the models' columns in one file"
+            raise FieldError(option.name, None, rule)
+        rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
+        self.remarks.note(FieldError(option.name, None, rule))
 
-    def text(self, name: str) -> str | None:
-        value = self.values.get(name)
-        return value if isinstance(value, str) else None
+    def _take_delta_as_epsilon(self) -> None:
+        epsilon, delta = self[opt.EPSILON], self[opt.DELTA]
+        if epsilon is not None and delta is not None:
+            ends = [FIELDS["epsilon"].axis(text).ends().tolist() for text in (epsilon, delta)]
+            if ends[0] != ends[1]:
+                rule = (
+                    f"differs from {{epsilon}} {quote(epsilon)}. Both name the probability of "
+                    "failure, so give one; for an accuracy that a text calls epsilon, see vcbound "
+                    "plan --gap"
+                )
+                raise FieldError("delta", delta, rule)
+        elif delta is not None:
+            self.set_default(opt.EPSILON, delta)
 
-    def need(self, name: str, what: str) -> str:
-        if (text := self.text(name)) is None:
-            raise FieldError(name, None, f"missing; {what}")
-        return text
+    def __contains__(self, option: Option[Any]) -> bool:
+        return option.name in self._texts
 
-    def texts(self, name: str) -> tuple[str, ...]:
-        value = self.values.get(name)
-        return value if isinstance(value, tuple) else ()
+    def __getitem__(self, option: Option[T]) -> T:
+        return option.read(self._texts.get(option.name, ()))
 
-    def names(self, name: str) -> list[str]:
-        """The items of a repeated option's comma-separated lists."""
-        return [item.strip() for text in self.texts(name) for item in text.split(",")]
+    def set_default(self, option: Option[Any], text: str) -> None:
+        """Act as if the user had given this option, unless they did."""
+        self._texts.setdefault(option.name, (text,))
 
-    def number(self, quantity: Quantity) -> float | None:
-        text = self.text(quantity.name)
-        return None if text is None else quantity.parse(text)
+    def need(self, option: Option[T | None], remedy: str) -> T:
+        """Return the value of an option that must be given."""
+        if (value := self[option]) is None:
+            raise FieldError(option.name, None, f"missing; {remedy}")
+        return value
 
-    def jobs(self) -> int:
-        return int(self.number(count(1, 10**6, "jobs")) or cores())
-
-    def refuse(self, names: Iterable[str], rule: str) -> None:
-        for name in names:
-            if name in self:
-                raise FieldError(name, None, rule)
+    def refuse(self, options: Iterable[Option[Any]], rule: str) -> None:
+        """Raise an error with this rule if any of the options is given."""
+        for option in options:
+            if option in self:
+                raise FieldError(option.name, None, rule)
 
     def grid(self, *, lists: bool) -> Grid:
-        """The inputs of the cases. Without `lists`, each is one number."""
+        """Return the inputs of the cases. Without `lists`, each input must be one number."""
         axes = {}
         for name, field in FIELDS.items():
-            if field.role == "setting" or name not in self:
+            if field.role == "setting" or name not in self._texts:
                 continue
-            text = "yes" if field.is_switch else self.text(name) or ""
+            text = self._texts[name][-1]
             if field.is_list(text) and not lists:
-                rule = (
-                    "takes one number, with a decimal point; for lists and ranges use vcbound sweep"
-                )
-                raise FieldError(name, text, rule)
+                rule = "takes one number, with a decimal point; for lists and ranges use vcbound "
+                raise FieldError(name, text, rule + "sweep")
             axes[name] = field.axis(text)
         return Grid(axes)
 
     def one_case(self) -> dict[str, object]:
+        """Return the inputs that were given, each a single value."""
         return {name: axis.values() for name, axis in self.grid(lists=False).axes.items()}
 
     def request(self) -> Request:
+        """Return which methods the options ask for, and how."""
         return Request(
-            self.texts("method"),
-            self.text("family"),
-            self.text("side"),
-            clip="no_clip" not in self,
-            best="best" in self or "select" in self,
-            shells=self.texts("shells"),
-            base=self.text("base"),
+            self[opt.METHOD],
+            self[opt.FAMILY],
+            self[opt.SIDE],
+            clip=not self[opt.NO_CLIP],
+            best=self[opt.BEST],
+            shells=self[opt.SHELLS],
+            base=self[opt.BASE],
         )

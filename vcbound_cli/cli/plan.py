@@ -2,40 +2,37 @@
 
 from __future__ import annotations
 
-from ..api.runs import PlanRun
+from ..api.plans import answer_plan
+from ..inputs.case import UNKNOWNS
 from ..report.plans import PlanReport, PowerReport
-from ..report.rows import columns, input_columns
-from ..solve.plan import UNKNOWNS
+from . import options as opt
+from .bound_output import BoundOutput
 from .command import command
-from .gate import BoundOutput
-from .messages import remarks
-from .options import (
-    ANY_CASE,
-    BOUNDS,
-    GOAL,
-    PLOT,
-    Option,
-)
+from .option_types import Text
 from .params import Params
 
 _UNKNOWNS = [name.replace("_", "-") for name in UNKNOWNS]
+_SOLVE = Text(
+    opt.GOAL,
+    "--solve",
+    "INPUT",
+    f"The input to find: {', '.join(_UNKNOWNS)}.",
+    choices=_UNKNOWNS,
+    default="N",
+)
 
 
 @command(
     "How much data, or how small a model, does a goal take?",
-    Option(
-        GOAL,
-        "--solve",
-        "INPUT",
-        f"The input to find: {', '.join(_UNKNOWNS)}.",
-        choices=_UNKNOWNS,
-        default="N",
-    ),
-    "target gap true_risk power",
-    ANY_CASE,
-    "family method best jobs",
-    PLOT,
-    BOUNDS,
+    _SOLVE,
+    *opt.inputs("target gap true_risk power"),
+    *opt.ANY_CASE,
+    opt.FAMILY,
+    opt.METHOD,
+    opt.BEST,
+    opt.JOBS,
+    *opt.FIGURE,
+    *opt.BOUND_OUTPUT,
 )
 def plan(params: Params) -> None:
     """Solve for one input so that the bound meets a target, method by method.
@@ -51,21 +48,18 @@ def plan(params: Params) -> None:
       vcbound plan --target 0.05 --true-risk 0.02 --power 0.9
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
     """
-    grid, output, unknown = (
-        params.grid(lists=True),
-        BoundOutput(params),
-        (params.text("solve") or "N").replace("-", "_"),
+    grid, output = params.grid(lists=True), BoundOutput(params)
+    unknown = (params[_SOLVE] or "N").replace("-", "_")
+    output.checks_epsilon = unknown != "epsilon"
+    answer = answer_plan(
+        params.request(),
+        unknown,
+        grid,
+        params.remarks,
+        on_miss=lambda reason: output.fail(reason, 1),
+        jobs=params[opt.JOBS],
     )
-    run = PlanRun(params.request(), unknown, grid, remarks(), params.jobs())
-    goal, fixed = (
-        "gap" if "gap" in params else "target",
-        input_columns([*grid.given, unknown], ["given"]),
-    )
-    kind = PowerReport if "true_risk" in params else PlanReport
-    if "true_risk" in params:
-        fixed = columns("errors power") + input_columns(grid.varying, ["varying"]) + fixed
-    report = kind(run.question, unknown, goal, goal in grid.varying, fixed)
     if output.figure:
-        output.figure.check(grid, len(run.question.methods))
-        report.references = run.vapniks_rows()
-    output.send_grid(report, run.rows(lambda reason: output.fail(reason, 1)), grid)
+        output.figure.check(grid, len(answer.question.methods))
+        answer.add_reference()
+    output.send_bounds(answer, PowerReport(answer) if answer.sizes_a_test else PlanReport(answer))

@@ -1,49 +1,53 @@
-"""The options by which commands read a file, and a labelled sample from it."""
+"""Turn the options that describe a file into the library's typed requests."""
 
 from __future__ import annotations
 
+from ..api.files import Reading, RuleSource, SampleSpec
 from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
-from ..evidence.rules import Predictions, RuleClass
-from ..inputs.quantities import Quantity
-from ..read.prediction_file import read_predictions
-from ..read.reader import Reading
-from ..read.sample_columns import SampleSpec
-from ..read.sample_file import read_sample
-from .messages import note
+from . import options as opt
 from .params import Params
-
-THRESHOLD = Quantity("threshold", "rate", -1e300, 1e300, "must be a number, such as 0.5")
 
 
 def make_reading(params: Params) -> Reading:
-    has_header = "no_header_row" not in params
-    digests = params.digests if params.text("format") == "report" else None
-    return Reading(params.text("decimal"), note, params.text("encoding"), has_header, digests, note)
-
-
-def sample_spec(params: Params, path: str) -> SampleSpec:
-    return SampleSpec(
-        path,
-        params.need("label", "name the column of true labels"),
-        params.text("test"),
-        params.names("features"),
-        params.names("ignore"),
-        params.text("positive"),
-        "skip_incomplete" in params,
-        exact_labels="exact_labels" in params,
+    """Return how the user wants any file to be read."""
+    return Reading(
+        decimal=params[opt.DECIMAL],
+        encoding=params[opt.ENCODING],
+        has_header=not params[opt.NO_HEADER_ROW],
+        digests=params.digests if params[opt.FORMAT] == "report" else None,
+        note=params.remarks.note,
+        condition=params.remarks.condition,
     )
 
 
-def read_rules(params: Params) -> RuleClass:
-    if (path := params.text("predictions")) is not None:
-        params.refuse(("data", "rule_class"), "conflicts with {predictions}")
-        spec, threshold = sample_spec(params, path), params.number(THRESHOLD)
-        return Predictions(read_predictions(spec, threshold, make_reading(params))[0])
-    path = params.need("data", "give a file of features, or else {predictions}")
-    if (rule_class := params.text("rule_class")) is None or rule_class not in ON_SAMPLES:
-        raise FieldError(
-            "rule_class", rule_class, f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
-        )
-    params.refuse(["threshold"], "is for the scores in {predictions}")
-    return read_sample(sample_spec(params, path), rule_class, make_reading(params))
+def _sample_spec(params: Params, path: str) -> SampleSpec:
+    return SampleSpec(
+        path=path,
+        label=params.need(opt.LABEL, "name the column of true labels"),
+        test=params[opt.TEST],
+        features=params[opt.FEATURES],
+        ignore=params[opt.IGNORE],
+        positive=params[opt.POSITIVE],
+        skip_incomplete=params[opt.SKIP_INCOMPLETE],
+        exact_labels=params[opt.EXACT_LABELS],
+    )
+
+
+def prediction_source(params: Params, path: str) -> RuleSource:
+    """Return the request to read a file of predictions."""
+    spec = _sample_spec(params, path)
+    return RuleSource(spec, make_reading(params), threshold=params[opt.THRESHOLD])
+
+
+def rule_source(params: Params) -> RuleSource:
+    """Return the request to read --predictions, or else --data with a class of rules."""
+    if (path := params[opt.PREDICTIONS]) is not None:
+        params.refuse([opt.DATA, opt.CLASS], "conflicts with {predictions}")
+        return prediction_source(params, path)
+    path = params.need(opt.DATA, "give a file of features, or else {predictions}")
+    if (rule_class := params[opt.CLASS]) not in ON_SAMPLES:
+        rule = f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
+        raise FieldError("rule_class", rule_class, rule)
+    params.refuse([opt.THRESHOLD], "is for the scores in {predictions}")
+    return RuleSource(_sample_spec(params, path), make_reading(params), rule_class)

@@ -13,18 +13,16 @@ from ..errors import FieldError, VCBoundError
 from ..report.destination import Destination, writing
 from .params import Params
 
-_SOURCES = ("data", "predictions", "candidates", "test")
-
 
 def open_target(option: str, path: str, params: Params) -> Destination:
-    """Its draft is removed when the command ends, however it ends."""
+    """Open the file that an option names. Its draft is removed however the command ends."""
     if not os.path.basename(path):
         raise FieldError(option, path, "must name a file")
-    for source in _SOURCES:
-        if (name := params.text(source)) is not None and os.path.isfile(path):
+    for source in params.input_files:
+        if (name := params[source]) and not source.may_be_replaced and os.path.isfile(path):
             with suppress(OSError):
                 if os.path.samestat(os.stat(0 if name == "-" else name), os.stat(path)):
-                    raise FieldError(option, path, f"would replace the file of {{{source}}}")
+                    raise FieldError(option, path, f"would replace the file of {{{source.name}}}")
     destination = Destination(path)
     click.get_current_context().call_on_close(destination.discard)
     return destination

@@ -8,11 +8,10 @@ import click
 
 from ..api.stored import findings
 from ..report.escaping import one_line
+from . import options as opt
+from .bound_output import FAILED_GATE
 from .command import command
-from .gate import ABOVE_GATE
-from .options import (
-    FILE,
-)
+from .option_types import FILE
 from .params import Params
 from .reading import make_reading
 from .sink import write_standard_output
@@ -21,9 +20,12 @@ from .sink import write_standard_output
 @command(
     "Recompute stored rows, and say whether they hold.",
     click.Argument(["file"], type=FILE),
-    "shells base decimal encoding",
+    opt.SHELLS,
+    opt.BASE,
+    opt.DECIMAL,
+    opt.ENCODING,
 )
-def verify(params: Params) -> None:
+def verify(params: Params, file: str) -> None:
     """Recompute each row of a stored CSV, TSV, JSON or JSON Lines file from its own columns.
 
     The exit status is 0 if every stored bound is at least as cautious as its recomputation, 3 if
@@ -35,10 +37,8 @@ def verify(params: Params) -> None:
       vcbound verify examples/bounds.csv
     """
     counts: Counter[str] = Counter()
-    path, shells = params.need("file", "name a file"), params.texts("shells")
-    for row, method, outcome, reason in findings(
-        path, make_reading(params), shells, params.text("base")
-    ):
+    found = findings(file, make_reading(params), params[opt.SHELLS], params[opt.BASE])
+    for row, method, outcome, reason in found:
         counts[outcome] += 1
         if reason:
             write_standard_output(
@@ -47,4 +47,4 @@ def verify(params: Params) -> None:
     summary = ", ".join(f"{counts[name]} {name}" for name in ("confirmed", "too-bold", "unchecked"))
     write_standard_output(summary + "\n", in_locale=True)
     if counts["too-bold"] or counts["unchecked"]:
-        raise click.exceptions.Exit(ABOVE_GATE if counts["too-bold"] else 1)
+        raise click.exceptions.Exit(FAILED_GATE if counts["too-bold"] else 1)

@@ -11,36 +11,39 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bounds.method import TARGETS
+from ..compat import is_later_input
 from ..complexity import KINDS, inputs_spelled_by
 from ..errors import FieldError, InputError, quote
-from ..evidence.labels import label_key
+from ..evidence.missing import is_missing
 from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, map_texts, take
 from ..problem import rivals
+from ..remarks import Note
+from ..rows.schema import StoredSchema
 from .rates import DISAGREES, agree, half_units
 from .reader import Block, CellError, Table
 
 _SHARE = QUANTITIES["epsilon"]._replace(low=1e-307, rule="must be above 0 and below 1")
 
 
-class Layout(NamedTuple):
+class CaseLayout(NamedTuple):
     """What holds for every page of a file."""
 
     table: Table
     columns: dict[str, int]  # By field, and `capacity` and `method`.
     passed: dict[str, int]  # By title.
-    curves: list[int]  # Those of them that hold numbers.
+    curves: list[int]  # The passed columns that hold the user's own bounds.
     fills: Grid
-    is_output: bool  # The file holds the rows of an earlier run.
+    stored: StoredSchema | None  # Set if the file holds the rows of an earlier run.
     names_methods: bool
-    remark: Callable[[InputError], None]
+    note: Callable[[Note], None]
     on_fault: Callable[[FieldError], None] | None
 
 
 def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
-    """Those rows, in groups that agree in all of these columns of words or truth values."""
+    """Split the rows into groups that agree in all these columns of words or truth values."""
     codes = np.zeros(rows.size, np.int64)
     for column in (column[rows] for column in columns):
         if rows.size and not (column == column[0]).all():
@@ -53,28 +56,31 @@ def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
 
 
 def _same_input(field: str, one: object, other: object) -> bool:
-    """Whether two spellings, such as 1000 and 1e3, are of one value."""
+    """Return whether two spellings, such as 1000 and 1e3, are of one value."""
     with suppress(FieldError):
         if isinstance(one, str) and isinstance(other, str) and not FIELDS[field].is_word:
             return bool(np.ptp(FIELDS[field].position(np.array([one, other], object))) == 0)
     return str(one).lower() == str(other).lower()
 
 
-def _member(details: str, name: str) -> str:
-    with suppress(ValueError, AttributeError):
-        return str(json.loads(details, parse_float=str).get(name) or "")
-    return ""
+def _json_object(text: str) -> dict[str, object]:
+    """Return the members of a JSON object, with numbers as typed. Other text has none."""
+    with suppress(ValueError):
+        if isinstance(members := json.loads(text, parse_float=str), dict):
+            return members
+    return {}
 
 
 class CasePage(Page):
     """Each row of the block is a case for each combination of the options' values."""
 
-    def __init__(self, file: Layout, block: Block, start: int) -> None:
+    def __init__(self, file: CaseLayout, block: Block, start: int) -> None:
         self.file, self.block, self.start, self.faults = file, block, start, list(block.faults)
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
         self.row = np.arange(len(block.lines)).repeat(file.fills.size)  # Of each case.
-        self.is_empty = (self._stored("metric") != "") & (self._stored("N") == "0")
+        is_holdout = file.stored is not None and file.stored.is_holdout
+        self.is_empty = (self._stored("N") == "0") & is_holdout
         self._parse()
         self.curves = {column: self._curve(column) for column in file.curves}
         self._fill()
@@ -82,8 +88,8 @@ class CasePage(Page):
         super().__init__(self._batches(), self.row.size + len(block.faults))
 
     def _stored(self, name: str) -> Array:
-        """A column of an earlier answer."""
-        if not self.file.is_output or (column := self.file.table.find(name)) is None:
+        """Return a column of an earlier answer, or blanks if the file has none."""
+        if not self.file.stored or (column := self.file.table.find(name)) is None:
             return blank(object, len(self.block.lines))
         return np.array(map_texts(self.block.columns[column], str.strip), object)
 
@@ -111,15 +117,20 @@ class CasePage(Page):
         self.values[field], self.given[field] = values, given | self.given.get(field, False)
 
     def _read_later(self, field: str, cells: Sequence[str]) -> None:
-        """A column that was the user's own in the first release stays so where it is not needed."""
+        """Read an input that came after the first release, in the rows that need it.
+
+        In a row that gives the same thing by an older input, the column is the user's own.
+        """
         yields_to, settled = FIELDS[field].yields_to, np.zeros(len(cells), bool)
-        for name in (n for n, f in FIELDS.items() if f.gives == yields_to and f.release == 1):
+        for name in (
+            n for n, f in FIELDS.items() if f.gives == yields_to and not is_later_input(n)
+        ):
             settled |= self.given.get(name, False) | (name in self.file.fills.axes)
         if settled.any():
             if any(cell.strip() for cell in compress(cells, settled)):
                 title, name = self.file.table.title(self.file.columns[field]), self.file.table.name
                 rule = f"is only passed through where a row's {yields_to} is given otherwise"
-                self.file.remark(InputError(f"{name}: column {quote(title)} {rule}"))
+                self.file.note(InputError(f"{name}: column {quote(title)} {rule}"))
             cells = np.where(settled, "", np.array(cells, object)).tolist()
         if field in QUANTITIES:
             self.file.table.numerals.learn([cells])
@@ -127,7 +138,7 @@ class CasePage(Page):
 
     def _parse(self) -> None:
         file, cells = self.file, {f: self.block.columns[c] for f, c in self.file.columns.items()}
-        later = {f: cells.pop(f) for f in list(cells) if f in FIELDS and FIELDS[f].release > 1}
+        later = {f: cells.pop(f) for f in list(cells) if f in FIELDS and is_later_input(f)}
         file.table.numerals.learn(cells[field] for field in cells if field in QUANTITIES)
         capacities = cells.pop("capacity", ())
         if self.is_empty.any():  # One example, wrong, gives the same bound: 1.
@@ -140,35 +151,43 @@ class CasePage(Page):
             self._read(field, [spelled[cell].get(field, "") for cell in capacities])
         for field, own in later.items():
             self._read_later(field, own)
-        if file.names_methods and file.is_output:
-            has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
-            upper = "upper" if "verdict" in file.table.keys else ""  # A pair has two by default.
-            self._read(
-                "side", np.array(["", upper, "lower", "both"])[has_upper + 2 * has_lower].tolist()
-            )
-            for name in (n for n, field in FIELDS.items() if field.column == "given"):
-                if "details" in file.table.keys and name not in self.values:
-                    self._read(name, [_member(cell, name) for cell in self._stored("details")])
-        elif file.is_output:  # Another method tunes its own constants.
-            is_test = np.isin(
-                self._stored("target"), [n for n, t in TARGETS.items() if t.is_on_test_set]
-            )
-            self.given["method"] = np.zeros(is_test.size, bool)
-            for name in (n for n in cells if n in FIELDS and FIELDS[n].column == "tuned"):
-                self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
+        if file.stored and file.names_methods:
+            self._read_stored_choices(file.stored)
+        elif file.stored:
+            self._forget_stored_choices(cells)
+
+    def _read_stored_choices(self, stored: StoredSchema) -> None:
+        """Take from an earlier answer its side, and the parameters in JSON's `details`."""
+        has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
+        # Rows that always have the column `lower` get both sides by default.
+        sides = np.array(["", "upper" if stored.always_has_lower else "", "lower", "both"])
+        self._read("side", sides[has_upper + 2 * has_lower].tolist())
+        if "details" in self.file.table.keys:
+            details = [_json_object(cell) for cell in self._stored("details")]
+            for name, field in FIELDS.items():
+                if field.column == "given" and name not in self.values:
+                    self._read(name, [str(each.get(name) or "") for each in details])
+
+    def _forget_stored_choices(self, names: Iterable[str]) -> None:
+        """Let another method tune its own constants. Only the size of a test set stays."""
+        on_test_set = [name for name, target in TARGETS.items() if target.is_on_test_set]
+        is_test = np.isin(self._stored("target"), on_test_set)
+        self.given["method"] = np.zeros(is_test.size, bool)
+        for name in (n for n in names if n in FIELDS and FIELDS[n].column == "tuned"):
+            self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
 
     def _curve(self, column: int) -> Array:
         table, cells = self.file.table, self.block.columns[column]
         table.numerals.learn([cells])
         values, ambiguous = table.numerals.reals(cells)
         for i in np.flatnonzero(~(np.isfinite(values) & (values >= 0))).tolist():
-            if label_key(cells[i]) is not None:
+            if not is_missing(cells[i]):
                 rule = ambiguous.get(i, "is no bound; write a number, or leave it blank")
                 self.faults.append(table.fault(self.block.lines[i], column, cells[i], rule))
         return values
 
     def _fill(self) -> None:
-        """An option fills a row only if the row gives that input in no way at all."""
+        """Fill in each option, in the rows that do not give its input in any way."""
         values, given = self.values, self.given = (
             take(self.values, self.row),
             take(self.given, self.row),
@@ -183,7 +202,7 @@ class CasePage(Page):
                 led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
             )
             if (free & ~lacking & ~led).any():
-                self.file.remark(
+                self.file.note(
                     FieldError(field, None, f"has no effect on the rows without {leads[0]}")
                 )
             values[field] = np.where(lacking, fills[field], values.get(field, fills[field]))
@@ -193,7 +212,7 @@ class CasePage(Page):
         self.reject(self.start + np.flatnonzero(wrong), FieldError(field, None, rule))
 
     def _check(self) -> None:
-        """A row that says a thing twice must agree with itself, and then says it once."""
+        """Refuse a row that gives an input in two ways which disagree, and otherwise keep one."""
         values, given, columns = self.values, self.given, self.file.columns
         if "epsilon" in columns:
             self._refuse(~given["epsilon"], "epsilon", "is blank; fill it in, or give {epsilon}")
@@ -209,12 +228,12 @@ class CasePage(Page):
             given["r1"] &= ~both
 
     def _parts(self) -> Array:
-        """Among how many statements a stored row's epsilon was divided.
+        """Return among how many statements a stored row's epsilon was divided.
 
-        Where the share was printed with few digits, it is the most that they allow.
+        If the share was printed with few digits, take the most statements that they allow.
         """
         if not (
-            self.file.is_output
+            self.file.stored
             and "epsilon_share" in self.file.table.keys
             and "epsilon" in self.values
         ):
@@ -270,7 +289,7 @@ class CasePage(Page):
         return {title: passed[column] for title, column in self.file.passed.items()}
 
     def was_post_hoc(self, cases: Array) -> Array:
-        if not (self.file.is_output and self.file.names_methods):
+        if not (self.file.stored and self.file.names_methods):
             return super().was_post_hoc(cases)
         return (self._stored("choice") == "post-hoc")[self.row[cases - self.start]]
 

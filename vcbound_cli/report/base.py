@@ -5,16 +5,21 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
-from .columns import MIN_TABLE_DIGITS, Column, R
+from ..rows.answer import Answer
+from ..rows.columns import MIN_TABLE_DIGITS, Column, R
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..read.source import Digest
+_PAGE_ROWS = 10_000
+
+
+class Digest(Protocol):
+    def hexdigest(self) -> str: ...
 
 
 class Provenance(NamedTuple):
@@ -26,10 +31,12 @@ class Provenance(NamedTuple):
 
 
 class Style(NamedTuple):
+    """How the user wants the output to look."""
+
     format: str
     digits: int | None = None
     header: bool = True
-    columns: str | None = None  # Those that the user picked.
+    columns: str | None = None  # The names that the user gave to --columns.
     terminal: bool = False
     provenance: Provenance = Provenance("", (), {})
     title: str | None = None
@@ -43,7 +50,7 @@ class Style(NamedTuple):
 
 
 class Caveat(Enum):
-    """What a table in a document marks, as its legend says it."""
+    """What a table in a document can mark, with the words of its legend."""
 
     POST_HOC = "post-hoc: chosen or tuned on the observed error."
     DERIVED = "derived for vcbound, and not peer reviewed."
@@ -61,11 +68,11 @@ class Look(NamedTuple):
 def gathered(
     blocks: Iterable[R], size: Callable[[R], int], join: Callable[[list[R]], R]
 ) -> Iterator[R]:
-    """Pages of many blocks, so that a table lines up and still takes bounded memory."""
+    """Join blocks into long pages, so that a table lines up and still takes bounded memory."""
     page: list[R] = []
     for block in blocks:
         page.append(block)
-        if sum(map(size, page)) >= 10_000:
+        if sum(map(size, page)) >= _PAGE_ROWS:
             yield join(page)
             page = []
     if page:
@@ -73,35 +80,35 @@ def gathered(
 
 
 class Report(ABC, Generic[R]):
-    """How to show one type of results."""
+    """How to show one type of answer to people. Formats for programs need only its schema."""
 
-    columns: Sequence[Column[R]]
-    answer: Sequence[Column[R]]  # What the format `value` prints.
-    details: Sequence[Column[R]] = ()  # What JSON adds, and --columns can ask for.
-    optional: Sequence[Column[R]] = ()  # What only --columns can ask for.
+    def __init__(self, answer: Answer[R]) -> None:
+        self.answer, self.schema = answer, answer.schema
+        self.columns = answer.schema.columns  # --columns replaces these.
 
     def caveats(
         self, columns: Sequence[Column[R]], rows: R
     ) -> Iterable[tuple[Column[R], Caveat, Array | None]]:
-        """The cells of these columns that a caveat is about; None stands for the title."""
+        """Yield the cells of these columns that a caveat is about. None stands for the title."""
         return ()
 
     def best_cells(
         self, columns: Sequence[Column[R]], rows: R, digits: int
     ) -> Iterable[tuple[Column[R], Array]]:
+        """Yield the cells of these columns that --bold-best sets in bold."""
         return ()
 
     def pages(self, blocks: Iterable[R]) -> Iterable[R]:
-        """The blocks as people should see them at once."""
+        """Return the blocks joined into the pages that people should see at once."""
         return blocks
 
     def digits(self, page: R) -> int:
-        """How many significant digits people need."""
+        """Return how many significant digits people need."""
         return MIN_TABLE_DIGITS
 
     @abstractmethod
     def table(self, page: R, style: Style) -> str:
-        """The page for a terminal, with the sentences that explain it."""
+        """Return the page for a terminal, with the sentences that explain it."""
 
     def certificate(self, blocks: Iterable[R], style: Style) -> Iterator[str]:
         raise FieldError("format", "report", "is for the commands that give a bound")

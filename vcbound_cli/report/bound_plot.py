@@ -14,7 +14,7 @@ from ..errors import FieldError
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
-from ..solve.results import NOT_APPLICABLE, Results
+from ..rows.results import NOT_APPLICABLE, Results
 from .figures import legend, line, literal
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _caption(inputs: Inputs, names: Sequence[str], row: int) -> str:
 
 
 def _is_log_spaced(x: Array) -> bool:
-    """Whether the steps between these rising values are more even in their logarithms."""
+    """Return whether the steps between these rising values are more even in their logarithms."""
     if x[0] <= 0 or x.size < 3:
         return bool(x[-1] > 100 * x[0])
     linear, log = (steps.std() / steps.mean() for steps in (np.diff(x), np.diff(np.log(x))))
@@ -61,7 +61,7 @@ def _on_grid(grid: Array, x: Array, y: Array) -> Array:
 
 
 def _mark(axes: Axes, optima: list[tuple[float, float]], symbol: str) -> None:
-    """Stars. The lowest is labelled below it and the others above, where there is room."""
+    """Star each optimum. Label the lowest below its star, and others above where they fit."""
     x, y = np.array(sorted(optima, key=lambda point: point[1])).T
     axes.plot(x, y, "k*", markersize=10, label="optimum", zorder=3)
     axes.margins(y=0.12)

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..numerics.arrays import Array
-from ..solve.results import NOT_APPLICABLE, OK, POST_HOC, Results
+from ..rows.bound_columns import COLUMNS, columns, constant
+from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, Results
 from . import prose
 from .base import Style
-from .rows import COLUMNS, columns, constant
+from .bound_view import BoundView
 from .terminal import TableColumn, draw
-
-if TYPE_CHECKING:
-    from .bounds import BoundReport
 
 _SAID_ELSEWHERE = columns(
     "vapnik target status choice k m alpha rule competitors selected epsilon_share"
@@ -34,7 +31,7 @@ def _settings(rows: Results) -> TableColumn:
 
 
 def _remark(status: str, choice: str) -> str:
-    is_late = choice == POST_HOC and status != NOT_APPLICABLE  # Then no choice is worth a word.
+    is_late = choice == POST_HOC and status != NOT_APPLICABLE  # A bound of 1 needs no warning.
     return ", ".join(word for word, shown in ((status, status != OK), (choice, is_late)) if shown)
 
 
@@ -43,18 +40,16 @@ def _gains(rows: Results) -> TableColumn:
     return TableColumn("gain", ["" if np.isnan(x) else f"{x:.0f}%" for x in gain], right=True)
 
 
-def _marked(report: BoundReport, rows: Results) -> tuple[Array, list[str]]:
-    """The rows to point out, and the line that says why."""
-    marks, meaning = (
-        report.marked(rows),
-        "the selected model" if "selected" in rows.details else report.best_is,
-    )
+def _marked(report: BoundView, rows: Results) -> tuple[Array, list[str]]:
+    """Return the rows to point out, and the line that says why."""
+    marks = report.marked(rows)
+    meaning = "the selected model" if "selected" in rows.details else report.best_is
     return marks, [f"* {meaning}."] if marks.any() else []
 
 
-def _varying(report: BoundReport, rows: Results, digits: int) -> list[TableColumn]:
-    """The columns that the sentences above and below the table do not already give."""
-    said = [column for column in report.in_heading if constant(column, rows)] + _SAID_ELSEWHERE
+def _varying(report: BoundView, rows: Results, digits: int) -> list[TableColumn]:
+    """Return the columns that the sentences above and below the table do not already give."""
+    said = [column for column in report.schema.case if constant(column, rows)] + _SAID_ELSEWHERE
     said += columns("" if report.shows_gain else "gain")
     # An interval reads from left to right.
     shown = sorted((c for c in report.columns if c not in said), key=lambda c: c.title != "lower")
@@ -66,9 +61,9 @@ def _tidy(table: Sequence[TableColumn]) -> list[TableColumn]:
 
 
 def rows_table(
-    report: BoundReport, rows: Results, digits: int, *, with_settings: bool = True
+    report: BoundView, rows: Results, digits: int, *, with_settings: bool = True
 ) -> tuple[list[TableColumn], list[bool], list[str]]:
-    """The columns, the rows in bold, and the lines that explain the columns."""
+    """Return the columns, the rows in bold, and the lines that explain the columns."""
     table, (marks, legend) = _varying(report, rows, digits), _marked(report, rows)
     if not report.question.target and len(set(rows.target)) > 1:
         table.append(TableColumn.of(COLUMNS["target"], rows, digits))
@@ -85,7 +80,7 @@ def rows_table(
     return table, marks.tolist(), legend
 
 
-def long_table(report: BoundReport, rows: Results, style: Style) -> str:
+def long_table(report: BoundView, rows: Results, style: Style) -> str:
     table, marks, legend = rows_table(report, rows, style.digits or report.digits(rows))
     return draw(
         prose.heading(report, rows),
@@ -96,7 +91,7 @@ def long_table(report: BoundReport, rows: Results, style: Style) -> str:
     )
 
 
-def wide_table(report: BoundReport, rows: Results, style: Style) -> str:
+def wide_table(report: BoundView, rows: Results, style: Style) -> str:
     digits = style.digits or report.digits(rows)
     table, legend = _tidy(_varying(report, rows, digits)), []
     best = {c.title: cells for c, cells in report.best_cells(report.columns, rows, digits)}
@@ -109,8 +104,8 @@ def wide_table(report: BoundReport, rows: Results, style: Style) -> str:
     return draw(prose.heading(report, rows), table, legend + report.notes(rows), style)
 
 
-def plain_table(report: BoundReport, rows: Results, style: Style) -> str:
-    """The report's own claims, columns and notes, with nothing added."""
+def plain_table(report: BoundView, rows: Results, style: Style) -> str:
+    """Draw the report's own claims, columns and notes, with nothing added."""
     digits = style.digits or report.digits(rows)
     table = [TableColumn.of(column, rows, digits) for column in report.key_columns(rows)]
     return draw(report.claims(rows, digits), table, report.notes(rows), style)

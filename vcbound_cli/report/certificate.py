@@ -9,20 +9,14 @@ from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.sources import WORKS
 from ..errors import FieldError
-from ..solve.results import Results, concatenate
+from ..rows.results import Results, concatenate
 from .base import Style
-from .bounds import BoundReport
+from .bound_view import BoundView
 from .escaping import markdown, one_line
 from .typeset import markdown_table
 
 MAX_ROWS = 10_000
-_SAMPLING = {
-    "iid": "The examples were drawn independently, from one distribution.",
-    "independent": "The examples were drawn independently; each may have its own distribution, and "
-    "the bound is then about their average.",
-}
 _PICKED = "Each row holds by itself. To take the tightest after seeing them is a post-hoc choice."
-_NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
 
 
 def _gathered(blocks: Iterable[Results]) -> list[Results]:
@@ -49,7 +43,7 @@ def _method(method: Method) -> str:
     return f"{method.name}: {method.summary}. {source} {method.caveat}".strip()
 
 
-def certificate(report: BoundReport, blocks: Iterable[Results], style: Style) -> Iterator[str]:
+def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> Iterator[str]:
     if not (parts := _gathered(blocks)):
         return
     rows = concatenate(parts)
@@ -69,7 +63,7 @@ def certificate(report: BoundReport, blocks: Iterable[Results], style: Style) ->
         style._replace(header=True, title=None),
         () if style.columns else report.key_columns(rows),
     )
-    assumptions = [*report.assumptions(rows), _SAMPLING[min(m.assumes for m in methods)], _NO_SHIFT]
+    assumptions = [condition.text for condition in report.answer.conditions(rows)]
     yield _section("What the reader must check", assumptions)
     notes = [note for note in report.notes(rows) if note not in assumptions]
     notes += [_PICKED] if len(rows) > 1 and (rows.case == rows.case[0]).all() else []

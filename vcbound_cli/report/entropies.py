@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..numerics.columns import same
-from ..solve.entropies import Entropy
+from ..rows.answer import EntropyAnswer
+from ..rows.measures import Entropy
 from .base import Report, Style
-from .columns import Column, Kind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_KINDS: tuple[Kind, ...] = ("exact", "exact", "up", "near", "near", "down", "up")
 _SHORT_TITLES = {"rademacher_error": "std error", "rademacher_min": "min", "rademacher_max": "max"}
 _NOTE = (
     "patterns: the labellings with a training error of at most the radius; entropy: ln of "
@@ -25,15 +22,7 @@ _NOTE = (
 
 
 class EntropyReport(Report[Entropy]):
-    def __init__(self, N: int, patterns: int, remark: str) -> None:
-        self.N, self.patterns, self.remark = N, patterns, remark
-        kinds = zip(Entropy._fields, _KINDS, strict=True)
-        self.columns = [
-            Column(name, kind, attrgetter(name), name == "radius") for name, kind in kinds
-        ]
-        self.answer = [column for column in self.columns if column.title == "entropy"]
-        if remark:
-            self.columns.append(Column("rule", "text", lambda rows: same(remark, rows.radius.size)))
+    answer: EntropyAnswer
 
     def table(self, page: Entropy, style: Style) -> str:
         from .terminal import TableColumn, draw
@@ -46,10 +35,10 @@ class EntropyReport(Report[Entropy]):
             c._replace(title=_SHORT_TITLES.get(c.title, c.title)) for c in shown if any(c.cells)
         ]
         heading = (
-            f"The class labels these {self.N} examples in {self.patterns} ways: "
-            f"its VC entropy is about {np.log(self.patterns):.4f}."
+            f"The class labels these {self.answer.N} examples in {self.answer.patterns} ways: "
+            f"its VC entropy is about {np.log(self.answer.patterns):.4f}."
         )
-        return draw([heading, *filter(None, [self.remark])], table, [_NOTE], style)
+        return draw([heading, *filter(None, [self.answer.rule])], table, [_NOTE], style)
 
     def plot(self, figure: Figure, blocks: Sequence[Entropy]) -> None:
         from .figures import legend, line
@@ -59,7 +48,7 @@ class EntropyReport(Report[Entropy]):
         left, right = figure.subplots(1, 2, squeeze=False).ravel()
         x = rows.radius
         line(left, x, rows.entropy, 0, "local VC entropy")
-        left.axhline(np.log(self.patterns), color="0.45", linestyle=":", label="VC entropy")
+        left.axhline(np.log(self.answer.patterns), color="0.45", linestyle=":", label="VC entropy")
         left.set(xlabel="radius (training error)", ylabel="ln of the number of patterns")
         band = rows.rademacher_min, rows.rademacher_max
         right.fill_between(x, *band, color="0.85", label="range the count allows")

@@ -20,7 +20,7 @@ def one_line(text: str) -> str:
 
 
 def delimited(text: str, delimiter: str) -> str:
-    """A CSV or TSV cell. An apostrophe keeps a spreadsheet from running it as a formula."""
+    """Escape a CSV or TSV cell. An apostrophe keeps a spreadsheet from running it as a formula."""
     text = _spelled_out(text, _UNSEEN + "\t" * (delimiter == "\t"))
     risky = text[:1] in ("\t", "\r") or text.lstrip()[:1] in ("=", "+", "-", "@")
     if risky and not re.fullmatch(_SIGNED_NUMBER, text.strip()):

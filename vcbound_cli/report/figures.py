@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..numerics.arrays import Array
+from ..rows.columns import R
 from .base import Look, Report
-from .columns import R
 from .escaping import one_line
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def line(axes: Axes, x: Array, y: Array, number: int, label: str | None, **more:
 
 
 def literal(text: str) -> str:
-    """A user's text, which matplotlib is neither to set as mathematics nor to hide."""
+    """Escape a user's text, so that matplotlib neither sets it as mathematics nor hides it."""
     return re.sub("^_", " _", one_line(text).replace("$", r"\$"))
 
 
@@ -70,7 +70,7 @@ def legend(figure: Figure, panels: Sequence[Axes]) -> None:
 
 
 def draw(report: Report[R], blocks: Sequence[R], kind: str, look: Look) -> bytes:
-    """The figure as a file of that kind."""
+    """Return the bytes of the figure as a file of this kind: svg, png or pdf."""
     from matplotlib import style
     from matplotlib.figure import Figure
 

@@ -60,5 +60,5 @@ def _character(character: str) -> str:
 
 
 def latex(text: str) -> str:
-    """A character that no default font has is written as its code point."""
+    """Escape text for LaTeX. A character that no default font has becomes its code point."""
     return "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))

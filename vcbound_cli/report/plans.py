@@ -3,65 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import methodcaller
 from typing import TYPE_CHECKING
 
-from ..inputs.case import FIELDS, QUANTITIES
+from ..inputs.case import FIELDS
 from ..numerics.arrays import Array
-from ..solve.question import Question
-from ..solve.results import Results, concatenate
+from ..rows.answer import PlanAnswer
+from ..rows.bound_columns import COLUMNS, columns, constant
+from ..rows.columns import Column
+from ..rows.results import Results, concatenate
+from ..rows.schema import PlanSchema
 from .base import Style
 from .bounds import BoundReport
-from .columns import Column
-from .rows import (
-    COLUMNS,
-    STANDARD,
-    columns,
-    constant,
-    given,
-    is_about_pairs,
-    pair_columns,
-    percent,
-    retitled,
-)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_TEST_HEADINGS = {
+    "N": "examples",
+    "errors": "errors allowed",
+    "power": "chance to pass",
+    "bound": "then proves",
+}
+
 
 class PlanReport(BoundReport):
+    answer: PlanAnswer
+    schema: PlanSchema
     best_is = "the best answer"
     shows_gain = False  # Each row is another case, at which Vapnik's bound may be far off.
 
-    def __init__(
-        self,
-        question: Question,
-        unknown: str,
-        goal: str,
-        varies: bool,
-        extra: Sequence[Column[Results]],
-    ) -> None:
-        self.unknown, self.is_gap, self.goal = unknown, goal == "gap", given(goal, "goal")
-        super().__init__(question, [self.goal, *extra] if varies else extra)
-        title = (
-            unknown if unknown in QUANTITIES else f"{unknown}_found"
-        )  # Else it is more than a number.
-        found = Column(title, "exact", methodcaller("detail", unknown))
-        own = (
-            pair_columns(question, self.columns[len(STANDARD) :])
-            if is_about_pairs(question)
-            else self.columns
-        )
-        self.columns = list(
-            dict.fromkeys([*(found if c.title == unknown else c for c in own), found])
-        )
-        self.answer, self.in_heading = [found], [*self.in_heading, self.goal]
-        self.references: list[Results] = []  # Drawn, but not printed.
-
     def sentence(self, claim: str, page: Results) -> str:
-        goal = constant(self.goal, page)
-        limit = f"r1 + {goal or 'goal'}" if self.is_gap else goal or "the goal"
-        return f"{FIELDS[self.unknown].unknown} at which the {claim} is at most {limit}"
+        goal = constant(self.schema.goal, page)
+        limit = f"r1 + {goal or 'goal'}" if self.answer.is_gap else goal or "the goal"
+        return f"{FIELDS[self.schema.unknown].unknown} at which the {claim} is at most {limit}"
 
     def claims(self, rows: Results, digits: int) -> list[str]:
         from .prose import heading
@@ -78,22 +52,27 @@ class PlanReport(BoundReport):
     def plot(self, figure: Figure, blocks: Sequence[Results]) -> None:
         from .bound_plot import plot_plans
 
-        plot_plans(figure, concatenate([*self.references, *blocks]), self.logs, self.unknown)
+        plot_plans(
+            figure,
+            concatenate([*self.answer.reference, *blocks]),
+            self.answer.log_inputs,
+            self.schema.unknown,
+        )
 
 
 class PowerReport(PlanReport):
     """The plan of a hold-out test."""
 
     def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
-        asked = [self.goal, COLUMNS["true_risk"], COLUMNS["epsilon"], COLUMNS["capacity"]]
-        found = retitled(
-            N="examples", errors="errors allowed", power="chance to pass", bound="then proves"
-        )
+        asked = [self.schema.goal, COLUMNS["true_risk"], COLUMNS["epsilon"], COLUMNS["capacity"]]
+        found = [COLUMNS[title].titled(heading) for title, heading in _TEST_HEADINGS.items()]
         return [*(column for column in asked if not constant(column, rows)), *found]
 
     def claims(self, rows: Results, digits: int) -> list[str]:
+        from .prose import percent
+
         goal, risk, epsilon = (
-            constant(c, rows) for c in (self.goal, *columns("true_risk epsilon"))
+            constant(c, rows) for c in (self.schema.goal, *columns("true_risk epsilon"))
         )
         return [
             f"The smallest test that shows a true error rate of at most {goal or 'the goal'}, with "

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS, TEST_ERROR
+from ..bounds.question import Question
 from ..numerics.rounding import error_counts
-from ..solve.question import Question
-from ..solve.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
-from .rows import COLUMNS, constant, limits, percent
-
-if TYPE_CHECKING:
-    from .bounds import BoundReport
+from ..rows.bound_columns import COLUMNS, columns, constant
+from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
+from .bound_view import BoundView
 
 _STATUS_NOTES = {
     WEAK: "above 1/2, so no better than tossing a coin",
@@ -26,6 +24,21 @@ _STATUS_NOTES = {
 
 def _same(rows: Results, title: str) -> str | None:
     return constant(COLUMNS[title], rows)
+
+
+def limits(rows: Results, digits: int) -> str:
+    """Return the first row's limits in words, such as "at most 0.07"."""
+    lower, bound = (c.cells(rows.take(slice(1)), digits)[0] for c in columns("lower bound"))
+    if lower and bound:
+        return f"between {lower} and {bound}"
+    return f"at least {lower}" if lower else f"at most {bound}"
+
+
+def percent(epsilon: str) -> str:
+    """Return 1 - epsilon as a percentage, rounded down."""
+    if float(epsilon) < 1e-6:
+        return f"1 - {epsilon}"
+    return f"{float(Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)):.8g}%"
 
 
 def _confidence(rows: Results) -> str:
@@ -43,7 +56,7 @@ def side(question: Question) -> str:
     return {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
 
 
-def heading(report: BoundReport, rows: Results) -> list[str]:
+def heading(report: BoundView, rows: Results) -> list[str]:
     question = report.question
     about = {question.target} if question.target else set(rows.target.tolist())
     first = report.sentence(f"{side(question)} bound on {_subject(about)}", rows)
@@ -51,7 +64,7 @@ def heading(report: BoundReport, rows: Results) -> list[str]:
 
 
 def facts(rows: Results) -> list[str]:
-    """What all the rows share, and the winner if there is one."""
+    """Return what all the rows share in one line, and then the winner if there is one."""
     one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
     shared = (
         (N := _same(rows, "N")) and f"N = {N} examples",
@@ -85,8 +98,8 @@ def origins(rows: Results) -> list[str]:
     return [f"Derived for this project and not peer reviewed: {derived}."] if derived else []
 
 
-def answer(report: BoundReport, rows: Results, digits: int) -> str:
-    """The tightest row of a single case, in a sentence."""
+def answer(report: BoundView, rows: Results, digits: int) -> str:
+    """Return the tightest row of a single case, in a sentence."""
     best = rows.take(report.best(rows))
     subject, confidence = TARGETS[best.target[0]].subject, _confidence(rows)
     if best.width[0] >= 1:
@@ -97,36 +110,22 @@ def answer(report: BoundReport, rows: Results, digits: int) -> str:
     return f"{confidence[0].upper()}{confidence[1:]}, {claim}."
 
 
-def _when_it_would_speak(question: Question, rows: Results) -> list[str]:
-    """For the first case of which nothing at all can be said."""
-    silent = np.flatnonzero(
-        np.bincount(rows.case - rows.case.min(), ~(rows.bound >= 1))[rows.case - rows.case.min()]
-        == 0
-    )
-    methods = [m for m in question.methods if silent.size and m.name == rows.method[silent[0]]]
-    if not methods or "N" not in rows.given or "entropy" in rows.given:
+def _advice(rows: Results) -> list[str]:
+    """Say how many examples would mend the first case whose bounds are all vacuous."""
+    needed = {"1": rows.detail("N_below_1"), "1/2": rows.detail("N_below_half")}
+    advised = np.flatnonzero(needed["1"] >= 0)
+    if not (advised.size and any(N[advised[0]] for N in needed.values())):
         return []
-    from ..solve.speaking import examples_needed
-
-    needed = examples_needed(Question((methods[0],)), rows.take(silent[:1]), [0.999, 0.5])
-    parts = [
-        f"about {N:,.0f} examples would bring it below {limit}"
-        for N, limit in zip(needed, ("1", "1/2"), strict=True)
-        if N
+    row, is_one_case = advised[0], (rows.case == rows.case[0]).all()
+    which = "" if is_one_case else f" in the first such case (N = {rows.N[row]})"
+    remedies = ", and ".join(
+        f"about {N[row]:,.0f} examples would bring it below {limit}"
+        for limit, N in needed.items()
+        if N[row] > 0
+    )
+    return [
+        f"The bound is vacuous{which}. At the same error rate, {remedies} ({rows.method[row]})."
     ]
-    which = (
-        ""
-        if (rows.case == rows.case[0]).all()
-        else f" in the first such case (N = {rows.N[silent[0]]})"
-    )
-    return (
-        [
-            f"The bound is vacuous{which}. At the same error rate, {', and '.join(parts)} "
-            f"({methods[0].name})."
-        ]
-        if parts
-        else []
-    )
 
 
 def _where_epsilon_went(rows: Results) -> list[str]:
@@ -146,9 +145,8 @@ def _where_epsilon_went(rows: Results) -> list[str]:
     return lines
 
 
-def notes(report: BoundReport, rows: Results) -> list[str]:
-    """A line for each kind of row that needs one."""
-    lines, methods, late = [], rows.method, rows.choice == POST_HOC
+def _statuses(rows: Results) -> list[str]:
+    lines, methods = [], rows.method
     for status, meaning in _STATUS_NOTES.items():
         if (which := rows.status == status).any():
             lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
@@ -156,35 +154,62 @@ def notes(report: BoundReport, rows: Results) -> list[str]:
     for rule in dict.fromkeys(METHODS[name].range_rule for name in outside):
         names = _names(name for name in outside if METHODS[name].range_rule == rule)
         lines.append(f"{NOT_APPLICABLE} ({names}): the theorem needs {rule}, so it gives only 1.")
-    advised = late & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
-    if advised.any():
+    return lines
+
+
+def _post_hoc_choices(report: BoundView, rows: Results) -> list[str]:
+    lines, is_post_hoc = [], rows.choice == POST_HOC
+    advises_size = is_post_hoc & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
+    if advises_size.any():
         lines.append(
-            f"post-hoc ({_names(methods[advised])}): k is the test-set size that suits the bound "
-            "best. For a guarantee about your own test set, give -k or --shadow-size."
+            f"post-hoc ({_names(rows.method[advises_size])}): k is the test-set size that suits "
+            "the bound best. For a guarantee about your own test set, give -k or --shadow-size."
         )
-    if (late & ~advised).any():
+    if (others := is_post_hoc & ~advises_size).any():
+        # Evidence that only a file can give has no rate to name in advance.
+        remedy = "--tune-at R" if report.schema.evidence.given_by else "Naming one --method"
         lines.append(
-            f"post-hoc ({_names(methods[late & ~advised])}): chosen or tuned after seeing r1, "
-            f"which the theorem does not pay for. {report.in_advance} makes the choice in advance."
+            f"post-hoc ({_names(rows.method[others])}): chosen or tuned after seeing r1, "
+            f"which the theorem does not pay for. {remedy} makes the choice in advance."
         )
-    lines += _when_it_would_speak(report.question, rows) + rounding(rows)
-    lines += filter(
-        None, dict.fromkeys(TARGETS[target].note for target in dict.fromkeys(rows.target))
-    )
-    lines += _where_epsilon_went(rows)
-    if (about := report.question.target) and (others := rows.target != about).any():
-        names, short = _names(methods[others]), TARGETS[rows.target[others][0]].short
-        verbs = ("bound", "are") if ", " in names else ("bounds", "is")
-        lines.append(f"{names} {verbs[0]} the {short}, and {verbs[1]} shown for comparison.")
-    lines += rows.cautions + origins(rows)
+    return lines
+
+
+def _other_targets(question: Question, rows: Results) -> list[str]:
+    if not (question.target and (others := rows.target != question.target).any()):
+        return []
+    names, short = _names(rows.method[others]), TARGETS[rows.target[others][0]].short
+    verbs = ("bound", "are") if ", " in names else ("bounds", "is")
+    return [f"{names} {verbs[0]} the {short}, and {verbs[1]} shown for comparison."]
+
+
+def _competition(rows: Results) -> list[str]:
+    lines = []
     if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
         lines.append(
             f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
         )
     if "selected" in rows.details:
-        unpaid = ", and not for the post-hoc choices above" if late.any() else ""
+        unpaid = ", and not for the post-hoc choices above" if POST_HOC in rows.choice else ""
         share = _same(rows, "epsilon_share")
         lines.append(
             f"Each model gets epsilon = {share}, which pays for the choice of a model{unpaid}."
         )
     return lines
+
+
+def notes(report: BoundView, rows: Results) -> list[str]:
+    """Return a line for each kind of row that needs explaining."""
+    on_targets = dict.fromkeys(TARGETS[target].note for target in dict.fromkeys(rows.target))
+    return [
+        *_statuses(rows),
+        *_post_hoc_choices(report, rows),
+        *_advice(rows),
+        *rounding(rows),
+        *filter(None, on_targets),
+        *_where_epsilon_went(rows),
+        *_other_targets(report.question, rows),
+        *rows.cautions,
+        *origins(rows),
+        *_competition(rows),
+    ]

@@ -1,4 +1,4 @@
-"""Tables for the terminal. One too wide for it is split into panels; a number is never cut."""
+"""Tables for the terminal. A table that is too wide is split into panels; a number is never cut."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..rows.columns import Column, R
 from .base import Style
-from .columns import Column, R
 from .escaping import one_line
 
 _GAP = 2
@@ -79,7 +79,7 @@ def draw(
     style: Style,
     bold: Sequence[bool] = (),
 ) -> str:
-    """Paragraphs, a table and more paragraphs. All text is literal, never markup."""
+    """Draw paragraphs, a table and more paragraphs. All text is literal, never markup."""
     above, below = (above, below) if style.header or not table else ((), ())
     width = max(shutil.get_terminal_size().columns or 80, 40) if style.terminal else 80
     colour = style.terminal and not os.environ.get("NO_COLOR")

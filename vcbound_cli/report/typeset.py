@@ -9,8 +9,8 @@ import numpy as np
 from tabulate import tabulate
 
 from ..numerics.columns import map_texts
+from ..rows.columns import Column, R
 from .base import Caveat, Report, Style
-from .columns import Column, R
 from .escaping import markdown
 from .latex import latex
 
@@ -95,7 +95,7 @@ def markdown_table(
 
 
 def latex_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    """A title and the legend are rows of the `tabular`, so that it can be put anywhere."""
+    """Write one `tabular`. The title and the legend are rows of it, so it can go anywhere."""
     top, middle, bottom = (
         (r"\toprule", r"\midrule", r"\bottomrule") if style.booktabs else (r"\hline",) * 3
     )

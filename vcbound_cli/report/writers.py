@@ -9,9 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from ..numerics.columns import is_blank, map_texts
+from ..rows.columns import DEFAULT_DIGITS, Column, R
 from . import escaping
 from .base import Report, Style
-from .columns import DEFAULT_DIGITS, Column, R
 
 
 class Writer(Protocol):
@@ -43,27 +43,27 @@ def _delimited(
 def _value(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
     for rows in blocks:
         digits = style.digits or DEFAULT_DIGITS
-        yield _lines([column.cells(rows, digits) for column in report.answer], " ")
+        yield _lines([column.cells(rows, digits) for column in report.schema.value], " ")
 
 
 def _json_objects(report: Report[R], rows: R, style: Style) -> list[str]:
-    """Numbers go in as the text that every other format has, so json never rounds them again."""
+    """Write each row as an object. Numbers keep the text of the other formats, unrounded."""
     import json
 
     def members(column: Column[R]) -> list[str]:
         texts = column.cells(rows, style.digits or DEFAULT_DIGITS, "null")
         if not column.is_number:
-            quoted, bare = (
-                map_texts(texts, lambda text: json.dumps(text or None)),
-                column.numbers(rows),
-            )
+            quoted = map_texts(texts, lambda text: json.dumps(text or None))
+            bare = column.numbers(rows)
             texts = quoted if bare is None else np.where(bare, texts, quoted).tolist()
         return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
 
     parts = [members(column) for column in report.columns]
-    if report.details and style.columns is None:
+    if report.schema.details and style.columns is None:
         extra = [
-            c for c in report.details if c not in report.columns and not is_blank(c.of(rows)).all()
+            c
+            for c in report.schema.details
+            if c not in report.columns and not is_blank(c.of(rows)).all()
         ]
         known = zip(*map(members, extra), parts[0], strict=True)
         texts = (", ".join(m for m in row[:-1] if not m.endswith("null")) for row in known)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,22 +13,13 @@ from ..inputs.quantities import count, share
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..numerics.rounding import pad_up, whole_parts
+from ..rows.measures import Entropy
+
+__all__ = ["DEFAULT_DRAWS", "DRAWS", "RADIUS", "SEED", "Entropy", "entropies"]
 
 RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
 DEFAULT_DRAWS = 1000
 MAX_WORK = 10**11
-
-
-class Entropy(NamedTuple):
-    """The columns of `vcbound entropy`: an entry for each radius, NaN where undefined."""
-
-    radius: Array
-    patterns: Array
-    entropy: Array
-    rademacher: Array
-    rademacher_error: Array
-    rademacher_min: Array
-    rademacher_max: Array
 
 
 def entropies(
@@ -39,7 +29,7 @@ def entropies(
     seed: int,
     progress: Callable[[float], None] = lambda done: None,
 ) -> tuple[Entropy, int]:
-    """A row for each radius, and the number of all patterns. No draws: no averages."""
+    """Return a row for each radius, and the number of all patterns. Averages need `draws`."""
     N = rules.labelled
     if draws and (work := rademacher.draws_needed(rules, draws) * rules.work) > MAX_WORK:
         raise InputError(

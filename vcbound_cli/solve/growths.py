@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..complexity.base import Growth
@@ -15,27 +13,14 @@ from ..numerics.rounding import pad_up
 from ..numerics.search import first_true
 from ..numerics.tails import LN2
 from ..problem import make_problem
+from ..rows.measures import Labellings
 
 _EXACT_BELOW = 1e12  # Up to here a logarithm still tells whole numbers apart.
 _MAX_POINTS = 4e15
 
 
-class Labellings(NamedTuple):
-    """The columns of `vcbound growth`, an entry for each case. -1 stands for an empty cell.
-
-    `labellings` is filled while the count is below 1e12; beyond, it is at most e^`entropy`.
-    """
-
-    N: Array
-    capacity: Array
-    labellings: Array
-    entropy: Array
-    vc_dim: Array
-    h: Array
-
-
 def _vc_dimension(growth: Growth, size: int) -> Array:
-    """The largest n at which the count still reaches 2^n. A near tie counts as reached."""
+    """Return the largest n at which the count still reaches 2^n. A near tie counts as reached."""
     if growth.classes > 2:
         return blank(np.int64, size)
     if (known := growth.known_vc_dimension()) is not None:

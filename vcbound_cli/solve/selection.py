@@ -8,14 +8,14 @@ import numpy as np
 
 from ..errors import FieldError
 from ..inputs.sources import Page
-from .results import Results, concatenate
+from ..rows.results import Results, concatenate
 from .sweep import Work, work_through
 
 MAX_MODELS = 10**6
 
 
 def select(pages: Iterable[Page], work: Work) -> Results | None:
-    """Marks the least bound, unless it is vacuous. A bad case still takes its share."""
+    """Answer all the models and mark the least bound. A bad row still takes its share."""
     held, models = [], 0
     for page in pages:
         held.append(page)

@@ -11,7 +11,7 @@ from ..errors import FieldError, InputError
 from ..inputs.quantities import MAX_ROWS
 from ..inputs.sources import Batch, Page, Source
 from ..numerics.columns import take
-from .results import POST_HOC, Results, merge_by_case
+from ..rows.results import POST_HOC, Results, merge_by_case
 
 Work = Callable[[Batch], "Results | None"]
 
@@ -21,7 +21,7 @@ def pages(source: Source, largest: int) -> Iterator[Page]:
 
 
 def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
-    """The rows of the cases that are not rejected."""
+    """Return the rows of a batch, leaving out the cases that the page rejects as bad input."""
     while batch.cases.size:
         try:
             rows = work(batch)
@@ -37,7 +37,7 @@ def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
 
 
 def answer_page(page: Page, work: Work) -> Results | None:
-    """The rows of a page, in the order of its cases."""
+    """Return the rows of a page, in the order of its cases."""
     parts = [rows for batch in page.batches if (rows := _answer(page, batch, work))]
     page.close()
     if not parts:

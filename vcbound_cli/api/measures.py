@@ -1,0 +1,44 @@
+"""The answers of `growth` and `entropy`, which measure a class of rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..bounds.method import MAX_BATCH
+from ..inputs.sources import Grid
+from ..numerics.arrays import Array
+from ..remarks import Remarks
+from ..rows.answer import Answer, EntropyAnswer
+from ..rows.measures import Labellings, entropy_schema, growth_schema
+from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
+from ..solve.growths import labellings
+from ..solve.sweep import pages
+
+if TYPE_CHECKING:
+    from .files import RuleSource
+
+__all__ = ["DEFAULT_DRAWS", "DRAWS", "RADIUS", "SEED", "answer_entropy", "answer_growth"]
+
+
+def answer_growth(grid: Grid, remarks: Remarks) -> Answer[Labellings]:
+    """Return the growth function of each case of the grid."""
+    grid.check_size(1)
+    blocks = (labellings(page.batches[0].inputs) for page in pages(grid, MAX_BATCH))
+    return Answer(growth_schema("h" in grid.varying), blocks, remarks)
+
+
+def answer_entropy(
+    source: RuleSource,
+    radii: Array,
+    draws: int | None,
+    seed: int,
+    remarks: Remarks,
+    progress: Callable[[float], None],
+) -> EntropyAnswer:
+    """Measure a class on a file's examples. With no `draws`, skip the Rademacher averages."""
+    rules = source.read()
+    rows, patterns = entropies(rules, radii, draws, seed, progress)
+    answer = EntropyAnswer(entropy_schema(rules.remark), [rows], remarks)
+    answer.N, answer.patterns, answer.rule = rules.labelled, patterns, rules.remark
+    return answer

@@ -1,0 +1,92 @@
+"""The answer of `plan`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from copy import copy
+
+from ..bounds.question import Request
+from ..errors import InputError
+from ..inputs.sources import Batch, Grid, Indexed
+from ..problem import evidence_kind
+from ..remarks import Remarks
+from ..rows.answer import PlanAnswer
+from ..rows.bound_columns import columns, input_column, input_columns
+from ..rows.results import Results
+from ..rows.schema import PlanSchema
+from ..solve.plan import Plan
+from ..solve.sweep import pages, work_through
+from ..solve.workers import Workers, cores
+from .runs import follow_grid
+
+
+class PlanRun:
+    """A plan for each case of a source. Bad input is refused here, before the first row."""
+
+    def __init__(
+        self, request: Request, unknown: str, source: Indexed, remarks: Remarks, jobs: int = 1
+    ) -> None:
+        kind = Plan
+        if "true_risk" in source.given:
+            from ..solve.power import PowerPlan
+
+            kind, request = PowerPlan, request._replace(methods=request.methods or ["occam"])
+        question = request.ask({*source.given, unknown})._replace(side=None)
+        self.plan = kind(unknown, question, Workers(jobs)).narrowed(source.given)
+        self.source, self.question = source, self.plan.question
+        self.plan.check_fields(source.given)
+        source.check_size(len(self.question.methods))
+        for inputs in source.extremes():
+            self.plan.check(inputs)
+        for unused in self.question.idle(source.given):
+            remarks.note(unused)
+
+    def rows(self, on_miss: Callable[[str], None]) -> Iterator[Results]:
+        """Yield the plans. `on_miss` is told why each goal that is out of reach is so."""
+
+        def work(batch: Batch) -> Results | None:
+            rows, misses = self.plan.solve(batch.inputs)
+            for case, reason in misses.items():
+                where = ", ".join(f"{n} = {batch.inputs[n][case]}" for n in self.source.varying)
+                on_miss(f"at {where}, {reason}" if where else reason)
+            return rows
+
+        with closing(self.plan.workers):  # A search tries many values, so its pages are small.
+            yield from work_through(pages(self.source, self.question.batch // 4), work)
+
+    def vapniks_rows(self) -> list[Results]:
+        """Return Vapnik's plans for a figure, unless they are among the rows already."""
+        if "true_risk" in self.source.given or "vapnik" in [m.name for m in self.question.methods]:
+            return []
+        reference = copy(self)
+        reference.plan = self.plan._replace(question=Request(["vapnik"]).ask())
+        with suppress(InputError):  # Vapnik's bound does not answer every problem.
+            return list(reference.rows(lambda reason: None))
+        return []
+
+
+def answer_plan(
+    request: Request,
+    unknown: str,
+    grid: Grid,
+    remarks: Remarks,
+    *,
+    on_miss: Callable[[str], None],
+    jobs: int | None,
+) -> PlanAnswer:
+    """Solve each case of the grid for `unknown`."""
+    run = PlanRun(request, unknown, grid, remarks, jobs or cores())
+    goal_field, extra = "gap" if "gap" in grid.given else "target", []
+    goal = input_column(goal_field, "goal")
+    if goal_field in grid.varying:
+        extra.append(goal)
+    if sizes_a_test := "true_risk" in grid.given:
+        extra += [*columns("errors power"), *input_columns(grid.varying, ["varying"])]
+    extra += input_columns([*grid.given, unknown])
+    schema = PlanSchema(evidence_kind([*grid.given, unknown]), run.question, extra, unknown, goal)
+    answer = PlanAnswer(run.question, schema, run.rows(on_miss), remarks)
+    answer.is_gap, answer.sizes_a_test = goal_field == "gap", sizes_a_test
+    answer.find_reference = run.vapniks_rows
+    follow_grid(answer, grid)
+    return answer

@@ -1,0 +1,77 @@
+"""Deliver bounds: watch them for --fail-above, and print the cautions that the format cannot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from ..errors import FieldError
+from ..remarks import Prominence
+from ..report.bounds import BoundReport
+from ..report.selection import bound_report
+from ..rows.answer import BoundAnswer
+from ..rows.gate import Gate
+from ..rows.results import Results
+from . import options as opt
+from .messages import say
+from .output import Output
+from .params import Params
+
+FAILED_GATE = 3  # The exit status.
+
+
+def _warn_of_large(epsilon: float) -> bool:
+    """Warn if epsilon looks like a confidence, and return whether it does."""
+    if epsilon > 0.5:
+        message = f"epsilon is the probability of failure; for {epsilon:.4%} confidence, give"
+        say("warning", f"{message.replace('.0000%', '%')} {1 - epsilon:.6g}, not {epsilon}")
+    return epsilon > 0.5
+
+
+class BoundOutput(Output):
+    """The output of a command that gives bounds."""
+
+    checks_epsilon = True  # Off where vcbound found epsilon, and the user did not give it.
+
+    def __init__(self, params: Params) -> None:
+        super().__init__(params)
+        self._limit, self._explains = params[opt.FAIL_ABOVE], params[opt.EXPLAIN]
+        if self._limit is not None and params[opt.SIDE] == "lower":
+            raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
+
+    def _watched(self, answer: BoundAnswer, gate: Gate | None) -> Iterator[Results]:
+        for rows in answer.blocks:
+            if self.checks_epsilon:
+                self.checks_epsilon = not _warn_of_large(float(rows.epsilon.max()))
+            if gate:
+                gate.watch(rows)
+            if not self.style.has_notes or self._explains:
+                urgent = (
+                    c for c in answer.conditions(rows) if c.prominence == Prominence.EVERYWHERE
+                )
+                for caution in (*(condition.text for condition in urgent), *rows.cautions):
+                    answer.remarks.note(caution)
+            self.progress.update(answer.progress(rows))
+            yield rows
+
+    def send_bounds(self, answer: BoundAnswer, report: BoundReport | None = None) -> None:
+        """Write the answer, by default in the report that suits its schema, and apply the gate."""
+        question, report = answer.question, report or bound_report(answer)
+        gate = None if self._limit is None else Gate(self._limit, question)
+        if not question.clip and not any(method.may_exceed_one for method in question.methods):
+            say("warning", "--no-clip applies only to the textbook methods; try --method all")
+        if self._explains:
+            from ..api.commentary import add_work
+            from ..report.explanation import Explanation
+
+            add_work(answer)
+            report = Explanation(answer)
+        elif self.style.has_notes or self.style.format == "report":
+            from ..api.commentary import add_advice
+
+            add_advice(answer)
+        self.send(report, self._watched(answer, gate))
+        if gate and (failure := gate.failure()):
+            say("gate", failure)
+            raise click.exceptions.Exit(FAILED_GATE)

@@ -1,0 +1,68 @@
+"""The report of evidence that speaks for itself, such as a test score or a difference.
+
+The kind of evidence supplies the headline, the headings and the legend. Vapnik is left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..bounds.method import TARGETS
+from ..evidence.base import Summary
+from ..rows.bound_columns import COLUMNS, constant
+from ..rows.columns import Column
+from ..rows.results import Results
+from ..rows.schema import column_of
+from . import prose
+from .base import Style
+from .bounds import BoundReport
+
+_TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
+
+
+class StatementReport(BoundReport):
+    def _summary(self, rows: Results, digits: int) -> Summary:
+        def distinct(title: str) -> list[str]:
+            return list(dict.fromkeys(column_of(self.schema.evidence, title).cells(rows, digits)))
+
+        epsilon = constant(COLUMNS["epsilon"], rows)
+        hold_together = len(rows) > 1 and "epsilon_share" in rows.details and not rows.passed
+        return Summary(
+            len(rows),
+            f"With {prose.percent(epsilon)} confidence"
+            if epsilon
+            else "With confidence 1 - epsilon",
+            TARGETS[rows.target[0]].subject,
+            prose.limits(rows, digits),
+            [_TOGETHER.format(len(rows))] if hold_together else [],
+            distinct,
+            rows.problem(0).complexity,
+        )
+
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        return self.schema.evidence.headline(self._summary(rows, digits))
+
+    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
+        """Return the inputs that vary from row to row, and the filled columns of the evidence."""
+        evidence = self.schema.evidence
+        inputs = [t for t in ("epsilon", *evidence.class_columns.split()) if t != "m"]
+        varying = [t for t in inputs if constant(column_of(evidence, t), rows) is None]
+        headings = {**{title: title for title in varying}, **evidence.headings}
+        if constant(COLUMNS["metric"], rows) == "error":  # That goes without saying.
+            del headings["metric"]
+        shown = (column_of(evidence, title).titled(text) for title, text in headings.items())
+        return [column for column in shown if any(column.cells(rows, 1))]
+
+    def notes(self, rows: Results) -> list[str]:
+        return [
+            *self.schema.evidence.legend(self._summary(rows, 1)),
+            *prose.rounding(rows),
+            *rows.cautions,
+            *self.table_conditions(rows),
+            *prose.origins(rows),
+        ]
+
+    def table(self, page: Results, style: Style) -> str:
+        from .bound_table import plain_table
+
+        return plain_table(self, page, style)

@@ -1,0 +1,32 @@
+"""The rows of `methods`: what each method bounds, and where it comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..bounds.method import Method
+from .columns import Column, Schema
+
+DERIVED = "derived for this project; not peer reviewed"
+FACTS: dict[str, Callable[[Method], str]] = {
+    "method": lambda method: method.name,
+    "family": lambda method: method.family,
+    "target": lambda method: method.target,
+    "assumes": lambda method: method.assumes,
+    "parameters": lambda method: " ".join(method.parameters),
+    "origin": lambda method: DERIVED if method.derived else "published",
+    "summary": lambda method: method.summary,
+    "formula": lambda method: method.formula,
+    "conditions": lambda method: "; ".join(method.conditions),
+    "source": lambda method: method.source,
+    "caveat": lambda method: method.caveat,
+}
+
+
+def _column(title: str) -> Column[Sequence[Method]]:
+    return Column(title, "text", lambda methods: np.array(list(map(FACTS[title], methods)), object))
+
+
+SCHEMA = Schema(list(map(_column, FACTS)), [_column("method")])

@@ -1,0 +1,121 @@
+"""The rows of bounds that answer some cases, held as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..bounds.method import Method
+from ..numerics.arrays import Array
+from ..numerics.columns import Rowwise, blank, same, stack
+from ..problem import Problem
+
+OK, WEAK, VACUOUS, NOT_APPLICABLE = "ok", "weak", "vacuous", "not-applicable"
+A_PRIORI, POST_HOC = "a-priori", "post-hoc"
+
+
+class Results(Rowwise):
+    """A row for each case and method. Bounds are safe, but not yet rounded to some digits."""
+
+    method: Array
+    target: Array
+    bound: Array
+    lower: Array
+    status: Array
+    choice: Array
+    cost: Array  # What a choice among the rows minimises.
+
+    def __init__(self, problem: Problem, vapnik: Array | None = None) -> None:
+        """Start a row for each case, with the columns that do not depend on the method."""
+        size, h = len(problem), problem.complexity.h
+        self.case = np.arange(size)  # The number of each row's case in its source.
+        self._problem, self._place = same(problem, size), np.arange(size)
+        self.N, self.epsilon, self.r1 = problem.N.astype(np.int64), problem.epsilon, problem.r
+        self.h = blank(np.int64, size) if h is None else h.astype(np.int64)
+        self.capacity = problem.complexity.spell(size)
+        self.vapnik = blank(float, size) if vapnik is None else vapnik
+        self.details: dict[str, Array] = {}  # The constants used, and whatever else a run reports.
+        self.given: dict[str, Array] = {}  # The inputs as they were given, by field.
+        self.passed: dict[str, Array] = {}  # The user's own columns, by title.
+
+    def __len__(self) -> int:
+        return self.case.size
+
+    def answered(self, method: Method, bound: Array, lower: Array, status: Array) -> Results:
+        """Return these rows with one method's limits filled in."""
+        rows, size = self.replace(), len(self)
+        rows.method, rows.target = same(method.name, size), same(method.target, size)
+        rows.bound, rows.lower, rows.status = bound, lower, status
+        rows.choice, rows.cost = same(A_PRIORI, size), rows.width
+        return rows
+
+    def noting(self, details: Mapping[str, Array]) -> Results:
+        """Return these rows with more details."""
+        return self.replace(details={**self.details, **details})
+
+    def emptied(self, empty: Array) -> Results:
+        """Turn the `empty` rows into statements about no examples.
+
+        They were computed for one wrong example, which gives the same bound: 1.
+        """
+        if not empty.any():
+            return self
+        rows = self.take(np.arange(len(self)))
+        rows.N[empty], rows.status[empty] = 0, VACUOUS
+        rows.r1[empty] = rows.vapnik[empty] = np.nan
+        rows.lower[empty] *= 0
+        rows.input("errors")[empty] = 0
+        return rows
+
+    def detail(self, name: str, dtype: type = float) -> Array:
+        return self.details[name] if name in self.details else blank(dtype, len(self))
+
+    def input(self, field: str) -> Array:
+        return self.given[field] if field in self.given else blank(float, len(self))
+
+    def is_fixed(self, parameter: str) -> Array:
+        return np.array([parameter in problem.fixed for problem in self._problem])
+
+    def problems(self) -> list[Problem]:
+        """Return the batches that the rows come from."""
+        return list(dict.fromkeys(self._problem.tolist()))
+
+    def problem(self, row: int) -> Problem:
+        """Return the case that a row answers."""
+        problem: Problem = self._problem[row]
+        return problem.take(self._place[row : row + 1])
+
+    @property
+    def cautions(self) -> list[str]:
+        """The sentences that the methods want printed with their rows, in any format."""
+        return list(filter(None, dict.fromkeys(self.details.get("caution", ()))))
+
+    @property
+    def width(self) -> Array:
+        """The bound, minus the lower bound where there is one."""
+        return np.nan_to_num(self.bound, nan=1.0) - np.nan_to_num(self.lower)
+
+    @property
+    def gain(self) -> Array:
+        """The share of Vapnik's margin that the bound removes."""
+        margin = self.vapnik - self.r1
+        return (self.vapnik - self.bound) / np.where(margin > 0, margin, np.nan)
+
+
+def concatenate(parts: Sequence[Results]) -> Results:
+    if len(parts) == 1:
+        return parts[0]
+    sizes, whole = list(map(len, parts)), parts[0].replace()
+    for name, value in vars(parts[0]).items():
+        columns = [vars(part)[name] for part in parts]
+        vars(whole)[name] = (
+            stack(columns, sizes) if isinstance(value, dict) else np.concatenate(columns)
+        )
+    return whole
+
+
+def merge_by_case(parts: Sequence[Results]) -> Results:
+    """Join parts that are each sorted by case. Within a case, the parts keep their order."""
+    rows = concatenate(parts)
+    return rows if len(parts) == 1 else rows.take(np.argsort(rows.case, kind="stable"))

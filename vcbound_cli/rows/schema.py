@@ -1,0 +1,114 @@
+"""The schema of rows of bounds. The writers, `sweep --input` and `verify` all use it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from operator import methodcaller
+
+from ..bounds.question import Question
+from ..compat import FIRST_RESULTS
+from ..complexity import KINDS as COMPLEXITIES
+from ..evidence.base import KINDS, Evidence
+from ..evidence.holdout import HoldoutScore
+from ..inputs.case import QUANTITIES
+from ..problem import evidence_kind
+from .bound_columns import CASE, COLUMNS, columns, detail_column, input_columns
+from .columns import Column, Schema
+from .passed import Curve
+from .results import Results
+
+_DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas")
+_VALUES = {"lower": "lower", "both": "lower bound"}
+# Results that are not the evidence's, each with the input that a stored table must have beside it.
+_RESULTS_OF_INPUTS = {"r1_bound": "draws"}
+
+
+def column_of(evidence: type[Evidence], title: str) -> Column[Results]:
+    """Return the column with this title in the rows of a kind of evidence."""
+    if title in evidence.results or title not in COLUMNS:
+        return detail_column(title, evidence.results.get(title, "exact"))
+    return COLUMNS[title]
+
+
+def own_titles(evidence: type[Evidence]) -> list[str]:
+    """Return the titles that the rows of a kind of evidence have without being asked."""
+    return f"{evidence.columns} {evidence.class_columns}".split()
+
+
+class RowSchema(Schema[Results]):
+    """A row for each case and method: the evidence's columns, and the run's `extra` columns."""
+
+    is_wide = False
+    optional: Sequence[Column[Results]] = columns("origin")
+
+    def __init__(
+        self, evidence: type[Evidence], question: Question, extra: Iterable[Column[Results]] = ()
+    ) -> None:
+        self.evidence, extra = evidence, list(extra)
+        self.curves: Sequence[Column[Results]] = [c for c in extra if isinstance(c, Curve)]
+        self.curve_keys = [column.key for column in extra if isinstance(column, Curve)]
+        # The columns that describe the case. A table says them once if all its rows agree.
+        self.case = [*CASE, *input_columns(COMPLEXITIES)]
+        has_class = any(method.needs != "unchosen" for method in question.methods)
+        every = [
+            *self._named(evidence.columns),
+            *self._named("lower" if question.side else ""),
+            *extra,
+            *self._named(evidence.class_columns if has_class else ""),
+        ]
+        value = self._named(_VALUES.get(question.side or "", "bound"))
+        super().__init__(list(dict.fromkeys(every)), value)
+        self.details = () if evidence.class_columns else _DETAILS
+
+    def _named(self, titles: str) -> list[Column[Results]]:
+        return [column_of(self.evidence, title) for title in titles.split()]
+
+
+class PlanSchema(RowSchema):
+    """The rows of a plan. Their value is the input `unknown`, which was solved for."""
+
+    def __init__(
+        self,
+        evidence: type[Evidence],
+        question: Question,
+        extra: Iterable[Column[Results]],
+        unknown: str,
+        goal: Column[Results],
+    ) -> None:
+        super().__init__(evidence, question, extra)
+        self.unknown, self.goal = unknown, goal
+        # An input that is more than a number, such as an entropy with its kind, keeps its title.
+        title = unknown if unknown in QUANTITIES else f"{unknown}_found"
+        found = Column(title, "exact", methodcaller("detail", unknown))
+        columns = (found if column.title == unknown else column for column in self.columns)
+        self.columns, self.value = list(dict.fromkeys([*columns, found])), [found]
+        self.case, self.details = [*self.case, goal], _DETAILS
+
+
+class StoredSchema:
+    """Which columns of a stored table vcbound computed. All the others are inputs or the user's.
+
+    A column that a later release gave a meaning counts as ours only if the table also has the
+    columns that are always written with it. So a user's own `verdict` stays theirs.
+    """
+
+    def __init__(self, evidence: type[Evidence], titles: Collection[str]) -> None:
+        self.evidence = evidence
+        self.results = {*FIRST_RESULTS, *evidence.results}
+        self.results |= {title for title, given in _RESULTS_OF_INPUTS.items() if given in titles}
+        # There, `class` is a label and not a class of rules, and a row may be about no examples.
+        self.is_holdout = issubclass(evidence, HoldoutScore)
+        self.always_has_lower = "lower" in evidence.columns.split()
+
+    @classmethod
+    def recognise(cls, titles: Collection[str], *, is_sure: bool = False) -> StoredSchema | None:
+        """Return the schema of a table with these titles, or None if it is not an earlier answer.
+
+        With `is_sure`, a table that lacks every kind's signature is judged by its inputs.
+        """
+        if is_sure or {"method", "bound"}.issubset(titles):
+            kinds = [kind for kind in KINDS if kind.signature and kind.signature.issubset(titles)]
+            if kinds:  # Of unrelated kinds the oldest, and then its most specific subclass.
+                family = [kind for kind in kinds if issubclass(kind, kinds[0])]
+                return cls(max(family, key=lambda kind: len(kind.signature)), titles)
+        return cls(evidence_kind(titles), titles) if is_sure else None
