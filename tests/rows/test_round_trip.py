@@ -1,0 +1,118 @@
+"""Rows of every kind of evidence and complexity go through CSV and JSON and come back."""
+
+import json
+
+import pytest
+from conftest import ROOT, parse_csv, vcbound
+
+from vcbound_cli import methods
+from vcbound_cli.complexity import KINDS
+from vcbound_cli.complexity.named import CLASSES
+from vcbound_cli.evidence.base import BY_INPUT
+
+# The options of a case for each input that gives a kind of evidence or of complexity.
+EVIDENCE = {
+    "r1": "-N 1000 -r 0.2 -h 3",
+    "errors": "-N 1000 --errors 7 -h 3 --side both",
+    "only_a": "-N 1000 --only-a 10 --only-b 60",
+}
+COMPLEXITIES = {
+    "h": "-h 5 --growth sauer",
+    "class_size": "--class-size 2^40.5",
+    "rule_class": "--class stumps:4",
+    "kl": "--kl 7.5 --draws 10000",
+    "size": "--size 12 --stable",
+    "bits": "--bits 30",
+    "nats": "--nats 11.5",
+    "prior_mass": "--prior-mass 0.001",
+    "entropy": "--entropy worst:25 -k 2",
+}
+SIZES = str.maketrans({"P": "3", "S": "4", "T": "2", "D": "2"})
+CASES = [
+    *EVIDENCE.values(),
+    *(f"-N 1000 -r 0.05 {options}" for options in COMPLEXITIES.values()),
+    *(f"-N 1e6 -r 0.05 --class {kind.usage.translate(SIZES)}" for kind in CLASSES.values()),
+    "-N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 --disagreement 0.02",
+]
+DIGITS = "--predictions examples/digits.csv --label truth"
+COUNTED_FROM_FILES = [
+    f"holdout {DIGITS} --models svm,tree --by ink --metric error,fnr --positive 8 --side both",
+    f"difference {DIGITS} --models svm,neighbours,tree",
+]
+NEEDING_THEIR_FILES = [
+    "local -N 2000 --candidates examples/runs.csv --method local-gibbs",
+    "local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score",
+    f"local {DIGITS} --ignore ink --method local-entropy",
+]
+every_format = pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl"])
+
+
+@pytest.fixture(autouse=True)
+def in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_every_kind_has_a_case():
+    assert EVIDENCE.keys() == BY_INPUT.keys()
+    assert COMPLEXITIES.keys() == KINDS.keys() - {"log_growth"}  # Only a program can give that.
+    commands = [*(f"sweep {case}" for case in EVIDENCE.values()), *NEEDING_THEIR_FILES]
+    used = {methods()[row["method"]].evidence for c in commands for row in vcbound(c).rows}
+    assert used == {method.evidence for method in methods().values()}
+
+
+@every_format
+@pytest.mark.parametrize("command", [*(f"sweep {case}" for case in CASES), *COUNTED_FROM_FILES])
+def test_rows_come_back_the_same_and_are_confirmed(command, format):
+    rows, stored = vcbound(command).rows, vcbound(f"{command} --format {format}").out
+    checked = vcbound("verify -", stdin=stored)
+    assert (checked.status, checked.out) == (0, f"{len(rows)} confirmed, 0 too-bold, 0 unchecked\n")
+
+    for row, again in zip(rows, vcbound("sweep --input -", stdin=stored).rows, strict=True):
+        assert float(again.pop("bound")) == pytest.approx(float(row.pop("bound")), rel=2e-9)
+        row.pop("gain", None)  # It moves with the last digit of a stored alpha.
+        assert {title: again[title] for title in row} == row
+
+
+@pytest.mark.parametrize("command", [*(f"sweep {case}" for case in CASES), *COUNTED_FROM_FILES])
+def test_a_bound_that_was_lowered_is_caught(command):
+    rows = [row for row in json.loads(vcbound(f"{command} --format json").out) if row["bound"] < 1]
+    rows = rows or pytest.skip("every bound is vacuous")
+    stored = json.dumps([row | {"bound": row["bound"] - 0.001} for row in rows])
+    assert f"0 confirmed, {len(rows)} too-bold" in vcbound("verify -", stdin=stored).out
+
+
+@every_format
+@pytest.mark.parametrize("command", NEEDING_THEIR_FILES)
+def test_rows_that_need_their_file_are_unchecked(command, format):
+    checked = vcbound("verify -", stdin=vcbound(f"{command} --format {format}").out)
+    assert (checked.status, checked.out.splitlines()[-1]) == (
+        1,
+        "0 confirmed, 0 too-bold, 1 unchecked",
+    )
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "verdict",
+        "difference",
+        "r1_bound",
+        "model",
+        "loss",
+        "threshold",
+        "accuracy",
+        "observed",
+        "at_least",
+        "auc",
+        "f1",
+    ],
+)
+@pytest.mark.parametrize("shape", ["--long", "--wide"])
+def test_a_users_column_stays_theirs_in_stored_rows(title, shape):
+    cases = f"N,h,r1,{title}\n1000,10,0.2,keep\n"
+    stored = vcbound(f"sweep --input - --method vapnik {shape}", stdin=cases).out
+    assert [row[title] for row in parse_csv(stored)] == ["keep"]
+    assert [row[title] for row in vcbound("sweep --input - --method 4.6", stdin=stored).rows] == [
+        "keep"
+    ]
+    assert vcbound("verify -", stdin=stored).out == "1 confirmed, 0 too-bold, 0 unchecked\n"
