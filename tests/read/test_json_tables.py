@@ -48,6 +48,16 @@ def test_a_single_row_stays_a_row(more, indent):
     assert contents(text, "errors", *more).columns["errors"] == ["5"]
 
 
+def test_a_row_beside_an_array_of_rows():
+    runs, wanted = [{"name": "a", "errors": 1}], ["errors", "name"]
+    with opened(
+        json.dumps({"errors": 5, "runs": runs}), wanted, note=(notes := []).append
+    ) as table:
+        assert table.header == ["errors", "runs"]
+    assert "'runs', give --rows" in notes[0]
+    assert "--rows: 'runs'" in refusal(json.dumps({"name": "May", "runs": runs}), *wanted)
+
+
 def test_indented_objects_in_turn_are_rows():
     text = "\n".join(json.dumps({"y": y}, indent=2) for y in "abc")
     assert contents(text, "y").columns == {"y": list("abc")}

@@ -26,6 +26,11 @@ def test_rows_that_may_have_shifted_stay_refused(rows):
     assert "wider" in refusal("name,r1,note\n" + rows, "r1")
 
 
+def test_the_last_row_may_lack_the_final_separator():
+    found = contents('name,errors\n"a\nb",1,\nc,2,\nd,3\n', "errors")
+    assert found.columns == {"name": ["a\nb", "c", "d"], "errors": ["1", "2", "3"]}
+
+
 def test_prose_with_commas_and_line_breaks_is_one_cell():
     found = contents('text,y\n"Well, yes\nand no",a\nplain,b\n', "y")
     assert found.columns == {"text": ["Well, yes\nand no", "plain"], "y": ["a", "b"]}

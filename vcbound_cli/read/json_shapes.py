@@ -75,14 +75,22 @@ class _Shapes:
             return JsonTable([{"value": value} for value in array])
         raise self.refusal(f"is a JSON array with no names for its columns; {_SAVE_AS_ROWS}")
 
-    def is_one_row(self, document: JsonObject, arrays: dict[str, Any]) -> bool:
+    def is_one_row(self, document: JsonObject, fitting_arrays: list[str]) -> bool:
+        """`fitting_arrays` names the document's arrays whose objects have a wanted column."""
         values = self.wanted_values(document)
-        plain = sum(not is_nested(value) for value in values)
-        in_arrays = max(map(self.matches, arrays.values()), default=0)
+        plain = [value for value in values if not is_nested(value)]
         if self.reading.id_values:  # A single example is far less likely than a summary of many.
-            return plain == len(values) > 0 and not in_arrays
-        # A row may hold a wanted name with nested details, such as a model's settings.
-        return plain > 0 and plain >= in_arrays and self.matches(document.values()) <= len(values)
+            return len(plain) == len(values) > 0 and not fitting_arrays
+        if not fitting_arrays:
+            return bool(plain)
+        # Beside such an array, a name alone is a title, but a wanted number makes a row.
+        has_number = any(str(value)[:1].isdigit() for value in plain)
+        if has_number:
+            self.reading.note(
+                f"{self.name}: is read as one row; for the rows in {listed(fitting_arrays)}, "
+                "give --rows"
+            )
+        return has_number
 
     def refuse_repeats(self, members: object) -> None:
         for key in sorted(repeated_keys(members)):
@@ -132,17 +140,17 @@ class _Shapes:
     def of_object(self, document: JsonObject) -> JsonTable:
         if table := _pandas_table(document):
             return table
+        arrays = arrays_of_rows(document)
+        matches = {path: self.matches(rows) for path, rows in arrays.items()}
+        if self.is_one_row(document, [path for path in arrays if matches[path]]):
+            return JsonTable([document])
         if rows := swe_bench_rows(self.name, document):
             return JsonTable(rows)
-        arrays = arrays_of_rows(document)
-        if self.is_one_row(document, arrays):
-            return JsonTable([document])
         self.refuse_repeats(document)
         as_columns = sum(map(is_nested, self.wanted_values(document)))
         values = list(document.values())
         is_by_id = all(isinstance(value, dict) or value is None for value in values)
         as_rows = self.matches(values) if is_by_id else 0
-        matches = {path: self.matches(rows) for path, rows in arrays.items()}
         in_arrays = max(matches.values(), default=0)
         if as_rows > as_columns:
             return JsonTable([value or {} for value in values], list(document))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError, suggest
@@ -180,21 +180,27 @@ def _has_split_rate(header: list[str], rows: list[list[str]]) -> bool:
     return any(all(row[i] == "0" and row[i + 1].isdigit() for row in rows) for i in rates)
 
 
+def _row_texts(lines: Iterator[str], delimiter: str) -> Iterator[str]:
+    """Yield the text of each row that is not empty, with all the lines of its quoted cells."""
+    for text in lines:
+        while text.count('"') % 2 and delimiter != "\t" and (more := next(lines, "")):
+            text += more
+        if _is_text(text.replace("\x1a", "")):
+            yield text.rstrip("\r\n ")
+
+
 def width_with_final_separators(head: list[str], delimiter: str) -> int | None:
     """Return the rows' width, if they are all wider than the header and end in a separator.
 
     `head` starts at the header. Where only some rows are wider, their cells may have shifted.
     """
-    remaining = iter(head)
-    header, rows = first_row(remaining, delimiter), []
-    while (line := next(remaining, None)) is not None:
-        lines = [line]
-        while "".join(lines).count('"') % 2 and delimiter != "\t" and (more := next(remaining, "")):
-            lines.append(more)  # A quoted cell goes on in the next line.
-        if _is_text(line.replace("\x1a", "")):
-            if not lines[-1].rstrip("\r\n ").endswith(delimiter):
-                return None
-            rows.append(first_row(lines, delimiter))
+    lines = iter(head)
+    header, texts = first_row(lines, delimiter), list(_row_texts(lines, delimiter))
+    if len(texts) > 2 and not texts[-1].endswith(delimiter):
+        texts.pop()  # A last row, such as a total, is often written apart from the others.
+    if not all(text.endswith(delimiter) for text in texts):
+        return None
+    rows = [first_row([text], delimiter) for text in texts]
     width = min(map(len, rows), default=0)
     if width <= len(header) or any("".join(row[len(header) :]).strip() for row in rows):
         return None
