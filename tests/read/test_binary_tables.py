@@ -97,6 +97,12 @@ def test_a_block_has_only_its_own_texts_and_numbers():
     assert (texts, codes.tolist(), list(block.lines)) == (["c", "b"], [0, 1, 0], [3, 4, 5])
 
 
+def test_numbers_that_parquet_holds_as_text():
+    with opened(parquet({"s": ["0.7%", "NA"]}), ["s"]) as table:
+        cells = next(table.quick_blocks()).columns[0]
+        np.testing.assert_equal(table.numerals.reals(cells)[0], [0.007, np.nan])
+
+
 def test_struct_fields_are_named_with_dots():
     nested = [{"b": 1, "c": {"d": "x"}}, None, {"b": 3, "c": None}]
     columns = contents(parquet({"a": nested, "a.b": [7, 8, 9]}), "a.b", "a.c.d").columns

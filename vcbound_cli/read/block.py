@@ -34,8 +34,8 @@ class TypedColumn(Sequence[str]):
         """Return the distinct texts, and each row's index into them."""
 
     @abstractmethod
-    def numbers(self) -> Array:
-        """Return the cells of a numeric column as floats, with NaN for a missing value."""
+    def numbers(self) -> Array | None:
+        """Return the cells as floats, NaN where missing, or None unless `is_numeric`."""
 
     @cached_property
     def _cells(self) -> list[str]:

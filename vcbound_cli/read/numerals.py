@@ -120,8 +120,8 @@ class Numerals:
 
     def reals(self, cells: Sequence[str]) -> tuple[Array, dict[int, str]]:
         """Return a column's numbers, not finite where a cell has none, and its ambiguous cells."""
-        if isinstance(cells, TypedColumn) and cells.is_numeric:
-            return cells.numbers(), {}
+        if isinstance(cells, TypedColumn) and (numbers := cells.numbers()) is not None:
+            return numbers, {}
         text = "\0".join(cells)
         if self._marks == {","} and "." not in text:
             quick: Sequence[str] | None = text.replace(",", ".").split("\0")

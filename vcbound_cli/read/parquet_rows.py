@@ -95,9 +95,11 @@ class _ArrowColumn(TypedColumn):
             codes = _as_numpy(coded.indices, np.int32)
             return texts, codes.copy() if len(texts) == len(merged) else merged[codes]
 
-    def numbers(self) -> Array:
+    def numbers(self) -> Array | None:
         import pyarrow as pa
 
+        if not self.is_numeric:
+            return None
         values = self._values
         with _arrow_errors(self._name):
             numbers = _as_numpy(_widened(values), np.float64).copy()
