@@ -15,7 +15,7 @@ Note = str | InputError
 class Prominence(IntEnum):
     """Where a condition is printed. Each level includes the outputs of the levels above it."""
 
-    DOCUMENTS = 1  # Certificates.
+    DOCUMENTS = 1  # Certificates, JSON and the library.
     TABLES = 2  # Also below a table on a terminal.
     EVERYWHERE = 3  # Also on standard error, when the format has no room for sentences.
 
@@ -33,13 +33,16 @@ class Remarks:
     The listener hears a remark at once, so a long stream or a later error does not hide it.
     """
 
+    announces_conditions = True  # Turned off where the output itself will show them.
+
     def __init__(self, listener: Callable[[Note], None] = lambda note: None) -> None:
         self._listener = listener
         self._heard: set[str] = set()
         self.notes: list[Note] = []
         self.conditions: list[Condition] = []
 
-    def _is_new(self, remark: Note) -> bool:
+    def _announce(self, remark: Note) -> bool:
+        """Tell the listener, unless it has heard this before. Return whether the remark is new."""
         if str(remark) in self._heard:
             return False
         self._heard.add(str(remark))
@@ -48,10 +51,12 @@ class Remarks:
 
     def note(self, note: Note) -> None:
         """Record something that does not change what the bound means."""
-        if self._is_new(note):
+        if self._announce(note):
             self.notes.append(note)
 
     def condition(self, text: str) -> None:
         """Record something that limits what the bound means, such as that rows were left out."""
-        if self._is_new(text):
-            self.conditions.append(Condition(text))
+        if (condition := Condition(text, Prominence.EVERYWHERE)) not in self.conditions:
+            self.conditions.append(condition)
+        if self.announces_conditions:
+            self._announce(text)

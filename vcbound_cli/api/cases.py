@@ -210,7 +210,8 @@ def growth(**case: Unpack[Case]) -> Labellings:
     Returns
     -------
     Labellings
-        The count, its logarithm `entropy`, and the VC dimension `vc_dim` that it implies.
+        The count, its logarithm `entropy`, and the VC dimension `vc_dim` that it implies. For more
+        than two classes the count is of error patterns: the sets of points that a rule gets wrong.
 
     Examples
     --------

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..bounds.method import MAX_BATCH
+from ..complexity.named import named_class
 from ..inputs.sources import Grid
 from ..numerics.arrays import Array
 from ..remarks import Remarks
-from ..rows.answer import Answer, EntropyAnswer
-from ..rows.measures import Labellings, entropy_schema, growth_schema
+from ..rows.answer import EntropyAnswer, GrowthAnswer
+from ..rows.measures import entropy_schema, growth_schema
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
 from ..solve.growths import labellings
 from ..solve.sweep import pages
@@ -21,11 +22,14 @@ if TYPE_CHECKING:
 __all__ = ["DEFAULT_DRAWS", "DRAWS", "RADIUS", "SEED", "answer_entropy", "answer_growth"]
 
 
-def answer_growth(grid: Grid, remarks: Remarks) -> Answer[Labellings]:
+def answer_growth(grid: Grid, remarks: Remarks) -> GrowthAnswer:
     """Return the growth function of each case of the grid."""
     grid.check_size(1)
     blocks = (labellings(page.batches[0].inputs) for page in pages(grid, MAX_BATCH))
-    return Answer(growth_schema("h" in grid.varying), blocks, remarks)
+    answer = GrowthAnswer(growth_schema("h" in grid.varying), blocks, remarks)
+    named = grid.axes.get("rule_class")
+    answer.has_two_classes = named is None or named_class(named.values()[0]).classes == 2
+    return answer
 
 
 def answer_entropy(

@@ -21,6 +21,6 @@ def answer_case(
     run, evidence = Run(request, case, remarks), evidence or evidence_kind(case.given)
     extra = [c for c in input_columns(case.given) if c.title not in own_titles(evidence)]
     blocks = [ranked(run.question, rows) for rows in run.rows()]
-    answer = BoundAnswer(run.question, RowSchema(evidence, run.question, extra), blocks, remarks)
+    answer = run.answer(RowSchema(evidence, run.question, extra), blocks)
     answer.is_first_look = not request.methods
     return answer

@@ -18,7 +18,7 @@ from ..rows.schema import PlanSchema
 from ..solve.plan import Plan
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
-from .runs import follow_grid
+from .runs import follow_grid, reveal_derived_count, shell_conditions
 
 
 class PlanRun:
@@ -35,6 +35,7 @@ class PlanRun:
         question = request.ask({*source.given, unknown})._replace(side=None)
         self.plan = kind(unknown, question, Workers(jobs)).narrowed(source.given)
         self.source, self.question = source, self.plan.question
+        self.request, self.remarks = request, remarks
         self.plan.check_fields(source.given)
         source.check_size(len(self.question.methods))
         for inputs in source.extremes():
@@ -47,6 +48,8 @@ class PlanRun:
 
         def work(batch: Batch) -> Results | None:
             rows, misses = self.plan.solve(batch.inputs)
+            for problem in rows.problems() if rows else ():
+                reveal_derived_count(self.request, problem, self.remarks)
             for case, reason in misses.items():
                 where = ", ".join(f"{n} = {batch.inputs[n][case]}" for n in self.source.varying)
                 on_miss(f"at {where}, {reason}" if where else reason)
@@ -88,5 +91,6 @@ def answer_plan(
     answer = PlanAnswer(run.question, schema, run.rows(on_miss), remarks)
     answer.is_gap, answer.sizes_a_test = goal_field == "gap", sizes_a_test
     answer.find_reference = run.vapniks_rows
+    answer.own_conditions += shell_conditions(request)
     follow_grid(answer, grid)
     return answer

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
+from ..evidence.base import Evidence
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
+from ..rows.conditions import conditions_of
 from ..rows.results import Results
 
 Count: TypeAlias = int | Array
@@ -40,6 +42,8 @@ class Result:
         "post-hoc" if something was tuned or picked on the observed error, and else "a-priori".
     details
         Any further columns, by title.
+    conditions
+        The sentences that must be true for the bound to hold.
     """
 
     N: Count
@@ -59,10 +63,13 @@ class Result:
     choice: Text
     lower: Number | None
     details: Mapping[str, Count | Number | Text]
+    conditions: tuple[str, ...] = ()
 
 
-def as_result(rows: Results, shape: tuple[int, ...] = ()) -> Result:
-    names = [field.name for field in fields(Result)][:-1]
+def as_result(
+    rows: Results, shape: tuple[int, ...] = (), evidence: type[Evidence] | None = None
+) -> Result:
+    names = [field.name for field in fields(Result)][:-2]
     columns = {n: getattr(rows, n) if hasattr(rows, n) else rows.detail(n) for n in names}
     values: dict[str, Any] = dict.fromkeys(names)
     for name, column in (rows.details | columns).items():
@@ -71,8 +78,10 @@ def as_result(rows: Results, shape: tuple[int, ...] = ()) -> Result:
             values[name] = (
                 column.reshape(shape) if shape and not same_word else column[:1].tolist()[0]
             )
-    return Result(**{name: values.pop(name) for name in names}, details=values)
+    conditions = conditions_of(rows, evidence or type(rows.problem(0).evidence))
+    texts = tuple(condition.text for condition in conditions)
+    return Result(**{name: values.pop(name) for name in names}, details=values, conditions=texts)
 
 
-def each_row(rows: Results) -> list[Result]:
-    return [as_result(rows.take(slice(i, i + 1))) for i in range(len(rows))]
+def each_row(rows: Results, evidence: type[Evidence] | None = None) -> list[Result]:
+    return [as_result(rows.take(slice(i, i + 1)), (), evidence) for i in range(len(rows))]

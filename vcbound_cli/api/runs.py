@@ -9,13 +9,15 @@ from functools import cache
 import numpy as np
 
 from ..bounds.question import Question, Request
+from ..bounds.shells import Shell
 from ..compat import is_later_method
 from ..errors import FieldError
 from ..inputs.sources import Batch, Grid, Source
-from ..problem import make_problem
-from ..remarks import Remarks
+from ..problem import Problem, make_problem
+from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.results import Results
+from ..rows.schema import RowSchema
 from ..solve.evaluate import assign, evaluate
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
@@ -29,6 +31,24 @@ def _notes_on_shells(request: Request, question: Question) -> list[FieldError]:
     if is_local:
         return [FieldError("shells", None, "is not given, so local-vc has no shell")]
     return [FieldError("shells", None, "has an effect only on rows of local-vc")]
+
+
+def shell_conditions(request: Request) -> list[Condition]:
+    """Return what the user stated with --shell, on which `local-vc` rests."""
+    return [
+        Condition(
+            f"The rules whose true risk is at most {shell.radius} have VC dimension at most "
+            f"{shell.h}.",
+            Prominence.TABLES,
+        )
+        for shell in map(Shell.parse, request.shells)
+    ]
+
+
+def reveal_derived_count(request: Request, problem: Problem, remarks: Remarks) -> None:
+    """Tell a user who asks for published methods that the growth function is not published."""
+    if "published" in request.words and problem.complexity.is_derived:
+        remarks.condition(problem.complexity.conditions[1])
 
 
 def follow_grid(answer: BoundAnswer, grid: Grid) -> None:
@@ -78,6 +98,12 @@ class Run:
             )
             self.question = self.question._replace(methods=tuple(methods))
 
+    def answer(self, schema: RowSchema, blocks: Iterable[Results]) -> BoundAnswer:
+        """Return this run's rows as an answer."""
+        answer = BoundAnswer(self.question, schema, blocks, self.remarks)
+        answer.own_conditions += shell_conditions(self.request)
+        return answer
+
     def _note_unused_inputs(self, question: Question, batch: Batch) -> None:
         notes = list(filter(None, map(self.source.locate, question.idle(batch.inputs))))
         if self.source.names_methods:
@@ -94,6 +120,7 @@ class Run:
         problem = make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts), self.workers)
         self._note_unused_inputs(question, batch)
+        reveal_derived_count(self.request, problem, self.remarks)
         shares = (problem.epsilon / batch.parts)[rows.case]
         return rows.noting({"epsilon_share": shares}) if np.any(batch.parts > 1) else rows
 

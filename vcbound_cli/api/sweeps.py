@@ -76,7 +76,7 @@ def _schema(
 def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
     """Answer every case of the grid."""
     run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs)
-    answer = BoundAnswer(run.question, _schema(sweep, run), run.rows(), remarks)
+    answer = run.answer(_schema(sweep, run), run.rows())
     follow_grid(answer, sweep.grid)
     return answer
 
@@ -124,6 +124,6 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
         extra = _file_columns(file, methods, cases.select)
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()
-        answer = BoundAnswer(run.question, schema, blocks, remarks)
+        answer = run.answer(schema, blocks)
         answer.progress = lambda rows: table.source.done()
         yield answer

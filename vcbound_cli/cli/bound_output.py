@@ -1,4 +1,4 @@
-"""Deliver bounds: watch them for --fail-above, and print the cautions that the format cannot."""
+"""Deliver bounds: watch them for --fail-above, and print the conditions that the format cannot."""
 
 from __future__ import annotations
 
@@ -37,6 +37,9 @@ class BoundOutput(Output):
     def __init__(self, params: Params) -> None:
         super().__init__(params)
         self._limit, self._explains = params[opt.FAIL_ABOVE], params[opt.EXPLAIN]
+        shows_sentences = self.style.has_notes and self.style.header and not self._explains
+        self._shows_conditions = shows_sentences and self.style.format == "table"
+        params.remarks.announces_conditions = not self._shows_conditions
         if self._limit is not None and params[opt.SIDE] == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
 
@@ -46,19 +49,19 @@ class BoundOutput(Output):
                 self.checks_epsilon = not _warn_of_large(float(rows.epsilon.max()))
             if gate:
                 gate.watch(rows)
-            if not self.style.has_notes or self._explains:
+            if not self._shows_conditions:
                 urgent = (
                     c for c in answer.conditions(rows) if c.prominence == Prominence.EVERYWHERE
                 )
-                for caution in (*(condition.text for condition in urgent), *rows.cautions):
-                    answer.remarks.note(caution)
+                for condition in urgent:
+                    answer.remarks.note(condition.text)
             self.progress.update(answer.progress(rows))
             yield rows
 
     def send_bounds(self, answer: BoundAnswer, report: BoundReport | None = None) -> None:
         """Write the answer, by default in the report that suits its schema, and apply the gate."""
         question, report = answer.question, report or bound_report(answer)
-        gate = None if self._limit is None else Gate(self._limit, question)
+        gate = answer.gate = None if self._limit is None else Gate(self._limit, question)
         if not question.clip and not any(method.may_exceed_one for method in question.methods):
             say("warning", "--no-clip applies only to the textbook methods; try --method all")
         if self._explains:

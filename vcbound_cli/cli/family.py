@@ -29,8 +29,8 @@ _ON_TEST_SET = [
 def answer_one(params: Params, family: str) -> None:
     """Print the rows of a family's methods, for the one case that the options give."""
     params.set_default(opt.FAMILY, family)
-    answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
-    BoundOutput(params).send_bounds(answer)
+    case, output = params.grid(lists=False), BoundOutput(params)
+    output.send_bounds(answer_case(params.request(), case, params.remarks))
 
 
 @command(

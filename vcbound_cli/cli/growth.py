@@ -18,7 +18,8 @@ from .params import Params
 def growth(params: Params) -> None:
     """Print a class's growth function, its logarithm, and the VC dimension that it implies.
 
-    Numbers may be lists and ranges, as in sweep.
+    For more than two classes it counts error patterns, and not labellings. Numbers may be
+    lists and ranges, as in sweep.
 
     \b
     Examples:
@@ -27,4 +28,7 @@ def growth(params: Params) -> None:
     """
     grid, output = params.grid(lists=True), Output(params)
     params.need(opt.N, "give the number of points")
-    output.send(GrowthReport(answer_growth(grid, params.remarks)))
+    answer = answer_growth(grid, params.remarks)
+    if not (answer.has_two_classes or output.style.has_notes):
+        params.remarks.note("for more than two classes, labellings counts error patterns")
+    output.send(GrowthReport(answer))

@@ -27,6 +27,7 @@ class Summary(NamedTuple):
     rows: int
     confidence: str  # "With 95% confidence"
     subject: str  # What the method bounds: "the true risk".
+    is_on_test_set: bool  # The bound is about one test set, and not about all new data.
     limits: str  # Of the first row: "at most 0.07".
     sharing: list[str]  # The line that says how the rows share epsilon, if they do.
     distinct: Callable[[str], list[str]]  # The different cells of a column, in order.
@@ -104,4 +105,6 @@ class Evidence(Rowwise):
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         """Return what must be true of the examples and the rules. The rows have these `columns`."""
         prominence = Prominence.TABLES if cls.headings else Prominence.DOCUMENTS
-        return [Condition(complexity.assumption, prominence)]
+        first, *others = complexity.conditions
+        derived = [Condition(others.pop(0), Prominence.TABLES)] if complexity.is_derived else []
+        return [Condition(first, prominence), *derived, *map(Condition, others)]

@@ -64,10 +64,11 @@ class Pair(Evidence, given_by="only_a"):
         if summary.rows > 1:
             return super().headline(summary)
         a, b = summary.cell("model_a") or "A", summary.cell("model_b") or "B"
+        better = "will err less on the test set" if summary.is_on_test_set else "is better"
         verdicts = {
-            A_BETTER: f"{a} is better than {b}.",
-            B_BETTER: f"{b} is better than {a}.",
-            UNDECIDED: f"These examples do not show whether {a} or {b} is better.",
+            A_BETTER: f"{a} {better} than {b}.",
+            B_BETTER: f"{b} {better} than {a}.",
+            UNDECIDED: f"These examples do not show whether {a} or {b} {better}.",
         }
         return [verdicts[summary.cell("verdict")], *super().headline(summary)]
 

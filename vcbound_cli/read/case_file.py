@@ -117,12 +117,17 @@ class CaseFile(Source):
             fields -= {name for name in foreign if FIELDS[name].yields_to == "evidence"}
         return fields | ({"class_size"} if "capacity" in self.columns else set())
 
+    @property
+    def _has_wide_results(self) -> bool:
+        return not method_titles().keys().isdisjoint(self.table.header)
+
     def _is_result(self, column: int) -> bool:
         """Return whether vcbound computed a column, in an earlier long or wide answer."""
         if self.stored:
             return self.table.keys[column] in self.stored.results
         method, _ = method_titles().get(self.table.title(column), ("", ""))
-        return "capacity" in self.columns and bool(method)
+        is_json_details = self.table.keys[column] == "details" and self._has_wide_results
+        return "capacity" in self.columns and bool(method or is_json_details)
 
     def _note_if_like_an_input(self, column: int) -> None:
         table, key = self.table, self.table.keys[column]

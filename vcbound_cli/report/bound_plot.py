@@ -114,7 +114,8 @@ class _Panel:
                 axes, self.grid, _on_grid(self.grid, self.x, rows.vapnik), 0, "vapnik", **_REFERENCE
             )
         if np.nanmax(rows.vapnik) > 0.1:  # Far below 1/2, the line would flatten the curves.
-            axes.axhline(0.5, color="0.45", linestyle=":", linewidth=1, label="1/2: a coin toss")
+            label = "1/2: a coin toss" if rows.has_two_classes else "1/2"
+            axes.axhline(0.5, color="0.45", linestyle=":", linewidth=1, label=label)
 
 
 def _panels(

@@ -34,28 +34,24 @@ def _section(title: str, items: Iterable[str]) -> str:
 
 
 def _method(method: Method) -> str:
-    review = (
-        "derived for this project, and not peer reviewed"
-        if method.derived
-        else WORKS[method.cites[0]].review
-    )
-    source = f"Source: {method.source} ({review})."
-    return f"{method.name}: {method.summary}. {source} {method.caveat}".strip()
+    text = method.text
+    review = "derived for this project, and not peer reviewed"
+    review = review if text.derived else WORKS[text.cites[0]].review
+    return f"{method.name}: {text.summary}. Source: {text.source} ({review})."
 
 
 def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> Iterator[str]:
     if not (parts := _gathered(blocks)):
         return
     rows = concatenate(parts)
-    digits, methods = (
-        style.digits or report.digits(rows),
-        [METHODS[n] for n in dict.fromkeys(rows.method)],
-    )
+    digits = style.digits or report.digits(rows)
     # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
     yield (
         f"# {markdown(style.title or 'Certificate')}\n\n**Claim.** "
         f"{markdown(' '.join(report.claims(rows, digits)))}\n"
     )
+    if gate := report.answer.gate:
+        yield f"\n**Goal.** {markdown(gate.verdict())}\n"
     yield "\n## Numbers\n\n"
     yield from markdown_table(
         report,
@@ -68,7 +64,7 @@ def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> I
     notes = [note for note in report.notes(rows) if note not in assumptions]
     notes += [_PICKED] if len(rows) > 1 and (rows.case == rows.case[0]).all() else []
     yield _section("Notes", notes)
-    yield _section("Method", map(_method, methods))
+    yield _section("Method", (_method(METHODS[name]) for name in dict.fromkeys(rows.method)))
     files = (
         f"SHA-256 of {name}: {digest.hexdigest()}"
         for name, digest in style.provenance.files.items()

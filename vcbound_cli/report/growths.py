@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..rows.answer import GrowthAnswer
 from ..rows.measures import Labellings
 from .base import Report, Style, gathered
 
@@ -14,9 +15,17 @@ _NOTES = [
     "vc_dim: for two labels, the largest n at which the formula still reaches 2^n. The class's VC "
     "dimension is at most that.",
 ]
+_LABELLINGS = "The most ways in which the class can label N points."
+_ERROR_PATTERNS = (
+    "The most error patterns of the class on N labelled points: the different sets of points that "
+    "its rules can get wrong. With more than two classes, the column labellings counts these, as "
+    "the bounds do; the rules can give many more labellings."
+)
 
 
 class GrowthReport(Report[Labellings]):
+    answer: GrowthAnswer
+
     def pages(self, blocks: Iterable[Labellings]) -> Iterator[Labellings]:
         return gathered(
             blocks,
@@ -28,5 +37,5 @@ class GrowthReport(Report[Labellings]):
         from .terminal import TableColumn, draw
 
         table = [TableColumn.of(c, page, style.digits or self.digits(page)) for c in self.columns]
-        heading = "The most ways in which the class can label N points."
+        heading = _LABELLINGS if self.answer.has_two_classes else _ERROR_PATTERNS
         return draw([heading], [column for column in table if any(column.cells)], _NOTES, style)

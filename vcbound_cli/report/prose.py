@@ -16,11 +16,6 @@ from ..rows.bound_columns import COLUMNS, columns, constant
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .bound_view import BoundView
 
-_STATUS_NOTES = {
-    WEAK: "above 1/2, so no better than tossing a coin",
-    VACUOUS: "says nothing here; more examples or a smaller class would help",
-}
-
 
 def _same(rows: Results, title: str) -> str | None:
     return constant(COLUMNS[title], rows)
@@ -93,11 +88,6 @@ def rounding(rows: Results) -> list[str]:
     )
 
 
-def origins(rows: Results) -> list[str]:
-    derived = _names(name for name in dict.fromkeys(rows.method) if METHODS[name].derived)
-    return [f"Derived for this project and not peer reviewed: {derived}."] if derived else []
-
-
 def answer(report: BoundView, rows: Results, digits: int) -> str:
     """Return the tightest row of a single case, in a sentence."""
     best = rows.take(report.best(rows))
@@ -147,7 +137,12 @@ def _where_epsilon_went(rows: Results) -> list[str]:
 
 def _statuses(rows: Results) -> list[str]:
     lines, methods = [], rows.method
-    for status, meaning in _STATUS_NOTES.items():
+    meanings = {
+        WEAK: "above 1/2, so "
+        + ("no better than tossing a coin" if rows.has_two_classes else "it says little"),
+        VACUOUS: "the bound is 1, which says nothing; more examples or a smaller class would help",
+    }
+    for status, meaning in meanings.items():
         if (which := rows.status == status).any():
             lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
     outside = dict.fromkeys(methods[rows.status == NOT_APPLICABLE])
@@ -200,16 +195,12 @@ def _competition(rows: Results) -> list[str]:
 
 def notes(report: BoundView, rows: Results) -> list[str]:
     """Return a line for each kind of row that needs explaining."""
-    on_targets = dict.fromkeys(TARGETS[target].note for target in dict.fromkeys(rows.target))
     return [
         *_statuses(rows),
         *_post_hoc_choices(report, rows),
         *_advice(rows),
         *rounding(rows),
-        *filter(None, on_targets),
         *_where_epsilon_went(rows),
         *_other_targets(report.question, rows),
-        *rows.cautions,
-        *origins(rows),
         *_competition(rows),
     ]

@@ -33,6 +33,7 @@ class StatementReport(BoundReport):
             if epsilon
             else "With confidence 1 - epsilon",
             TARGETS[rows.target[0]].subject,
+            TARGETS[rows.target[0]].is_on_test_set,
             prose.limits(rows, digits),
             [_TOGETHER.format(len(rows))] if hold_together else [],
             distinct,
@@ -57,9 +58,7 @@ class StatementReport(BoundReport):
         return [
             *self.schema.evidence.legend(self._summary(rows, 1)),
             *prose.rounding(rows),
-            *rows.cautions,
             *self.table_conditions(rows),
-            *prose.origins(rows),
         ]
 
     def table(self, page: Results, style: Style) -> str:

@@ -59,14 +59,12 @@ def _json_objects(report: Report[R], rows: R, style: Style) -> list[str]:
         return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
 
     parts = [members(column) for column in report.columns]
-    if report.schema.details and style.columns is None:
-        extra = [
-            c
-            for c in report.schema.details
-            if c not in report.columns and not is_blank(c.of(rows)).all()
-        ]
-        known = zip(*map(members, extra), parts[0], strict=True)
-        texts = (", ".join(m for m in row[:-1] if not m.endswith("null")) for row in known)
+    conditions = report.answer.conditions_by_row(rows) if style.columns is None else None
+    if conditions is not None:
+        filled = [c for c in report.schema.details if not is_blank(c.of(rows)).all()]
+        lists = {texts: f'"conditions": {json.dumps(texts)}' for texts in set(conditions)}
+        details = zip(*map(members, filled), map(lists.__getitem__, conditions), strict=True)
+        texts = (", ".join(m for m in row if not m.endswith("null")) for row in details)
         parts.append([f'"details": {{{text}}}' for text in texts])
     return [f"{{{text}}}" for text in map(", ".join, zip(*parts, strict=True))]
 

@@ -5,20 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Generic
 
-from ..bounds.catalogue import METHODS
 from ..bounds.question import Question
 from ..remarks import Condition, Note, Remarks
 from .columns import R, Schema
-from .measures import Entropy
+from .conditions import conditions_of, rows_alike
+from .gate import Gate
+from .measures import Entropy, Labellings
 from .results import Results
 from .schema import PlanSchema, RowSchema
-
-_SAMPLING = {
-    "iid": "The examples were drawn independently, from one distribution.",
-    "independent": "The examples were drawn independently; each may have its own distribution, and "
-    "the bound is then about their average.",
-}
-_NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
 
 
 class Answer(Generic[R]):
@@ -36,12 +30,17 @@ class Answer(Generic[R]):
         """The notes so far. A stream can add more as it is read."""
         return self.remarks.notes
 
+    def conditions_by_row(self, rows: R) -> Sequence[tuple[str, ...]] | None:
+        """Return the conditions of each row of the output, or None if rows have none."""
+        return None
+
 
 class BoundAnswer(Answer[Results]):
     """Rows of bounds, and the question that they answer."""
 
     schema: RowSchema
     is_first_look = False  # There is one case, and the user named no method.
+    gate: Gate | None = None  # The goal of --fail-above.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
     def __init__(
@@ -53,15 +52,18 @@ class BoundAnswer(Answer[Results]):
 
     def conditions(self, rows: Results) -> list[Condition]:
         """Return everything that some of the rows rest on, each condition once."""
-        conditions = [
-            condition
-            for problem in rows.problems()
-            for condition in self.schema.evidence.conditions(problem.complexity, rows.details)
-        ]
-        # "iid" sorts first, and is the stronger assumption.
-        sampling = min(METHODS[name].assumes for name in set(rows.method.tolist()))
-        conditions += [*self.own_conditions, Condition(_SAMPLING[sampling]), Condition(_NO_SHIFT)]
-        return list(dict.fromkeys(conditions))
+        others = [*self.remarks.conditions, *self.own_conditions]
+        return conditions_of(rows, self.schema.evidence, others)
+
+    def conditions_by_row(self, rows: Results) -> Sequence[tuple[str, ...]] | None:
+        if self.schema.is_wide:  # There a row of the output holds all the rows of a case.
+            return [tuple(c.text for c in self.conditions(rows))] * len(set(rows.case.tolist()))
+        each: list[tuple[str, ...]] = [()] * len(rows)
+        for places in rows_alike(rows):
+            texts = tuple(condition.text for condition in self.conditions(rows.take(places[:1])))
+            for place in places.tolist():
+                each[place] = texts
+        return each
 
 
 class PlanAnswer(BoundAnswer):
@@ -76,6 +78,12 @@ class PlanAnswer(BoundAnswer):
     def add_reference(self) -> None:
         """Solve for `reference`, which is too slow to do when there is no figure."""
         self.reference = self.find_reference()
+
+
+class GrowthAnswer(Answer[Labellings]):
+    """A growth function. For more than two classes it counts error patterns, not labellings."""
+
+    has_two_classes: bool
 
 
 class EntropyAnswer(Answer[Entropy]):

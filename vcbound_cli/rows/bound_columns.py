@@ -61,6 +61,7 @@ COLUMNS = {
         *_details("alpha competitors epsilon_share best_lambda", "near"),
         *_details("power", "down"),
         *_details("metric", "word"),
+        *_details("contenders", "label"),
         *_details("rule model group class model_a model_b", "text"),
         Column("origin", "word", _origins),
     )

@@ -35,3 +35,8 @@ class Gate:
             return None
         worst = round_up(np.array([self._worst]), DEFAULT_DIGITS)[0]
         return f"a case's tightest bound is {worst:.10g}, above --fail-above {self._limit}"
+
+    def verdict(self) -> str:
+        """Return a sentence that gives the goal, and says whether the rows so far meet it."""
+        outcome = f"It was missed: {failure}." if (failure := self.failure()) else "It was met."
+        return f"The goal was a bound of at most {self._limit}. {outcome}"

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..bounds.method import Method
+from ..complexity.named import NamedClass
+from ..complexity.vc import VCDimension
 from ..numerics.arrays import Array
 from ..numerics.columns import Rowwise, blank, same, stack
 from ..problem import Problem
@@ -30,7 +32,8 @@ class Results(Rowwise):
         """Start a row for each case, with the columns that do not depend on the method."""
         size, h = len(problem), problem.complexity.h
         self.case = np.arange(size)  # The number of each row's case in its source.
-        self._problem, self._place = same(problem, size), np.arange(size)
+        # The `Problem` that each row answers, and the row's case within that problem.
+        self.batch, self._place = same(problem, size), np.arange(size)
         self.N, self.epsilon, self.r1 = problem.N.astype(np.int64), problem.epsilon, problem.r
         self.h = blank(np.int64, size) if h is None else h.astype(np.int64)
         self.capacity = problem.complexity.spell(size)
@@ -75,21 +78,29 @@ class Results(Rowwise):
         return self.given[field] if field in self.given else blank(float, len(self))
 
     def is_fixed(self, parameter: str) -> Array:
-        return np.array([parameter in problem.fixed for problem in self._problem])
+        return np.array([parameter in problem.fixed for problem in self.batch])
 
     def problems(self) -> list[Problem]:
         """Return the batches that the rows come from."""
-        return list(dict.fromkeys(self._problem.tolist()))
+        return list(dict.fromkeys(self.batch.tolist()))
 
     def problem(self, row: int) -> Problem:
         """Return the case that a row answers."""
-        problem: Problem = self._problem[row]
+        problem: Problem = self.batch[row]
         return problem.take(self._place[row : row + 1])
 
     @property
     def cautions(self) -> list[str]:
         """The sentences that the methods want printed with their rows, in any format."""
         return list(filter(None, dict.fromkeys(self.details.get("caution", ()))))
+
+    @property
+    def has_two_classes(self) -> bool:
+        """Whether the rules are known to choose between two labels."""
+        kinds = (problem.complexity for problem in self.problems())
+        return all(
+            isinstance(kind, VCDimension | NamedClass) and kind.classes == 2 for kind in kinds
+        )
 
     @property
     def width(self) -> Array:

@@ -17,7 +17,7 @@ from .columns import Column, Schema
 from .passed import Curve
 from .results import Results
 
-_DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas")
+_DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas contenders")
 _VALUES = {"lower": "lower", "both": "lower bound"}
 # Results that are not the evidence's, each with the input that a stored table must have beside it.
 _RESULTS_OF_INPUTS = {"r1_bound": "draws"}
@@ -39,6 +39,7 @@ class RowSchema(Schema[Results]):
     """A row for each case and method: the evidence's columns, and the run's `extra` columns."""
 
     is_wide = False
+    details: Sequence[Column[Results]] = _DETAILS
     optional: Sequence[Column[Results]] = columns("origin")
 
     def __init__(
@@ -58,7 +59,6 @@ class RowSchema(Schema[Results]):
         ]
         value = self._named(_VALUES.get(question.side or "", "bound"))
         super().__init__(list(dict.fromkeys(every)), value)
-        self.details = () if evidence.class_columns else _DETAILS
 
     def _named(self, titles: str) -> list[Column[Results]]:
         return [column_of(self.evidence, title) for title in titles.split()]
@@ -82,7 +82,7 @@ class PlanSchema(RowSchema):
         found = Column(title, "exact", methodcaller("detail", unknown))
         columns = (found if column.title == unknown else column for column in self.columns)
         self.columns, self.value = list(dict.fromkeys([*columns, found])), [found]
-        self.case, self.details = [*self.case, goal], _DETAILS
+        self.case = [*self.case, goal]
 
 
 class StoredSchema:
