@@ -123,7 +123,7 @@ def test_json_has_details():
     (row,) = json.loads(
         vcbound("relative -N 1e6 -h 10 -e 0.01 -r 0.2 --method 5.4 --format json").out
     )
-    assert (row["details"], row["alpha"], row["k"]) == ({"level": 7}, None, 258)
+    assert (row["details"]["level"], row["alpha"], row["k"]) == (7, None, 258)
 
 
 def test_methods():

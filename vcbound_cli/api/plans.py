@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 from copy import copy
 
 from ..bounds.question import Request
-from ..errors import InputError
+from ..complexity import KINDS
+from ..errors import FieldError, InputError
 from ..inputs.sources import Batch, Grid, Indexed
 from ..problem import evidence_kind
 from ..remarks import Remarks
@@ -36,7 +37,13 @@ class PlanRun:
         self.plan = kind(unknown, question, Workers(jobs)).narrowed(source.given)
         self.source, self.question = source, self.plan.question
         self.request, self.remarks = request, remarks
-        self.plan.check_fields(source.given)
+        try:
+            self.plan.check_fields(source.given)
+        except FieldError as error:
+            if error.field == "h" and not KINDS.keys() & {*source.given, unknown}:
+                rule = f"{error.rule}. To size a test set instead, give {{true_risk}}"
+                raise FieldError(error.field, None, rule) from None
+            raise
         source.check_size(len(self.question.methods))
         for inputs in source.extremes():
             self.plan.check(inputs)

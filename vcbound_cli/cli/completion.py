@@ -44,14 +44,14 @@ add_completion_class(_Fish)  # As a decorator it returns None in click 8.1.3.
 def completion(ctx: click.Context, shell: str) -> None:
     """Print a script that completes commands, options and method names.
 
-    Put the line for your shell in its start-up file. In zsh it must come after the line
-    `autoload -Uz compinit && compinit`.
-
     \b
     Examples:
       eval "$(vcbound completion bash)"
       eval "$(vcbound completion zsh)"
       vcbound completion fish | source
+
+    Put the line for your shell in its start-up file. In zsh it must come after the line
+    `autoload -Uz compinit && compinit`.
     """
     completer = _Fish if shell == "fish" else get_completion_class(shell)
     assert completer is not None

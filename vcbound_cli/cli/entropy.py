@@ -44,13 +44,13 @@ _SEED = Count(opt.CHOICE, "--seed", "SEED", "Seed of the draws.", SEED, default=
 def entropy(params: Params) -> None:
     """Measure a class of rules on a labelled sample.
 
-    At each radius: the number of distinct prediction patterns with at most that training error, its
-    logarithm (the local VC entropy of Oneto, Anguita and Ridella), the local Rademacher complexity
-    with its standard error, and the range that the count allows it. Radius 1 is the whole class.
-
     \b
     Example:
       vcbound entropy --data examples/wdbc.csv --label diagnosis --class stumps
+
+    At each radius: the number of distinct prediction patterns with at most that training error, its
+    logarithm (the local VC entropy of Oneto, Anguita and Ridella), the local Rademacher complexity
+    with its standard error, and the range that the count allows it. Radius 1 is the whole class.
     """
     radii = parse_axis(RADIUS, params[_RADIUS] or "")
     if radii.size > MAX_RADII:

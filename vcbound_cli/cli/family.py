@@ -16,6 +16,7 @@ _FAMILY = Text(
     "Whose methods to run.  [default: inductive]",
     choices=("inductive", "textbook"),
 )
+_RARE = opt.inputs("growth nats prior_mass entropy mean_entropy tune_at")
 _ON_TEST_SET = [
     *opt.CASE,
     *opt.PRIOR,
@@ -44,51 +45,52 @@ def answer_one(params: Params, family: str) -> None:
     opt.SIDE,
     opt.NO_CLIP,
     *opt.ONE_CASE_OUTPUT,
+    rare=[*_RARE, opt.NO_CLIP],
 )
 def inductive(params: Params) -> None:
     """Bound the true risk: the error rate on new data from the same source.
+
+    \b
+    Examples:
+      vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
+      vcbound inductive -N 569 --errors 12 --class tree:depth=3,features=30
 
     A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
     at least 1 - epsilon, its true risk is at most the bound. Each row is one theorem; k, m and
     alpha are constants of its proof, which are optimised unless you fix them.
 
     In place of h, give the shape of a fitted model with --class, or a code length with --bits.
-
-    \b
-    Examples:
-      vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
-      vcbound inductive -N 569 --errors 12 --class tree:depth=3,features=30
     """
     answer_one(params, "inductive")
 
 
-@command("The same, for a test set of a given size.", *_ON_TEST_SET)
+@command("The same, for a test set of a given size.", *_ON_TEST_SET, rare=_RARE)
 def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
-
-    A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
-    at least 1 - epsilon, its error rate on the test set is at most the bound. Give the size of your
-    own test set with -k or --shadow-size; otherwise each row shows the size that suits it best.
 
     \b
     Example:
       vcbound transductive -N 1000 -h 10 -e 0.01 -r 0.2 -k 4
+
+    A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
+    at least 1 - epsilon, its error rate on the test set is at most the bound. Give the size of your
+    own test set with -k or --shadow-size; otherwise each row shows the size that suits it best.
     """
     answer_one(params, "transductive")
 
 
-@command("The same, by chaining: for very large N.", *_ON_TEST_SET)
+@command("The same, by chaining: for very large N.", *_ON_TEST_SET, rare=_RARE)
 def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
     which takes one step, and its extension to many, beside Theorem 3.4.
 
-    It pays off when the number of training examples N and their error rate r1 are both large. h is
-    the VC dimension, and the bound holds with probability at least 1 - epsilon. For the paper's
-    bound on the difference between two rules, see vcbound difference.
-
     \b
     Example:
       vcbound relative -N 1e6 -h 10 -e 0.01 -r 0.2
+
+    It pays off when the number of training examples N and their error rate r1 are both large. h is
+    the VC dimension, and the bound holds with probability at least 1 - epsilon. For the paper's
+    bound on the difference between two rules, see vcbound difference.
     """
     answer_one(params, "relative")
 
@@ -106,15 +108,15 @@ def pac_bayes(params: Params) -> None:
     """Bound the true risk of a randomised classifier, which draws a rule from a posterior for each
     prediction.
 
-    Give its mean training loss as -r, and the KL divergence from a prior that does not depend on
-    the N examples. If the loss was estimated by drawing from the posterior, say so with --draws.
-    Epsilon is the total: the estimate and any search over lambda are paid out of it. With -k, the
-    bound is on a test set, by Catoni's Theorem 2.5.
-
     \b
     Examples:
       vcbound pac-bayes -N 55000 --kl 5144 -r 0.028 --draws 150000 -e 0.035
       vcbound pac-bayes -N 1000 --kl 10 -r 0.2 -k 4
+
+    Give its mean training loss as -r, and the KL divergence from a prior that does not depend on
+    the N examples. If the loss was estimated by drawing from the posterior, say so with --draws.
+    Epsilon is the total: the estimate and any search over lambda are paid out of it. With -k, the
+    bound is on a test set, by Catoni's Theorem 2.5.
     """
     params.need(opt.KL, "give the KL divergence of the posterior from the prior, in nats")
     answer_one(params, "pac-bayes")
@@ -131,13 +133,13 @@ def pac_bayes(params: Params) -> None:
 def compression(params: Params) -> None:
     """Bound the true risk of a rule that can be rebuilt from a few of its N training examples.
 
-    --size counts those examples, such as the support vectors, and --errors the rule's errors on the
-    others. Anything more that the rebuilding needs is a message of --bits. With --stable, which
-    is taken on your word, the much tighter bound of Campi and Garatti applies.
-
     \b
     Example:
       vcbound compression -N 1000 --size 20 --errors 5 --stable
+
+    --size counts those examples, such as the support vectors, and --errors the rule's errors on the
+    others. Anything more that the rebuilding needs is a message of --bits. With --stable, which
+    is taken on your word, the much tighter bound of Campi and Garatti applies.
     """
     params.need(opt.SIZE, "give the number of examples that the rule can be rebuilt from")
     answer_one(params, "compression")

@@ -18,13 +18,13 @@ from .params import Params
 def growth(params: Params) -> None:
     """Print a class's growth function, its logarithm, and the VC dimension that it implies.
 
-    For more than two classes it counts error patterns, and not labellings. Numbers may be
-    lists and ranges, as in sweep.
-
     \b
     Examples:
       vcbound growth -N 1:10 --class intervals
       vcbound growth -N 569 --class tree:depth=3,features=30
+
+    For more than two classes it counts error patterns, and not labellings. Numbers may be
+    lists and ranges, as in sweep.
     """
     grid, output = params.grid(lists=True), Output(params)
     params.need(opt.N, "give the number of points")

@@ -51,19 +51,20 @@ def _from_counts(params: Params) -> BoundAnswer:
     BY,
     *opt.READING,
     *opt.ONE_CASE_OUTPUT,
+    rare=opt.PRIOR,
 )
 def holdout(params: Params) -> None:
     """Bound a model's true error rate from its errors on a held-out test set.
-
-    Give the counts, or a file with the true labels and a column of predictions for each model. The
-    test examples must have played no part in choosing a model; if you took the best of several on
-    them, list them all, or give their number as --class-size. The statements of one run hold
-    together, with confidence 1 - epsilon.
 
     \b
     Examples:
       vcbound holdout -N 2000 --errors 130 --side both
       vcbound holdout --predictions examples/digits.csv --label truth --models svm
+
+    Give the counts, or a file with the true labels and a column of predictions for each model. The
+    test examples must have played no part in choosing a model; if you took the best of several on
+    them, list them all, or give their number as --class-size. The statements of one run hold
+    together, with confidence 1 - epsilon.
     """
     output, path = BoundOutput(params), params[opt.PREDICTIONS]
     output.send_bounds(_from_counts(params) if path is None else _from_predictions(params, path))

@@ -88,15 +88,10 @@ def _from_file(params: Params) -> BoundAnswer:
     opt.METHOD,
     opt.BEST,
     *opt.ONE_CASE_OUTPUT,
+    rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE],
 )
 def local(params: Params) -> None:
     """Bound the true risk, charging only for the rules that come close to the best.
-
-    Give one of: numbers (N examples, VC dimension h, training error r1) with any --shell; a table
-    of scores or a cross-validation (--candidates); each rule's predictions (--predictions); or
-    features (--data) with --class thresholds, intervals or stumps. The bound holds with probability
-    at least 1 - epsilon if no candidate was chosen after a look at these examples, and none is left
-    out.
 
     \b
     Examples:
@@ -104,6 +99,12 @@ def local(params: Params) -> None:
       vcbound local -N 2000 --candidates examples/runs.csv
       vcbound local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score
       vcbound local --data examples/wdbc.csv --label diagnosis --class stumps
+
+    Give one of: numbers (N examples, VC dimension h, training error r1) with any --shell; a table
+    of scores or a cross-validation (--candidates); each rule's predictions (--predictions); or
+    features (--data) with --class thresholds, intervals or stumps. The bound holds with probability
+    at least 1 - epsilon if no candidate was chosen after a look at these examples, and none is left
+    out.
     """
     if CANDIDATES not in params:
         params.refuse(_FOR_SCORES, "needs {candidates}")

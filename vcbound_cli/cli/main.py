@@ -12,7 +12,7 @@ import click
 
 from .. import __version__
 from ..errors import InputError, VCBoundError, suggest
-from .messages import describe, say
+from .messages import say
 
 # The commands by the question that they answer, each with its module. A module is imported only
 # when its command runs, to keep start-up short.
@@ -81,14 +81,14 @@ class _Commands(click.Group):
 def group(ctx: click.Context) -> None:
     """How bad can a classifier really be, given its errors on the examples at hand?
 
-    Every number is a guarantee: it holds with probability at least 1 - epsilon (95% unless you give
-    -e), if new data come from the same source. Each command has its own --help.
-
     \b
     Examples:
       vcbound holdout -N 2000 --errors 130
       vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
+
+    Each bound holds with probability at least 1 - epsilon (95% unless you give -e), under the
+    conditions printed with it. Each command has its own --help.
     """
     if ctx.invoked_subcommand is None:
         click.echo(ctx.get_help())
@@ -122,7 +122,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         message, status = _usage(error), 2
     except InputError as error:
-        message, status = describe(error), 2
+        message, status = str(error), 2
     except VCBoundError as error:
         message, status = str(error), 1
     except OSError as error:

@@ -8,9 +8,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..errors import FieldError
 from ..inputs.case import FIELDS
-from ..remarks import Note
 from ..report.escaping import one_line
 
 if TYPE_CHECKING:
@@ -25,18 +23,14 @@ def option_name(field: str) -> str:
     return "-o/--output" if field == "output" else "/".join(dict.fromkeys([flags[0], flags[-1]]))
 
 
-def describe(error: Note) -> str:
-    return error.naming(option_name) if isinstance(error, FieldError) else str(error)
-
-
 def say(kind: str, message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
             print(f"vcbound: {kind}: {one_line(message)}", file=sys.stderr, flush=True)
 
 
-def note(remark: Note) -> None:
-    say("note", describe(remark))
+def note(message: str) -> None:
+    say("note", message)
 
 
 class ProgressBar:

@@ -27,12 +27,12 @@ _LAYOUT: opt.Group = [opt.FORMAT, opt.COLUMNS, opt.NO_HEADER, opt.BOOKTABS]
 def methods(params: Params, name: str | None) -> None:
     """List the methods, or show one's formula, assumptions, source and caveats.
 
-    A method bounds the true risk or the error on a test set. It assumes iid examples, or only
-    independent ones. Its parameters (k, m, alpha, zeta, level) are optimised unless you fix them.
-
     \b
     Example:
       vcbound methods catoni-4.6
+
+    A method bounds the true risk or the error on a test set. It assumes iid examples, or only
+    independent ones. Its parameters (k, m, alpha, zeta, level) are optimised unless you fix them.
     """
     report = CatalogueReport if name is None else MethodReport
     if params[_BIBTEX]:

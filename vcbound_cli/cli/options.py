@@ -15,18 +15,20 @@ from ..rows.gate import GATE
 from .completers import complete_class, complete_kind, complete_method
 from .option_types import Count, Flag, InputFile, Names, Number, Option, Text, Texts
 
-TOPICS = GOAL, SEEN, FILES, RULES, CLAIM, CHOICE, CONSTANTS, PARSING, SHOWING, PAPER, OTHER = (
-    "The goal",
-    "What you observed",
-    "From a file",
-    "How rich the rules are",
-    "The guarantee",
-    "Which methods",
-    "Constants of the proofs",
-    "Reading a file",
-    "Output",
-    "For a paper",
-    "Options",
+# The sections of a command's help, in order.
+TOPICS = (
+    GOAL := "The goal",
+    SEEN := "What you observed",
+    FILES := "From a file",
+    RULES := "How rich the rules are",
+    CLAIM := "The guarantee",
+    CHOICE := "Which methods",
+    SHOWING := "Output",
+    PARSING := "If a file is not read as you mean it",
+    RARE := "Less common",
+    CONSTANTS := "Constants of the proofs",
+    PAPER := "For a paper",
+    OTHER := "Options",
 )
 _COMPLETERS = {"METHOD": complete_method, "CLASS": complete_class, "KIND:H": complete_kind}
 
@@ -58,7 +60,7 @@ SHELLS: Option[tuple[str, ...]] = _INPUTS["shells"]
 BASE: Option[str | None] = _INPUTS["base"]
 
 # fmt: off
-DELTA = Text(CLAIM, "--delta", "P", "Another name for --epsilon.")
+DELTA = Text(RARE, "--delta", "P", "Another name for --epsilon.")
 SIDE = Text(CLAIM, "--side", "", "Bound from above, from below, or both with epsilon/2 each.",
             choices=SIDES)
 FAIL_ABOVE = Number(CLAIM, "--fail-above", "X",
@@ -82,10 +84,10 @@ TEST = InputFile(FILES, "--test", "Unlabelled rows with the same columns: bound 
 LABEL = Text(FILES, "--label", "COLUMN", "The column of true labels.")
 FEATURES = Names(FILES, "--models --features features", "A,B",
                  "Use only these columns of predictions, or of features.")
-POSITIVE = Text(FILES, "--positive", "LABEL", "The label that a high score or value predicts, or "
-                "that --metric is about. Except in holdout it is set against all the others, so "
-                "confusing those is no error.  [default: the later of two in numeric or "
-                "alphabetical order]")
+POSITIVE = Text(FILES, "--positive", "LABEL", "The positive class, which a high score predicts. "
+                "With more than two labels, all the others count as negative; holdout's error rate "
+                "still tells them apart.  [default: the later of two in numeric or alphabetical "
+                "order]")
 THRESHOLD = Number(FILES, "--threshold", "T", "The predictions are scores: the positive label is "
                    "predicted from T upward. Choose T without looking at these examples.",
                    Quantity("", "rate", -1e300, 1e300, "must be a number, such as 0.5"))
@@ -125,6 +127,10 @@ Group = list[Option[Any]]
 CONFIDENCE: Group = [EPSILON, DELTA]
 CASE: Group = [*inputs("N r1 errors h growth class_size rule_class"), *CONFIDENCE]
 ANY_CASE: Group = [*(x for name, x in _INPUTS.items() if FIELDS[name].role != "goal"), DELTA]
+RARE_INPUTS: Group = inputs(
+    "growth nats prior_mass entropy mean_entropy stable disagreement draws draws_epsilon tune_at "
+    "shells base"
+)
 PRIOR: Group = inputs("bits nats prior_mass")
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]
 PREDICTION_FILE += [IGNORE, SKIP_INCOMPLETE]

@@ -9,12 +9,23 @@ from ..bounds.question import Request
 from ..errors import FieldError, quote
 from ..inputs.case import FIELDS
 from ..inputs.sources import Grid
-from ..remarks import Remarks
+from ..remarks import Note, Remarks
 from . import options as opt
-from .messages import note
+from .messages import note, option_name
 from .option_types import InputFile, Option
 
 T = TypeVar("T")
+
+
+def _typed_spellings(options: Iterable[Option[Any]], arguments: Sequence[str]) -> dict[str, str]:
+    """Return the flag that the user typed for each option, under every name that the option has."""
+    words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
+    spellings = {}
+    for option in options:
+        for flag in words.intersection(option.opts):
+            names = (option.name, *(other.lstrip("-").replace("-", "_") for other in option.opts))
+            spellings |= dict.fromkeys(names, flag)
+    return spellings
 
 
 class Params:
@@ -27,10 +38,15 @@ class Params:
         self, given: Mapping[Option[Any], tuple[str, ...]], arguments: Sequence[str]
     ) -> None:
         self._texts = {option.name: texts for option, texts in given.items()}
-        self.arguments, self.remarks = arguments, Remarks(note)
+        self.arguments, self.remarks = arguments, Remarks(lambda x: note(self.describe(x)))
+        self._spellings = _typed_spellings(given, arguments)
         self.input_files = [option for option in given if isinstance(option, InputFile)]
         self.digests: dict[str, Any] = {}  # The SHA-256 of each file read, for a certificate.
-        for option, texts in given.items():
+        self._given = given
+
+    def reconcile(self) -> None:
+        """Settle the options that were given twice, under one name or two."""
+        for option, texts in self._given.items():
             if not option.repeats and len(set(texts)) > 1:
                 self._settle_repeats(option, texts)
         self._take_delta_as_epsilon()
@@ -55,6 +71,15 @@ class Params:
                 raise FieldError("delta", delta, rule)
         elif delta is not None:
             self.set_default(opt.EPSILON, delta)
+            self._spellings["epsilon"] = "--delta"
+
+    def _option_name(self, field: str) -> str:
+        usual, typed = option_name(field), self._spellings.get(field)
+        return usual if typed is None or typed in usual.split("/") else typed
+
+    def describe(self, remark: Note) -> str:
+        """Return an error or a note as text, with each option spelled as the user typed it."""
+        return remark.naming(self._option_name) if isinstance(remark, FieldError) else str(remark)
 
     def __contains__(self, option: Option[Any]) -> bool:
         return option.name in self._texts

@@ -33,20 +33,21 @@ _SOLVE = Text(
     opt.JOBS,
     *opt.FIGURE,
     *opt.BOUND_OUTPUT,
+    rare=[*opt.RARE_INPUTS, opt.JOBS],
 )
 def plan(params: Params) -> None:
     """Solve for one input so that the bound meets a target, method by method.
+
+    \b
+    Examples:
+      vcbound plan --target 0.05 --true-risk 0.02 --power 0.9
+      vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
 
     Give all but one of N (examples), a complexity such as h (VC dimension), epsilon (failure
     probability) and r1 (the training error that you expect).
     Numbers may be lists and ranges, as in sweep. The answer meets
     the target and its neighbour does not; a target out of reach gives exit status 1. With
     --true-risk it sizes a hold-out test instead, so that a model that good is likely to pass.
-
-    \b
-    Examples:
-      vcbound plan --target 0.05 --true-risk 0.02 --power 0.9
-      vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
     """
     grid, output = params.grid(lists=True), BoundOutput(params)
     unknown = (params[_SOLVE] or "N").replace("-", "_")

@@ -9,7 +9,6 @@ from ..report.writers import FOR_PEOPLE
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
-from .messages import describe
 from .option_types import Flag, InputFile, Texts
 from .params import Params
 
@@ -44,7 +43,9 @@ def _case_input(params: Params, path: str, output: BoundOutput) -> CaseInput:
         make_reading(params),
         curves=params[CURVE],
         select=params[SELECT],
-        on_fault=(lambda error: output.fail(describe(error), 2)) if params[KEEP_GOING] else None,
+        on_fault=(lambda error: output.fail(params.describe(error), 2))
+        if params[KEEP_GOING]
+        else None,
         reads_ahead=output.style.format == "table",
     )
 
@@ -68,18 +69,19 @@ def _case_input(params: Params, path: str, output: BoundOutput) -> CaseInput:
     opt.FAIL_ABOVE,
     *opt.FIGURE,
     *opt.BOUND_OUTPUT,
+    rare=[*opt.RARE_INPUTS, opt.NO_CLIP, opt.JOBS],
 )
 def sweep(params: Params) -> None:
     """Compute bounds over a grid or a file of cases, each beside Vapnik's.
-
-    A case has N examples, VC dimension h, failure probability epsilon and training error r1. Each
-    number may be a list (5,10), an inclusive range (0:0.3:0.05) or a log-spaced range
-    (1e3:1e6:log20), and the grid is their product. k and alpha are optimised unless you give them.
 
     \b
     Examples:
       vcbound sweep --input examples/mine.csv -h 10 -r 0.2 --curve ours --method published
       vcbound sweep -N 1e3:1e6:log20 -h 5,10 -e 0.01 -r 0:0.3:0.05 > bounds.csv
+
+    A case has N examples, VC dimension h, failure probability epsilon and training error r1. Each
+    number may be a list (5,10), an inclusive range (0:0.3:0.05) or a log-spaced range
+    (1e3:1e6:log20), and the grid is their product. k and alpha are optimised unless you give them.
     """
     grid, output, request = params.grid(lists=True), BoundOutput(params), params.request()
     request = request._replace(best=True) if params[SELECT] else request

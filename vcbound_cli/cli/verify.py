@@ -28,13 +28,13 @@ from .sink import write_standard_output
 def verify(params: Params, file: str) -> None:
     """Recompute each row of a stored CSV, TSV, JSON or JSON Lines file from its own columns.
 
-    The exit status is 0 if every stored bound is at least as cautious as its recomputation, 3 if
-    one is not, and 1 if a row cannot be checked without the file that it was computed from. The
-    rows' own inputs are taken on trust.
-
     \b
     Example:
       vcbound verify examples/bounds.csv
+
+    The exit status is 0 if every stored bound is at least as cautious as its recomputation, 3 if
+    one is not, and 1 if a row cannot be checked without the file that it was computed from. The
+    rows' own inputs are taken on trust.
     """
     counts: Counter[str] = Counter()
     found = findings(file, make_reading(params), params[opt.SHELLS], params[opt.BASE])

@@ -57,7 +57,10 @@ class Case(TypedDict, total=False):
         "CLASS", "A class in place of -h, on P features: thresholds, intervals, stumps:P, "
         "halfspaces:P, boxes:P, tree:splits=S,features=P (or leaves=, depth=), "
         "forest:trees=T,splits=S,features=P, linear:features=P (and nonzero=U), natarajan:dim=D, "
-        "relu:784-100-10. Add classes=C for more than two labels.",
+        "relu:784-100-10. Add classes=C for more than two labels. splits= and leaves= are totals "
+        "over all trees (LightGBM's num_leaves is for one), and boosting several classes "
+        "multiplies the trees. Double features= if splits take missing values; splits on "
+        "categories are not covered. relu is fully connected.",
         flags="--class", gives="complexity",
     )]
     kl: Annotated[ArrayLike, Number(
@@ -80,12 +83,12 @@ class Case(TypedDict, total=False):
         label="code length (bits)", unknown="The longest code, in bits,",
     ).within(in_nats())]
     nats: Annotated[ArrayLike, Number(
-        "X", "The same in nats: the rule has prior weight e^-X.",
+        "X", "Like --bits, in nats: the rule has prior weight e^-X.",
         gives="complexity", column="given", label="code length (nats)",
         unknown="The longest code, in nats,",
     ).within(in_nats())]
     prior_mass: Annotated[ArrayLike, Number(
-        "P", "The same as the rule's weight under a prior that was fixed in advance.",
+        "P", "Like --bits, as the rule's weight under a prior that was fixed in advance.",
         gives="complexity", column="given", label="prior weight",
         unknown="The least prior weight", seeks_least=True,
     ).within(probability()._replace(high=1, rule="must be above 0 (at least 1e-300), up to 1"))]
@@ -147,7 +150,7 @@ class Case(TypedDict, total=False):
         label="shadow ratio $k$", symbol="$k$",
     ).within(count(1, MAX_K))]
     m: Annotated[ArrayLike, Number(
-        "M", "The same as a number of points.",
+        "M", "Like -k, as a number of points.",
         flags="--shadow-size", aliases="m", role="parameter", gives="shadow", column="tuned",
         label="shadow size $m$", symbol="$m$",
     ).within(count(1, MAX_K * MAX_SAMPLES))]

@@ -25,7 +25,7 @@ class BoundView(Report[Results]):
 
     answer: BoundAnswer
     schema: RowSchema
-    best_is = "the tightest bound; to pick it after seeing r1 is a post-hoc choice"
+    best_is = "the tightest row. Each row holds alone; to pick among them, use --claim"
     shows_gain = True
 
     def __init__(self, answer: BoundAnswer) -> None:

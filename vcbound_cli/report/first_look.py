@@ -38,13 +38,7 @@ def first_look(report: BoundView, rows: Results, style: Style) -> str:
     with_settings = TARGETS[rows.target[0]].is_on_test_set
     table, marks, legend = rows_table(report, rows, digits, with_settings=with_settings)
     if len(rest):
-        vacuous = np.count_nonzero(rest.width >= 1)
-        remark = (
-            f" ({vacuous} of them {'says' if vacuous == 1 else 'say'} nothing here)"
-            if vacuous
-            else ""
-        )
-        legend.insert(0, f"{len(rest)} more methods are not shown{remark}: add --method all.")
+        legend.insert(0, f"{len(rest)} looser bounds are hidden; --method all shows them.")
     side = prose.side(report.question).capitalize()
     facts, *winner = prose.facts(rows)
     above = [prose.answer(report, rows, digits), f"{side} bounds for {facts}.", *winner]

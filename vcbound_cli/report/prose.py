@@ -9,12 +9,17 @@ from fractions import Fraction
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import TARGETS, TEST_ERROR
+from ..bounds.method import RISK, TARGETS, TEST_ERROR
 from ..bounds.question import Question
 from ..numerics.rounding import error_counts
 from ..rows.bound_columns import COLUMNS, columns, constant
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .bound_view import BoundView
+
+_ERRATUM = (
+    "catoni-4.7: for its example the paper prints 0.445 where this gives 0.4592, because it counts "
+    "the labellings of N points and its proof needs those of 2N."
+)
 
 
 def _same(rows: Results, title: str) -> str | None:
@@ -58,13 +63,20 @@ def heading(report: BoundView, rows: Results) -> list[str]:
     return [f"{first}, {_confidence(rows)}.", *filter(None, facts(rows))]
 
 
+def _observed(rows: Results) -> str:
+    """Return the name of r1. The candidates of a table were scored on the examples, not trained."""
+    target = rows.target[0]
+    is_score = "candidates" in rows.details and target == RISK and not (rows.h > 0).any()
+    return "test error" if is_score else TARGETS[target].observed
+
+
 def facts(rows: Results) -> list[str]:
     """Return what all the rows share in one line, and then the winner if there is one."""
     one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
     shared = (
         (N := _same(rows, "N")) and f"N = {N} examples",
         one_class and rows.problem(0).complexity.describe(),
-        (r := _same(rows, "r1")) and f"{TARGETS[rows.target[0]].observed} = {_short(r)}",
+        (r := _same(rows, "r1")) and f"{_observed(rows)} = {_short(r)}",
     )
     rule = _same(rows, "rule")
     return [", ".join(filter(None, shared)), *([f"Winner: {rule}"] if rule else [])]
@@ -164,8 +176,8 @@ def _post_hoc_choices(report: BoundView, rows: Results) -> list[str]:
         # Evidence that only a file can give has no rate to name in advance.
         remedy = "--tune-at R" if report.schema.evidence.given_by else "Naming one --method"
         lines.append(
-            f"post-hoc ({_names(rows.method[others])}): chosen or tuned after seeing r1, "
-            f"which the theorem does not pay for. {remedy} makes the choice in advance."
+            f"post-hoc ({_names(rows.method[others])}): tuned or picked after seeing the errors, "
+            f"which the theorem does not allow for. {remedy} makes the choice in advance."
         )
     return lines
 
@@ -200,6 +212,7 @@ def notes(report: BoundView, rows: Results) -> list[str]:
         *_post_hoc_choices(report, rows),
         *_advice(rows),
         *rounding(rows),
+        *([_ERRATUM] if "catoni-4.7" in rows.method else []),
         *_where_epsilon_went(rows),
         *_other_targets(report.question, rows),
         *_competition(rows),
