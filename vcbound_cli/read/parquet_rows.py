@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -46,6 +46,16 @@ def _widened(values: Any) -> Any:
     if pa.types.is_float32(values.type):
         values = values.cast(pa.string())
     return values.cast(pa.float64(), safe=False)
+
+
+def _narrowed(values: Any) -> Any:
+    """Return small whole numbers, such as classes, as bytes, which are much quicker to encode."""
+    import pyarrow as pa
+
+    with suppress(pa.ArrowInvalid):
+        if pa.types.is_integer(values.type):
+            return values.cast(pa.int8())
+    return values
 
 
 def _texts(values: Any) -> list[str]:
@@ -166,7 +176,9 @@ class ParquetRows(RowSource):
     def _unpack(self, path: Path) -> Any:
         # Without threads, since the process may fork its workers later.
         table = self._parquet.read([".".join(map(str, path))], use_threads=False)
-        values = table.column(path[0]).unify_dictionaries().combine_chunks()
+        chunks = _narrowed(table.column(path[0]))
+        is_whole = chunks.num_chunks == 1
+        values = chunks.chunk(0) if is_whole else chunks.unify_dictionaries().combine_chunks()
         for name in path[1:]:
             values = values.flatten()[values.type.get_field_index(name)]
         return values
