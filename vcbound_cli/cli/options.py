@@ -102,6 +102,8 @@ ENCODING = Text(PARSING, "--encoding", "NAME",
                 "The file's encoding, where it is not found correctly.")
 NO_HEADER_ROW = Flag(PARSING, "--no-header-row",
                      "The file has no header; its columns are named 1, 2, ...")
+ROWS = Text(PARSING, "--rows", "PATH", "Where the rows lie in a JSON document, such as samples; or "
+            "the sheet of a workbook.")
 
 EXPLAIN = Flag(SHOWING, "--explain", "Show the work: the formula, each quantity, and the result.")
 FORMAT = Text(SHOWING, "--format", "FORMAT", f"{', '.join(WRITERS)}.  "
@@ -134,7 +136,7 @@ RARE_INPUTS: Group = inputs(
 PRIOR: Group = inputs("bits nats prior_mass")
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]
 PREDICTION_FILE += [IGNORE, SKIP_INCOMPLETE]
-READING: Group = [DECIMAL, ENCODING, NO_HEADER_ROW]
+READING: Group = [DECIMAL, ENCODING, NO_HEADER_ROW, ROWS]
 FIGURE: Group = [PLOT, X_SCALE, Y_SCALE]
 TABLE_OUTPUT: Group = [FORMAT, DIGITS, COLUMNS, NO_HEADER, OUTPUT, TITLE, BOOKTABS]
 BOUND_OUTPUT: Group = [*TABLE_OUTPUT, BOLD_BEST]

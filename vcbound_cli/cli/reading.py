@@ -15,6 +15,7 @@ def make_reading(params: Params) -> Reading:
         decimal=params[opt.DECIMAL],
         encoding=params[opt.ENCODING],
         has_header=not params[opt.NO_HEADER_ROW],
+        rows=params[opt.ROWS],
         digests=params.digests if params[opt.FORMAT] == "report" else None,
         note=params.remarks.note,
         condition=params.remarks.condition,
