@@ -6,7 +6,7 @@ from conftest import vcbound
 from pytest import approx
 from scipy.stats import beta
 
-from vcbound_cli import InputError, entropy, local_sample
+from vcbound_cli import InputError, entropy, holdout, local_sample
 
 
 def occam(N, errors, rules=1, epsilon=0.05):
@@ -114,3 +114,105 @@ def test_a_label_is_the_same_in_any_unicode_form():
     command = "local --predictions - --label y --format value"
     mixed = vcbound(command, stdin="a,y\nb\u00e9nin,be\u0301nin\n\uff4d,m\nm,b\u00e9nin\n")
     assert mixed.out == vcbound(command, stdin="a,y\nb,b\nm,m\nm,b\n").out != ""
+
+
+MARKS = ["None", "<NA>", "\\N", "-", ".", "-nan", "#DIV/0!", "#VALUE!", "NaT", "NULL", "nan(ind)"]
+
+
+@pytest.mark.parametrize("options", ["", "--positive 1"])
+@pytest.mark.parametrize("mark", MARKS)
+def test_a_missing_value_is_never_a_right_answer(mark, options):
+    text = "y,m\n1,0\n0,0\n1,1\n" + f"{mark},{mark}\n" * 5
+    assert predictions(text, options).is_refusal("row 5", "missing")
+    run = predictions(text, f"{options} --skip-incomplete")
+    assert bound(run) == occam(3, 1)
+    assert "left out 5 of 8 rows" in run.err
+
+
+@pytest.mark.parametrize("mark", MARKS)
+def test_a_missing_value_in_an_array_is_never_a_right_answer(mark):
+    column = ["1", "0", mark]
+    for function in (holdout, local_sample):
+        with pytest.raises(InputError, match="row 2 is missing"):
+            function(column, column)
+
+
+@pytest.mark.parametrize("mark", [None, float("nan"), np.datetime64("NaT")])
+def test_missing_objects_are_missing_among_words_too(mark):
+    column = np.array(["cat", "dog", mark], object)
+    with pytest.raises(InputError, match="row 2 is missing"):
+        holdout(column, column)
+
+
+@pytest.mark.parametrize("mark", ["None", "<NA>", "-"])
+def test_a_prediction_that_failed_is_an_error_and_not_the_rest(mark):
+    text = f"y,m\n1,1\n0,0\n0,{mark}\n"
+    assert bound(predictions(text)) == occam(3, 1)
+    assert predictions(text, "--positive 1").is_refusal("row 4", "missing")
+
+
+def test_a_placeholder_can_be_a_class():
+    among_words = predictions("y,m\nNone,None\nmild,None\nsevere,severe\n")
+    assert bound(among_words) == occam(3, 1)
+    assert "'None' counts as a class" in among_words.err
+    signs = predictions("y,m\n+,+\n-,-\n-,+\n")
+    assert bound(signs) == occam(3, 1)
+    assert signs.err == ""
+    assert bound(predictions("y,m\nNN,NN\n.,.\nVB,.\n")) == occam(3, 1)
+    assert predictions("y,m\nTrue,True\nFalse,False\nNone,None\n").is_refusal("row 4", "missing")
+
+
+@pytest.mark.parametrize(
+    ("truth", "guesses", "errors"),
+    [
+        ("cat dog fox fox", "cat other cat other", 1),
+        ("cat dog fox fox", "other other other other", 1),
+        ("cat dog fox fox", "cat cattle owl not-cat", 0),
+        ("Cat cat dog fox", "cat CAT dog Dog", 0),
+        ("Cat cat dog fox", "cat cat dog dog", 0),
+    ],
+)
+def test_any_other_label_is_the_rest(truth, guesses, errors):
+    truth, guesses = truth.split(), guesses.split()
+    text = "y,m\n" + "".join(f"{y},{m}\n" for y, m in zip(truth, guesses, strict=True))
+    assert bound(predictions(text, "--positive cat")) == occam(4, errors)
+    with pytest.warns(UserWarning, match="count"):
+        results = local_sample(guesses, truth, positive="cat")
+    assert next(r.bound for r in results if r.method == "occam") == occam(4, errors)
+
+
+def test_a_letter_against_the_rest_keeps_its_case():
+    assert bound(predictions("y,m\na,A\nA,A\nb,b\nc,b\n", "--positive a")) == occam(4, 1)
+
+
+def test_true_is_1():
+    assert bound(predictions("y,m\n1,True\n0,FALSE\n0,true\n")) == occam(3, 1)
+    assert holdout(["True", "False"], [1, 0])[0].details["errors"] == 0
+    assert "predict true if" in stumps("x,y\n1,maybe\n2,true\n", "--label y").rows[0]["rule"]
+
+
+def test_spellings_of_true_labels_are_merged_only_with_a_note():
+    text = "y,m\n7.0,7.00\n7.00,7.0\n8.5,8.5\n"
+    merged, exact = predictions(text), predictions(text, "--exact-labels")
+    assert bound(merged) == occam(3, 0)
+    assert "'7.0' and '7.00'" in merged.err
+    assert "--exact-labels" in merged.err
+    assert bound(exact) == occam(3, 2)
+    assert predictions("y,m\n1,1.0\n0,0.0\n").err == ""
+    features = "x,y\n1,a\n2,A\n3,b\n"
+    assert "'a' and 'A'" in stumps(features, "--label y").err
+    assert stumps(features, "--label y --exact-labels").is_refusal("row 4", "third label")
+
+
+def test_exact_labels_in_the_library():
+    truth, guesses = ["01", "1", "2"], ["1", "01", "2"]
+    with pytest.warns(UserWarning, match="exact_labels"):
+        assert holdout(guesses, truth)[0].details["errors"] == 0
+    assert holdout(guesses, truth, exact_labels=True)[0].details["errors"] == 2
+    assert holdout([1.0, 0.0], [1, 0], exact_labels=True)[0].details["errors"] == 0
+
+
+@pytest.mark.parametrize("threshold", ["0.7%", "0.007"])
+def test_a_percentage_is_its_decimal(threshold):
+    assert bound(predictions("y,s\n1,90%\n0,0.7%\n", f"--threshold {threshold}")) == occam(2, 1)
+    assert holdout([0.9, 0.007], [1, 0], threshold=threshold)[0].details["errors"] == 1

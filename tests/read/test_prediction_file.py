@@ -85,7 +85,7 @@ def test_labels_as_numpy_saves_them(form):
     ]
 
 
-@pytest.mark.parametrize(("unit", "labels"), [("-", "abcab"), ("---", "01010"), ("class", "01210")])
+@pytest.mark.parametrize(("unit", "labels"), [("-", "abcab"), ("===", "01010"), ("class", "01210")])
 def test_a_row_of_units_is_no_example(unit, labels):
     def table(column):
         return "truth,net\n" + "".join(f"{label},{label}\n" for label in column)

@@ -58,7 +58,7 @@ def stumps_for_y(text, options=""):
         ("x,z,y\n1,1,a\n2,two,b\n", ["row 3", "column 'z'", "'two'"], "--ignore z"),
         ("Patient ID,x,y\n7,1,a\n9,2,b\n", ["'Patient ID'", "identifier"], "--ignore patient_id"),
         ("id,x,y\n7,1,a\n9,2,b\n", ["'id'", "identifier"], "--features id,x"),
-        (",x,y\n0,1,a\n1,2,b\n", ["row 2", "no name"], "--ignore column_1"),
+        ("x,,y\n0,1,a\n1,2,b\n", ["row 2", "no name"], "--ignore column_2"),
         ("n,x,y\n" + "".join(f"{i},1,{i % 2}\n" for i in range(30)), ["identifier"], "--ignore n"),
         ("x;y\n1.234;a\n999;b\n", ["row 2", "'1.234'"], "--decimal comma"),
     ],
@@ -71,10 +71,43 @@ def test_a_doubt_names_its_place_and_the_option_that_settles_it(text, words, rem
 def test_skipped_rows_are_counted_and_named():
     run = stumps_for_y("x,y\n1,a\n2,\n3,b\n", "--skip-incomplete")
     assert run.rows[0]["N"] == "2"
-    assert "left out 1 incomplete rows: 3" in run.err
+    assert "left out 1 of 3 rows as incomplete (row 3)" in run.err
 
 
 def test_a_sample_past_the_limit_is_refused_before_it_is_read(tmp_path):
     (tmp_path / "big.csv").write_bytes(b"x,y\n" + b"?,?\n" * 10_100_000)
     run = vcbound("local --label y --class stumps --data", tmp_path / "big.csv")
     assert run.is_refusal("too large", "10,000,000 rows")
+
+
+@pytest.mark.parametrize("title", ["", "Unnamed: 0"])
+def test_the_index_of_pandas_is_no_feature(title):
+    run = stumps_for_y(f"{title},x,y\n0,5,a\n1,5,b\n")
+    assert run.rows[0]["r1"] == "0.5"
+    assert "row index" in run.err
+
+
+@pytest.mark.parametrize(
+    ("absent", "present", "rule"),
+    [("None", "Mild", "predict 0 if x is None, else 1"), ("-", "+", "predict 0 if x is -, else 1")],
+)
+def test_a_placeholder_can_be_one_of_two_words(absent, present, rule):
+    assert stumps_for_y(f"x,y\n{absent},0\n{present},1\n{absent},0\n").rows[0]["rule"] == rule
+
+
+@pytest.mark.parametrize("cells", [("None", "1", "2"), ("None", "m", "f"), ("-", "1.5", "2.5")])
+def test_a_placeholder_among_numbers_or_two_words_is_missing(cells):
+    text = "x,y\n{},0\n{},0\n{},1\n".format(*cells)
+    assert stumps_for_y(text).is_refusal("row 2", "missing")
+    assert stumps_for_y(text, "--skip-incomplete").rows[0]["N"] == "2"
+
+
+def test_missing_labels_are_not_the_rest():
+    text = "x,y\n1,0\n2,None\n3,1\n"
+    assert stumps_for_y(text, "--positive 1").is_refusal("row 3", "missing")
+
+
+def test_an_ignored_patient_who_repeats_is_remarked_on():
+    run = stumps_for_y("patient,x,y\np,1,a\np,2,a\nq,3,b\n", "--ignore patient")
+    assert run.rows[0]["N"] == "3"
+    assert "'patient' repeats" in run.err

@@ -39,6 +39,7 @@ def holdout(
     by: ArrayLike | None = None,
     positive: object = None,
     threshold: float | None = None,
+    exact_labels: bool = False,
     side: str | None = None,
     **case: Unpack[Case],
 ) -> list[Result]:
@@ -50,7 +51,9 @@ def holdout(
     >>> row.details["errors"], row.bound < 0.01
     (0, True)
     """
-    predicted = predicted_from_arrays(predictions, labels, positive, threshold, warn, merge=False)
+    predicted = predicted_from_arrays(
+        predictions, labels, positive, threshold, warn, merge=False, exact_labels=exact_labels
+    )
     groups = None if by is None else groups_from_arrays(by, predicted.truth.size)
     metrics = metric.split(",") if isinstance(metric, str) else list(metric)
     values = _not_counted(case, "r1", "errors")
@@ -63,10 +66,11 @@ def difference(
     *,
     positive: object = None,
     threshold: float | None = None,
+    exact_labels: bool = False,
     side: str | None = None,
     **case: Unpack[Case],
 ) -> list[Result]:
-    """The first model's error less each other's: from predictions, or from N, only_a and only_b.
+    """The first model's error minus each other's: from predictions, or N, only_a and only_b.
 
     >>> difference(N=10_000, only_a=200, only_b=300)[0].details["verdict"]
     'a-better'
@@ -77,7 +81,9 @@ def difference(
         return compare("difference", side=side, **case)
     if labels is None:
         raise FieldError("labels", None, "missing; give the true labels")
-    predicted = predicted_from_arrays(predictions, labels, positive, threshold, warn)
+    predicted = predicted_from_arrays(
+        predictions, labels, positive, threshold, warn, exact_labels=exact_labels
+    )
     values = _not_counted(case, "only_a", "only_b")
     return each_row(
         compare_models(Request(family="difference", side=side), predicted, values, warn)[1]

@@ -1,21 +1,29 @@
-"""A class on a sample that a program holds in arrays."""
+"""A test set, or a class of rules on a sample, from the arrays of a program."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..errors import FieldError, InputError, require
+from ..inputs.quantities import Quantity
 from ..numerics.arrays import Array
-from .labels import Labels
+from .assembly import assemble, check_scoring
+from .columns import Columns, Fault, Needed, Remarks, Spellings, check_size, complete_rows
+from .joining import Detail, Role, Sheet
+from .labels import Classes, missing_spellings, two_sides
 from .lines import ON_SAMPLES, make_rules
-from .predicted import Predicted, Spellings, UnknownLabelError, from_labels, from_scores
-from .rules import Predictions, RuleClass, check_size
-from .tally import Groups, grouped
+from .missing import is_missing
+from .predicted import THRESHOLD_TEXTS, threshold_codes, winner_codes
+from .results import Groups, Predicted, Scoring, TestSet
+from .rules import Predictions, RuleClass
+from .tally import grouped
+
+_THRESHOLD = Quantity("threshold", "rate", -1e300, 1e300, "must be a finite number")
 
 
 def _is_masked(values: Any) -> bool:
@@ -24,78 +32,196 @@ def _is_masked(values: Any) -> bool:
     return isinstance(values, np.ma.MaskedArray) and bool(np.ma.is_masked(values))
 
 
-def _matrix(name: str, values: Any) -> Array:
+def _matrix(argument: str, values: Any) -> Array:
+    """Return an argument as an array with a row for each example."""
     if _is_masked(values):
-        raise FieldError(name, None, "has masked values; fill them in, or leave their rows out")
-    array = np.asarray(values)
+        raise FieldError(argument, None, "has masked values; fill them in, or leave their rows out")
+    rule = "must have a row for each example, and at least one column"
+    try:
+        array = np.asarray(values)
+    except ValueError:  # The rows differ in length.
+        raise FieldError(argument, None, rule) from None
     if array.ndim not in (1, 2) or not array.size:
-        raise FieldError(name, None, "must have a row for each example, and at least one column")
+        raise FieldError(argument, None, rule)
     return array.reshape(len(array), -1)
 
 
-def _text(label: object) -> str:
-    if isinstance(label, bool | np.bool_):
-        return str(int(label))
-    if isinstance(label, bytes):
-        return label.decode(errors="backslashreplace")
-    # The last two are how NumPy and pandas mark a missing value.
-    return "" if label is None or label is np.ma.masked or str(label) == "<NA>" else str(label)
+def _group_text(value: object) -> str:
+    """Return a value as text, which is blank for the missing values of Python, NumPy and pandas."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    text = "" if value is None or value is np.ma.masked else str(value)
+    return "" if text in ("nan", "<NA>", "NaT") else text
 
 
-def _codes(name: str, values: Array, code: Callable[[str], int]) -> Array:
-    if values.dtype.kind == "O":
-        values = np.array([list(map(_text, row)) for row in values.tolist()])
-    distinct, index = np.unique(values, return_inverse=True)
-    codes = np.array([code(_text(x)) for x in distinct])[index].reshape(values.shape)
-    require(codes >= 0, name, values, "is a missing label")
-    return codes
+def label_text(label: object) -> str:
+    """Return a label as text: True is 1, and a missing value is blank."""
+    return str(int(label)) if isinstance(label, bool | np.bool_) else _group_text(label)
 
 
-def _numbers(parts: dict[str, Array]) -> Array:
-    matrix = np.vstack(list(parts.values()))
+def _exact_text(label: object) -> str:
+    """Return a label as text, where 1.0 is 1: a number in an array has no spelling of its own."""
+    is_whole = isinstance(label, float | np.floating) and float(label).is_integer()
+    return str(int(label)) if is_whole else label_text(label)  # type: ignore[call-overload]
+
+
+def _fault(argument: str, names: Sequence[str]) -> Fault:
+    def fault(column: int, row: int, value: object, rule: str) -> FieldError:
+        place = f"row {row}" + (f" of {names[column]!r}" if len(names) > 1 else "")
+        return FieldError(argument, None if value == "" else value, f"{place} {rule}")
+
+    return fault
+
+
+def _texts(
+    argument: str,
+    matrix: Array,
+    text: Callable[[object], str],
+    names: Sequence[str] = ("",),
+    spellings: Spellings | None = None,
+) -> Columns:
+    spellings = spellings or Spellings()
+    if matrix.dtype.kind == "O":
+        codes = spellings.encode(map(text, matrix.T.flat))
+    else:
+        distinct, index = np.unique(matrix.T, return_inverse=True)
+        codes = spellings.encode(map(text, distinct))[index]
+    return Columns(names, codes.reshape(matrix.T.shape), spellings.texts(), _fault(argument, names))
+
+
+def _floats(argument: str, matrix: Array) -> Array:
+    """Return numbers as floats, NaN where missing. Narrow floats keep their type."""
     try:
+        if matrix.dtype.kind in "OUS":
+            cells = [np.nan if is_missing(label_text(cell)) else cell for cell in matrix.flat]
+            matrix = np.array(cells, object).reshape(matrix.shape)
         matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(float)
     except (TypeError, ValueError):
-        raise InputError("values: features and scores must be numbers") from None
-    require(np.isfinite(matrix), "values", matrix, "must be finite")
+        raise InputError(f"{argument}: features and scores must be numbers") from None
+    require(~np.isinf(matrix), argument, matrix, "must be finite")
     return matrix
 
 
-def _predicted(
-    parts: dict[str, Array],
-    truth: Array,
-    names: list[str],
-    positive: str | None,
-    threshold: Any,
-    note: Callable[[str], None] = lambda message: None,
-    merge: bool = True,
-) -> Predicted:
-    known = Spellings()
-    codes = _codes("labels", truth, known.__getitem__).ravel()
-    if threshold is not None:
-        if not isinstance(threshold, Real) or not math.isfinite(threshold):
-            raise FieldError("threshold", threshold, "must be a finite number")
-        reached = float(threshold) <= _numbers(parts).T
-        return from_scores(names, known.texts, codes, reached, positive, float(threshold))
-    models = np.vstack([_codes(name, part, known.__getitem__) for name, part in parts.items()])
-    try:
-        return from_labels(names, known.texts, codes, models.T, positive, note, merge)
-    except UnknownLabelError as error:
-        name = "values" if error.row < codes.size else "test"
-        raise FieldError(name, error.value, error.rule) from None
-
-
-def _truth(labels: Any, rows: int) -> Array:
-    if (truth := _matrix("labels", labels)).shape != (rows, 1):
-        raise FieldError("labels", None, f"needs one label for each of the {rows} rows")
-    return truth
+def _numbers(argument: str, matrix: Array, names: Sequence[str] = ("",)) -> Columns:
+    values = np.ascontiguousarray(_floats(argument, matrix).T, float)
+    return Columns(names, values, (), _fault(argument, names))
 
 
 def _check_alignment(*columns: Any) -> None:
-    """Rows are paired by position, which pandas users would not expect of unlike indexes."""
+    """Refuse unlike pandas indexes, since rows are paired by position and not by index."""
     indexes = [x.index for x in columns if hasattr(getattr(x, "index", None), "equals")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise InputError("the pandas indexes differ; align the columns, or pass their .to_numpy()")
+
+
+def _named_matrix(
+    argument: str, values: Any, others: Sequence[Any], prefix: str = "x"
+) -> tuple[list[str], Array]:
+    """Return the names and the values of columns. A mapping or a data frame has its own names."""
+    if not (isinstance(values, Mapping) or hasattr(values, "columns")):
+        _check_alignment(values, *others)
+        matrix, name = _matrix(argument, values), getattr(values, "name", None)
+        numbered = [f"{prefix}{column}" for column in range(matrix.shape[1])]
+        return numbered if name is None else [str(name)], matrix
+    columns = [values[name] for name in values]
+    _check_alignment(*columns, *others)
+    arrays = [_matrix(argument, column) for column in columns]
+    if not arrays or any(array.shape != (len(arrays[0]), 1) for array in arrays):
+        raise FieldError(argument, None, "needs one column for each name, all equally long")
+    if len({array.dtype for array in arrays}) > 1:
+        arrays = [array.astype(object) for array in arrays]
+    return list(map(str, values)), np.hstack(arrays)
+
+
+def _label_speller(scoring: Scoring) -> Callable[[object], str]:
+    return _exact_text if scoring.exact_labels else label_text
+
+
+def _results(
+    argument: str, names: Sequence[str], matrix: Array, scoring: Scoring, spellings: Spellings
+) -> Columns:
+    if scoring.kind == "probabilities":
+        if len(names) < 2:
+            raise FieldError(argument, None, "needs a column for each class, so at least two")
+        codes = winner_codes(_floats(argument, matrix).T)[None]
+        return Columns([argument], codes, ["", *names], _fault(argument, [""]))
+    if scoring.threshold is not None:
+        codes = threshold_codes(_floats(argument, matrix).T, scoring.threshold)
+        return Columns(names, codes, THRESHOLD_TEXTS, _fault(argument, names))
+    if scoring.kind in ("classes", "correct"):
+        return _texts(argument, matrix, _label_speller(scoring), names, spellings)
+    return _numbers(argument, matrix, names)
+
+
+def _details(role: Role, values: Any, rows: int, scoring: Scoring) -> dict[Detail, Columns]:
+    """Return the columns of an argument that describes the rows."""
+    argument = "labels" if role == "label" else role
+    matrix = _matrix(argument, values)
+    if len(matrix) != rows or (matrix.shape[1] > 1 and role not in ("by", "folds")):
+        what = {"label": "one label", "by": "a group"}.get(role, "one value")
+        raise FieldError(argument, None, f"needs {what} for each of the {rows} rows")
+    if role == "count":
+        return {(role, 0): _numbers(argument, matrix, [argument])}
+    text = _label_speller(scoring) if role == "label" else _group_text
+    return {
+        (role, i): _texts(argument, column[:, None], text, [argument])
+        for i, column in enumerate(matrix.T)
+    }
+
+
+def make_scoring(
+    positive: object = None, threshold: object = None, exact_labels: bool = False
+) -> Scoring:
+    """Return the `Scoring` for a program's positive label and threshold, which may be "70%"."""
+    if isinstance(threshold, str):
+        threshold = _THRESHOLD.parse(threshold)
+    if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
+        raise FieldError("threshold", threshold, _THRESHOLD.rule)
+    scoring = Scoring(
+        threshold=None if threshold is None else float(threshold),
+        exact_labels=exact_labels,
+        missing=None,
+        skip_incomplete=None,
+    )
+    return scoring._replace(
+        positive=None if positive is None else _label_speller(scoring)(positive)
+    )
+
+
+def results_from_arrays(
+    results: Any,
+    scoring: Scoring,
+    remarks: Remarks,
+    *,
+    labels: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    count: Any = None,
+    folds: Any = None,
+    name: Any = None,
+    id: Any = None,
+) -> TestSet:
+    """Return the test set that a program holds in lists, arrays or pandas objects.
+
+    `results` is a column, a matrix with a column for each model, or a mapping or a data frame that
+    names its columns. `scoring.kind` says what they hold. Probabilities with no names are those of
+    the classes 0, 1, 2, ... Each other argument has a value for each row, and means what the option
+    of the same name does; `by` and `folds` may have several columns.
+    """
+    check_scoring(scoring, labels is not None)
+    given: dict[Role, Any] = {"label": labels, "by": by, "cluster": cluster, "count": count}
+    given |= {"folds": folds, "name": name, "id": id}
+    argument = "predictions" if scoring.kind in ("classes", "ranking") else scoring.kind
+    prefix = "" if scoring.kind == "probabilities" else "x"
+    names, matrix = _named_matrix(argument, results, list(given.values()), prefix)
+    check_size(argument, *matrix.shape)
+    details: dict[Detail, Columns] = {}
+    for role, values in given.items():
+        details |= {} if values is None else _details(role, values, len(matrix), scoring)
+    columns = _results(argument, names, matrix, scoring, Spellings())
+    return assemble(
+        [Sheet(argument, np.arange(len(matrix)), columns, details, {})], scoring, remarks
+    )
 
 
 def predicted_from_arrays(
@@ -105,41 +231,60 @@ def predicted_from_arrays(
     threshold: float | None,
     note: Callable[[str], None],
     merge: bool = True,
+    *,
+    exact_labels: bool = False,
+    condition: Callable[[str], None] | None = None,
 ) -> Predicted:
-    """A mapping or a data frame names its models."""
-    if isinstance(values, Mapping) or hasattr(values, "columns"):
-        names, columns = list(map(str, values)), [values[name] for name in values]
-        _check_alignment(*columns, labels)
-        arrays = [_matrix("predictions", column) for column in columns]
-        if not arrays or any(array.shape != (len(arrays[0]), 1) for array in arrays):
-            raise FieldError(
-                "predictions", None, "needs one column for each name, all equally long"
-            )
-        alike = len({array.dtype for array in arrays}) == 1
-        matrix = np.hstack(arrays if alike else [array.astype(object) for array in arrays])
-    else:
-        _check_alignment(values, labels)
-        matrix, name = _matrix("predictions", values), getattr(values, "name", None)
-        names = [f"x{i}" for i in range(matrix.shape[1])] if name is None else [str(name)]
-    check_size("predictions", *matrix.shape)
-    named = None if positive is None else _text(positive)
-    return _predicted(
-        {"values": matrix}, _truth(labels, len(matrix)), names, named, threshold, note, merge
-    )
+    """Return predicted labels alone. `merge` sets the positive label against all the others."""
+    scoring = make_scoring(positive, threshold, exact_labels)._replace(against_rest=merge)
+    remarks = Remarks(note, condition or note)
+    return results_from_arrays(values, scoring, remarks, labels=labels).predicted
 
 
 def groups_from_arrays(by: Any, rows: int) -> Groups:
-    if len(matrix := _matrix("by", by)) != rows:
-        raise FieldError("by", None, f"needs a group for each of the {rows} rows")
-    texts = np.array(
-        [
-            ["" if x is None or str(x) in ("nan", "<NA>") else str(x) for x in row]
-            for row in matrix.tolist()
-        ]
+    columns = list(_details("by", by, rows, Scoring()).values())
+    for each in columns:
+        each.refuse(each.blank(), "is a missing group")
+    return grouped([each.texts for each in columns], [each.values[0] for each in columns])
+
+
+def _single_rules(
+    parts: Mapping[str, Array],
+    details: Mapping[Detail, Columns],
+    scoring: Scoring,
+    remarks: Remarks,
+) -> RuleClass:
+    names, spellings = [f"x{i}" for i in range(parts["values"].shape[1])], Spellings()
+    columns = {
+        name: _results(name, names, part, scoring, spellings) for name, part in parts.items()
+    }
+    texts = max((each.texts for each in columns.values()), key=len)
+    labelled, *unlabelled = (
+        Sheet(name, np.arange(each.size), each._replace(texts=texts), {}, {})
+        for name, each in columns.items()
     )
-    require(texts != "", "by", texts, "is a missing group")
-    names, codes = zip(*(np.unique(column, return_inverse=True) for column in texts.T), strict=True)
-    return grouped([each.tolist() for each in names], codes)
+    test = unlabelled[0] if unlabelled else None
+    test_set = assemble([labelled._replace(details=details)], scoring, remarks, unlabelled=test)
+    return Predictions(test_set.predicted)
+
+
+def _rules_of_features(
+    rule_class: str, parts: Mapping[str, Array], truth: Columns, scoring: Scoring, remarks: Remarks
+) -> RuleClass:
+    features = np.vstack([_floats(name, part) for name, part in parts.items()]).astype(float)
+    require(~np.isnan(features), "values", features, "must be finite")
+    is_true = np.ones(len(truth.texts), bool)
+    missing = missing_spellings(truth.texts, is_true, scoring.positive)
+    needed = Needed(truth, missing[truth.values], "fill it in, or leave its row out")
+    complete_rows([needed], False, "labels", np.arange(truth.size), remarks)
+    classes = Classes(
+        truth.texts, is_true, missing, "exact" if scoring.exact_labels else "any case"
+    )
+    positive = two_sides(classes, scoring.positive, lambda *broken: FieldError("label", *broken))
+    classes.report(remarks)
+    names = [f"x{column}" for column in range(features.shape[1])]
+    is_positive = classes.codes[truth.values[0]] == positive
+    return make_rules(rule_class, features, is_positive, names, classes.sides(positive), {})
 
 
 def rules_from_arrays(
@@ -149,24 +294,30 @@ def rules_from_arrays(
     test: Any,
     positive: object,
     threshold: float | None = None,
+    *,
+    exact_labels: bool = False,
+    remarks: Remarks | None = None,
 ) -> RuleClass:
+    """Return the rules of a class on features, or with no class, the columns as single rules.
+
+    Unless `remarks` are given, conditions become warnings and other notes are dropped.
+    """
+    remarks = remarks or Remarks(note=lambda message: None)
+    scoring = make_scoring(positive, threshold, exact_labels)._replace(against_rest=True)
     parts = {"values": _matrix("values", values)}
-    truth, width = _truth(labels, len(parts["values"])), parts["values"].shape[1]
+    rows, width = parts["values"].shape
+    details = _details("label", labels, rows, scoring)
     if test is not None:
         parts["test"] = _matrix("test", test)
         if parts["test"].shape[1] != width:
             raise FieldError("test", None, "must have the same columns as {values}")
     check_size("values", sum(map(len, parts.values())), width)
-    named = None if positive is None else _text(positive)
-    names = [f"x{column}" for column in range(width)]
     if rule_class is None:
-        return Predictions(_predicted(parts, truth, names, named, threshold))
+        return _single_rules(parts, details, scoring, remarks)
     if threshold is not None:
         raise FieldError("threshold", None, "is for scores, and conflicts with {rule_class}")
     if rule_class not in ON_SAMPLES:
         raise FieldError("rule_class", rule_class, f"must be one of {', '.join(ON_SAMPLES)}")
     if rule_class != "stumps" and width > 1:
         raise FieldError("rule_class", rule_class, "takes one feature")
-    known = Labels(named)
-    codes = _codes("labels", truth, known.code).ravel()
-    return make_rules(rule_class, _numbers(parts).astype(float), codes, names, known, {})
+    return _rules_of_features(rule_class, parts, details["label", 0], scoring, remarks)

@@ -1,8 +1,9 @@
 """The largest sum of signs over an interval with few errors, without listing the intervals.
 
-The interval between cuts a <= b has at most so many errors when walk[a] <= walk[b] + allowance. One
-pass over b therefore needs only, for each height, the least running sum at an earlier cut that is
-no higher. A new cut lowers that entry at its own height and at all above it. A stretch of cuts
+The walk is the running sum of the labels' signs, and its value at a cut is the cut's height. The
+interval between cuts a <= b is within a limit on its errors when walk[a] <= walk[b] + allowance.
+One pass over b therefore needs only, for each height, the least running sum at an earlier cut that
+is no higher. A new cut lowers that entry at its own height and at all above it. A stretch of cuts
 keeps to a band of heights, so the entries above the band are brought up to date once a stretch.
 """
 
@@ -18,10 +19,10 @@ _NO_CUT = 2**30
 
 
 def interval_suprema(walk: Array, sums: Array, allowances: Array) -> Array:
-    """The largest sums[b] - sums[a] over a <= b with walk[a] - walk[b] <= allowance.
+    """Return the largest sums[b] - sums[a] over a <= b with walk[a] - walk[b] <= allowance.
 
     `sums` has a row for each cut, and the result a row for each allowance; both have a column for
-    each draw. Every allowance admits some pair.
+    each draw. Some pair must be within every allowance.
     """
     heights = np.unique(walk)
     # Row i is for the i lowest heights, so that row 0 stays empty.

@@ -1,4 +1,8 @@
-"""Thresholds, stumps and intervals on a sample. A pattern's sum is a difference of running sums."""
+"""Thresholds, stumps and intervals on a sample.
+
+With the rows sorted by a feature, a rule predicts the positive label on a run of them, so the sum
+of any weights over its pattern is a difference of two running sums.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +16,18 @@ import numpy as np
 from ..complexity import named
 from ..numerics.arrays import Array
 from .interval_suprema import interval_suprema
-from .labels import Labels
 from .rules import Listed, RuleClass
 
-Words = Mapping[int, tuple[str, str]]
+Words = Mapping[int, tuple[str, str]]  # By column of text: the words that 0 and 1 stand for.
+Sides = tuple[tuple[str, str], str]  # The negative and the positive label, and a remark on them.
 
 
 class _Line:
-    """One feature in sorted order. A cut lies before the first value, after the last, or between
-    two that differ, so that tied values are never split."""
+    """One feature in sorted order.
+
+    A cut lies before the first value, after the last, or between two values that differ, so tied
+    values are never split. `walk` is the sum of the labels' signs below each cut.
+    """
 
     def __init__(self, values: Array, signs: Array) -> None:
         self.order = np.argsort(values).astype(np.int32)
@@ -30,21 +37,21 @@ class _Line:
         self.walk = self.below(signs).astype(np.int32)
 
     def below(self, weights: Array, add: np.ufunc = np.add) -> Array:
-        """The sum of the weights below each cut."""
+        """Return the sum of the weights below each cut."""
         running = np.zeros((len(weights) + 1, *weights.shape[1:]), weights.dtype)
         add.accumulate(weights[self.order], axis=0, out=running[1:])
         return running if len(self.cuts) == len(running) else running[self.cuts]
 
 
 class _OnLines(RuleClass):
-    """`words` are the two words that 0 and 1 stand for, in the columns that held text."""
+    """A class whose rules each cut one feature."""
 
     kind: ClassVar[type[named.NamedClass]]
 
     def __init__(
-        self, values: Array, signs: Array, names: Sequence[str], labels: Labels, words: Words
+        self, values: Array, signs: Array, names: Sequence[str], sides: Sides, words: Words
     ) -> None:
-        (self.negative, self.positive), remark = labels.sides()
+        (self.negative, self.positive), remark = sides
         super().__init__(values, signs, names, remark)
         self.words = words
 
@@ -56,7 +63,7 @@ class _OnLines(RuleClass):
         return [_Line(column, self.signs) for column in self.values.T]
 
     def _errors_above(self, line: _Line) -> Array:
-        """The errors of predicting the positive label above each cut."""
+        """Return the errors of predicting the positive label above each cut."""
         return self.positives - (line.walk[-1] - line.walk)
 
     def _value(self, column: int, place: int) -> str:
@@ -74,7 +81,7 @@ class _OnLines(RuleClass):
 
 
 class Thresholds(_OnLines, Listed):
-    """The positive label above a threshold on one feature."""
+    """Rules that predict the positive label above a threshold on one feature."""
 
     kind = named.Thresholds
 
@@ -94,12 +101,12 @@ class Thresholds(_OnLines, Listed):
 
 
 class Stumps(_OnLines, Listed):
-    """Either label above a threshold on any one feature."""
+    """Rules that predict either label above a threshold on any one feature."""
 
     kind = named.Stumps
 
     def histogram(self) -> Array:
-        """Two features can split the rows alike, so splits are told apart by a hash.
+        """Count the patterns by their errors. A hash finds splits that two features share.
 
         A side of a split hashes to the XOR of its rows' random 128-bit keys. Two different sets
         collide with probability exactly 2^-128, so among 1e8 splits any collision at all, which
@@ -147,7 +154,7 @@ class Stumps(_OnLines, Listed):
 
 
 def _drops(walk: Array) -> Array:
-    """How many pairs a < b have walk[a] - walk[b] = -R, ..., R, where R is the walk's range.
+    """Count the pairs a < b with walk[a] - walk[b] = -R, ..., R, where R is the walk's range.
 
     The pairs that straddle the middle are a correlation of the two halves' histograms.
     """
@@ -170,7 +177,7 @@ def _drops(walk: Array) -> Array:
 
 
 class Intervals(_OnLines):
-    """The positive label inside an interval of one feature."""
+    """Rules that predict the positive label inside an interval of one feature."""
 
     kind = named.Intervals
 
@@ -216,9 +223,14 @@ ON_SAMPLES = {rules.kind.name: rules for rules in (Thresholds, Intervals, Stumps
 
 
 def make_rules(
-    rule_class: str, values: Array, codes: Array, names: Sequence[str], labels: Labels, words: Words
+    rule_class: str,
+    values: Array,
+    is_positive: Array,
+    names: Sequence[str],
+    sides: Sides,
+    words: Words,
 ) -> RuleClass:
-    """`codes` are the labels of the first rows, and any further rows are unlabelled."""
+    """Return a class on a sample. The rows beyond those of `is_positive` are unlabelled."""
     signs = np.zeros(len(values), np.int8)
-    signs[: codes.size] = np.where(codes == labels.positive_code(), 1, -1)
-    return ON_SAMPLES[rule_class](values, signs, names, labels, words)
+    signs[: is_positive.size] = np.where(is_positive, 1, -1)
+    return ON_SAMPLES[rule_class](values, signs, names, sides, words)

@@ -38,3 +38,8 @@ def is_placeholder(text: str) -> bool:
     """Return whether a cell is missing among numbers, but could be a class: `None`, `-`, `.`."""
     key = _normalized(text)
     return key in _WORD_PLACEHOLDERS or key in _MARK_PLACEHOLDERS
+
+
+def is_plainly_missing(text: str) -> bool:
+    """Return whether a cell is blank, or one of the commonest marks for that, such as `NA`."""
+    return _normalized(text) in {"", "na", "n/a", "#n/a", "nan", "null", "?"}

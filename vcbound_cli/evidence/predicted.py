@@ -1,153 +1,271 @@
-"""Models' predictions and the true labels, in one set of codes."""
+"""Compare models' predictions, or their scores, with the true labels."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from itertools import takewhile
 
 import numpy as np
 
 from ..errors import FieldError, quote
 from ..numerics.arrays import Array
-from .labels import label_key, last_label, sides
+from .columns import Columns, Remarks
+from .labels import (
+    Classes,
+    Matching,
+    is_number,
+    is_whole_number,
+    missing_spellings,
+    occurring,
+    spelling_key,
+)
+from .missing import is_missing, is_plainly_missing
+from .results import Predicted, Ranking, Scoring
 
-_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+(e[+-]?[0-9]+)? ?%?", re.IGNORECASE)
+__all__ = [
+    "THRESHOLD_TEXTS",
+    "Predicted",
+    "class_names",
+    "find_missing",
+    "from_labels",
+    "from_scores",
+    "from_threshold",
+    "shared_prefix",
+    "threshold_codes",
+    "winner_codes",
+]
 
+# The texts of columns of scores that `threshold_codes` has compared with a threshold.
+THRESHOLD_TEXTS = ("", "below the threshold", "at or above the threshold")
 
-class Predicted(NamedTuple):
-    """The same code is the same label, and `labels` spells each code."""
-
-    names: Sequence[str]
-    labels: Sequence[str]
-    truth: Array
-    models: Array  # A row for each model. Columns beyond the truth's are unlabelled examples.
-    positive: int | None  # None: there are not two labels, and none was named.
-    remark: str = ""  # What the errors are of, if not of the plain predictions.
-    is_named: bool = False  # The user named the positive label.
-
-
-class Spellings(dict[str, int]):
-    """Numbers each text when it is first looked up. A missing label is -1."""
-
-    def __init__(self) -> None:
-        self.texts: list[str] = []
-
-    def __missing__(self, text: str) -> int:
-        self[text] = code = -1 if label_key(text) is None else len(self.texts)
-        if code >= 0:
-            self.texts.append(text.strip())
-        return code
-
-
-class UnknownLabelError(FieldError):
-    """A prediction that is no label."""
-
-    def __init__(self, value: str, rule: str, model: int, row: int) -> None:
-        self.model, self.row = model, row
-        super().__init__("values", value, rule)
+_NEARLY_ALL = 0.8  # With this share of errors, the positive label is probably the other label.
 
 
-def _present(codes: Array, size: int) -> Array:
-    return np.bincount(codes, minlength=size) > 0
+def threshold_codes(scores: Array, threshold: float) -> Array:
+    """Return indexes into THRESHOLD_TEXTS."""
+    return np.where(np.isnan(scores), 0, 1 + (scores >= threshold)).astype(np.int8)
 
 
-class _Merged:
-    """The labels that the spellings stand for, the true ones first.
+def winner_codes(scores: Array) -> Array:
+    """Return 1 + the row with each column's largest score, or 0 where a score is missing."""
+    return np.where(np.isnan(scores).any(axis=0), 0, 1 + scores.argmax(axis=0)).astype(np.int32)
 
-    `Yes` is `yes`, unless the truth holds such a pair and is not binary: then `a` is not `A`.
+
+def shared_prefix(texts: Sequence[str]) -> str:
+    agreeing = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in agreeing)
+
+
+def class_names(titles: Sequence[str], truth: Columns, exact: bool) -> list[str]:
+    """Return the class of each column of probabilities.
+
+    A class is the column's title, less the shortest prefix and suffix that all titles share and
+    that must go for every true label to have a column.
     """
-
-    def __init__(self, texts: Sequence[str], truth: Array) -> None:
-        is_true = _present(truth, len(texts))
-        true = [texts[i] for i in np.flatnonzero(is_true).tolist()]
-        folded, exact = ({label_key(text, cased=case) for text in true} for case in (False, True))
-        self.cased = len(exact) > len(folded) != 2
-        self.true = len(exact if self.cased else folded)
-        self.codes: dict[str, int] = {}
-        self.shown: list[str] = []
-        self.recode = np.empty(len(texts), np.min_scalar_type(-len(texts)))
-        for i in np.argsort(~is_true, kind="stable").tolist():
-            self.recode[i] = self.codes.setdefault(self._key(texts[i]), len(self.codes))
-            if len(self.codes) > len(self.shown):
-                self.shown.append(texts[i])
-
-    def _key(self, text: str) -> str:
-        return label_key(text, cased=self.cased) or ""
-
-    def positive(self, named: str | None) -> int | None:
-        if named is None:
-            return self.codes[last_label(self.codes)] if len(self.codes) == 2 else None
-        if self._key(named) not in self.codes:
-            raise FieldError("positive", named, "no row has this label")
-        return self.codes[self._key(named)]
+    matching: Matching = "exact" if exact else "any case"
+    labels = {
+        spelling_key(text, matching): text.strip()
+        for text, occurs in zip(truth.texts, occurring(truth.values, len(truth.texts)), strict=True)
+        if occurs and not is_missing(text)
+    }
+    prefix = len(shared_prefix(titles))
+    suffix = len(shared_prefix([title[::-1] for title in titles]))
+    cuts = sorted(((p, s) for p in range(prefix + 1) for s in range(suffix + 1)), key=sum)
+    unmatched = set(labels)
+    for start, end in cuts:
+        names = [title[start : len(title) - end] for title in titles]
+        lacking = labels.keys() - {spelling_key(name, matching) for name in names}
+        if not lacking and all(map(str.strip, names)):
+            return names
+        unmatched = min(unmatched, lacking or unmatched, key=len)
+    label = quote(labels[min(unmatched)]) if unmatched else ""
+    rule = f"has no column for the true label {label}; name each column after its class"
+    raise FieldError("probabilities", None, rule + ", with any prefix or suffix that all share")
 
 
-def _check_strangers(
-    merged: _Merged, names: Sequence[str], models: Array, named: bool, note: Callable[[str], None]
+def find_missing(truth: Columns, models: Columns | None, scoring: Scoring) -> Array:
+    """Return which texts are missing values: the truth's texts, and then the models'."""
+    texts = [*truth.texts, *(models.texts if models else ())]
+    is_true = occurring(truth.values, len(texts))
+    missing = missing_spellings(texts, is_true, scoring.positive)
+    true_keys = {spelling_key(texts[i]) for i in np.flatnonzero(is_true & ~missing).tolist()}
+    # A prediction such as `None` that is no true label can be counted as a plain error. With a
+    # positive label it could pass for a right answer, so then it must be treated as missing.
+    is_plain_error = scoring.positive is None and not scoring.skip_incomplete
+    for i, text in enumerate(models.texts if models else (), len(truth.texts)):
+        if scoring.missing == "worst":
+            missing[i] |= is_missing(text) and spelling_key(text) not in true_keys
+        elif missing[i] and is_plain_error:
+            missing[i] = is_plainly_missing(text)
+    return missing
+
+
+def _matching(texts: Sequence[str], is_true: Array, scoring: Scoring) -> Matching:
+    """Decide whether case matters. It does for true labels such as a, A, b and B."""
+    if scoring.exact_labels:
+        return "exact"
+    true = [texts[i] for i in np.flatnonzero(is_true).tolist()]
+    cased = {spelling_key(text, "same case") for text in true}
+    folded = {spelling_key(text) for text in true}
+    if len(cased) == len(folded) or len(folded) == 2:
+        return "any case"
+    if scoring.positive is None:
+        return "same case"
+    # Cat and cat are one positive label, but a letter or two may be a code in which case matters.
+    is_word = scoring.against_rest and len(scoring.positive.strip()) > 2
+    is_careless = any(
+        spelling_key(text) in folded and spelling_key(text, "same case") not in cased
+        for text in texts
+    )
+    return "any case" if is_word or is_careless else "same case"
+
+
+def _classes(
+    texts: Sequence[str], truth: Columns, missing: Array, scoring: Scoring, remarks: Remarks
+) -> Classes:
+    is_true = occurring(truth.values, len(texts))
+    classes = Classes(texts, is_true, missing, _matching(texts, is_true, scoring))
+    classes.report(remarks)
+    return classes
+
+
+def _look_like_scores(classes: Classes, unknown: list[int], merges: bool) -> list[int]:
+    """Return the unknown classes of one model that are numbers, if they seem to be scores."""
+    true = classes.names[: classes.true_count]
+    numbers = [code for code in unknown if is_number(classes.names[code])]
+    fractions = [code for code in numbers if not is_whole_number(classes.names[code])]
+    if fractions and not any(is_number(name) and not is_whole_number(name) for name in true):
+        return fractions
+    is_zero_one = {spelling_key(name) for name in true} <= {"-1", "0", "1"}
+    may_be_many = merges and not fractions and not is_zero_one
+    return numbers if len(numbers) > len(true) and not may_be_many else []
+
+
+def _not_the_rest(
+    classes: Classes, unknown: list[int], knows_a_label: bool, name: str
+) -> list[int]:
+    """Return the unknown classes of one model that may not be taken for "not the positive label".
+
+    They are those of a model with other names for all the classes, and misspellings of the label.
+    """
+    first = classes.names[unknown[0]]
+    if not knows_a_label and (
+        len(unknown) > 1 or (is_number(first) and spelling_key(first) != "0")
+    ):
+        return unknown
+    if classes.true_count > 2 or is_number(name):
+        return []
+    return [
+        code
+        for code in unknown
+        if spelling_key(classes.names[code]).startswith(spelling_key(name))
+        and classes.find(name) != code
+    ]
+
+
+def _check_unknown_labels(
+    classes: Classes, models: Columns, codes: Array, scoring: Scoring, remarks: Remarks
 ) -> None:
-    """A class that is predicted but never true is an error; scores and misspellings are refused."""
-    shown, true = merged.shown, merged.true
-    known = ", ".join(map(quote, shown[: min(true, 4)])) + ", ..." * (true > 4)
-    for model in np.flatnonzero(models.max(axis=1) >= true).tolist():
-        codes = models[model]
-        present = _present(codes, len(shown))
-        strangers = (np.flatnonzero(present[true:]) + true).tolist()
-        numbers = [code for code in strangers if _NUMBER.fullmatch(shown[code])]
-        scores = [
-            code for code in numbers if not (label_key(shown[code]) or "").lstrip("-").isdigit()
-        ]
-        binary = len(shown) == 2
-        if scores or len(numbers) > true or not (binary or (present[:true].any() and not named)):
-            row = int(np.isin(codes, scores or strangers).argmax())
-            remedy = "for scores give {threshold}; otherwise " if numbers else ""
+    """Note a class that is predicted but never true, and refuse scores and misspellings."""
+    names, true = classes.names, classes.true_count
+    known = ", ".join(map(quote, names[: min(true, 4)])) + ", ..." * (true > 4)
+    named = scoring.positive
+    for model in np.flatnonzero(codes.max(axis=1) >= true).tolist():
+        present = occurring(codes[model], len(names))
+        unknown = (np.flatnonzero(present[true:]) + true).tolist()
+        knows_a_label, merges = bool(present[:true].any()), bool(named) and scoring.against_rest
+        refused = _look_like_scores(classes, unknown, merges and knows_a_label)
+        if not refused and len(names) > 2:
+            if named and merges:
+                refused = _not_the_rest(classes, unknown, knows_a_label, named)
+            elif named or not knows_a_label:
+                refused = unknown
+        if refused:
+            row = int(np.isin(codes[model], refused).argmax())
+            remedy = "for scores give {threshold}; otherwise " * is_number(names[refused[0]])
             rule = f"is not one of the true labels ({known}); {remedy}spell it as they are spelled"
-            raise UnknownLabelError(shown[codes[row]], rule, model, row)
-        if not binary:
-            stranger = quote(shown[strangers[0]])
-            note(f"{names[model]}: predicts {stranger}, which is no row's label, and so an error")
+            raise models.error(model, row, rule + models.advice(model))
+        others = [code for code in unknown if not named or code != classes.find(named)]
+        if others and len(names) > 2:
+            said = f"{models.names[model]}: predicts {quote(names[others[0]])}, which is no row's"
+            if merges:
+                remarks.condition(f"{said} label, and counts as not {quote(named)}")
+            else:
+                remarks.note(f"{said} label, and so an error")
 
 
 def from_labels(
-    names: Sequence[str],
-    texts: Sequence[str],
-    truth: Array,
-    models: Array,
-    positive: str | None,
-    note: Callable[[str], None] = lambda message: None,
-    merge: bool = True,
+    truth: Columns, models: Columns, missing: Array, scoring: Scoring, remarks: Remarks
 ) -> Predicted:
-    """`truth` and `models` index `texts`. `merge` sets a positive label against all the others."""
-    merged = _Merged(texts, truth)
-    truth, models = merged.recode[truth], np.array([merged.recode[row] for row in models])
-    _check_strangers(merged, names, models, positive is not None, note)
-    predicted = reduce(np.logical_or, (_present(row, len(merged.shown)) for row in models))
-    if merged.true > 2 and not predicted.all():
-        note(f"the true label {quote(merged.shown[int(predicted.argmin())])} is never predicted")
-    if merged.cased:
-        note("some true labels differ only in case, and count as different classes")
-    code = merged.positive(positive)
-    if positive is None or code is None or not merge:
-        return Predicted(names, merged.shown, truth, models, code, is_named=positive is not None)
-    labels, remark = sides(merged.shown, code)
-    truth, models = (truth == code).view(np.int8), (models == code).view(np.int8)
-    return Predicted(names, labels, truth, models, 1, remark, True)
+    """Return the classes of predicted labels. `missing` comes from `find_missing`."""
+    classes = _classes([*truth.texts, *models.texts], truth, missing, scoring, remarks)
+    true, recode = classes.codes[truth.values[0]], classes.codes[len(truth.texts) :]
+    codes = np.array([recode[row] for row in models.values])
+    if scoring.kind == "classes":
+        _check_unknown_labels(classes, models, codes, scoring, remarks)
+    predicted = reduce(np.logical_or, (occurring(row, len(classes.names)) for row in codes))
+    positive, is_named = classes.positive(scoring.positive), scoring.positive is not None
+    if positive is not None and is_named and scoring.against_rest:
+        labels, remark = classes.sides(positive)
+        sides = np.where(codes < 0, np.int8(-1), codes == positive)
+        true = (true == positive).view(np.int8)
+        return Predicted(models.names, labels, true, sides, 1, remark, is_named)
+    if classes.true_count > 2 and not predicted[: classes.true_count].all():
+        never = classes.names[int(predicted.argmin())]
+        remarks.note(f"the true label {quote(never)} is never predicted")
+    return Predicted(models.names, classes.names, true, codes, positive, is_named=is_named)
+
+
+def _binary_truth(
+    truth: Columns, missing: Array, scoring: Scoring, remarks: Remarks
+) -> tuple[Array, tuple[str, str], str]:
+    """Return which examples are positive, the names of the two sides, and a remark on merging."""
+    classes = _classes(truth.texts, truth, missing, scoring, remarks)
+    if (positive := classes.positive(scoring.positive)) is None:
+        raise FieldError("positive", None, "missing; name the label that a high score predicts")
+    return classes.codes[truth.values[0]] == positive, *classes.sides(positive)
+
+
+def _doubt_positive(labels: Sequence[str], finding: str, remarks: Remarks) -> None:
+    remarks.note(
+        f"a high score was taken to predict {quote(labels[1])}, and then {finding}; "
+        f"{remarks.option('positive')} may be the other label, {quote(labels[0])}"
+    )
+
+
+def from_threshold(
+    truth: Columns, models: Columns, missing: Array, scoring: Scoring, remarks: Remarks
+) -> Predicted:
+    """Return the predictions of scores. `models` holds their `threshold_codes`."""
+    is_positive, labels, merging = _binary_truth(truth, missing, scoring, remarks)
+    rule = f"{labels[1]} from a score of {scoring.threshold!r} upward"
+    true, codes = is_positive.view(np.int8), models.values - 1
+    is_named = scoring.positive is not None
+    if not is_named and (codes[:, : true.size] == 1 - true).mean(axis=1).max() >= _NEARLY_ALL:
+        _doubt_positive(labels, "nearly every prediction is wrong", remarks)
+    remark = ", ".join(filter(None, [rule, merging]))
+    return Predicted(models.names, labels, true, codes, 1, remark, is_named)
+
+
+def _is_reversed(scores: Array, is_positive: Array) -> bool:
+    """Return whether most pairs of a positive and a negative example are in the wrong order."""
+    known = ~np.isnan(scores)
+    positives, negatives = scores[known & is_positive], scores[known & ~is_positive]
+    positives = positives[:: 1 + positives.size // 5000]
+    negatives = np.sort(negatives[:: 1 + negatives.size // 5000])
+    above = negatives.size - np.searchsorted(negatives, positives, "right")
+    return bool(above.sum() >= _NEARLY_ALL * positives.size * negatives.size > 0)
 
 
 def from_scores(
-    names: Sequence[str],
-    texts: Sequence[str],
-    truth: Array,
-    reached: Array,
-    positive: str | None,
-    threshold: float,
-) -> Predicted:
-    """`reached` says which scores are at least the threshold, and so predict the positive label."""
-    merged = _Merged(texts, truth)
-    if (code := merged.positive(positive)) is None:
-        raise FieldError("positive", None, "missing; name the label that a high score predicts")
-    labels, remark = sides(merged.shown, code)
-    remark = ", ".join(filter(None, [f"{labels[1]} from a score of {threshold!r} upward", remark]))
-    truth = (merged.recode[truth] == code).view(np.int8)
-    return Predicted(names, labels, truth, reached.view(np.int8), 1, remark, positive is not None)
+    truth: Columns, models: Columns, missing: Array, scoring: Scoring, remarks: Remarks
+) -> Ranking:
+    """Return raw scores with the truth as positive or negative."""
+    is_positive, labels, remark = _binary_truth(truth, missing, scoring, remarks)
+    scores, is_named = models.values, scoring.positive is not None
+    if not is_named and any(_is_reversed(row, is_positive) for row in scores):
+        _doubt_positive(labels, "nearly every pair of examples is in the wrong order", remarks)
+    if (blank := models.blank()).any():
+        scores = np.where(blank, np.where(is_positive, -np.inf, np.inf), scores)
+    return Ranking(models.names, labels, is_positive, scores, remark, is_named)

@@ -15,16 +15,16 @@ MAX_EXACT_ROWS = 16
 
 
 def draws_needed(rules: RuleClass, draws: int) -> int:
-    """A small sample takes every vector of signs."""
+    """Return how many vectors of signs are used. A small sample uses every possible vector."""
     return 2**rules.labelled if rules.labelled <= MAX_EXACT_ROWS else draws
 
 
 def average(
     rules: RuleClass, limits: Array, draws: int, seed: int, progress: Callable[[float], None]
 ) -> tuple[Array, Array]:
-    """The complexity of the patterns with at most each limit of errors, and its standard error.
+    """Return the Rademacher complexity for each limit on the errors, and its standard error.
 
-    The limits rise, and each admits a pattern.
+    The limits must be in rising order, and some pattern must be within the lowest.
     """
     N, total = rules.labelled, draws_needed(rules, draws)
     exact, random = N <= MAX_EXACT_ROWS, np.random.default_rng(seed)
@@ -48,10 +48,11 @@ def average(
 
 
 def allowed_range(N: int, patterns: Array) -> tuple[Array, Array]:
-    """The least and the greatest complexity that so many vectors of length N can have.
+    """Return the least and the greatest complexity of a set with this many patterns of length N.
 
-    It is (2/N) times the sum over t of F(t) - Bin(t; N, 1/2), where F(t) is the share of sign
-    vectors within distance t of the set. Harper's theorem bounds F below, and covering above.
+    The complexity is (2/N) times the sum over t of F(t) - Bin(t; N, 1/2), where F(t) is the share
+    of sign vectors within distance t of the set. Harper's theorem bounds F from below, and the
+    union of a ball around each pattern bounds it from above.
     """
     ball = np.cumsum(np.exp(binomial_log_mass(np.arange(float(N)), float(N), 0.5, 0.5)))
     ball = np.minimum(ball, 1)

@@ -1,8 +1,8 @@
 """Classes of rules, enumerated exactly on a sample without a patterns-by-rows matrix.
 
 A pattern is the set S of rows on which a rule predicts the positive label. With the labels as signs
-(+1, -1, and 0 for an unlabelled test row) its errors are the number of positive rows less the sum
-of the signs in S.
+(+1, -1, and 0 for an unlabelled test row) the rule's errors are the number of positive rows minus
+the sum of the signs in S.
 """
 
 from __future__ import annotations
@@ -14,18 +14,8 @@ from functools import cached_property
 import numpy as np
 
 from ..complexity.base import Complexity
-from ..errors import InputError
 from ..numerics.arrays import Array
-from .predicted import Predicted
-
-MAX_CELLS = 10**8
-MAX_SAMPLE_ROWS = 10**7
-
-
-def check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MAX_SAMPLE_ROWS or rows * columns > MAX_CELLS:
-        limits = f"{MAX_SAMPLE_ROWS:,} rows and {MAX_CELLS:,} cells"
-        raise InputError(f"{name}: is too large; a sample has at most {limits}")
+from .results import Predicted
 
 
 class RuleClass(ABC):
@@ -38,7 +28,7 @@ class RuleClass(ABC):
         self.positives = int(np.count_nonzero(signs > 0))
 
     def complexity(self, columns: int) -> Complexity | None:
-        """What bounds the growth of so many columns' rules. None for single rules."""
+        """Return the complexity of the rules on this many columns, or None for single rules."""
         return None
 
     @property
@@ -52,22 +42,22 @@ class RuleClass(ABC):
 
     @abstractmethod
     def histogram(self) -> Array:
-        """How many distinct patterns have 0, 1, ..., N errors."""
+        """Return how many distinct patterns have 0, 1, ..., N errors."""
 
     @abstractmethod
     def least_errors(self) -> Array:
-        """The least errors of each column's rules."""
+        """Return the fewest errors that a rule on each column makes."""
 
     @abstractmethod
     def _best_rule(self, column: int) -> str: ...
 
     def describe(self, column: int) -> str:
-        """That column's best rule, in words."""
+        """Return the best rule on a column, in words."""
         return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
 
     @abstractmethod
     def suprema(self, signs: Array, limits: Array) -> Array:
-        """For each limit on the errors and each column of signs, the largest sum over a pattern."""
+        """Return the largest sum over a pattern, by limit on its errors and by column of signs."""
 
     def _count(self, errors: Array) -> Array:
         return np.bincount(errors, minlength=self.labelled + 1)
@@ -78,8 +68,10 @@ class Listed(RuleClass):
 
     @abstractmethod
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
-        """Every pattern at least once, in groups: their errors, and each column of weights summed
-        over each pattern."""
+        """Yield every pattern at least once, in batches.
+
+        A batch has each pattern's errors, and each column of weights summed over each pattern.
+        """
 
     def suprema(self, signs: Array, limits: Array) -> Array:
         best = np.full((limits.size, signs.shape[1]), -np.inf)
@@ -91,7 +83,10 @@ class Listed(RuleClass):
 
 
 class Predictions(Listed):
-    """Single rules. With no positive label, a pattern is the rows that a rule gets wrong."""
+    """Single rules, given by their predictions.
+
+    With no positive label, a rule's pattern is the set of rows that the rule gets wrong.
+    """
 
     def __init__(self, predicted: Predicted) -> None:
         truth, self._models = predicted.truth, predicted.models

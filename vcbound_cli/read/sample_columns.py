@@ -1,9 +1,9 @@
-"""Which columns and rows of a labelled table are used, be they features or predictions."""
+"""Choose and read the columns of a table of examples, be they features or predictions."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 from typing import NamedTuple
@@ -11,23 +11,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import FieldError, InputError, quote
-from ..evidence.labels import label_key
-from ..evidence.rules import MAX_SAMPLE_ROWS, check_size
+from ..evidence.columns import MAX_SAMPLE_ROWS, Columns, Remarks, Spellings, check_size
+from ..evidence.missing import is_missing
 from ..numerics.arrays import Array
+from .block import TypedColumn
+from .column_roles import is_identifier, leave_out
 from .reader import Block, Reading, Table, open_table
 
-_IDENTIFIER = re.compile(r"(.*_)?(id|uuid|index|idx)|row(_?(id|no|number))?|unnamed:?_[0-9]+|")
-_CELLS_AT_ONCE = 1 << 15
-LEAVE_OUT = "leave the column out with {ignore}"
-
-Coder = Callable[[Table, Block, int], Array]  # A column's values: NaN, or a code of -1, if missing.
+_PANDAS_INDEX = re.compile(r"unnamed:?_0(\.[0-9]+)?|index_level_0")
 
 
 class SampleSpec(NamedTuple):
+    """A file of labelled examples, and the options that say how to read it."""
+
     path: str
     label: str
-    test: str | None = None
-    features: Sequence[str] = ()
+    test: str | None = None  # A file of unlabelled examples with the same columns.
+    features: Sequence[str] = ()  # The columns of features, or of models. Empty for all.
     ignore: Sequence[str] = ()
     positive: str | None = None
     skip_incomplete: bool = False
@@ -35,139 +35,142 @@ class SampleSpec(NamedTuple):
     exact_labels: bool = False  # Labels are the same only if they are spelled the same.
 
 
-class Part(NamedTuple):
-    """Some complete rows. `values` has a row for each column of the file."""
-
-    lines: Array
-    values: Array
-    truth: Array  # Empty in a test file.
-    groups: Array  # A row for each column of `by`.
+def file_remarks(reading: Reading) -> Remarks:
+    return Remarks(reading.note, reading.condition, lambda name: "--" + name.replace("_", "-"))
 
 
-def numbers(table: Table, block: Block, column: int) -> Array:
+def read_numbers(table: Table, block: Block, column: int, remedy: str | None = None) -> Array:
+    """Return a block's column as floats, NaN where missing. Other cells are refused."""
     cells = block.columns[column]
+    typed = cells.numbers() if isinstance(cells, TypedColumn) else None
+    if typed is not None and not np.isinf(typed).any():
+        return typed
     values, faults = table.numerals.reals(cells)
     for i in np.flatnonzero(~np.isfinite(values)).tolist():
-        if label_key(cells[i]) is not None:
-            rule = faults.get(i, f"is not a number; mend it, or {LEAVE_OUT}")
+        if not is_missing(cells[i]):
+            remedy = remedy or leave_out(table.header[column])
+            rule = faults.get(i, f"is not a number; mend it, or {remedy}")
             raise table.fault(block.lines[i], column, cells[i], rule)
     return values
 
 
-def identifier(table: Table, column: int) -> FieldError:
-    rule = f"looks like an identifier; {LEAVE_OUT}, or keep it by naming it in {{features}}"
+def learn_decimal_mark(table: Table, block: Block, columns: Sequence[int]) -> None:
+    """Let a block's numbers settle each other's decimal mark. Typed numbers have no such mark."""
+    cells = (block.columns[column] for column in columns)
+    table.numerals.learn(
+        each for each in cells if not isinstance(each, TypedColumn) or each.numbers() is None
+    )
+
+
+def read_texts(block: Block, column: int, spellings: Spellings) -> Array:
+    """Return a block's column as codes of `spellings`."""
+    texts, codes = block.factorized(column)
+    return spellings.encode(texts)[codes]
+
+
+def file_columns(
+    table: Table, places: Sequence[int], values: Array, lines: Array, texts: Sequence[str] = ()
+) -> Columns:
+    """Return the values that were read from some columns, able to name a cell by row and title."""
+    return Columns(
+        [table.title(column) for column in places],
+        values,
+        texts,
+        lambda column, row, value, rule: table.fault(int(lines[row]), places[column], value, rule),
+        lambda column: f", or {leave_out(table.header[places[column]])}",
+    )
+
+
+def identifier_error(table: Table, column: int, option: str, other_use: str = "") -> FieldError:
+    """`option` is the option that names the columns to use: models or features."""
+    rule = f"looks like an identifier; {other_use}{leave_out(table.header[column])}, "
+    rule += f"or keep it by naming it in {{{option}}}"
     return table.fault(table.header_line, column, None, rule)
 
 
-class SampleTable:
-    """A table with its columns chosen. A test file has no `label`."""
-
-    def __init__(
-        self, table: Table, spec: SampleSpec, columns: list[int], label: int | None
-    ) -> None:
-        self.table, self.spec, self.columns, self.label = table, spec, columns, label
-        self.names = [table.title(column) for column in columns]
-        self.rows = 0
-        self.by = [table.need(name) for name in spec.by]
-
-    def _refuse_unnamed(self, block: Block) -> None:
-        """Columns with no name are taken for the stray separators that spreadsheets leave."""
-        table = self.table
-        for column, key in enumerate(table.keys):
-            if key or table.title(column) in self.spec.ignore:
-                continue
-            for line, cell in zip(block.lines, block.columns[column], strict=True):
-                if cell.strip():
-                    rule = "lies in a column with no name; name it, or give {ignore} "
-                    raise table.fault(line, column, cell, rule + table.title(column))
-
-    def blocks(self, earlier_rows: int = 0, cells: int = _CELLS_AT_ONCE) -> Iterator[Block]:
-        table, width = self.table, len(self.columns)
-        if table.source.size > 2 * MAX_SAMPLE_ROWS:
-            check_size(table.name, earlier_rows + (table.source.count_lines() or 0) - 50, width)
-        for block in table.blocks(repeat(max(16, cells // len(table.header)))):
-            if not self.spec.features:
-                self._refuse_unnamed(block)
-            yield block
-            check_size(table.name, earlier_rows + self.rows, width)
-
-    def parts(
-        self,
-        blocks: Iterator[Block],
-        read: Coder,
-        read_label: Coder,
-        read_group: Coder | None = None,
-    ) -> Iterator[Part]:
-        table, label = self.table, self.label
-        skipped: list[int] = []
-        for block in blocks:
-            truth = np.empty(0, np.int32) if label is None else read_label(table, block, label)
-            values = np.array([read(table, block, column) for column in self.columns])
-            missing = np.isnan(values) if values.dtype.kind == "f" else values < 0
-            groups = np.empty((len(self.by), len(block.lines)), np.int32)
-            for i, column in enumerate(self.by):
-                groups[i] = (read_group or read_label)(table, block, column)
-            if label is not None:
-                missing = np.vstack([missing, groups < 0, truth < 0])
-            lines, complete = np.array(block.lines), ~missing.any(axis=0)
-            if not complete.all():
-                if not self.spec.skip_incomplete:
-                    i = int(complete.argmin())
-                    column = [*self.columns, *self.by, label or 0][missing[:, i].argmax()]
-                    rule = "is missing; fill it in, or leave such rows out with {skip_incomplete}"
-                    raise table.fault(block.lines[i], column, block.columns[column][i], rule)
-                skipped += lines[~complete].tolist()
-                lines, values, groups = lines[complete], values[:, complete], groups[:, complete]
-                truth = truth if label is None else truth[complete]
-            self.rows += lines.size
-            yield Part(lines, values, truth, groups)
-        if not self.rows:
-            raise InputError(f"{table.name}: has no complete row")
-        if skipped:
-            some = ", ".join(map(str, skipped[:5])) + ", ..." * (len(skipped) > 5)
-            table.note(
-                f"{table.name}: left out {len(skipped)} incomplete rows: {some}; "
-                "the result is about complete rows only"
-            )
+def ignored_columns(table: Table, names: Sequence[str]) -> set[int]:
+    """Return the columns with these names. A column with no name goes by its number: column_3."""
+    unnamed = {table.title(column): column for column, key in enumerate(table.keys) if not key}
+    return {unnamed[name] if name in unnamed else table.need(name) for name in names}
 
 
-def _choose_columns(table: Table, spec: SampleSpec, label: int) -> list[int]:
-    unnamed = {table.title(column) for column, key in enumerate(table.keys) if not key}
-    ignored = {table.need(name) for name in spec.ignore if name not in unnamed}
-    ignored |= {table.need(name) for name in spec.by if not spec.features}
-    if spec.features:
-        columns = list(dict.fromkeys(table.need(name) for name in spec.features))
-        if label in columns:
-            raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
-    else:
-        columns = [table.need(key) for key in table.keys if key]
-    columns = [column for column in columns if column != label and column not in ignored]
-    if not columns:
-        raise InputError(f"{table.name}: has no column besides the label")
-    for column in columns if not spec.features else ():
-        if _IDENTIFIER.fullmatch(table.keys[column]):
-            raise identifier(table, column)
+def remaining_columns(
+    table: Table, taken: Collection[int], option: str, other_use: str = ""
+) -> list[int]:
+    """Return the named columns that are not `taken`, for a user who has not listed those to use.
+
+    The index that pandas saves is skipped, and any other identifier is refused.
+    """
+    columns = []
+    for column, key in enumerate(table.keys):
+        if column in taken or not key:
+            continue
+        if _PANDAS_INDEX.fullmatch(key):
+            _note_index(table, column)
+        elif is_identifier(key):
+            raise identifier_error(table, column, option, other_use)
+        else:
+            columns.append(table.need(key))
     return columns
 
 
-@contextmanager
-def open_labelled(spec: SampleSpec, reading: Reading) -> Iterator[SampleTable]:
-    if spec.path == spec.test == "-":
-        raise FieldError("test", "-", "standard input can be read only once")
-    with open_table(spec.path, [spec.label], reading, numbered=True) as table:
-        label = table.need(spec.label)
-        yield SampleTable(table, spec, _choose_columns(table, spec, label), label)
+def _note_index(table: Table, column: int) -> None:
+    table.note(f"{table.name}: column {column + 1} has no name, so it is skipped as a row index")
+
+
+def _check_unnamed(table: Table, block: Block, unnamed: list[int]) -> None:
+    """Refuse values in columns with no name, but for a first column, which is the row index."""
+    for column in unnamed.copy():
+        cells = block.columns[column]
+        row = next((i for i, cell in enumerate(cells) if cell.strip()), None)
+        if row is not None and column == 0:
+            _note_index(table, column)
+            unnamed.remove(column)
+        elif row is not None:
+            rule = "lies in a column with no name; name it, or give {ignore} " + table.title(column)
+            raise table.fault(block.lines[row], column, cells[row], rule)
+
+
+def checked_blocks(
+    table: Table,
+    width: int,
+    ignored: Collection[int] | None,
+    earlier_rows: int = 0,
+    cells: int | None = None,
+) -> Iterator[Block]:
+    """Yield a table's blocks, of about `cells` cells if given, within the limits on size.
+
+    `width` columns are read. `ignored` is None if the user has listed those; otherwise no column
+    but the `ignored` may have values and no name.
+    """
+    if table.source.size > 2 * MAX_SAMPLE_ROWS:
+        check_size(table.name, earlier_rows + (table.source.count_lines() or 0) - 50, width)
+    unnamed = [c for c, key in enumerate(table.keys) if not key and c not in (ignored or ())]
+    sizes = repeat(max(16, (cells or 0) // len(table.header)))
+    for block in table.blocks(sizes) if cells else table.quick_blocks():
+        if ignored is not None:
+            _check_unnamed(table, block, unnamed)
+        earlier_rows += len(block.lines)
+        check_size(table.name, earlier_rows, width)
+        yield block
+
+
+def refuse_two_pipes(option: str, paths: Sequence[str | None]) -> None:
+    if paths.count("-") > 1:
+        raise FieldError(option, "-", "standard input can be read only once")
 
 
 @contextmanager
-def open_test(path: str, labelled: SampleTable, reading: Reading) -> Iterator[SampleTable]:
-    """Unlabelled rows with the same columns."""
-    spec, width = labelled.spec._replace(features=labelled.names), len(labelled.table.header)
-    with open_table(path, labelled.names, reading) as table:
-        widths = (width, width - 1) if labelled.label == width - 1 else (width,)
+def open_test(
+    path: str, labelled: Table, label: int, columns: Sequence[int], reading: Reading
+) -> Iterator[tuple[Table, list[int]]]:
+    """Open a file of unlabelled rows, and find in it these `columns` of the labelled table."""
+    names, width = [labelled.title(column) for column in columns], len(labelled.header)
+    with open_table(path, names, reading) as table:
+        widths = (width, width - 1) if label == width - 1 else (width,)
         if not reading.has_header and len(table.header) not in widths:
-            rule = f"with no header, it needs the {width} columns of {labelled.table.name}"
+            rule = f"with no header, it needs the {width} columns of {labelled.name}"
             raise InputError(f"{table.name}: {rule}, less the label only if that is the last")
-        yield SampleTable(table, spec, [table.need(name) for name in labelled.names], None)
-        if table.find(spec.label) is not None:
-            table.note(f"{table.name}: its column {quote(spec.label)} is not used")
+        yield table, [table.need(name) for name in names]
+        if table.find(labelled.title(label)) is not None:
+            table.note(f"{table.name}: its column {quote(labelled.title(label))} is not used")

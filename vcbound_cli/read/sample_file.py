@@ -1,109 +1,210 @@
-"""A labelled table of features, and an unlabelled one to go with it."""
+"""Read a labelled table of features, and an unlabelled table to go with it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import FieldError
-from ..evidence.labels import Labels, label_key
+from ..errors import FieldError, InputError
+from ..evidence.columns import Columns, Needed, Remarks, Spellings, complete_rows, concatenated
+from ..evidence.labels import Classes, missing_spellings, two_sides
 from ..evidence.lines import make_rules
+from ..evidence.missing import is_missing, is_placeholder
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array
-from .reader import Block, Reading, Table
+from .column_roles import leave_out
+from .reader import Block, Reading, Table, open_table
+from .row_checks import RowChecks
 from .sample_columns import (
-    LEAVE_OUT,
-    Part,
     SampleSpec,
-    SampleTable,
-    identifier,
-    numbers,
-    open_labelled,
+    checked_blocks,
+    file_columns,
+    file_remarks,
+    identifier_error,
+    ignored_columns,
+    learn_decimal_mark,
     open_test,
+    read_numbers,
+    read_texts,
+    refuse_two_pipes,
+    remaining_columns,
 )
 
 _CELLS_AT_ONCE = 1 << 18  # Many, because a block's numbers settle each other's decimal mark.
-_NOT_A_FEATURE = f"is not a number, nor one of a column's two words; mend it, or {LEAVE_OUT}"
+_REMEDY = "fill it in, or leave such rows out with {skip_incomplete}"
 
 
-def _codes(table: Table, block: Block, column: int, labels: Labels, rule: str = "") -> Array:
-    cells, codes = block.columns[column], {}
-    for cell in dict.fromkeys(cells):
-        try:
-            codes[cell] = labels.code(cell)
-        except FieldError as error:
-            line = block.lines[cells.index(cell)]
-            raise table.fault(line, column, cell, rule or error.rule) from None
-    return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
+def _not_a_feature(table: Table, block: Block, column: int, cell: str) -> FieldError:
+    rule = "is not a number, nor one of a column's two words; mend it, or "
+    line = block.lines[block.columns[column].index(cell)]
+    return table.fault(line, column, cell, rule + leave_out(table.header[column]))
 
 
-class _Loader:
-    def __init__(self, positive: str | None) -> None:
-        self.labels = Labels(positive)
-        self.parts: list[Part] = []
-        self.words: dict[str, Labels | None] = {}  # By column: its two words, or None for numbers.
-        self.not_words: dict[str, FieldError] = {}  # What to raise if they are not just two words.
+class _Feature:
+    """Reads one feature, whose first value decides whether it holds numbers or two words."""
 
-    def _words(self, table: Table, block: Block, column: int) -> Labels | None:
-        """A column's first value decides whether it holds words."""
-        key, cells = table.keys[column], block.columns[column]
-        if key not in self.words and (first := next(filter(label_key, cells), None)):
+    def __init__(self) -> None:
+        self.has_numbers = False
+        self._spellings = Spellings()
+        self._early_rows = 0  # The rows that were read as words before a number was met.
+        self._not_two_words: FieldError | None = None  # Set by the first word.
+
+    def decide(self, table: Table, block: Block, column: int) -> None:
+        if self.has_numbers or self._not_two_words:
+            return
+        if first := next((cell for cell in block.columns[column] if not is_missing(cell)), None):
             value, ambiguous = table.numerals.reals([first])
-            self.words[key] = Labels() if np.isnan(value[0]) and not ambiguous else None
-            line = block.lines[cells.index(first)]
-            self.not_words[key] = table.fault(line, column, first, _NOT_A_FEATURE)
-        return self.words.get(key)
+            self.has_numbers = bool(ambiguous) or not np.isnan(value[0])
+            if not self.has_numbers:
+                self._not_two_words = _not_a_feature(table, block, column, first)
 
-    def _feature(self, table: Table, block: Block, column: int) -> Array:
-        if (words := self._words(table, block, column)) is None:
-            return numbers(table, block, column)
-        if np.isfinite(table.numerals.reals(list(set(block.columns[column])))[0]).any():
-            raise self.not_words[table.keys[column]]
-        codes = _codes(table, block, column, words, _NOT_A_FEATURE)
-        return np.where(codes < 0, np.nan, codes)
+    def read(self, table: Table, block: Block, column: int) -> Array:
+        """Return a block's numbers, or the codes of its words."""
+        if self.has_numbers:
+            return read_numbers(table, block, column)
+        texts, codes = block.factorized(column)
+        if self._not_two_words and np.isfinite(table.numerals.reals(texts)[0]).any():
+            raise self._not_two_words
+        codes = self._spellings.encode(texts)[codes]
+        self._early_rows += codes.size
+        if len((words := self._words(placeholders=False)).names) > 2:
+            third = self._spellings.texts()[int((words.codes == 2).argmax())]
+            raise _not_a_feature(table, block, column, third)
+        return codes.astype(float)
 
-    def _label(self, table: Table, block: Block, column: int) -> Array:
-        return _codes(table, block, column, self.labels)
+    def _words(self, *, placeholders: bool) -> Classes:
+        texts = self._spellings.texts()
+        missing = [is_missing(t) and not (placeholders and is_placeholder(t)) for t in texts]
+        return Classes(texts, np.ones(len(texts), bool), np.array(missing))
 
-    def load(self, sample: SampleTable, earlier_rows: int = 0) -> None:
-        def blocks() -> Iterator[Block]:
-            for block in sample.blocks(earlier_rows, _CELLS_AT_ONCE):
-                numeric = [c for c in sample.columns if not self._words(sample.table, block, c)]
-                sample.table.numerals.learn(block.columns[column] for column in numeric)
-                yield block
+    def finish(self, values: Array) -> tuple[str, str] | None:
+        """Turn all the codes that were read into 0, 1 and NaN, and return the words for 0 and 1."""
+        if self.has_numbers or not self._not_two_words:
+            values[: self._early_rows] = np.nan
+            return None
+        words = self._words(placeholders=False)
+        if len(words.names) < 2:  # Then `None` or `-` may be the second word.
+            words = self._words(placeholders=True)
+        if (later := words.positive(None)) is None:
+            raise self._not_two_words
+        codes = words.codes[values.astype(np.int64)]
+        values[:] = np.where(codes < 0, np.nan, codes == later)
+        return words.sides(later)[0]
 
-        self.parts += sample.parts(blocks(), self._feature, self._label)
+
+class _Part(NamedTuple):
+    """The rows of one file."""
+
+    source: str
+    lines: Array
+    features: Columns
+    truth: Columns | None
 
 
-def _refuse_row_numbers(sample: SampleTable, parts: list[Part]) -> None:
-    """A first column that counts 0, 1, 2, ... or 1, 2, 3, ... beside other features."""
-    first = np.concatenate([part.values[0] for part in parts])
-    counts = first.size >= 20 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
-    if counts and len(sample.columns) > 1:
-        raise identifier(sample.table, sample.columns[0])
+def _read_part(
+    table: Table,
+    columns: Sequence[int],
+    features: Sequence[_Feature],
+    label: int | None,
+    ignored: Collection[int] | None,
+    earlier_rows: int = 0,
+) -> _Part:
+    unused = sorted(set(range(len(table.keys))) - {label, *columns})
+    checks, spellings = RowChecks(table, unused, unused), Spellings()
+    pairs = list(zip(features, columns, strict=True))
+    line_blocks, value_blocks, label_blocks = [], [], []
+    for block in checked_blocks(table, len(columns), ignored, earlier_rows, _CELLS_AT_ONCE):
+        for feature, column in pairs:
+            feature.decide(table, block, column)
+        learn_decimal_mark(table, block, [column for each, column in pairs if each.has_numbers])
+        line_blocks.append(block.line_array())
+        value_blocks.append(np.array([each.read(table, block, column) for each, column in pairs]))
+        if label is not None:
+            label_blocks.append(read_texts(block, label, spellings)[None])
+        checks.watch(block)
+    checks.check_clusters()
+    lines, truth = np.concatenate(line_blocks), None
+    if label is not None:
+        truth = file_columns(table, [label], np.hstack(label_blocks), lines, spellings.texts())
+    values = file_columns(table, columns, np.hstack(value_blocks), lines)
+    return _Part(table.name, lines, values, truth)
+
+
+def _choose_features(table: Table, spec: SampleSpec, label: int, ignored: set[int]) -> list[int]:
+    if spec.features:
+        columns = list(dict.fromkeys(table.need(name) for name in spec.features))
+        if label in columns:
+            raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
+        columns = [column for column in columns if column not in ignored]
+    else:
+        columns = remaining_columns(table, {label, *ignored}, "features")
+    if not columns:
+        raise InputError(f"{table.name}: has no column besides the label")
+    return columns
+
+
+def _is_row_numbers(values: Array) -> bool:
+    """Return whether a column counts 0, 1, 2, ... or 1, 2, 3, ..."""
+    return bool(values.size >= 20 and values[0] in (0, 1) and np.all(np.diff(values) == 1))
+
+
+def _label_classes(
+    truth: Columns, spec: SampleSpec, remarks: Remarks
+) -> tuple[Array, Array, tuple[tuple[str, str], str]]:
+    """Return which labels are missing, which are positive, and the `Classes.sides`."""
+    is_true = np.ones(len(truth.texts), bool)
+    missing = missing_spellings(truth.texts, is_true, spec.positive)
+    if missing.all():
+        raise truth.error(0, 0, "is missing, and so is every other label")
+    classes = Classes(truth.texts, is_true, missing, "exact" if spec.exact_labels else "any case")
+    codes = classes.codes[truth.values]
+    positive = two_sides(
+        classes, spec.positive, lambda label, rule: truth.error(0, int((codes == 2).argmax()), rule)
+    )
+    classes.report(remarks)
+    return codes < 0, codes[0] == positive, classes.sides(positive)
+
+
+def _read_parts(
+    spec: SampleSpec, rule_class: str, reading: Reading
+) -> tuple[list[_Part], list[_Feature]]:
+    refuse_two_pipes("test", [spec.path, spec.test])
+    with open_table(spec.path, [spec.label], reading, numbered=True) as table:
+        label, ignored = table.need(spec.label), ignored_columns(table, spec.ignore)
+        columns = _choose_features(table, spec, label, ignored)
+        if rule_class != "stumps" and len(columns) > 1:
+            rule = f"takes one feature and {table.name} has {len(columns)}"
+            raise FieldError("rule_class", rule_class, rule + "; name it with {features}")
+        features = [_Feature() for _ in columns]
+        parts = [_read_part(table, columns, features, label, None if spec.features else ignored)]
+    if not spec.features and len(columns) > 1 and _is_row_numbers(parts[0].features.values[0]):
+        raise identifier_error(table, columns[0], "features")
+    if spec.test is not None:
+        with open_test(spec.test, table, label, columns, reading) as (test, places):
+            parts.append(_read_part(test, places, features, None, None, parts[0].lines.size))
+    return parts, features
 
 
 def read_sample(spec: SampleSpec, rule_class: str, reading: Reading) -> RuleClass:
-    loader = _Loader(spec.positive)
-    with open_labelled(spec, reading) as sample:
-        if rule_class != "stumps" and len(sample.columns) > 1:
-            rule = f"takes one feature and {sample.table.name} has {len(sample.columns)}"
-            raise FieldError("rule_class", rule_class, rule + "; name it with {features}")
-        loader.load(sample)
-        if not spec.features:
-            _refuse_row_numbers(sample, loader.parts)
-    if spec.test is not None:
-        with open_test(spec.test, sample, reading) as test:
-            loader.load(test, sample.rows)
-    values = np.concatenate([part.values for part in loader.parts], axis=1)
-    truth = np.concatenate([part.truth for part in loader.parts])
-    words = {}
-    for i, column in enumerate(sample.columns):
-        key = sample.table.keys[column]
-        if pair := loader.words[key]:
-            if len(pair.shown) < 2:
-                raise loader.not_words[key]
-            values[i], words[i] = values[i] == pair.positive_code(), pair.sides()[0]
-    names = [name if reading.has_header else f"column {name}" for name in sample.names]
-    return make_rules(rule_class, values.T, truth, names, loader.labels, words)
+    """Return the rules of a class on the features in a file."""
+    parts, features = _read_parts(spec, rule_class, reading)
+    remarks, columns = file_remarks(reading), concatenated([part.features for part in parts])
+    pairs = (feature.finish(row) for feature, row in zip(features, columns.values, strict=True))
+    words = {i: pair for i, pair in enumerate(pairs) if pair}
+    (truth,) = (part.truth for part in parts if part.truth)
+    unlabelled, is_positive, sides = _label_classes(truth, spec, remarks)
+    kept, start = [], 0
+    for part in parts:
+        size = part.lines.size
+        own = part.features._replace(values=columns.values[:, start : start + size])
+        needed = [Needed(own, own.blank(), _REMEDY)]
+        needed += [Needed(truth, unlabelled, _REMEDY)] if part.truth else []
+        rows = complete_rows(needed, spec.skip_incomplete, part.source, part.lines, remarks)
+        kept.append(start + (np.arange(size) if rows is None else rows))
+        start += size
+    rows = np.concatenate(kept)
+    values = columns.values if rows.size == start else columns.values.take(rows, axis=1)
+    names = [name if reading.has_header else f"column {name}" for name in columns.names]
+    return make_rules(rule_class, values.T, is_positive[kept[0]], names, sides, words)

@@ -1,0 +1,137 @@
+"""The results of some models on a test set, and how the user asked for them to be read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Array
+
+Kind = Literal["classes", "probabilities", "ranking", "correct", "loss", "score"]
+NEED_LABELS: tuple[Kind, ...] = ("classes", "probabilities", "ranking")
+
+_EPSILON = float(np.finfo(float).eps)
+
+
+class Scoring(NamedTuple):
+    """What the columns of results hold, and how they are judged.
+
+    ===============  ==========================================================  ===========
+    kind             each column holds                                           gives
+    ===============  ==========================================================  ===========
+    classes          a model's predicted labels, or its scores with `threshold`  `Predicted`
+    probabilities    one model's score for one class; the largest wins           `Predicted`
+    correct          whether a model was right                                   `Predicted`
+    loss, score      numbers within `range`, of which less, or more, is better   `Losses`
+    ranking          a model's scores, high for the positive label               `Ranking`
+    ===============  ==========================================================  ===========
+
+    `missing` and `skip_incomplete` are None where the caller has no such option, so that no
+    message offers it.
+    """
+
+    kind: Kind = "classes"
+    positive: str | None = None
+    threshold: float | None = None
+    range: tuple[float, float] = (0.0, 1.0)
+    against_rest: bool = False  # A named positive label is set against all the others.
+    exact_labels: bool = False
+    missing: Literal["refuse", "worst"] | None = "refuse"
+    skip_incomplete: bool | None = False
+
+
+class Predicted(NamedTuple):
+    """Models' predictions and the true labels, as indexes into `labels`."""
+
+    names: Sequence[str]
+    labels: Sequence[str]
+    truth: Array
+    # A row for each model, with -1 for a missing prediction. Any columns beyond the truth's are
+    # unlabelled examples.
+    models: Array
+    positive: int | None  # None if there are not two labels, and the user named none.
+    remark: str = ""  # What the errors are of, if not of the plain predictions.
+    is_named: bool = False  # The user named the positive label.
+    has_classes: bool = True  # False if all that is known is whether each prediction was right.
+
+
+class Losses(NamedTuple):
+    """Models' losses or scores in their own units, which lie between `low` and `high`."""
+
+    names: Sequence[str]
+    values: Array  # A row for each model, with NaN for a missing result.
+    low: float
+    high: float
+    more_is_better: bool
+
+    def scaled(self, model: int, *, mirror: bool = False) -> Array:
+        """Return a model's losses on a scale from 0 (best) to 1, rounded up, NaN where missing.
+
+        With `mirror`, return 1 minus those losses, also rounded up. The ends of the range are
+        exactly 0 and 1.
+        """
+        values, width = self.values[model], self.high - self.low
+        from_top = self.more_is_better != mirror
+        if (self.low, self.high, from_top) == (0, 1, False):
+            return values.copy()
+        distance = self.high - values if from_top else values - self.low
+        # Each of the three numbers is within half a unit of its decimal, and so is each step.
+        slack = 4 * _EPSILON * (1 + max(abs(self.low), abs(self.high)) / width)
+        return np.where(distance == 0, 0, np.minimum(distance / width + slack, 1))
+
+
+class Ranking(NamedTuple):
+    """Models' raw scores, where a high score speaks for the positive label."""
+
+    names: Sequence[str]
+    labels: Sequence[str]  # The names of the negative and the positive side.
+    truth: Array  # True for an example with the positive label.
+    # A row for each model. A missing score is -inf for a positive example and +inf for a negative.
+    scores: Array
+    remark: str = ""
+    is_named: bool = False
+
+
+class Groups(NamedTuple):
+    """A division of the examples."""
+
+    names: Sequence[str]
+    codes: Array  # For each example, an index into `names`.
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """Every model's result on every row, and what is known of the rows.
+
+    A row stands for one example, or for `counts` of them. Where a result is `missing`, `results`
+    has a mark that the functions of `tally` and `loss_samples` count against the model.
+    """
+
+    __test__ = False  # Tells pytest that this class holds no tests.
+
+    results: Predicted | Losses | Ranking
+    rows: int
+    groups: Groups | None = None
+    folds: Groups | None = None
+    clusters: Array | None = None  # Each row's cluster, numbered from 0 with no gaps.
+    counts: Array | None = None  # Whole numbers above 0.
+    missing: Array | None = None  # A row for each model; None if no result is missing.
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The names of the models."""
+        return self.results.names
+
+    @property
+    def examples(self) -> int:
+        return self.rows if self.counts is None else int(self.counts.sum())
+
+    @property
+    def predicted(self) -> Predicted:
+        """The results, for a caller that asked for classes, probabilities or correctness."""
+        if not isinstance(self.results, Predicted):
+            raise TypeError("this test set holds numbers, not predictions")
+        return self.results
