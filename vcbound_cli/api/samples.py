@@ -161,6 +161,7 @@ def local_sample(
     positive: object = None,
     threshold: float | None = None,
     epsilon: float = DEFAULT_EPSILON,
+    exact_labels: bool = False,
 ) -> list[Result]:
     """Bound the error of the rule that does best on a labelled sample, as `vcbound local` does.
 
@@ -179,6 +180,8 @@ def local_sample(
         The positive class. With more than two labels, all the others count as negative.
     threshold : float, optional
         The columns hold scores, and a score of at least this value predicts the positive class.
+    exact_labels : bool, default False
+        Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
     epsilon : float, default 0.05
         The probability that a bound fails.
 
@@ -197,7 +200,9 @@ def local_sample(
     >>> best.r1, best.details["patterns"]
     (0.0, 101)
     """
-    rules = rules_from_arrays(values, labels, rule_class, test, positive, threshold)
+    rules = rules_from_arrays(
+        values, labels, rule_class, test, positive, threshold, exact_labels=exact_labels
+    )
     return each_row(best_rule(Request(), rules, _parse(QUANTITIES["epsilon"], epsilon)))
 
 
@@ -211,6 +216,7 @@ def entropy(
     seed: int = 0,
     positive: object = None,
     threshold: float | None = None,
+    exact_labels: bool = False,
 ) -> Entropy:
     """Measure the local VC entropies and Rademacher complexities of a class on a sample.
 
@@ -233,6 +239,8 @@ def entropy(
         The positive class. With more than two labels, all the others count as negative.
     threshold : float, optional
         The columns hold scores, and a score of at least this value predicts the positive class.
+    exact_labels : bool, default False
+        Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
 
     Returns
     -------
@@ -246,6 +254,8 @@ def entropy(
     >>> result.patterns.tolist()
     [3, 5]
     """
-    rules = rules_from_arrays(values, labels, rule_class, None, positive, threshold)
+    rules = rules_from_arrays(
+        values, labels, rule_class, None, positive, threshold, exact_labels=exact_labels
+    )
     number = None if draws is None else int(_parse(DRAWS, draws))
     return entropies(rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed)))[0]
