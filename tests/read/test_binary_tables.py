@@ -182,4 +182,4 @@ def test_damaged_and_empty_files(save):
 def test_without_the_extra(save, module, monkeypatch):
     data = save({"y": [1]})
     monkeypatch.setitem(sys.modules, module, None)
-    assert "pip install 'vcbound[formats]'" in refusal(data, "y")
+    assert "pip install '.[formats]'" in refusal(data, "y")

@@ -164,7 +164,7 @@ class BinaryFile:
 
     def needs_extra(self, kind: str) -> InputError:
         """Return the error for a format whose library is not installed."""
-        remedy = "run pip install 'vcbound[formats]', or save it as CSV"
+        remedy = "in vcbound's clone, run pip install '.[formats]'; or save it as CSV"
         return InputError(f"{self.name}: is {kind}, which needs the extra 'formats'; {remedy}")
 
 
