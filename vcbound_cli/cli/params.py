@@ -20,7 +20,7 @@ T = TypeVar("T")
 def _typed_spellings(options: Iterable[Option[Any]], arguments: Sequence[str]) -> dict[str, str]:
     """Return the flag that the user typed for each option, under every name that the option has."""
     words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
-    spellings = {}
+    spellings: dict[str, str] = {}
     for option in options:
         for flag in words.intersection(option.opts):
             names = (option.name, *(other.lstrip("-").replace("-", "_") for other in option.opts))
