@@ -29,6 +29,7 @@ CORNERS = [
     (10**6, 0.01, {"rule_class": TREE}),
     (10**7, 0.05, {"rule_class": "relu:20-10-3"}),
     (10**9, 0.01, {"h": 3, "growth": "power"}),
+    (91424458410, 0.5, {"h": 56}),  # 3h/(q(1 - q)) is just above a huge whole number.
     (10**12, 0.999999, {"h": 0}),
     (10**12, 1e-300, {"h": 10}),
     (10**12, 0.01, {"h": 10**9}),
@@ -53,7 +54,7 @@ def bounds(method, **inputs):
 def assert_just_above(computed, lines):
     lines = list(lines)
     for r, value in zip(RATES, computed.tolist(), strict=True):
-        assert 0 <= exact(value) / oracle_lines.least(lines, exact(r)) - 1 < 1e-11, r
+        assert 0 <= exact(value) / oracle_lines.least(lines, exact(r)) - 1 < 1e-12, r
 
 
 @pytest.mark.parametrize(
@@ -216,5 +217,5 @@ def test_the_explained_terms_give_the_reference_values():
     t = explained(PROBE_CHAINING)
     first, z = t["lambda"], t["z"]
     top = first * 0.2 + (t["D"] + first * t["C"]) / 1000 + math.exp(z) - 1 - z
-    B = top / (math.exp(z) * (1 - math.exp(-first)))
-    assert 0.2 + (1 + 1 / 40) * (B - 0.2) == pytest.approx(0.399208, abs=5e-7)
+    pooled = top / (math.exp(z) * (1 - math.exp(-first)))
+    assert 0.2 + (1 + 1 / 40) * (pooled - 0.2) == pytest.approx(0.399208, abs=5e-7)

@@ -104,9 +104,11 @@ def _shadow_ratio(problem: Problem, h_star: Array, rows: Array | slice) -> Array
 def tuned_chain(problem: Problem, rates: Rates) -> Chain:
     """The constants of lines that are to be tight at the training errors `rates.q`."""
     case, q, D, h_star = rates
-    N, T, variance = problem.N[case], problem.complexity.log_growth, q * (1 - q)
-    first_cost = T(_ceiling(3 * h_star / variance), case) + D
-    lambda_1 = np.minimum(MAX_LAMBDA, np.sqrt(2 * (first_cost / (N * variance))))
+    N, T = problem.N[case], problem.complexity.log_growth
+    # The ceiling of 3h*/(q(1 - q)), from two parts, as a float may be too coarse for its fraction.
+    fraction, whole = np.modf(3 * h_star / q)
+    probes = whole + _ceiling(fraction + 3 * h_star / (1 - q))
+    lambda_1 = np.minimum(MAX_LAMBDA, np.sqrt(2 * (T(probes, case) + D) / (N * q * (1 - q))))
     L = 1 + (np.log(MAX_LAMBDA / lambda_1) / math.log(LAMBDA_RATIO)).astype(np.int64)
     z, k = np.log1p(q * np.expm1(lambda_1)), _shadow_ratio(problem, h_star, case)
     C = T((k + 1) * N, case) / (lambda_1 * LAMBDA_RATIO ** (L - 1))
