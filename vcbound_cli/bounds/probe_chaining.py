@@ -7,6 +7,7 @@ i = 1..L, with lambda_i = 1.1^(i-1) lambda_1. Level i < L reveals a rule's error
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, spread
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome
+from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
 from .rate_lines import RATES_FORMULA, Rates, effective_dimension, least_line, winning_rate
 from .tuning import fixed_ratio, shadow_of_ratio
 from .working import Working
@@ -159,21 +160,24 @@ PROBE_CHAINING = Method(
     "inductive",
     RISK,
     "independent",
-    summary="chaining for any growth function; the tightest at large N",
-    formula=f"R <= {_FORMULA}",
-    source="proof in docs/mathematics/probe-chaining.md",
     compute=_compute,
-    terms=_terms,
-    derived=True,
-    caveat="k is 4 sqrt(N/h*), rounded up and at most 1e6, unless you give it.",
-    shadow="given",
-    joins=has_many_examples,
-    release=3,
+    tuning=Tuning(shadow="given"),
+    text=Text(
+        summary="chaining for any growth function; usually the tightest at large N",
+        formula=f"R <= {_FORMULA}",
+        source="proof in docs/mathematics/probe-chaining.md",
+        derived=True,
+        caveat="Unless you give k, it is 4 sqrt(N/h*), rounded up and at most 1e6.",
+        terms=_terms,
+    ),
 )
-PROBE_CHAINING_TEST = PROBE_CHAINING._replace(
+PROBE_CHAINING_TEST = replace(
+    PROBE_CHAINING,
     name="probe-chaining-test",
     family="transductive",
     target=TEST_ERROR,
-    formula=f"r2 <= {_FORMULA}",
-    entropy="observed",
+    scope=Scope(entropy="observed"),
+    text=PROBE_CHAINING.text._replace(
+        summary="probe-chaining for the error on a test set", formula=f"r2 <= {_FORMULA}"
+    ),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.inverses import kl_gap
 from ..problem import Problem
-from .method import RISK, Method, Outcome
+from .method import RISK, Method, Outcome, Scope, Text
 from .rate_lines import RATES_FORMULA, Rates, least_line, winning_rate
 from .working import Working
 
@@ -91,14 +91,15 @@ TWO_GHOST = Method(
     "inductive",
     RISK,
     "independent",
-    summary="two ghosts for each example; tight without identical distributions",
-    formula="R <= the least of [x - (1-r) b0 - r b1]/a, x = (T(3N) + D)/N, where b0 and b1 are "
-    "the minima over y in [0, 1] of ln(1 + uy + vy^2) - ay and ln(1 - u + (u-v)y + vy^2) - ay, "
-    f"and u, v and a are tuned for the rate q. {RATES_FORMULA}",
-    source="proof in docs/mathematics/two-ghost.md",
     compute=_compute,
-    terms=_terms,
-    entropy="annealed",
-    derived=True,
-    release=3,
+    scope=Scope(entropy="annealed"),
+    text=Text(
+        summary="two ghost points for each example; the examples need only be independent",
+        formula="R <= the least of [x - (1-r) b0 - r b1]/a, x = (T(3N) + D)/N, where b0 and b1 are "
+        "the minima over y in [0, 1] of ln(1 + uy + vy^2) - ay and ln(1 - u + (u-v)y + vy^2) - ay, "
+        f"and u, v and a are tuned for the rate q. {RATES_FORMULA}",
+        source="proof in docs/mathematics/two-ghost.md",
+        derived=True,
+        terms=_terms,
+    ),
 )
