@@ -10,6 +10,7 @@ import math
 from fractions import Fraction
 
 import mpmath
+import oracle_lines
 from mpmath import exp, log, loggamma, mpf, pi, sqrt
 
 mpmath.mp.dps = 60
@@ -351,10 +352,20 @@ def upper(method, N, epsilon, r1, **given):
     elif method == "bracketing":
         H, slack = brackets(N, given["rule_class"])
         bound = holdout(N, j, log(exact(epsilon) / H)) + slack
+    elif method == "two-ghost" or method.startswith("probe-chaining"):
+        bound = _of_lines(method, N, epsilon, r, **given)
     else:
         k = given.pop("k", 1000 if method.startswith("chaining") else 1)
         bound = _of_a_class(method, N, epsilon, r, j, k, **given)
     return min(bound, mpf(1))
+
+
+def _of_lines(method, N, epsilon, r, k=None, **given):
+    epsilon, capacity = paid(epsilon, **given)
+    T = growth(**capacity, M=N + (k or 1) * N)
+    if method == "two-ghost":
+        return oracle_lines.two_ghost(N, r, T, epsilon)
+    return oracle_lines.probe_chaining(N, r, T, epsilon, k)
 
 
 def _of_a_class(

@@ -18,7 +18,8 @@ from vcbound_cli.numerics import rounding, tails
 @pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
 def test_a_seeded_spread_of_inputs(method):
     rng = random.Random(method.name)
-    for _ in range(60):
+    # The oracle of probe-chaining is slow, and test_rate_lines.py has more cases of it.
+    for _ in range(5 if method.name.startswith("probe-chaining") else 60):
         assert_safe_and_close(method.name, draw_case(rng, method))
 
 

@@ -108,6 +108,8 @@ def test_a_harder_case_has_no_smaller_bound(method, data):
         changes["draws"] = data.draw(counts(1, case["draws"]))
     if "size" in case:
         changes["size"] = data.draw(st.integers(case["size"], room(case)))
+    if not method.monotone:  # The class tunes these bounds too, so they jump as it grows.
+        changes = {"r1": changes["r1"]}
     easier = bound(method.name, **case).bound
     for name, value in changes.items():
         if fits(harder := case | {name: value}):

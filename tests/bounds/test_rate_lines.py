@@ -9,6 +9,7 @@ import pytest
 from oracle import exact
 
 from vcbound_cli.bounds import probe_chaining, rate_lines, two_ghost
+from vcbound_cli.bounds.default_lists import joins
 from vcbound_cli.bounds.ghost import GHOST_MOMENT
 from vcbound_cli.bounds.probe_chaining import PROBE_CHAINING, PROBE_CHAINING_TEST
 from vcbound_cli.bounds.two_ghost import TWO_GHOST
@@ -202,8 +203,8 @@ def test_the_effective_dimension_of_a_vc_class_is_h_exactly():
     h = np.array([0, 1, 7, 10, 12345, 10**9])
     N = 500 * np.maximum(h, 1)
     assert rate_lines.effective_dimension(problem(N=N, h=h, r1=0.0)).tolist() == [1, *h[1:]]
-    assert probe_chaining.has_many_examples(problem(N=N, h=h, r1=0.0)).all()
-    assert not probe_chaining.has_many_examples(problem(N=N - 1, h=h, r1=0.0)).any()
+    assert joins("probe-chaining", problem(N=N, h=h, r1=0.0)).all()
+    assert not joins("probe-chaining", problem(N=N - 1, h=h, r1=0.0)).any()
 
 
 def explained(method):

@@ -46,7 +46,13 @@ def test_transductive_and_relative():
     assert list(rows) == ["blum-langford", "chernoff", "catoni-3.4", "catoni-2.1", "vapnik"]
     assert (rows["chernoff"]["target"], rows["vapnik"]["target"]) == ("test-error", "risk")
     relative = vcbound("relative -N 1e6 -h 10 -e 0.01 -r 0.2").by_method
-    assert list(relative) == ["chaining", "catoni-5.4", "catoni-3.4", "vapnik"]
+    assert list(relative) == [
+        "probe-chaining-test",
+        "chaining",
+        "catoni-5.4",
+        "catoni-3.4",
+        "vapnik",
+    ]
     odd = vcbound(f"transductive {PAPER_OPTIONS} --shadow-size 1500").by_method
     assert list(odd) == ["blum-langford", "vapnik"]
     assert (odd["blum-langford"]["k"], odd["blum-langford"]["m"]) == ("", "1500")
@@ -115,7 +121,7 @@ def test_a_large_epsilon_warns():
 @pytest.mark.parametrize(("limit", "status"), [(0.37, 0), (0.36, 3)])
 def test_the_gate(limit, status):
     run = vcbound(f"inductive {PAPER_OPTIONS} --fail-above {limit}")
-    assert (run.status, len(run.out.splitlines())) == (status, 13)
+    assert (run.status, len(run.out.splitlines())) == (status, 14)
     assert vcbound(f"sweep -N 1e3,1e6 -h 10 -e 0.01 -r 0.2 --fail-above {limit}").status == status
 
 
@@ -170,7 +176,7 @@ def test_chaining_joins_a_default_list_only_at_a_large_N(family, guest):
         list(vcbound(f"sweep -N {N} -h 3 -r 0.2 --family {family} --wide").rows[0])
         for N in (99, "1e5")
     )
-    assert [name for name in large if not name.startswith(guest)] == small
+    assert [name for name in large if "chaining" not in name] == small
     assert large.index(guest) > large.index("vapnik")
     assert guest in vcbound(f"{family} {PAPER_OPTIONS} --method all").by_method
     plans = (

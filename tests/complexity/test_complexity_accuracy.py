@@ -16,8 +16,22 @@ WITH_GROWTH = [m.name for m in NUMERIC if m.needs is None and m.name != "local-v
 WITH_PRIOR = WITH_GROWTH + [m.name for m in NUMERIC if m.needs == "finite"]
 KINDS = {
     "worst": WITH_GROWTH,
-    "annealed": ["vapnik", "vapnik-pessimistic", "leboeuf", "ghost-moment", "chernoff-median"],
-    "observed": ["catoni-2.1", "catoni-3.1", "catoni-3.4", "chernoff", "blum-langford"],
+    "annealed": [
+        "vapnik",
+        "vapnik-pessimistic",
+        "leboeuf",
+        "ghost-moment",
+        "chernoff-median",
+        "two-ghost",
+    ],
+    "observed": [
+        "catoni-2.1",
+        "catoni-3.1",
+        "catoni-3.4",
+        "chernoff",
+        "blum-langford",
+        "probe-chaining-test",
+    ],
     "conditional": [f"catoni-4.{i}" for i in range(2, 8)],
 }
 

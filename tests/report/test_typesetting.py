@@ -99,7 +99,7 @@ def test_a_table_of_the_published_bounds_has_no_empty_column():
 def test_published_and_origin():
     rows = vcbound(f"inductive {PAPER_OPTIONS} --columns method,origin").rows
     derived = {row["method"] for row in rows if row["origin"] == "derived"}
-    assert derived == {"ghost-moment", "chernoff-median"}
+    assert derived == {"ghost-moment", "chernoff-median", "two-ghost"}
     published = vcbound(f"inductive {PAPER_OPTIONS} --method published").by_method
     assert set(published) == {row["method"] for row in rows} - derived
     assert list(vcbound(f"inductive {PAPER_OPTIONS} --method published --best").by_method) == [

@@ -232,9 +232,10 @@ def test_lists_and_best():
     assert [(r["h"], r["goal"]) for r in rows] == [
         (h, t) for h in ("5", "10") for t in ("0.25", "0.3")
     ]
-    assert {row["method"] for row in rows} == {"ghost-moment"}
-    sizes = plan("N", "ghost-moment", target=[0.25, 0.3], h=[[5], [10]], epsilon=0.01, r1=0.2).N
-    assert [int(row["N"]) for row in rows] == sizes.ravel().tolist()
+    assert [row["method"] for row in rows] == ["probe-chaining", "ghost-moment"] * 2
+    case = {"target": [0.25, 0.3], "h": [[5], [10]], "epsilon": 0.01, "r1": 0.2}
+    sizes = (plan("N", name, **case).N.ravel() for name in ("probe-chaining", "ghost-moment"))
+    assert [int(row["N"]) for row in rows] == list(map(min, *sizes))
 
 
 def test_a_gap_needs_no_rate_where_it_does_not_depend_on_one():

@@ -22,9 +22,11 @@ from . import (
     hypergeometric,
     occam,
     pac_bayes,
+    probe_chaining,
     relative,
     shells,
     textbook,
+    two_ghost,
     vapnik,
 )
 from .method import Method
@@ -57,14 +59,18 @@ _ENTRIES = (
     *pac_bayes.METHODS,
     *(compression.LANGFORD, compression.CAMPI_GARATTI),
     *(chaining.CHAINING, chaining.CHAINING_MEDIAN, bracketing.BRACKETING),
+    two_ghost.TWO_GHOST,
+    *(probe_chaining.PROBE_CHAINING, probe_chaining.PROBE_CHAINING_TEST),
 )
 METHODS = {method.name: method for method in _ENTRIES}
+# Other names by which people know a method.
+ALIASES = {"1.2": "vapnik", "seeger": "maurer", "kl": "maurer"}
 
 
 def find_method(name: str) -> Method:
-    """Return the method of that name. `4.6` is short for `catoni-4.6`."""
+    """Return the method of that name or alias. `4.6` is short for `catoni-4.6`."""
     key = name.strip().lower()
-    for candidate in (key, f"catoni-{key}"):
+    for candidate in (ALIASES.get(key, key), f"catoni-{key}"):
         if candidate in METHODS:
             return METHODS[candidate]
     hint = suggest(f"catoni-{key}" if key[:1].isdigit() else key, METHODS)

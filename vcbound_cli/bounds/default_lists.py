@@ -14,6 +14,7 @@ from ..evidence.errors import Evidence
 from ..evidence.pair import Pair
 from ..numerics.arrays import Array
 from ..problem import Problem
+from .rate_lines import effective_dimension
 from .targets import (
     GIBBS_RISK,
     GIBBS_TEST_ERROR,
@@ -41,7 +42,9 @@ BASELINE = "vapnik"  # As an extra method it is there for comparison, and is nev
 FAMILIES = {
     "inductive": Family(RISK),
     "transductive": Family(TEST_ERROR, (BASELINE, "chaining")),
-    "relative": Family(TEST_ERROR, ("catoni-3.4", BASELINE), always=("chaining",)),
+    "relative": Family(
+        TEST_ERROR, ("catoni-3.4", BASELINE, "probe-chaining-test"), always=("chaining",)
+    ),
     "local": Family(RISK, (BASELINE,)),
     "textbook": Family(RISK, (BASELINE,)),
     "difference": Family(RISK_DIFFERENCE, test_set_target=TEST_DIFFERENCE, evidence=Pair),
@@ -55,11 +58,18 @@ def _has_many_examples_per_dimension(problem: Problem) -> Array | bool:
     return h is not None and 1e4 * np.maximum(h, 1) <= problem.N
 
 
+def _has_many_examples_for_probes(problem: Problem) -> Array:
+    """N >= 500 h*, where h* is about the VC dimension and exists for any growth function."""
+    return 500 * effective_dimension(problem) <= problem.N
+
+
 # The optional methods, each with the cases for which it joins a default list.
 JOINS_WHEN: dict[str, Callable[[Problem], Array | bool]] = {
     "bracketing": lambda problem: problem.complexity.has("cuts"),
     "chaining": _has_many_examples_per_dimension,
     "chaining-median": _has_many_examples_per_dimension,
+    "probe-chaining": _has_many_examples_for_probes,
+    "probe-chaining-test": _has_many_examples_for_probes,
 }
 
 

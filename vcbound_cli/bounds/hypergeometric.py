@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, Real, vectors
+from ..numerics.arrays import Array, Real, spread, vectors
 from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
@@ -67,6 +67,41 @@ def _tuned(formula: Callable[..., Array], sizes: Callable[[Problem], Sizes]) -> 
     return compute
 
 
+def _kl(q: Array, p: Array) -> Array:
+    """The Bernoulli divergence, to an absolute accuracy only."""
+    ones, zeros = np.maximum(q, 1e-300) / p, np.maximum(1 - q, 1e-300) / np.maximum(1 - p, 1e-300)
+    return q * np.log(ones) + (1 - q) * np.log(zeros)
+
+
+def _surely_misses(sizes: Sizes, goal: Array) -> Array:
+    """Return True only for cases in which no size m gives a bound at or below the goal.
+
+    A size misses if the tail at c = floor(goal m) + 1 is above its level. That tail is at least its
+    last term, which is at least e^-F / sqrt(1 + 8Nr(1-r)), where F is the least over p of
+    N kl(r, p) + m kl(c/m, p). F rises with m and with c/m, and the level falls with m, so one
+    comparison covers a whole range from m to 2m.
+    """
+    N, j, nats, unit, most, _ = sizes
+    case, doublings = spread(np.floor(np.log2(most)) + 1)
+    low = unit[case] * 2.0**doublings
+    n, r, high = N[case], (j / N)[case], 2 * low
+    share = np.minimum(np.maximum(goal[case], r) + 1 / low, 1)
+    p = (n * r + high * share) / (n + high)
+    F = n * _kl(r, p) + high * _kl(share, p) + 1e-14 * (n + high) + 1e-3  # Padded for rounding.
+    is_open = F + np.log1p(8 * n * r * (1 - r)) / 2 >= nats(low, case)
+    return (goal < 1) & (np.bincount(case, is_open) == 0)
+
+
+def _meets(sizes: Callable[[Problem], Sizes]) -> Callable[[Problem, Array], Array]:
+    def meets(problem: Problem, goal: Array) -> Array:
+        result = ~_surely_misses(sizes(problem), goal)
+        if (cases := np.flatnonzero(result)).size:
+            result[cases] = meets_goal(*sizes(problem.take(cases)), goal[cases])
+        return result
+
+    return meets
+
+
 def _count(w: Working) -> dict[str, float]:
     return {"K": w.j + round(w.bound * w.m)}
 
@@ -83,7 +118,7 @@ LEBOEUF = Method(
         shadow="size",
         tuned_on_data=("m",),
         batch=2048,
-        meets=lambda problem, goal: meets_goal(*_ghost_sizes(problem), goal),
+        meets=_meets(_ghost_sizes),
     ),
     text=Text(
         summary="hypergeometric tail inversion; the tightest published VC bound here",
@@ -105,7 +140,7 @@ BLUM_LANGFORD = Method(
     tuning=Tuning(
         shadow="size",
         batch=2048,
-        meets=lambda problem, goal: meets_goal(*_test_sizes(problem), goal),
+        meets=_meets(_test_sizes),
     ),
     text=Text(
         summary="the exact hypergeometric tail, for a test set of any size",

@@ -158,6 +158,7 @@ class Method(ReleasedFields):
     side: str | None = None  # The side that it gives when none is asked for.
     counts_errors: bool = False  # It rounds rN to a whole number.
     additive: bool = False  # Its margin does not depend on r.
+    monotone: bool = True  # False if its bound can jump the wrong way as N or the class grows.
     may_exceed_one: bool = False  # Its bound is shown above 1 if the user asks not to clip.
     base: str = ""  # The name of the method that it is built on, for local-vc.
 

@@ -23,7 +23,6 @@ from .tuning import fixed_ratio, shadow_of_ratio
 from .working import Working
 
 MAX_LAMBDA, LAMBDA_RATIO = 3.0, 1.1
-MIN_SAMPLES_PER_DIMENSION = 500
 _LINES_PER_BLOCK = 512
 # The closed forms of these two functions cancel near 0, so each is summed as a power series. The
 # lists hold the coefficients of x^30 down to x, which reach full precision for x up to 3.
@@ -137,11 +136,6 @@ def _compute(problem: Problem) -> Outcome:
     return Outcome(least_line(problem, _lines, _LINES_PER_BLOCK), shadow_of_ratio(problem, k))
 
 
-def has_many_examples(problem: Problem) -> Array:
-    """Whether N >= 500 h*, which is where these methods join a default list."""
-    return np.asarray(MIN_SAMPLES_PER_DIMENSION * effective_dimension(problem) <= problem.N)
-
-
 def _terms(working: Working) -> dict[str, float]:
     rate = winning_rate(working.problem, _lines)
     chain = tuned_chain(working.problem, rate)
@@ -161,6 +155,7 @@ PROBE_CHAINING = Method(
     RISK,
     "independent",
     compute=_compute,
+    monotone=False,
     tuning=Tuning(shadow="given"),
     text=Text(
         summary="chaining for any growth function; usually the tightest at large N",

@@ -7,12 +7,13 @@ share of epsilon, so the least line at the observed r is still a bound.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..numerics.arrays import Array, spread
+from ..numerics.columns import Rowwise
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
@@ -57,10 +58,18 @@ def _rates(problem: Problem) -> tuple[Rates, Array]:
     return Rates(case, 1 / (1 << (i + is_last)), D, h_star[case]), place
 
 
-def _distinct_settings(problem: Problem) -> tuple[Array, Array]:
+def _columns(part: object) -> Iterator[Array]:
+    """Every array with an entry for each case, however deep in a complexity it is kept."""
+    if isinstance(part, np.ndarray):
+        yield part
+    elif isinstance(part, (dict, Rowwise)):
+        for value in (part if isinstance(part, dict) else vars(part)).values():
+            yield from _columns(value)
+
+
+def distinct_settings(problem: Problem) -> tuple[Array, Array]:
     """A row for each set of cases that differ only in r, and the number of each case's set."""
-    per_case = [x for x in vars(problem.complexity).values() if isinstance(x, np.ndarray)]
-    keys = [*per_case, problem.fixed.get("m", problem.N), problem.nats, problem.N]
+    keys = [*_columns(problem.complexity), *problem.fixed.values(), problem.nats, problem.N]
     order = np.lexsort(keys)
     is_new = np.ones(order.size, bool)
     is_new[1:] = np.any([key[order[1:]] != key[order[:-1]] for key in keys], axis=0)
@@ -74,7 +83,7 @@ def least_line(problem: Problem, lines: LineFunction, block: int) -> Array:
 
     `block` lines are computed at a time, so that their arrays stay in the processor's cache.
     """
-    rows, setting = _distinct_settings(problem)
+    rows, setting = distinct_settings(problem)
     distinct = problem.take(rows)
     rates, place = _rates(distinct)
     intercepts = np.ones((place.max(initial=0) + 1, rows.size))  # An unused place holds R <= 1.

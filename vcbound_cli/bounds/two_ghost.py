@@ -92,6 +92,7 @@ TWO_GHOST = Method(
     RISK,
     "independent",
     compute=_compute,
+    monotone=False,
     scope=Scope(entropy="annealed"),
     text=Text(
         summary="two ghost points for each example; the examples need only be independent",
