@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..bounds.default_lists import joins
-from ..bounds.method import TARGETS, Method, UnsuitedError
+from ..bounds.method import TARGETS, Method, Outcome, UnsuitedError
 from ..bounds.tuning import shadow_of_size
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..problem import Problem
-from .question import Question
+from .question import Question, Request
 from .ranking import keep_best
-from .results import NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results, merge_by_case
+from .results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results, merge_by_case
+from .tightest import bounds_to_compare, part_of
 from .workers import ALONE, Workers
 
 _STATUSES = np.array([OK, WEAK, VACUOUS, NOT_APPLICABLE], object)
@@ -40,7 +41,7 @@ def _accepted_cases(
                 raise
             refusal = error.with_traceback(None)  # Its frames would keep the whole page alive.
             rows = np.delete(rows, at_fault)
-    if method.name in question.optional_methods:
+    if rows.size and method.name in question.optional_methods:
         rows = rows[joins(method.name, problem)[rows]]
     return rows, refusal
 
@@ -50,7 +51,7 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
     work, answered, refusals = [], np.zeros(len(problem), bool), []
     for method in question.methods:
         is_reference = question.target not in (None, method.target)
-        if is_reference and question.best:
+        if is_reference and question.picks_one:
             continue
         rows, refusal = _accepted_cases(method, problem, question)
         if not is_reference:
@@ -73,8 +74,14 @@ def baseline(problem: Problem) -> Array | None:
 
 
 def _method_rows(
-    method: Method, problem: Problem, shared: Results, question: Question, workers: Workers
+    method: Method,
+    problem: Problem,
+    shared: Results,
+    question: Question,
+    workers: Workers,
+    upper: tuple[Outcome, Array] | None = None,
 ) -> Results:
+    """Return one method's rows. `upper` is its upper bound, if that has been computed already."""
     if question.side == "both":
         problem = problem.sharing(2)
     bound = lower = blank(float, len(problem))
@@ -86,7 +93,7 @@ def _method_rows(
         status = np.where(lower > TARGETS[method.target].least, 0, 2)
         parameters = shadow_of_size(problem, problem.fixed["m"]) if method.tuning.shadow else {}
     else:
-        (bound, parameters), applies = workers.upper(method, problem, question.clip)
+        (bound, parameters), applies = upper or workers.upper(method, problem, question.clip)
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
     rows = shared.answered(method, bound, lower, _STATUSES[status])
     if question.side != "lower":
@@ -98,21 +105,66 @@ def _method_rows(
 
 def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     work = assign(question, problem)
+    uppers: Sequence[tuple[Outcome, Array] | None] = [None] * len(work)
+    if question.best and question.side in (None, "upper"):
+        uppers = bounds_to_compare(work, problem, workers, clip=question.clip)
     shared, parts = Results(problem, baseline(problem)), []
-    for method, rows in work:
-        if rows.size == len(problem):
-            parts.append(_method_rows(method, problem, shared, question, workers))
-        else:
-            parts.append(
-                _method_rows(method, problem.take(rows), shared.take(rows), question, workers)
-            )
+    for (method, cases), upper in zip(work, uppers, strict=True):
+        own = shared if cases.size == len(problem) else shared.take(cases)
+        parts.append(_method_rows(method, part_of(problem, cases), own, question, workers, upper))
     return merge_by_case(parts)
 
 
-def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> Results:
-    """Return a row for each case and method, by case and then in the question's order."""
+def _best_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     rows = _all_rows(question, problem, workers)
-    ahead = question.best and "tune_at" in problem.fixed
-    if ahead:  # The pick is made at the rate named in advance.
-        rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
-    return keep_best(rows, post_hoc=not ahead) if question.best else rows
+    if "tune_at" not in problem.fixed:
+        return keep_best(rows)
+    # The pick is made at the rate named in advance. It still follows the data through a
+    # complexity that depends on them.
+    rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
+    follows_data = problem.complexity.has("kl") | problem.complexity.has("conditional")
+    return keep_best(rows, post_hoc=np.broadcast_to(follows_data, problem.N.shape)[rows.case])
+
+
+def _claim_rows(question: Question, problem: Problem, workers: Workers) -> Results:
+    from .claim import contenders
+
+    vapnik, parts = baseline(problem), []
+    for method, cases, own, details in contenders(
+        question, problem, assign(question, problem), workers
+    ):
+        shared = Results(own, None if vapnik is None else vapnik[cases]).replace(case=cases)
+        parts.append(_method_rows(method, own, shared, question, workers).noting(details))
+    rows = keep_best(merge_by_case(parts), post_hoc=False)
+    rows.choice[:] = A_PRIORI
+    return rows
+
+
+def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> Results:
+    """Return a row for each case and method, by case and then in the question's order.
+
+    With `best` or `claim`, there is one row for each case and target.
+    """
+    if question.claim:
+        return _claim_rows(question, problem, workers)
+    return (_best_rows if question.best else _all_rows)(question, problem, workers)
+
+
+def local_claim(request: Request, methods: Sequence[Method], problem: Problem) -> Results:
+    """Return the claim for the winner in a file of candidates, predictions or data.
+
+    `methods` are all that the file allows, and `request` may narrow them. A method that the
+    request names but the file does not allow is refused.
+    """
+    allowed = {method.name: method for method in methods}
+    names = [method.name for method in request.named_methods()]
+    is_named, rule = bool(names), f"this input gives only {', '.join(allowed)}"
+    if "published" in request.words:
+        names = [m.name for m in methods if not m.text.derived or m.name in request.words]
+        if not names:
+            raise FieldError("method", "published", rule)
+    for name in names:
+        if name not in allowed:
+            raise FieldError("method", name, rule)
+    chosen = tuple(allowed[name] for name in dict.fromkeys(names or allowed))
+    return evaluate(Question(chosen, is_named, claim=True), problem)

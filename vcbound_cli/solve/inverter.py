@@ -12,7 +12,7 @@ from ..bounds.method import TARGETS, Method
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
-from ..numerics.search import crossing
+from ..numerics.search import crossing, first_true
 from ..problem import Problem, make_problem
 from .ties import settle_ties
 
@@ -99,6 +99,40 @@ class Inverter:
         ratio = np.maximum((bound - goal) / (goal - self.floor(problem, goal)), -0.999999999)
         return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
 
+    def _beyond_jumps(self, rows: Array, good: Array, bad: Array) -> Array:
+        """Return the hardest point found to meet the goal, for a bound that jumps back down.
+
+        A jump can hide such a point only if it undoes all that the bound has risen since `good`,
+        so it shows on a grid whose steps grow with the distance from `good`.
+        """
+        span, direction = np.abs(bad - good), np.sign(bad - good)
+        distances = np.unique(np.ceil(1.5 ** np.arange(np.log(span.max()) / np.log(1.5) + 2)))
+        grid = np.minimum(np.append(0, distances), span[:, None])
+
+        def excess(i: Array, distance: Array) -> Array:
+            return np.minimum(self.excess(rows[i], good[i] + direction[i] * distance), 1e3)
+
+        values = excess(np.arange(rows.size).repeat(grid.shape[1]), grid.ravel()).reshape(
+            grid.shape
+        )
+        reach = np.where(values <= 0, grid, 0).max(axis=1)
+        # The bound is lowest just past a jump, which may lie between two points of the grid.
+        before, here, after = values[:, :-2], values[:, 1:-1], values[:, 2:]
+        case, step = np.nonzero((here < before) & (here > 0) & (here <= after - here))
+        if case.size:
+            near, far, level = grid[case, step], grid[case, step + 1], here[case, step]
+            past = first_true(lambda i, x: excess(case[i], x) <= level[i], near + 1, far, far)
+            # A smaller jump may follow at once.
+            past = np.minimum(past[:, None] + np.arange(8), span[case, None]).ravel()
+            case = case.repeat(8)
+            meets = excess(case, past) <= 0
+            np.maximum.at(reach, case[meets], past[meets])
+        if (moved := np.flatnonzero(reach)).size:
+            beyond = np.where(grid > reach[:, None], grid, np.inf).min(axis=1)
+            ends = ((good + direction * distance)[moved] for distance in (reach, beyond))
+            good[moved] = self.search(rows[moved], *ends)
+        return good
+
     def solve(self) -> Array:
         """Return each case's point on the scale, or -1 where the goal is out of reach."""
         every, result = np.arange(self.ones.size), -self.ones
@@ -108,7 +142,10 @@ class Inverter:
             result[rows] = self.hardest(rows)
             rows = rows[~self.meets(rows, result[rows])]
         if rows.size:
-            result[rows] = self.search(rows, easiest[rows], result[rows])
+            hardest = result[rows]
+            result[rows] = self.search(rows, easiest[rows], hardest)
+            if not self.method.monotone:
+                result[rows] = self._beyond_jumps(rows, result[rows], hardest)
         return result
 
     def reasons(self, rows: Array) -> list[str]:

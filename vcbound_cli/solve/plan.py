@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ..bounds.catalogue import METHODS
 from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method
 from ..complexity import KINDS
@@ -18,14 +20,34 @@ from ..numerics.columns import take
 from ..problem import EVIDENCE, check_fields, rivals
 from .evaluate import assign, evaluate
 from .inverter import Inverter
+from .planned_claim import claim_as_method
 from .question import Question
 from .ranking import keep_best, ranked
 from .results import Results, merge_by_case
 from .ties import with_ties_settled
 from .unknowns import inverter_for
-from .workers import ALONE, Workers
+from .workers import ALONE, Workers, is_in_catalogue
 
 UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]
+
+
+def _solve(unknown: str, name: str, inputs: Inputs) -> Array:
+    return inverter_for(unknown)(unknown, METHODS[name], inputs).solve()
+
+
+def _points(inverters: Sequence[Inverter], workers: Workers) -> list[Array]:
+    """Return each inverter's answer.
+
+    The search over m takes as long as all the other methods together, so it runs beside them. In
+    one process, the slowest plans of benchmarks/run.py miss their target.
+    """
+    methods = [inverter.method for inverter in inverters]
+    is_worth_sharing = len(methods) > 3 and any(method.tuning.meets for method in methods)
+    if not (workers.jobs > 1 and is_worth_sharing and all(map(is_in_catalogue, methods))):
+        return [inverter.solve() for inverter in inverters]
+    queue = sorted(inverters, key=lambda inverter: inverter.method.tuning.meets is None)
+    points = workers.each([partial(_solve, i.unknown, i.method.name, i.inputs) for i in queue])
+    return [points[queue.index(inverter)] for inverter in inverters]
 
 
 class Plan(NamedTuple):
@@ -33,7 +55,7 @@ class Plan(NamedTuple):
 
     unknown: str
     question: Question
-    workers: Workers = ALONE  # Not used: a plan runs in one process.
+    workers: Workers = ALONE
 
     def _implied(self, given: Collection[str]) -> dict[str, str]:
         """Return the inputs that the user may leave out: a class of one rule, for methods of finite
@@ -107,10 +129,23 @@ class Plan(NamedTuple):
         probe = np.max([inverter.probe() for inverter in inverters], axis=0)
         return assign(question, inverters[0].problem(np.arange(probe.size), probe))
 
-    def _rows(self, inverter: Inverter, found: Array, x: Array) -> Results:
+    def _tasks(self, inputs: Inputs) -> Iterator[tuple[Method, Array, Question]]:
+        """Yield each bound to solve for, its cases, and the question that gives its rows."""
+        work = self._assign(inputs)
+        if not self.question.claim:
+            yield from ((method, cases, Question((method,))) for method, cases in work)
+            return
+        for target in dict.fromkeys(method.target for method, _ in work):
+            methods, cases = zip(
+                *(entry for entry in work if entry[0].target == target), strict=True
+            )
+            question = self.question._replace(methods=methods)
+            yield claim_as_method(question, inputs), np.unique(np.concatenate(cases)), question
+
+    def _rows(self, question: Question, inverter: Inverter, found: Array, x: Array) -> Results:
         """Return one method's rows for the cases `found`, at the points x that meet their goals."""
         problem = inverter.problem(found, x)
-        rows = evaluate(Question((inverter.method,)), problem)
+        rows = evaluate(question, problem)
         rows = with_ties_settled(rows, inverter.method, problem, inverter.goal(found, problem))
         value = rows.r1 if self.unknown == "r1" else inverter.value(x)
         sign = 1.0 if FIELDS[self.unknown].seeks_least else -1.0
@@ -123,16 +158,22 @@ class Plan(NamedTuple):
         """
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
-        for method, cases in self._assign(inputs := self.completed(inputs)):
-            inverter = inverter_for(self.unknown)(self.unknown, method, take(inputs, cases))
-            x = inverter.solve()
+        tasks, kind = (
+            list(self._tasks(inputs := self.completed(inputs))),
+            inverter_for(self.unknown),
+        )
+        inverters = [kind(self.unknown, method, take(inputs, cases)) for method, cases, _ in tasks]
+        points = _points(inverters, self.workers)
+        for (method, cases, for_rows), inverter, x in zip(tasks, inverters, points, strict=True):
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
             if method.name in question.optional_methods:
                 missed = missed[:0]
                 if found.size:
                     found = found[joins(method.name, inverter.problem(found, x[found]))]
             if found.size:
-                parts.append(self._rows(inverter, found, x[found]).replace(case=cases[found]))
+                parts.append(
+                    self._rows(for_rows, inverter, found, x[found]).replace(case=cases[found])
+                )
                 if not question.named and question.target in (None, method.target):
                     reached.update(cases[found].tolist())
             if missed.size:
@@ -142,4 +183,5 @@ class Plan(NamedTuple):
         if not parts:
             return None, failures
         table = merge_by_case(parts)
-        return keep_best(table) if question.best else ranked(question, table), failures
+        is_pick = question.best and not question.claim
+        return keep_best(table) if is_pick else ranked(question, table), failures

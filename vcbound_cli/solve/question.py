@@ -36,6 +36,12 @@ class Question(NamedTuple):
     best: bool = False
     optional_methods: tuple[str, ...] = ()  # The methods that join the list only for some cases.
     baseline: str | None = None  # A method that was not asked for, and is shown for comparison.
+    claim: bool = False  # One row for each target that is a bound at epsilon, unlike `best`.
+
+    @property
+    def picks_one(self) -> bool:
+        """Whether each case gets only one row for each target."""
+        return self.best or self.claim
 
     @property
     def guests(self) -> tuple[str, ...]:
@@ -66,7 +72,7 @@ class Question(NamedTuple):
         """Return a remark on each given input that has no effect on the methods that will run."""
         running = [m for m in self.methods if self.side in (None, "upper") or m.lower]
         idle = [f for f in _parameters(given) if not any(m.uses(f) for m in running)]
-        picks = self.best and len(running) > 1
+        picks = self.picks_one and len(running) > 1
         if "tune_at" in given and not (picks or any(m.tunes_on_r(given) for m in running)):
             idle.append("tune_at")
         names = ", ".join([method.name for method in running[:3]] + ["..."][: len(running) > 3])
@@ -111,6 +117,7 @@ class Request(NamedTuple):
     best: bool = False
     shells: Sequence[str] = ()
     base: str | None = None
+    claim: bool = False
 
     @property
     def words(self) -> list[str]:
@@ -198,7 +205,9 @@ class Request(NamedTuple):
             named or self._listed_methods(name, given), shells, show_base=not named
         )
         side = self.side or (methods[0].side if len(methods) == 1 else None)
-        question = Question(methods, bool(named), None, side, self.clip, self.best)
+        question = Question(
+            methods, bool(named), None, side, self.clip, self.best, claim=self.claim
+        )
         if named:
             return question
         target, family = _target(name, methods, given), FAMILIES[name]

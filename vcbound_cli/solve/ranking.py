@@ -10,14 +10,17 @@ from .question import Question
 from .results import POST_HOC, Results
 
 
-def keep_best(rows: Results, *, post_hoc: bool = True) -> Results:
-    """Return the row of least cost for each case and target."""
+def keep_best(rows: Results, *, post_hoc: Array | bool = True) -> Results:
+    """Return the row of least cost for each case and target.
+
+    `post_hoc` says, for all rows or for each, whether a pick among several looks at the data.
+    """
     present = sorted(set(rows.target.tolist()), key=list(TARGETS).index)
     group = len(present) * rows.case + sum(i * (rows.target == t) for i, t in enumerate(present))
     best = least_of_each(group, rows.cost)
     kept = rows.take(best)
-    if post_hoc:
-        kept.choice[np.unique(group, return_counts=True)[1] > 1] = POST_HOC
+    was_picked = np.unique(group, return_counts=True)[1] > 1
+    kept.choice[was_picked & np.broadcast_to(post_hoc, group.shape)[best]] = POST_HOC
     return kept
 
 

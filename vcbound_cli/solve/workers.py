@@ -52,7 +52,7 @@ def _upper(name: str, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
     return METHODS[name].upper(problem, clip=clip)
 
 
-def _is_in_catalogue(method: Method) -> bool:
+def is_in_catalogue(method: Method) -> bool:
     """Return whether another process can find this method by its name."""
     return METHODS.get(method.name) is method
 
@@ -92,7 +92,7 @@ class Workers:
     def upper(self, method: Method, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
         """Return what `method.upper` does, with the cases of a slow method shared out."""
         jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
-        if jobs < 2 or not (method.is_slow and _is_in_catalogue(method)):
+        if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
             return method.upper(problem, clip=clip)
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
         shares = [np.arange(first, len(problem), jobs) for first in range(jobs)]

@@ -1,0 +1,187 @@
+"""The claim of a case: the least of a few bounds, itself a bound at the case's epsilon.
+
+The few methods are the contenders. They are chosen and tuned without a look at the training error,
+and they share epsilon equally. docs/mathematics/claim.md has the rule and its proof.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bounds.method import Method
+from ..bounds.rate_lines import distinct_settings
+from ..bounds.targets import TARGETS
+from ..evidence.contest import Contest
+from ..evidence.errors import ErrorCount
+from ..numerics.arrays import Array
+from ..numerics.rounding import log_decimal
+from ..problem import Problem
+from .question import Question
+from .tightest import Work, bounds_to_compare, part_of
+from .workers import Workers
+
+# The training errors at which the methods are compared, in per cent. The first is the usual one.
+REFERENCE_PERCENTS = (10, 1, 0, 30)
+# For each trait of a complexity that depends on the data: the methods that can be the only
+# contender, in order of preference.
+SOLE_CONTENDERS = {
+    "kl": ("maurer", "catoni-2.5"),
+    "compression": ("campi-garatti", "langford"),
+    "observed": ("blum-langford",),
+    "conditional": ("catoni-4.6", "catoni-4.2"),
+}
+# For the winner among candidates, or of a class on a sample, these contend wherever they are run.
+LOCAL_CONTENDERS = ("local-gibbs", "union", "blum-langford")
+
+
+class Contender(NamedTuple):
+    """A method, and the cases in which it contends."""
+
+    method: Method
+    cases: Array
+    problem: Problem  # Those cases at the method's share of epsilon, with its tuning fixed.
+    details: dict[str, Array]  # The columns `epsilon_share` and `contenders`.
+
+
+def _reference_rates(problem: Problem, target: str) -> Array:
+    """Return the rates at which methods are compared: a row for each rate, a column for a case."""
+    if "tune_at" in problem.fixed:
+        return problem.fixed["tune_at"][None]
+    # Methods that choose their own test size make different statements, so only one may contend.
+    chooses_size = TARGETS[target].is_on_test_set and "m" not in problem.fixed
+    percents = np.array(REFERENCE_PERCENTS[:1] if chooses_size else REFERENCE_PERCENTS)
+    return -(-percents[:, None] * problem.N.astype(np.int64) // 100) / problem.N
+
+
+def _costs(
+    work: Work, problem: Problem, side: str | None, workers: Workers
+) -> Iterator[list[Array]]:
+    """Yield, for each side, each method's costs. A tighter bound costs less, a vacuous bound 1."""
+    if side == "both":
+        problem = problem.sharing(2)
+    if side != "lower":
+        yield [outcome.bound for outcome, _ in bounds_to_compare(work, problem, workers)]
+    if side in ("lower", "both"):
+        yield [1 - method.lower(part_of(problem, at)) for method, at in work if method.lower]
+
+
+class _Choice:
+    """The contenders for one target. Each matrix has a row for a method and a column for a case."""
+
+    def __init__(self, question: Question, problem: Problem, work: Work) -> None:
+        self.question, self.problem = question, problem
+        self.methods = [method for method, _ in work]
+        self.answers = np.zeros((len(work), len(problem)), bool)
+        for i, (_, cases) in enumerate(work):
+            self.answers[i, cases] = True
+        self.contends = np.zeros_like(self.answers)
+        self.rates = _reference_rates(problem, self.methods[0].target)
+        self.tune_at = np.tile(self.rates[0], (len(work), 1))
+
+    def _rows(self, names: Sequence[str]) -> list[int]:
+        return [i for name in names for i, method in enumerate(self.methods) if method.name == name]
+
+    def _add_first(self, rows: Sequence[int], cases: Array | bool) -> None:
+        """In those cases that have no contender yet, add the first method that answers."""
+        for i in rows:
+            self.contends[i] |= cases & self.answers[i] & ~self.contends.any(axis=0)
+
+    def _may_compete(self, method: Method) -> bool:
+        scope, question = method.scope, self.question
+        is_asked_for = question.named or not (
+            scope.without_errors or method.name == question.baseline
+        )
+        return is_asked_for and scope.evidence is ErrorCount
+
+    def _add_winners(self, cases: Array, workers: Workers) -> None:
+        """Add the methods that are tightest at a reference rate, and note where to tune each."""
+        entrants = [
+            i
+            for i, method in enumerate(self.methods)
+            if self._may_compete(method) and (self.answers[i] & ~self.contends[i])[cases].any()
+        ]
+        if not entrants:
+            return
+        first, setting = distinct_settings(part_of(self.problem, cases))
+        # Each distinct case once for each rate.
+        columns, rates = np.tile(cases[first], len(self.rates)), self.rates[:, cases[first]]
+        trials = self.problem.take(columns)
+        trials = trials.replace(evidence=ErrorCount.of_rate(trials.N, rates.ravel()))
+        trials.fixed.pop("tune_at", None)
+        work = [(self.methods[i], np.flatnonzero(self.answers[i, columns])) for i in entrants]
+        wins = np.zeros((len(entrants), columns.size), bool)
+        for costs in _costs(work, trials, self.question.side, workers):
+            table = np.ones(wins.shape)
+            for row, (_, at), cost in zip(table, work, costs, strict=True):
+                row[at] = cost
+            wins[table.argmin(axis=0), np.arange(columns.size)] |= table.min(axis=0) < 1
+        for i, won in zip(entrants, wins.reshape(-1, *rates.shape), strict=True):
+            nearest = np.where(won, np.abs(rates - 0.1), np.inf).argmin(axis=0)
+            self.contends[i, cases] |= won.any(axis=0)[setting]
+            self.tune_at[i, cases] = self.rates[nearest[setting], cases]
+
+    def choose(self, workers: Workers) -> None:
+        """Fill `contends` and `tune_at`."""
+        problem, named = self.problem, self.question.named
+        is_local = isinstance(problem.evidence, Contest)
+        # Cases in which no comparison of the methods is independent of the data.
+        is_fixed = np.full(
+            len(problem), not isinstance(problem.evidence, ErrorCount) or (is_local and named)
+        )
+        for trait, names in SOLE_CONTENDERS.items():
+            is_fixed |= problem.complexity.has(trait)
+            self._add_first(self._rows(names), problem.complexity.has(trait))
+        if named:
+            self.contends |= self.answers & is_fixed
+        elif is_local:
+            rows = self._rows(LOCAL_CONTENDERS)
+            self.contends[rows] = self.answers[rows]
+        has_choice = len(self.methods) > 1 or self.methods[0].tunes_on_r(problem.fixed)
+        if has_choice and not is_fixed.all():
+            self._add_winners(np.flatnonzero(~is_fixed), workers)
+        in_order = sorted(
+            range(len(self.methods)), key=lambda i: not self._may_compete(self.methods[i])
+        )
+        self._add_first(in_order, True)
+
+    def _names(self) -> Array:
+        """Return each case's contenders, as names with commas between them."""
+        names = np.full(len(self.problem), "", object)
+        for method, contends in zip(self.methods, self.contends, strict=True):
+            names[contends & (names != "")] += ","
+            names[contends] += method.name
+        return names
+
+    def contenders(self) -> Iterator[Contender]:
+        problem, count = self.problem, self.contends.sum(axis=0)
+        # The caller may have divided epsilon already, among several statements.
+        earlier_parts = np.round(
+            np.exp(problem.log_inverse_epsilon + log_decimal(problem.epsilon)), 9
+        )
+        share, names = problem.epsilon / (earlier_parts * count), self._names()
+        is_conditional = np.broadcast_to(problem.complexity.has("conditional"), count.shape)
+        for method, contends, rate in zip(self.methods, self.contends, self.tune_at, strict=True):
+            needs_alpha = is_conditional & (method.uses("alpha") and "alpha" not in problem.fixed)
+            for has_alpha in (False, True):
+                if not (cases := np.flatnonzero(contends & (needs_alpha == has_alpha))).size:
+                    continue
+                own = problem.take(cases).sharing(count[cases])
+                if has_alpha:  # A tuned alpha would depend on the entropy, and so on the sample.
+                    own.fixed["alpha"] = np.ones(cases.size)
+                if method.tunes_on_r(own.fixed):
+                    own.fixed["tune_at"] = rate[cases]
+                details = {"epsilon_share": share[cases], "contenders": names[cases]}
+                yield Contender(method, cases, own, details)
+
+
+def contenders(
+    question: Question, problem: Problem, work: Work, workers: Workers
+) -> Iterator[Contender]:
+    """Yield the contenders for each target. `work` holds each method with the cases it answers."""
+    for target in dict.fromkeys(method.target for method, _ in work):
+        choice = _Choice(question, problem, [entry for entry in work if entry[0].target == target])
+        choice.choose(workers)
+        yield from choice.contenders()
