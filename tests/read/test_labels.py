@@ -158,6 +158,7 @@ def test_a_placeholder_can_be_a_class():
     signs = predictions("y,m\n+,+\n-,-\n-,+\n")
     assert bound(signs) == occam(3, 1)
     assert signs.err == ""
+    assert bound(predictions("y,m\n0,+\n-,-\n0,0\n")) == occam(3, 1)
     assert bound(predictions("y,m\nNN,NN\n.,.\nVB,.\n")) == occam(3, 1)
     assert predictions("y,m\nTrue,True\nFalse,False\nNone,None\n").is_refusal("row 4", "missing")
 

@@ -165,6 +165,13 @@ def test_a_log_with_nested_ids_and_a_row_for_each_filter(read):
     assert "'doc' repeats" in read.conditions
 
 
+def test_a_nested_unit_that_repeats_is_a_condition(read):
+    rows = [{"meta": {"patient_id": "p", "row": i}, "y": i, "m": 1} for i in range(2)]
+    files = {"log.jsonl": "\n".join(map(json.dumps, rows))}
+    assert errors(read(files, label="y", id="meta.row")) == {"m": (1, 2)}
+    assert "'meta.patient_id' repeats" in read.conditions
+
+
 def test_repeated_trials_are_paired_within_their_cluster(read):
     text = "model,q,ok\na,1,1\na,1,0\na,2,1\nb,2,0\nb,1,1\nb,1,1\n"
     test_set = read(text, "correct", columns=["ok"], name="model", id="q", cluster="q")

@@ -132,7 +132,10 @@ class _Assembly:
             missing = np.array(list(map(is_missing, results.texts)))
         else:
             return results.blank()
-        return np.array([missing[row] for row in results.values])
+        found = np.zeros(results.values.shape, bool)
+        for code in np.flatnonzero(missing).tolist():
+            found |= results.values == code
+        return found
 
     def complete(self, sheet: Sheet) -> Sheet:
         """Return the rows that have every value that is needed."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError
 from ..numerics.arrays import Array
+from .missing import is_placeholder
 
 MAX_CELLS = 10**8
 MAX_SAMPLE_ROWS = 10**7
@@ -84,7 +85,7 @@ class Columns(NamedTuple):
         value = self.values[column, row].item()
         if isinstance(value, float):
             return self.fault(column, row, None if np.isnan(value) else value, rule)
-        return self.fault(column, row, self.texts[value], rule)
+        return self.fault(column, row, self.texts[value] or None, rule)
 
     def refuse(self, cells: Array, rule: str) -> None:
         """Raise an error for the earliest of the marked cells, if any is marked."""
@@ -163,7 +164,10 @@ def complete_rows(
         row = int(incomplete.argmax())
         # The later columns say what the row is, and no remedy for the earlier ones mends those.
         columns, missing, remedy = [each for each in needed if each.missing[:, row].any()][-1]
-        raise columns.error(int(missing[:, row].argmax()), row, f"is missing; {remedy}")
+        column = int(missing[:, row].argmax())
+        if columns.texts and is_placeholder(columns.texts[columns.values[column, row]]):
+            remedy += "; if it is a class, give the class another name"
+        raise columns.error(column, row, f"is missing; {remedy}")
     if incomplete.all():
         raise InputError(f"{source}: has no complete row")
     left_out = lines[incomplete]

@@ -68,7 +68,7 @@ def _exact_text(label: object) -> str:
 def _fault(argument: str, names: Sequence[str]) -> Fault:
     def fault(column: int, row: int, value: object, rule: str) -> FieldError:
         place = f"row {row}" + (f" of {names[column]!r}" if len(names) > 1 else "")
-        return FieldError(argument, None if value == "" else value, f"{place} {rule}")
+        return FieldError(argument, value, f"{place} {rule}")
 
     return fault
 

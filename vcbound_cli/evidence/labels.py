@@ -60,13 +60,16 @@ def occurring(codes: Array, size: int) -> Array:
 def missing_spellings(texts: Sequence[str], is_true: Array, positive: str | None = None) -> Array:
     """Return which texts are missing values. `is_true` marks the texts among the true labels.
 
-    `None` or `-` is missing among numbers. It is a class among words, or as the positive label.
+    `None` or `-` is missing among numbers. It is a class among words, or as the positive label,
+    and `-` is a class wherever `+` occurs.
     """
     missing = np.array(list(map(is_always_missing, texts)), bool)
     placeholders = np.array(list(map(is_placeholder, texts)), bool)
     if not placeholders.any():
         return missing
     others = ~missing & ~placeholders
+    if "+" in map(str.strip, texts):
+        placeholders &= np.array([spelling_key(text) != "-" for text in texts])
     others = others & is_true if (others & is_true).any() else others
     if all(is_number(texts[i]) for i in np.flatnonzero(others).tolist()):
         for i in np.flatnonzero(placeholders).tolist():

@@ -201,7 +201,7 @@ def from_labels(
     """Return the classes of predicted labels. `missing` comes from `find_missing`."""
     classes = _classes([*truth.texts, *models.texts], truth, missing, scoring, remarks)
     true, recode = classes.codes[truth.values[0]], classes.codes[len(truth.texts) :]
-    codes = np.array([recode[row] for row in models.values])
+    codes = np.array([recode.take(row) for row in models.values])
     if scoring.kind == "classes":
         _check_unknown_labels(classes, models, codes, scoring, remarks)
     predicted = reduce(np.logical_or, (occurring(row, len(classes.names)) for row in codes))

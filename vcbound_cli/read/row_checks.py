@@ -11,7 +11,8 @@ from ..evidence.columns import combined_codes
 from ..evidence.joining import Sheet
 from ..numerics.arrays import Array
 from .column_roles import Guess, guess_role
-from .reader import Block, Table
+from .reader import Block, Table, column_key
+from .records import listed
 
 _MAX_WATCHED = 20  # Columns of one table.
 
@@ -30,6 +31,12 @@ def _whole_number(text: str) -> int:
     return int(digits) if digits.isdecimal() and len(digits) < 16 else -1
 
 
+def nested_names(table: Table, parent: str = "") -> list[str]:
+    """Return the dotted names of a table's nested fields, or only of those within one column."""
+    names = table._rows.other_names()
+    return [name for name in names if not parent or column_key(name).startswith(f"{parent}.")]
+
+
 class RowChecks:
     """Watches the columns whose names suggest clusters, folds, models or counts.
 
@@ -39,6 +46,11 @@ class RowChecks:
 
     def __init__(self, table: Table, candidates: Sequence[int], excused: Collection[int]) -> None:
         self._table, self._excused = table, excused
+        width = len(table.keys)
+        names = [n for n in nested_names(table) if guess_role(n) in ("cluster", "id", "fold")]
+        for name in names[:_MAX_WATCHED]:
+            table.find(name)  # This makes a column of a nested field that has none yet.
+        candidates = [*candidates, *range(width, len(table.keys))]
         guesses = [(column, guess_role(table.header[column])) for column in candidates]
         watched = [(column, guess) for column, guess in guesses if guess]
         self._guesses: dict[int, Guess] = dict(watched[:_MAX_WATCHED])
@@ -75,19 +87,24 @@ class RowChecks:
 
     def check_clusters(self, within: Sequence[Array] = (), clusters: Array | None = None) -> None:
         """Remark on ids that repeat among rows that agree in `within`, unless in one cluster."""
+        repeating = []
         for column, hashes in self._columns("cluster", "id").items():
             rows = np.flatnonzero(hashes)
             if clusters is not None and rows.size:
                 codes = combined_codes([each[rows] for each in (hashes, clusters, *within)])
                 rows = rows[np.unique(codes, return_index=True)[1]]
             if _repeats([each[rows] for each in (hashes, *within)]):
-                self._condition(
-                    column,
-                    f"repeats{' across clusters' * (clusters is not None)}, but the bound takes "
-                    f"the {'rows' if clusters is None else 'clusters'} to be independent; if rows "
-                    "with the same value belong together, give the column to holdout or "
-                    "difference as --cluster",
-                )
+                repeating.append(column)
+        if repeating:
+            others = listed([self._table.title(column) for column in repeating[1:]])
+            self._condition(
+                repeating[0],
+                f"repeats{' across clusters' * (clusters is not None)}"
+                + f" (as does {others})" * bool(others)
+                + f", but the bound takes the {'rows' if clusters is None else 'clusters'} to be "
+                "independent; if rows with the same value belong together, give the column to "
+                "holdout or difference as --cluster",
+            )
 
     def _check_folds(self) -> None:
         for column, hashes in self._columns("fold").items():

@@ -17,6 +17,7 @@ from ..numerics.arrays import Array
 from .block import TypedColumn
 from .column_roles import is_identifier, leave_out
 from .reader import Block, Reading, Table, open_table
+from .row_checks import nested_names
 
 _PANDAS_INDEX = re.compile(r"unnamed:?_0(\.[0-9]+)?|index_level_0")
 
@@ -65,7 +66,7 @@ def learn_decimal_mark(table: Table, block: Block, columns: Sequence[int]) -> No
 def read_texts(block: Block, column: int, spellings: Spellings) -> Array:
     """Return a block's column as codes of `spellings`."""
     texts, codes = block.factorized(column)
-    return spellings.encode(texts)[codes]
+    return spellings.encode(texts).take(codes)
 
 
 def file_columns(
@@ -101,9 +102,9 @@ def remaining_columns(
 
     The index that pandas saves is skipped, and any other identifier is refused.
     """
-    columns = []
+    columns, parents = [], {table.keys[column].partition(".")[0] for column in taken}
     for column, key in enumerate(table.keys):
-        if column in taken or not key:
+        if column in taken or not key or (key in parents and nested_names(table, key)):
             continue
         if _PANDAS_INDEX.fullmatch(key):
             _note_index(table, column)
