@@ -1,69 +1,76 @@
-"""What must hold for every method of the catalogue, over the whole range of inputs.
+"""What must hold for every method, kind of evidence and complexity, over the range of inputs.
 
 A new method needs no new code here. Only the comparison with the oracle needs its formula there.
 """
 
 import json
-import math
 import re
 from decimal import Decimal
 
 import numpy as np
 import oracle
 import pytest
-from conftest import NUMERIC, parse_csv, vcbound
-from hypothesis import assume, given
+from conftest import parse_csv, vcbound
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from kinds import (
+    COMBINATIONS,
+    COMPLEXITIES,
+    EVIDENCE,
+    cases,
+    counts,
+    epsilons,
+    nats,
+    observed,
+    rates,
+    room,
+)
 
-from vcbound_cli import bound, local_candidates, local_sample, methods
+from vcbound_cli import (
+    Case,
+    bound,
+    difference,
+    folds,
+    holdout,
+    local_candidates,
+    local_sample,
+    methods,
+)
 
-every_method = pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # The library's notes.
+
+METHODS = methods()
 SLACK = 1e-12
 NUMBER = r"(?<![\w.])[0-9][0-9.]*(?:e[+-][0-9]+)?"
 
 
-def counts(low, high):
-    spread = st.floats(0, math.log(high)).map(lambda x: min(max(round(math.exp(x)), low), high))
-    return st.one_of(spread, st.integers(low, high), st.sampled_from([low, high]))
+def for_each_method_and_kind(condition=lambda combination: True):
+    """Run a test for each method, evidence and complexity, on the combinations that it is in."""
+    groups = {}
+    for combination in filter(condition, COMBINATIONS):
+        for role, name in combination._asdict().items():
+            groups.setdefault(f"{role}={name}", []).append(combination)
+    each_group = pytest.mark.parametrize("combinations", groups.values(), ids=groups)
+    # Each combination is in three groups, so a group needs fewer examples than other tests.
+    fewer_examples = settings(max_examples=max(1, settings().max_examples // 2))
+    return lambda test: each_group(fewer_examples(test))
 
 
-rates = st.one_of(st.integers(0, 1000).map(lambda n: n / 1000), st.floats(0, 1))
-epsilons = st.one_of(
-    st.floats(1e-300, 1, exclude_max=True), st.floats(-300, -0.01).map(lambda x: max(10**x, 1e-300))
-)
-nats = st.one_of(counts(0, 10**12), st.floats(0, 100))
+def draw_case(data, combinations, max_samples=10**12):
+    combination = data.draw(st.sampled_from(combinations))
+    return METHODS[combination.method], data.draw(cases(combination, max_samples))
 
 
-def room(case):
-    """The largest compression set that the errors leave room for."""
-    return case["N"] - max(1, oracle.errors(case["r1"], case["N"], math.ceil))
+def upper(method, case):
+    return bound(method.name, **case, side="upper").bound
+
+
+def at_least(number):
+    return number - SLACK * abs(number)
 
 
 def fits(case):
-    return case.get("size", 0) <= room(case)
-
-
-@st.composite
-def cases(draw, method, most_samples=10**12, most_h=10**12):
-    N = draw(counts(method.least_samples, min(method.most_samples, most_samples)))
-    case = {"N": N, "epsilon": draw(epsilons), "r1": draw(rates)}
-    if method.without_errors and draw(st.integers(0, 3)) < 3:
-        case["r1"] = 0.0
-    if method.needs == "kl":
-        shadow = {"k": draw(counts(1, 10**6))} if method.shadow else {}
-        estimated = {"draws": draw(counts(1, 10**12))} if draw(st.booleans()) else {}
-        return case | {"kl": draw(nats)} | shadow | estimated
-    if method.needs in ("compression", "stable"):
-        more = {"stable": True} if method.needs == "stable" else {"bits": draw(nats)}
-        return case | {"size": min(draw(counts(0, N)), room(case))} | more
-    if method.needs == "cuts":
-        classes = ["thresholds", "intervals", "stumps:30", "boxes:3"]
-        return case | {"rule_class": draw(st.sampled_from(classes))}
-    if method.needs == "finite" or (method.needs is None and draw(st.integers(0, 4)) == 0):
-        return case | {"class_size": draw(counts(1, 10**40))}
-    growth = draw(st.sampled_from(["exp", "exp", "sauer", "power"]))
-    h = draw(counts(int(method.name == "lugosi"), most_h if growth != "exp" else 10**12))
-    return case | {"h": h, "growth": growth}
+    return "size" not in case or case["size"] <= room(case)
 
 
 @st.composite
@@ -78,57 +85,80 @@ def parameters(draw, method, N):
     return fixed
 
 
-@every_method
+def test_every_input_belongs_to_a_kind_that_some_method_takes():
+    assert {each.evidence for each in COMBINATIONS} == EVIDENCE.keys()
+    assert {each.complexity for each in COMBINATIONS} == COMPLEXITIES.keys()
+    drawn = {name for kind in (EVIDENCE | COMPLEXITIES).values() for name in kind.example}
+    choices = {"m", "alpha", "zeta", "level", "lambda_", "tune_at", "shells", "base"}
+    assert Case.__annotations__.keys() - drawn - choices == {"N", "epsilon", "draws_epsilon"}
+
+
+@for_each_method_and_kind()
 @given(data=st.data())
-def test_the_answer_is_a_rate_and_not_below_the_training_error(method, data):
-    case = data.draw(cases(method))
-    result = bound(method.name, **case)
-    assert 0 <= result.bound <= 1
-    if method.target in ("risk", "gibbs-risk") and case["epsilon"] <= 0.5:
-        assert result.bound >= case["r1"] * (1 - 1e-15)
+def test_the_answer_is_in_range_and_not_below_what_was_observed(combinations, data):
+    method, case = draw_case(data, combinations)
+    least, one_sided = -1 if "only_a" in case else 0, upper(method, case)
+    assert least <= one_sided <= 1
+    if "test" not in method.target and case["epsilon"] <= 0.5:
+        assert one_sided >= observed(case) - 1e-15 * abs(observed(case))
     if method.lower:
         both = bound(method.name, **case, side="both")
-        assert 0 <= both.lower <= case["r1"] <= both.bound
-        assert both.bound >= result.bound * (1 - SLACK)
+        assert least <= both.lower <= observed(case) <= both.bound
+        assert both.bound >= at_least(one_sided)
 
 
-@every_method
-@given(data=st.data())
-def test_a_harder_case_has_no_smaller_bound(method, data):
-    case = data.draw(cases(method))
-    case |= data.draw(parameters(method, case["N"]))
-    changes = {
-        size: max(case[size], data.draw(counts(0, 10**12)), min(case[size] + 1, 10**12))
-        for size in ("h", "class_size", "kl", "bits", "size")
-        if size in case
+def harder_cases(data, case):
+    """Return changes to a case, each of which makes its evidence worse or its class richer."""
+    changes = [{"epsilon": min(case["epsilon"], data.draw(epsilons))}]
+    for name in ("h", "class_size", "kl", "bits", "nats"):
+        if name in case:
+            larger = data.draw(counts(0, 60 if "growth" in case else 10**12))
+            changes.append({name: max(case[name], larger, min(case[name] + 1, 10**12))})
+    ranges = {
+        "r1": lambda x: rates.map(lambda rate: max(x, rate)),
+        "errors": lambda x: st.integers(x, case["N"]),
+        "draws": lambda x: counts(1, x),
+        "disagreement": lambda x: rates.map(lambda rate: max(x, rate)),
+        "size": lambda x: st.integers(x, room(case)),
+        "prior_mass": lambda x: epsilons.map(lambda mass: min(x, mass)),
     }
-    changes["r1"] = max(case["r1"], data.draw(rates))
-    changes["epsilon"] = min(case["epsilon"], data.draw(epsilons))
-    if "draws" in case:
-        changes["draws"] = data.draw(counts(1, case["draws"]))
-    if "size" in case:
-        changes["size"] = data.draw(st.integers(case["size"], room(case)))
-    if not method.monotone:  # The class tunes these bounds too, so they jump as it grows.
-        changes = {"r1": changes["r1"]}
-    easier = bound(method.name, **case).bound
-    for name, value in changes.items():
-        if fits(harder := case | {name: value}):
-            assert bound(method.name, **harder).bound >= easier * (1 - SLACK), name
+    changes += [{name: data.draw(ranges[name](case[name]))} for name in ranges if name in case]
+    if "entropy" in case:
+        kind, entropy = case["entropy"].split(":")
+        changes.append({"entropy": f"{kind}:{max(float(entropy), data.draw(nats))}"})
+    if "only_a" in case:
+        moved = data.draw(st.integers(0, case["only_b"]))
+        changes.append({"only_a": case["only_a"] + moved, "only_b": case["only_b"] - moved})
+    return [change for change in changes if fits(case | change)]
 
 
-@pytest.mark.parametrize(
-    "method", [m for m in NUMERIC if m.shadow in ("ratio", "size")], ids=lambda m: m.name
-)
+@for_each_method_and_kind()
 @given(data=st.data())
-def test_tuning_does_no_harm(method, data):
-    case, exact = data.draw(cases(method)), method.shadow == "ratio"
+def test_a_harder_case_has_no_smaller_bound(combinations, data):
+    method, case = draw_case(data, combinations)
+    case |= data.draw(parameters(method, case["N"]))
+    easier = upper(method, case)
+    for change in harder_cases(data, case):
+        # Where the class also tunes a bound, the bound can jump as the class or epsilon changes.
+        if method.monotone or change.keys() <= {"r1", "errors"}:
+            assert upper(method, case | change) >= at_least(easier), change
+
+
+def tunes_its_shadow_sample(combination):
+    is_given = "k" in COMPLEXITIES[combination.complexity].example
+    return METHODS[combination.method].shadow in ("ratio", "size") and not is_given
+
+
+@for_each_method_and_kind(tunes_its_shadow_sample)
+@given(data=st.data())
+def test_tuning_does_no_harm(combinations, data):
+    method, case = draw_case(data, combinations)
+    exact = method.shadow == "ratio"
     k = data.draw(counts(1, 10**6 if exact else 100))
-    tuned, fixed = bound(method.name, **case).bound, bound(method.name, **case, k=k).bound
+    tuned, fixed = upper(method, case), upper(method, case | {"k": k})
     # The search over m promises the optimum up to N = 1000, and 0.1% of the margin beyond.
-    allowance = (
-        0 if exact or case["N"] <= 1000 else 1e-3 * max(fixed - case["r1"], case["N"] ** -0.5)
-    )
-    assert tuned <= fixed * (1 + SLACK) + allowance
+    margin = max(fixed - observed(case), case["N"] ** -0.5)
+    assert at_least(tuned) <= fixed + (0 if exact or case["N"] <= 1000 else 1e-3 * margin)
 
 
 def options(case):
@@ -139,63 +169,90 @@ def options(case):
     )
 
 
-@every_method
+def has_options(combination):
+    return combination.complexity != "own-growth"
+
+
+def from_oracle(method, case):
+    """Return the exact bound, and the size of the terms that cancel in a difference."""
+    if "only_a" in case:
+        return oracle.difference(method.name, **case), (case["only_a"] + case["only_b"]) / case["N"]
+    inputs = {name: value for name, value in case.items() if name != "errors"}
+    return oracle.upper(method.name, **inputs | {"r1": observed(case)}), 0
+
+
+@for_each_method_and_kind(has_options)
 @given(data=st.data(), digits=st.integers(1, 15))
-def test_the_printed_number_is_never_below_the_oracle(method, data, digits):
-    most = 10**12 if method.most_samples == 10**12 else 10**5
-    case = data.draw(cases(method, most, most_h=60))
+def test_the_printed_number_is_never_below_the_oracle(combinations, data, digits):
+    combination = data.draw(st.sampled_from(combinations))
+    method = METHODS[combination.method]
+    # The oracle sums exact tails term by term.
+    case = data.draw(cases(combination, 10**12 if method.most_samples == 10**12 else 10**5))
     case |= data.draw(parameters(method, case["N"]))
-    case["r1"] = round(case["r1"], 10)
+    if "r1" in case:
+        case["r1"] = round(case["r1"], 10)
     assume(fits(case))
-    run = vcbound(f"sweep {options(case)} --method {method.name} --format value --digits {digits}")
-    expected = oracle.upper(method.name, **case)
-    assert expected - oracle.mpf("1e-50") <= oracle.mpf(run.out)
-    assert oracle.mpf(run.out) <= expected * (1 + 10.0 ** (1 - digits)) * (1 + 1e-11)
+    run = vcbound(
+        f"sweep {options(case)} --method {method.name} --side upper --columns bound --no-header",
+        *("--format", "csv", "--digits", digits),
+    )
+    assert run.status == 0, run.err
+    expected, cancelled = from_oracle(method, case)
+    allowed = abs(expected) * 10.0 ** (1 - digits) + 2e-11 * max(abs(expected), cancelled)
+    assert -1e-50 <= oracle.mpf(run.out) - expected <= allowed + 1e-299
 
 
-@every_method
+@for_each_method_and_kind()
 @given(data=st.data())
-def test_scalars_and_arrays_agree(method, data):
-    case = data.draw(cases(method))
-    varied = {
-        "N": counts(method.least_samples, method.most_samples),
-        "r1": rates,
-        "epsilon": epsilons,
-    }
-    varied |= {name: nats for name in ("kl", "bits") if name in case}
-    varied |= {"draws": counts(1, 10**12)} if "draws" in case else {}
-    columns = {name: [case[name], data.draw(values)] for name, values in varied.items()}
-    if "size" in case:
-        second = {name: values[1] for name, values in columns.items()}
-        columns["size"] = [case["size"], data.draw(st.integers(0, room(second)))]
-    together = bound(method.name, **case | columns).bound
-    apart = [
-        bound(method.name, **case | {n: v[i] for n, v in columns.items()}).bound for i in (0, 1)
-    ]
+def test_scalars_and_arrays_agree(combinations, data):
+    combination = data.draw(st.sampled_from(combinations))
+    method, first, second = (
+        METHODS[combination.method],
+        *(data.draw(cases(combination)) for _ in range(2)),
+    )
+    # Only numbers can differ within one call.
+    varied = [name for name, value in first.items() if type(value) in (int, float)]
+    second = first | {name: second[name] for name in varied}
+    together = upper(method, first | {name: [first[name], second[name]] for name in varied})
+    apart = [upper(method, first), upper(method, second)]
     assert together.tolist() == pytest.approx(apart, rel=SLACK, abs=0)
 
 
+def printer(method, case, columns):
+    command = f"sweep {options(case)} --method {method.name} --digits 8 --columns {columns}"
+    return lambda name: vcbound(f"{command} --format {name}").out
+
+
+def cells(row):
+    return [Decimal(cell) if cell else None for cell in row.values()]
+
+
+@pytest.mark.parametrize("evidence", EVIDENCE)
 @given(data=st.data())
-def test_every_format_carries_the_same_numbers(data):
-    method = data.draw(st.sampled_from(NUMERIC))
-    command = (
-        f"sweep {options(data.draw(cases(method)))} --method {method.name} --digits 8 --format"
-    )
-    names = ["N", "epsilon", "r1", "bound", "vapnik"]
-
-    def printed(name):
-        return vcbound(f"{command} {name} --columns {','.join(names)}").out
-
-    def cells(row):
-        return [Decimal(cell) if cell else None for cell in row.values()]
-
+def test_every_format_for_programs_carries_the_same_numbers(evidence, data):
+    combinations = [
+        each for each in COMBINATIONS if each.evidence == evidence and has_options(each)
+    ]
+    method, case = draw_case(data, combinations)
+    shown = "difference" if "only_a" in case else "r1"
+    printed = printer(method, case, f"N,epsilon,{shown},bound")
     expected = cells(parse_csv(printed("csv"))[0])
-    assert None not in expected[: 4 if method.release > 1 else 5]
+    assert None not in expected
     assert cells(parse_csv(printed("tsv"), "\t")[0]) == expected
     assert list(json.loads(printed("jsonl"), parse_float=Decimal).values()) == expected
     assert list(json.loads(printed("json"), parse_float=Decimal)[0].values()) == expected
-    assert Decimal(vcbound(f"{command} value").out) == expected[3]
-    applies = vcbound(f"{command} csv").rows[0]["status"] != "not-applicable"
+    value = vcbound(f"sweep {options(case)} --method {method.name} --digits 8 --format value")
+    assert Decimal(value.out.split()[-1]) == expected[3]
+
+
+@given(data=st.data())
+def test_every_format_for_people_carries_the_same_numbers(data):
+    combinations = [each for each in COMBINATIONS if each.evidence == "rate" and has_options(each)]
+    method, case = draw_case(data, combinations)
+    case["epsilon"] = float(f"{min(case['epsilon'], 0.99):.2g}")  # A wider table would be split.
+    printed = printer(method, case, "N,epsilon,r1,bound,vapnik")
+    expected = cells(parse_csv(printed("csv"))[0])
+    applies = bound(method.name, **case).status != "not-applicable"
     for name in ("table", "markdown", "latex"):
         # People get the rate to the digits of the bounds, and a legend under the row.
         lines = [re.findall(NUMBER, line) for line in printed(name).splitlines()]
@@ -218,6 +275,10 @@ def test_the_methods_that_need_data(data, epsilon):
     }
     results = local_sample(X, y, data.draw(st.sampled_from([None, "stumps"])), epsilon=epsilon)
     results += local_candidates(scored, **scores, epsilon=epsilon)
-    tested_elsewhere = {"folds", "paired", "catoni-5.2", *(m.name for m in NUMERIC)}
-    assert {r.method for r in results} >= set(methods()) - tested_elsewhere
+    results += [folds(max(scored, 2), r1=[scores["r1"]], epsilon=epsilon)]
+    results += holdout(X, y, epsilon=epsilon)
+    assert {r.method for r in results} >= METHODS.keys() - {each.method for each in COMBINATIONS}
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)
+    (pair,) = difference(X[:, :2], y, epsilon=epsilon)
+    errors_a, errors_b = (X[:, :2] != y[:, None]).sum(axis=0)
+    assert -1 <= pair.lower <= (errors_a - errors_b) / N <= pair.bound <= 1

@@ -56,7 +56,10 @@ def pac_bayes_bound(name, loss, actual, N=10**9):
     return bound(name, N=N, r1=loss, kl=kl, epsilon=EPSILON, **fixed).bound
 
 
-@pytest.mark.parametrize("name", methods_that_take(N=1000, r1=0.2, kl=10, k=1))
+PAC_BAYES = methods_that_take(N=1000, r1=0.2, kl=10)
+
+
+@pytest.mark.parametrize("name", PAC_BAYES)
 def test_a_pac_bayes_bound_reaches_the_risk_of_the_worst_posterior(name):
     for loss, actual in LOSS_AND_RISK:
         assert pac_bayes_bound(name, loss, actual) >= actual
@@ -64,6 +67,7 @@ def test_a_pac_bayes_bound_reaches_the_risk_of_the_worst_posterior(name):
 
 @pytest.mark.parametrize("name", ["maurer", "mcallester", "thiemann", "catoni-2007", "catoni-2.5"])
 def test_a_pac_bayes_bound_with_a_cut_margin_falls_short(name):
+    assert name in PAC_BAYES
     assert any(
         cut(pac_bayes_bound(name, loss, actual), loss) < actual for loss, actual in LOSS_AND_RISK
     )
@@ -107,7 +111,10 @@ def finite_class_failures(name):
     return np.max(chances, axis=0)
 
 
-@pytest.mark.parametrize("name", methods_that_take(N=1000, r1=0, class_size=100, k=1))
+FOR_FINITE_CLASSES = methods_that_take(N=1000, r1=0, class_size=100)
+
+
+@pytest.mark.parametrize("name", FOR_FINITE_CLASSES)
 def test_a_bound_holds_for_the_best_of_very_many_rules(name):
     assert finite_class_failures(name)[0] <= EPSILON
 
@@ -119,6 +126,7 @@ TIGHT_FOR_FINITE_CLASSES = """occam ghost-moment leboeuf chernoff-median blum-la
 
 @pytest.mark.parametrize("name", TIGHT_FOR_FINITE_CLASSES.split())
 def test_a_cut_margin_fails_for_the_best_of_very_many_rules(name):
+    assert name in FOR_FINITE_CLASSES
     assert finite_class_failures(name)[1] > EPSILON
 
 
