@@ -112,7 +112,10 @@ def parse(command, text):
 
 
 def assert_rows_kept(release, case, old_rows, new_rows):
-    names_methods = re.search(r"--method (?!all)|methods=|^sweep --input \S+$|verify", case)
+    # Stored rows name their methods too, unless they are wide.
+    names_methods = re.search(
+        r"--method (?!all)|methods=|^sweep --input (?!.*wide)\S+$|verify", case
+    )
     if names_methods or not isinstance(old_rows[0], dict):
         assert is_kept(old_rows, new_rows), f"was {old_rows}\nis {new_rows}"
     elif re.search(r"--best|--select|best=True", case):
