@@ -22,7 +22,6 @@ from .numerics.rounding import log_decimal
 E = TypeVar("E", bound=Evidence)
 V = TypeVar("V")
 
-EVIDENCE = BY_INPUT
 
 # For each thing that several inputs can give: what to say if two do, and if none does.
 _GIVE_ONCE = {

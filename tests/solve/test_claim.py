@@ -12,6 +12,7 @@ from vcbound_cli.bounds.catalogue import METHODS, find_method
 from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
 from vcbound_cli.bounds.method import Method, Outcome, Text
 from vcbound_cli.bounds.occam import holdout
+from vcbound_cli.bounds.question import Question, Request
 from vcbound_cli.complexity.finite import Finite
 from vcbound_cli.errors import FieldError
 from vcbound_cli.evidence.contest import Contest
@@ -20,7 +21,6 @@ from vcbound_cli.inputs.sources import Arrays
 from vcbound_cli.problem import Problem, make_problem
 from vcbound_cli.solve.evaluate import evaluate, local_claim
 from vcbound_cli.solve.plan import Plan
-from vcbound_cli.solve.question import Question, Request
 
 PAPER = {"h": 10, "epsilon": 0.01}
 

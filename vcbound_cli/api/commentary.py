@@ -72,7 +72,7 @@ def add_advice(answer: BoundAnswer) -> None:
 
 def _quantities(method: Method, working: Working, own: dict[str, float]) -> dict[str, float]:
     """Return the shared symbols that the method's formula names, and then the method's `own`."""
-    named = {*_SYMBOL.findall(method.formula), "N", "r", "epsilon"}
+    named = {*_SYMBOL.findall(method.text.formula), "N", "r", "epsilon"}
     if named & {"d", "kappa"}:
         named |= {"k", "M", "T(M)"}
     values = {symbol: x for symbol, x in working.symbols().items() if symbol in named} | own
@@ -91,7 +91,7 @@ def _with_work(question: Question, rows: Results) -> Results:
         used = {t: float(x[0]) for t, x in numbers if x.dtype.kind in "if" and not is_blank(x)[0]}
         problem = rows.problem(i).sharing(2 if question.side == "both" else 1)
         working, method = Working(problem, used, float(rows.bound[i])), methods[name]
-        own = method.terms(working) if question.side != "lower" else {}
+        own = method.text.terms(working) if question.side != "lower" else {}
         work[i] = _quantities(method, working, own)
     return rows.noting({"work": work})
 

@@ -12,6 +12,7 @@ from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
 from ..bounds.hypergeometric import BLUM_LANGFORD
 from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM
+from ..bounds.question import Question, Request
 from ..bounds.vapnik import VAPNIK
 from ..complexity.base import Complexity
 from ..complexity.finite import Finite
@@ -24,10 +25,9 @@ from ..evidence.folds import Folds, describe_partition
 from ..evidence.rules import RuleClass
 from ..numerics.columns import same
 from ..problem import Problem
+from ..rows.ranking import keep_best
+from ..rows.results import Results
 from ..solve.evaluate import baseline, evaluate
-from ..solve.question import Question, Request
-from ..solve.ranking import keep_best
-from ..solve.results import Results
 
 
 def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Results:
@@ -38,7 +38,7 @@ def _finish(rows: Results, request: Request, rule: str, **counts: int) -> Result
     shown = rows.method.tolist()
     names = list(dict.fromkeys(method.name for method in request.named_methods())) or shown
     if "published" in request.words:
-        names = [name for name in shown if not METHODS[name].derived or name in request.words]
+        names = [name for name in shown if not METHODS[name].text.derived or name in request.words]
     if not names:
         raise FieldError("method", "published", f"this input gives only {', '.join(shown)}")
     for name in names:

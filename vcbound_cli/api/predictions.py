@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..bounds.question import Request
 from ..errors import FieldError
 from ..evidence.from_arrays import groups_from_arrays, predicted_from_arrays
 from ..inputs.case import Case
-from ..solve.question import Request
 from .cases import compare, given_values, warn
 from .result import Result, each_row
 from .scores import compare_models, score_models

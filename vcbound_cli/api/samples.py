@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..bounds.question import Request
 from ..errors import FieldError
 from ..evidence.contest import Candidates
 from ..evidence.from_arrays import rules_from_arrays
@@ -15,8 +16,8 @@ from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, Quantity, count, s
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..problem import make_problem
-from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, Entropy, entropies
-from ..solve.question import Request
+from ..rows.measures import Entropy
+from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
 from .contests import best_candidate, best_rule
 from .result import Result, each_row
 

@@ -56,14 +56,14 @@ TARGETS = {
         note=_RANDOMISED,
     ),
     RISK_DIFFERENCE: Target(
-        "A's true error rate less B's",
+        "A's true error rate minus B's",
         "difference in risk",
         "R(A) - R(B)",
         least=-1,
         observed="observed difference",
     ),
     TEST_DIFFERENCE: Target(
-        "A's error rate less B's on a test set of m = kN more examples",
+        "A's error rate minus B's on a test set of m = kN more examples",
         "difference on a test set",
         "r2(A) - r2(B)",
         True,
@@ -71,3 +71,9 @@ TARGETS = {
         "observed difference",
     ),
 }
+
+
+def new_target(name: str, target: Target) -> str:
+    """Enter a target that one file of bounds defines for itself, and return its name."""
+    TARGETS[name] = target
+    return name

@@ -39,7 +39,7 @@ VAPNIK = Method(
     compute=closed_form(vapnik),
     scope=Scope(entropy="annealed"),
     text=Text(
-        summary="Vapnik's relative bound, the yardstick of every row",
+        summary="Vapnik's relative bound, the baseline of every row",
         formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
         source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
         cites=("vapnik1998", "catoni2004"),

@@ -15,7 +15,7 @@ from ..inputs.field import ENTROPY_KINDS
 
 def complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
     done, comma, last = typed.rpartition(",")
-    names = {name: method.summary for name, method in METHODS.items()}
+    names = {name: method.text.summary for name, method in METHODS.items()}
     names |= LISTS if param.name == "method" else {}
     return [CompletionItem(done + comma + n, help=names[n]) for n in names if n.startswith(last)]
 

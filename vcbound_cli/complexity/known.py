@@ -17,7 +17,7 @@ from .base import Growth, spelled
 
 _POINT_COUNT = count(1, 2 * 10**18, "entropy")
 _METHODS_ALLOWED = {
-    "annealed": "vapnik, vapnik-pessimistic, leboeuf, ghost-moment and chernoff-median",
+    "annealed": "vapnik, vapnik-pessimistic, leboeuf, ghost-moment, chernoff-median and two-ghost",
     "observed": "the methods of vcbound transductive",
     "conditional": "catoni-4.2 to catoni-4.7",
 }

@@ -86,10 +86,6 @@ class Evidence(Rowwise):
         """Return this kind's own columns, for rows that have these limits."""
         return {}
 
-    def details(self, bound: Array, lower: Array) -> dict[str, Array]:
-        """The name by which `solve` still calls `to_row`."""
-        return self.to_row(bound, lower)
-
     @classmethod
     def headline(cls, summary: Summary) -> list[str]:
         """Return the sentences that open a table or a certificate."""

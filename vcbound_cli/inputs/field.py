@@ -65,13 +65,6 @@ class Field:
         self.topic = topic or gives or yields_to or role  # Where the help puts it.
         self.flags, self.columns = flags.split(), aliases.split()
 
-    @property
-    def release(self) -> int:
-        """1 for an input of the first release, and else 2."""
-        from ..compat import is_later_input
-
-        return 1 + is_later_input(self.name)
-
     def declare(self, name: str) -> Field:
         self.name, self.title = name, name.rstrip("_")  # `lambda` is reserved in Python.
         self.label, self.symbol = self.label or self.title, self.symbol or self.title

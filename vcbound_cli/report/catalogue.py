@@ -20,7 +20,7 @@ class CatalogueReport(Report[Sequence[Method]]):
     def table(self, page: Sequence[Method], style: Style) -> str:
         from .terminal import TableColumn, draw
 
-        names = [method.name + " *" * method.derived for method in page]
+        names = [method.name + " *" * method.text.derived for method in page]
         table = [TableColumn("method", names, is_key=True)]
         for title in ("family", "target", "assumes", "parameters"):
             table.append(TableColumn(title, list(map(FACTS[title], page))))
@@ -40,19 +40,19 @@ class MethodReport(CatalogueReport):
             "Bounds": TARGETS[method.target].symbol + (", from below too" if method.lower else ""),
             "Assumes": _ASSUMPTIONS[method.assumes] + ", and a class fixed before they were seen",
             "Needs": FACTS["conditions"](method),
-            "Formula": method.formula,
+            "Formula": method.text.formula,
             "Optimises": ", ".join(method.parameters),
             "Origin": FACTS["origin"](method),
-            "Source": method.source
-            + ("" if method.derived else f" ({WORKS[method.cites[0]].review})"),
-            "Caveat": method.caveat,
+            "Source": method.text.source
+            + ("" if method.text.derived else f" ({WORKS[method.text.cites[0]].review})"),
+            "Caveat": method.text.caveat,
             "Notation": NOTATION,
         }
         lines = [f"{title}: {text.removesuffix('.')}." for title, text in facts.items() if text]
-        return draw([f"{method.name}: {method.summary}"], [], lines, style)
+        return draw([f"{method.name}: {method.text.summary}"], [], lines, style)
 
 
 class BibliographyReport(CatalogueReport):
     def table(self, page: Sequence[Method], style: Style) -> str:
-        keys = dict.fromkeys(key for method in page for key in method.cites)
+        keys = dict.fromkeys(key for method in page for key in method.text.cites)
         return "\n".join(WORKS[key].bibtex(key) for key in keys)

@@ -31,7 +31,12 @@ def _wrapped(text: str, indent: str = "  ") -> list[str]:
 def _work(method: Method, row: Results, digits: int) -> list[str]:
     values: dict[str, float] = row.details["work"][0]
     width = max(map(len, values))
-    lines = [*_wrapped(f"{method.name}: {method.summary}", ""), "", *_wrapped(method.formula), ""]
+    lines = [
+        *_wrapped(f"{method.name}: {method.text.summary}", ""),
+        "",
+        *_wrapped(method.text.formula),
+        "",
+    ]
     for symbol, value in values.items():
         lines.append(
             f"  {symbol:<{width}} = {_number(value):<13} {MEANINGS.get(symbol, '')}".rstrip()

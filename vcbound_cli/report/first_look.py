@@ -24,7 +24,7 @@ def _worth_showing(report: BoundView, rows: Results) -> Array:
         i for i in np.argsort(rows.width, kind="stable") if report.question.competes(methods[i])
     ]
     useful = [i for i in order if rows.width[i] < 1]
-    published = [i for i in useful if not methods[i].derived]
+    published = [i for i in useful if not methods[i].text.derived]
     shown = rows.method == "vapnik"
     shown[[*order[:1], *useful[:_TIGHTEST], *published[:1]]] = True
     return shown | (np.count_nonzero(~shown) < 2)  # Hiding one row would save no line.

@@ -22,7 +22,7 @@ class WideReport(BoundReport):
         self, columns: Sequence[Column[Results]], rows: Results
     ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
         for column in (column for column in self.schema.bounds if column in columns):
-            if column.method.derived:
+            if column.method.text.derived:
                 yield column, Caveat.DERIVED, None
             if column.kind == "up":
                 is_outside = by_case(rows, column.method.name, rows.status) == NOT_APPLICABLE

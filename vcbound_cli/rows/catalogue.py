@@ -16,12 +16,12 @@ FACTS: dict[str, Callable[[Method], str]] = {
     "target": lambda method: method.target,
     "assumes": lambda method: method.assumes,
     "parameters": lambda method: " ".join(method.parameters),
-    "origin": lambda method: DERIVED if method.derived else "published",
-    "summary": lambda method: method.summary,
-    "formula": lambda method: method.formula,
+    "origin": lambda method: DERIVED if method.text.derived else "published",
+    "summary": lambda method: method.text.summary,
+    "formula": lambda method: method.text.formula,
     "conditions": lambda method: "; ".join(method.conditions),
-    "source": lambda method: method.source,
-    "caveat": lambda method: method.caveat,
+    "source": lambda method: method.text.source,
+    "caveat": lambda method: method.text.caveat,
 }
 
 

@@ -31,7 +31,7 @@ def method_titles() -> dict[str, tuple[str, str]]:
     return {
         name + suffix: (name, column)
         for name, method in METHODS.items()
-        if method.evidence is ErrorCount or is_released_method(name)
+        if method.scope.evidence is ErrorCount or is_released_method(name)
         for column, suffix in SUFFIXES.items()
     }
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bounds.method import Method
+from ..bounds.question import Question
 from ..bounds.rate_lines import distinct_settings
 from ..bounds.targets import TARGETS
 from ..evidence.contest import Contest
@@ -19,7 +20,6 @@ from ..evidence.errors import ErrorCount
 from ..numerics.arrays import Array
 from ..numerics.rounding import log_decimal
 from ..problem import Problem
-from .question import Question
 from .tightest import Work, bounds_to_compare, part_of
 from .workers import Workers
 

@@ -15,8 +15,6 @@ from ..numerics.columns import blank
 from ..numerics.rounding import pad_up, whole_parts
 from ..rows.measures import Entropy
 
-__all__ = ["DEFAULT_DRAWS", "DRAWS", "RADIUS", "SEED", "Entropy", "entropies"]
-
 RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
 DEFAULT_DRAWS = 1000
 MAX_WORK = 10**11

@@ -8,15 +8,24 @@ import numpy as np
 
 from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method, Outcome, UnsuitedError
+from ..bounds.question import Question, Request
 from ..bounds.tuning import shadow_of_size
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..problem import Problem
-from .question import Question, Request
-from .ranking import keep_best
-from .results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results, merge_by_case
+from ..rows.ranking import keep_best
+from ..rows.results import (
+    A_PRIORI,
+    NOT_APPLICABLE,
+    OK,
+    POST_HOC,
+    VACUOUS,
+    WEAK,
+    Results,
+    merge_by_case,
+)
 from .tightest import bounds_to_compare, part_of
 from .workers import ALONE, Workers
 
@@ -99,7 +108,7 @@ def _method_rows(
     if question.side != "lower":
         rows.choice[np.broadcast_to(method.is_post_hoc(problem), bound.shape)] = POST_HOC
     return rows.noting(
-        {**problem.complexity.details(), **parameters, **problem.evidence.details(bound, lower)}
+        {**problem.complexity.details(), **parameters, **problem.evidence.to_row(bound, lower)}
     )
 
 

@@ -11,19 +11,20 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method
+from ..bounds.question import Question
 from ..complexity import KINDS
 from ..errors import FieldError
+from ..evidence.base import BY_INPUT
 from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array
 from ..numerics.columns import take
-from ..problem import EVIDENCE, check_fields, rivals
+from ..problem import check_fields, rivals
+from ..rows.ranking import keep_best, ranked
+from ..rows.results import Results, merge_by_case
 from .evaluate import assign, evaluate
 from .inverter import Inverter
 from .planned_claim import claim_as_method
-from .question import Question
-from .ranking import keep_best, ranked
-from .results import Results, merge_by_case
 from .ties import with_ties_settled
 from .unknowns import inverter_for
 from .workers import ALONE, Workers, is_in_catalogue
@@ -65,13 +66,13 @@ class Plan(NamedTuple):
             implied["class_size"] = "1"
         has_gap = "gap" in given and "draws" not in given
         needless = (m.scope.without_errors or (m.additive and has_gap) for m in methods)
-        return implied | ({"r1": "0"} if all(needless) and not EVIDENCE.keys() & given else {})
+        return implied | ({"r1": "0"} if all(needless) and not BY_INPUT.keys() & given else {})
 
     def narrowed(self, given: Collection[str]) -> Plan:
         """With a gap and no r1, keep only the additive bounds of a list that is mostly additive."""
         question = self.question
         additive = tuple(method for method in question.methods if method.additive)
-        has_rate = EVIDENCE.keys() & {*given, self.unknown}
+        has_rate = BY_INPUT.keys() & {*given, self.unknown}
         if (
             question.named
             or has_rate

@@ -9,10 +9,10 @@ from functools import reduce
 import numpy as np
 
 from ..bounds.method import Method, Outcome, Requirement, Scope, Tuning
+from ..bounds.question import Question
 from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from .evaluate import evaluate
-from .question import Question
 
 
 class _AllRequirements(Requirement):

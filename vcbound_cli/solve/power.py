@@ -22,9 +22,9 @@ from ..numerics.rounding import pad_down
 from ..numerics.search import first_true
 from ..numerics.tails import binomial_tail
 from ..problem import Problem, make_problem
+from ..rows.results import Results
 from .evaluate import assign, evaluate
 from .plan import Plan
-from .results import Results
 from .ties import MAX_TIE_SAMPLES, exact, exact_level, exact_tail, with_ties_settled
 
 DEFAULT_POWER = 0.9

@@ -17,7 +17,7 @@ from ..complexity.finite import Finite
 from ..numerics.arrays import Array
 from ..numerics.rounding import SLACK, log_decimal
 from ..problem import Problem
-from .results import OK, Results
+from ..rows.results import OK, Results
 
 # Exact sums are slow beyond this N. A tie there counts as a miss, which is the safe side.
 MAX_TIE_SAMPLES = 1000

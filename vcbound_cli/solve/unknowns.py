@@ -9,20 +9,21 @@ import numpy as np
 from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
 from ..bounds.targets import RISK
 from ..complexity.base import spelled
+from ..evidence.base import BY_INPUT
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real, least_of_each, spread
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
-from ..problem import EVIDENCE, Problem
+from ..problem import Problem
 from .inverter import Inverter
 
 _LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
 # The inputs of any kind of evidence that count some of the N examples.
 _EVIDENCE_COUNTS = [
     name
-    for lead, kind in EVIDENCE.items()
+    for lead, kind in BY_INPUT.items()
     for name in (lead, *kind.companions)
     if name in QUANTITIES and QUANTITIES[name].kind == "count"
 ]
