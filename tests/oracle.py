@@ -368,7 +368,7 @@ def _of_lines(method, N, epsilon, r, k=None, **given):
     return oracle_lines.probe_chaining(N, r, T, epsilon, k)
 
 
-def _of_a_class(
+def _of_a_class(  # noqa: C901, PLR0912 (a branch for each formula)
     method, N, epsilon, r, j, k, m=None, alpha=1, zeta=2, level=None, mean_entropy=None, **given
 ):
     (epsilon, capacity), m = paid(epsilon, **given), k * N if m is None else m

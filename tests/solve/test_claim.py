@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import binom
 
 import vcbound_cli
+from vcbound_cli.api.contests import Winner
 from vcbound_cli.bounds.catalogue import METHODS, find_method
 from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
 from vcbound_cli.bounds.method import Method, Outcome, Text
@@ -19,7 +20,7 @@ from vcbound_cli.evidence.contest import Contest
 from vcbound_cli.evidence.errors import ErrorCount
 from vcbound_cli.inputs.sources import Arrays
 from vcbound_cli.problem import Problem, make_problem
-from vcbound_cli.solve.evaluate import evaluate, local_claim
+from vcbound_cli.solve.evaluate import evaluate
 from vcbound_cli.solve.plan import Plan
 
 PAPER = {"h": 10, "epsilon": 0.01}
@@ -191,6 +192,10 @@ def contest(**fixed):
     winner = ErrorCount.of_count(np.array([1000]), errors[:1])
     rules = Finite(np.array([errors.size]))
     return Problem(Contest(winner, np.array([False]), rules, (errors, 1)), rules, 0.05, fixed)
+
+
+def local_claim(request, methods, problem):
+    return Winner("", problem, tuple(methods), {}).rows(request._replace(claim=True))
 
 
 @pytest.mark.parametrize(

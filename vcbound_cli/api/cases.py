@@ -95,6 +95,7 @@ def compare(
     *,
     methods: Iterable[str] = (),
     best: bool = False,
+    claim: bool = False,
     side: str | None = None,
     clip: bool = True,
     **case: Unpack[Case],
@@ -109,6 +110,8 @@ def compare(
         The methods to run in place of the default list. "all" and "published" name whole lists.
     best : bool
         Keep only the tightest row of each case and target. That pick is post-hoc.
+    claim : bool
+        Give one row for each case and target, whose bound pays for the choice among the methods.
     side : {"upper", "lower", "both"}, optional
         Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
     clip : bool
@@ -130,14 +133,14 @@ def compare(
     [0.6104, 0.3983]
     """
     run = Run(
-        _request(case, methods, Request((), family, side, clip, best)),
+        _request(case, methods, Request((), family, side, clip, best, claim=claim)),
         cases := Arrays(given_values(case)),
         Remarks(warn),
     )
     rows = concatenate(list(run.rows()))
     if not cases.shape:
         return each_row(ranked(run.question, rows))
-    key = rows.target if best else rows.method
+    key = rows.target if best or claim else rows.method
     groups = (rows.take(key == name) for name in dict.fromkeys(key.tolist()))
     return [
         as_result(group, cases.shape) for group in groups if len(group) == math.prod(cases.shape)
@@ -145,7 +148,7 @@ def compare(
 
 
 def pac_bayes(
-    *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
+    *, methods: Iterable[str] = (), best: bool = False, claim: bool = False, **case: Unpack[Case]
 ) -> list[Result]:
     """Bound the true risk of a randomised classifier, which draws its rule from a posterior.
 
@@ -155,6 +158,8 @@ def pac_bayes(
         The methods to run in place of the default list. "all" and "published" name whole lists.
     best : bool
         Keep only the tightest row of each case and target. That pick is post-hoc.
+    claim : bool
+        Give one row for each case and target, whose bound pays for the choice among the methods.
     **case
         `N`, `kl`, the mean training loss `r1`, and optionally `epsilon`, `draws`, `lambda_` or `k`.
 
@@ -168,11 +173,11 @@ def pac_bayes(
     >>> round(pac_bayes(N=1000, kl=10, r1=0.2, epsilon=0.01, methods=["maurer"])[0].bound, 6)
     0.284334
     """
-    return compare("pac-bayes", methods=methods, best=best, **case)
+    return compare("pac-bayes", methods=methods, best=best, claim=claim, **case)
 
 
 def compression(
-    *, methods: Iterable[str] = (), best: bool = False, **case: Unpack[Case]
+    *, methods: Iterable[str] = (), best: bool = False, claim: bool = False, **case: Unpack[Case]
 ) -> list[Result]:
     """Bound the true risk of a rule that can be rebuilt from a few of its training examples.
 
@@ -182,6 +187,8 @@ def compression(
         The methods to run in place of the default list. "all" and "published" name whole lists.
     best : bool
         Keep only the tightest row of each case and target. That pick is post-hoc.
+    claim : bool
+        Give one row for each case and target, whose bound pays for the choice among the methods.
     **case
         `N`, the `size` of the compression set, the `errors` on the other examples, and optionally
         `epsilon`, `bits` or `stable`.
@@ -196,7 +203,7 @@ def compression(
     >>> round(compression(N=1000, size=20, errors=5, epsilon=0.01)[0].bound, 5)
     0.12148
     """
-    return compare("compression", methods=methods, best=best, **case)
+    return compare("compression", methods=methods, best=best, claim=claim, **case)
 
 
 def growth(**case: Unpack[Case]) -> Labellings:
@@ -229,6 +236,7 @@ def sweep(
     *,
     methods: Iterable[str] = (),
     best: bool = False,
+    claim: bool = False,
     side: str | None = None,
     clip: bool = True,
     **case: Unpack[Case],
@@ -243,6 +251,8 @@ def sweep(
         The methods to run in place of the default list. "all" and "published" name whole lists.
     best : bool
         Keep only the tightest row of each case and target. That pick is post-hoc.
+    claim : bool
+        Give one row for each case and target, whose bound pays for the choice among the methods.
     side : {"upper", "lower", "both"}, optional
         Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
     clip : bool
@@ -260,7 +270,7 @@ def sweep(
     >>> sweep(methods=["4.6"], N="1e3:1e6:log2", h=[5, 10], epsilon=0.01, r1=0.2).k[1::2].tolist()
     [18, 33]
     """
-    request = _request(case, methods, Request((), family, side, clip, best))
+    request = _request(case, methods, Request((), family, side, clip, best, claim=claim))
     axes = {
         name: FIELDS[name].axis(x) if isinstance(x, str) else Axis.of(Arrays({name: x}).flat[name])
         for name, x in given_values(case).items()
@@ -270,7 +280,11 @@ def sweep(
 
 
 def select(
-    family: str | None = None, *, methods: Iterable[str] = (), **case: Unpack[Case]
+    family: str | None = None,
+    *,
+    methods: Iterable[str] = (),
+    claim: bool = False,
+    **case: Unpack[Case],
 ) -> list[Result]:
     """Choose among models by structural risk minimisation. The models share epsilon equally.
 
@@ -280,6 +294,8 @@ def select(
         Whose default list to run, such as "transductive". By default the inputs decide.
     methods : iterable of str
         The methods to run in place of the default list. "all" and "published" name whole lists.
+    claim : bool
+        Judge each model by its claim, which also pays for the choice among the methods.
     **case
         The inputs, with an entry for each model in those that differ.
 
@@ -294,18 +310,19 @@ def select(
     >>> [row.details["selected"] for row in select(N=5000, h=[2, 500], r1=[0.12, 0.1])]
     [1, 0]
     """
-    request = _request(case, methods, Request(family=family, best=True))
+    request = _request(case, methods, Request(family=family, best=True, claim=claim))
     return each_row(next(Run(request, Arrays(given_values(case)), Remarks(warn)).selection()))
 
 
 def plan(
     solve: str,
-    method: str,
+    method: str | None = None,
     *,
     target: ArrayLike | None = None,
     gap: ArrayLike | None = None,
     true_risk: ArrayLike | None = None,
     power: ArrayLike | None = None,
+    claim: bool = False,
     **case: Unpack[Case],
 ) -> Result:
     """Find the value of one input at which a bound just meets a goal.
@@ -315,12 +332,14 @@ def plan(
     solve : str
         The input to find, such as "N", "h", "epsilon", "r1" or "kl".
     method : str
-        A name from `methods()`.
+        A name from `methods()`. With `claim`, it may be left out or list several.
     target, gap : array_like
         The goal, of which one must be given: a bound of at most `target`, or of at most r1 + `gap`.
     true_risk, power : array_like, optional
         Plan the smallest hold-out test that a model of this true risk passes with the chance
         `power`, by default 0.9. `details["errors"]` is then the most errors that pass.
+    claim : bool
+        Solve for the claim, which pays for the choice among the methods.
     **case
         The other inputs; see `Case`.
 
@@ -343,7 +362,8 @@ def plan(
     def on_miss(reason: str) -> None:
         raise UnreachableError(reason)
 
-    request = _one_method(_request(case, [method], Request()))
+    request = _request(case, [] if method is None else [method], Request(claim=claim))
+    request = request if claim else _one_method(request)
     cases = Arrays(given_values(case, target=target, gap=gap, true_risk=true_risk, power=power))
     return as_result(
         concatenate(list(PlanRun(request, solve, cases, Remarks(warn)).rows(on_miss))), cases.shape

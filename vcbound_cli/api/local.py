@@ -8,9 +8,8 @@ from ..read.candidate_file import read_candidates
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns
-from ..rows.results import Results
 from ..rows.schema import RowSchema
-from .contests import best_candidate, best_rule
+from .contests import Winner, best_candidate, best_rule
 from .files import CandidateSpec, Reading, RuleSource
 
 _NOT_ADAPTIVE = (
@@ -19,11 +18,13 @@ _NOT_ADAPTIVE = (
 )
 
 
-def _answer(request: Request, rows: Results, remarks: Remarks) -> BoundAnswer:
-    question = Question((), target=rows.target[0])
+def _answer(request: Request, winner: Winner, remarks: Remarks) -> BoundAnswer:
+    rows = winner.rows(request)
+    question = Question((), target=rows.target[0], claim=request.claim)
     schema = RowSchema(Contest, question, columns("rule competitors"))
     answer = BoundAnswer(question, schema, [rows], remarks)
     answer.is_first_look = not request.methods
+    answer.find_claim = lambda: winner.rows(request._replace(best=False, claim=True))
     return answer
 
 
@@ -31,8 +32,8 @@ def answer_candidates(
     request: Request, spec: CandidateSpec, reading: Reading, remarks: Remarks
 ) -> BoundAnswer:
     """Bound the risk of the best candidate in a table of scores."""
-    rows = best_candidate(request, read_candidates(spec, reading), spec.epsilon, spec.growth)
-    answer = _answer(request, rows, remarks)
+    winner = best_candidate(read_candidates(spec, reading), spec.epsilon, spec.growth)
+    answer = _answer(request, winner, remarks)
     # A table with a column of scores is likely to come from a search.
     prominence = Prominence.EVERYWHERE if spec.score else Prominence.TABLES
     answer.own_conditions.append(Condition(_NOT_ADAPTIVE, prominence))
@@ -43,4 +44,4 @@ def answer_rules(
     request: Request, source: RuleSource, epsilon: float, remarks: Remarks
 ) -> BoundAnswer:
     """Bound the risk of the best rule on a file's examples."""
-    return _answer(request, best_rule(request, source.read(), epsilon), remarks)
+    return _answer(request, best_rule(source.read(), epsilon), remarks)

@@ -81,7 +81,7 @@ class Run:
         else:
             self.question = request.ask(fields)
             self.question.check_parameters(source.given)
-        source.check_size(1 if request.best else len(self.question.methods))
+        source.check_size(1 if self.question.picks_one else len(self.question.methods))
         foreseen = [assign(self.question, make_problem(inputs)) for inputs in source.extremes()]
         if foreseen:
             self.keep_later_methods(method.name for work in foreseen for method, _ in work)
@@ -121,8 +121,9 @@ class Run:
         rows = evaluate(question, problem.sharing(batch.parts), self.workers)
         self._note_unused_inputs(question, batch)
         reveal_derived_count(self.request, problem, self.remarks)
-        shares = (problem.epsilon / batch.parts)[rows.case]
-        return rows.noting({"epsilon_share": shares}) if np.any(batch.parts > 1) else rows
+        if question.claim or not np.any(batch.parts > 1):  # A claim has worked out its own share.
+            return rows
+        return rows.noting({"epsilon_share": (problem.epsilon / batch.parts)[rows.case]})
 
     @property
     def _page_size(self) -> int:

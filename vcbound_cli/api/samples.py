@@ -52,6 +52,7 @@ def local_candidates(
     names: Sequence[str] | None = None,
     epsilon: float = DEFAULT_EPSILON,
     growth: str = DEFAULT_GROWTH,
+    claim: bool = False,
 ) -> list[Result]:
     """Bound the true risk of the best of several candidates that were scored on one sample.
 
@@ -73,6 +74,8 @@ def local_candidates(
         The probability that a bound fails.
     growth : str, optional
         The bound on a family's growth function, as in `bound`.
+    claim : bool, default False
+        Return one row, whose bound pays for the choice among the methods.
 
     Returns
     -------
@@ -90,9 +93,8 @@ def local_candidates(
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
     candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
-    return each_row(
-        best_candidate(Request(), candidates, _parse(QUANTITIES["epsilon"], epsilon), growth)
-    )
+    winner = best_candidate(candidates, _parse(QUANTITIES["epsilon"], epsilon), growth)
+    return each_row(winner.rows(Request(claim=claim)))
 
 
 def folds(
@@ -146,11 +148,8 @@ def folds(
     if fold_size is not None:
         size = int(_parse(count(1, MAX_SAMPLES, "fold_size"), fold_size))
         candidates = candidates._replace(fold_size=size)
-    return each_row(
-        best_candidate(
-            Request(), candidates, _parse(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH
-        )
-    )[0]
+    winner = best_candidate(candidates, _parse(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH)
+    return each_row(winner.rows(Request()))[0]
 
 
 def local_sample(
@@ -163,6 +162,7 @@ def local_sample(
     threshold: float | None = None,
     epsilon: float = DEFAULT_EPSILON,
     exact_labels: bool = False,
+    claim: bool = False,
 ) -> list[Result]:
     """Bound the error of the rule that does best on a labelled sample, as `vcbound local` does.
 
@@ -185,6 +185,8 @@ def local_sample(
         Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
     epsilon : float, default 0.05
         The probability that a bound fails.
+    claim : bool, default False
+        Return one row, whose bound pays for the choice among the methods.
 
     Returns
     -------
@@ -204,7 +206,8 @@ def local_sample(
     rules = rules_from_arrays(
         values, labels, rule_class, test, positive, threshold, exact_labels=exact_labels
     )
-    return each_row(best_rule(Request(), rules, _parse(QUANTITIES["epsilon"], epsilon)))
+    winner = best_rule(rules, _parse(QUANTITIES["epsilon"], epsilon))
+    return each_row(winner.rows(Request(claim=claim)))
 
 
 def entropy(

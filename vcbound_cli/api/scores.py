@@ -36,7 +36,8 @@ def _together(
     statements = Arrays(inputs)
     statements.parts = statements.size
     rows = concatenate(list((run := Run(request, statements, Remarks(remark))).rows()))
-    return run.question, rows.noting({"epsilon_share": rows.epsilon / statements.size})
+    share = rows.details.get("epsilon_share", rows.epsilon)
+    return run.question, rows.noting({"epsilon_share": share})
 
 
 def _named(rows: Results, names: Mapping[str, Array], predicted: Predicted) -> Results:

@@ -52,7 +52,7 @@ def _is_wide(sweep: Sweep, run: Run) -> bool:
         raise FieldError("wide", None, f"does not go with {evidence.name}")
     if sweep.shape == "wide" and run.source.names_methods:
         raise FieldError("wide", None, "needs {method} when the file has a method column")
-    is_possible = not (run.source.names_methods or run.question.best or evidence.headings)
+    is_possible = not (run.source.names_methods or run.question.picks_one or evidence.headings)
     return is_possible and sweep.shape != "long"
 
 

@@ -66,7 +66,7 @@ def _competing(problem: Problem) -> tuple[Callable[[Array], Array], dict[str, Ar
 
     Each candidate counts e^(-(j - least)/sqrt(N)): 1 for the best, little for the worst.
     """
-    N, (errors, counts) = int(problem.N[0]), problem.seen(Contest).rivals
+    N, (errors, counts) = int(problem.N[0]), problem.seen(Contest).error_histogram
     competition = log_competition(N, errors, counts)
     competitors = np.full(len(problem), math.exp(competition + errors.min() / math.sqrt(N)))
     return partial(gibbs_nats, N, float(problem.log_inverse_epsilon[0]), competition), {

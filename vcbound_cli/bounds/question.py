@@ -128,6 +128,17 @@ class Request(NamedTuple):
         methods = self._mentioned_methods()
         return [] if LISTS.keys() & self.words else methods
 
+    def among(self, allowed: Sequence[Method]) -> list[Method]:
+        """Return those of the only methods that a file allows which this request asks for."""
+        by_name = {method.name: method for method in allowed}
+        names = [method.name for method in self.named_methods()] or list(by_name)
+        if "published" in self.words:
+            names = [m.name for m in allowed if not m.text.derived or m.name in self.words]
+        for name in names or ["published"]:
+            if name not in by_name:
+                raise FieldError("method", name, f"this input gives only {', '.join(by_name)}")
+        return [by_name[name] for name in dict.fromkeys(names)]
+
     def for_row(self, method: str | None, side: str | None) -> Request:
         """Return the request for a row of a file, which may name its own method and side."""
         request = self._replace(side=side or self.side)

@@ -74,6 +74,8 @@ class BoundOutput(Output):
             from ..api.commentary import add_advice
 
             add_advice(answer)
+            if self.style.terminal:
+                answer.add_claim()
         self.send(report, self._watched(answer, gate))
         if gate and (failure := gate.failure()):
             say("gate", failure)

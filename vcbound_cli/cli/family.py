@@ -21,7 +21,7 @@ _ON_TEST_SET = [
     *opt.CASE,
     *opt.PRIOR,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     *opt.inputs("entropy tune_at k m level"),
     *opt.ONE_CASE_OUTPUT,
 ]
@@ -40,7 +40,7 @@ def answer_one(params: Params, family: str) -> None:
     *opt.PRIOR,
     _FAMILY,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     *opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
     opt.SIDE,
     opt.NO_CLIP,
@@ -101,7 +101,7 @@ def relative(params: Params) -> None:
     *opt.CONFIDENCE,
     *opt.inputs("draws draws_epsilon lambda_ k m"),
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
 )
 def pac_bayes(params: Params) -> None:
@@ -127,7 +127,7 @@ def pac_bayes(params: Params) -> None:
     *opt.inputs("N size errors r1 bits stable"),
     *opt.CONFIDENCE,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
 )
 def compression(params: Params) -> None:

@@ -86,7 +86,7 @@ def _from_file(params: Params) -> BoundAnswer:
     opt.TEST,
     *opt.READING,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
     rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE],
 )

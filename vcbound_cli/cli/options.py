@@ -21,7 +21,7 @@ TOPICS = (
     SEEN := "What you observed",
     FILES := "From a file",
     RULES := "How rich the rules are",
-    CLAIM := "The guarantee",
+    GUARANTEE := "The guarantee",
     CHOICE := "Which methods",
     SHOWING := "Output",
     PARSING := "If a file is not read as you mean it",
@@ -34,7 +34,13 @@ _COMPLETERS = {"METHOD": complete_method, "CLASS": complete_class, "KIND:H": com
 
 
 def _option_for(field: Field) -> Option[Any]:
-    topics = {"goal": GOAL, "evidence": SEEN, "complexity": RULES, "claim": CLAIM, "choice": CHOICE}
+    topics = {
+        "goal": GOAL,
+        "evidence": SEEN,
+        "complexity": RULES,
+        "claim": GUARANTEE,
+        "choice": CHOICE,
+    }
     topic, flags = topics.get(field.topic, CONSTANTS), " ".join([*field.flags, field.name])
     if field.is_switch:
         return Flag(topic, flags, field.help)
@@ -61,9 +67,9 @@ BASE: Option[str | None] = _INPUTS["base"]
 
 # fmt: off
 DELTA = Text(RARE, "--delta", "P", "Another name for --epsilon.")
-SIDE = Text(CLAIM, "--side", "", "Bound from above, from below, or both with epsilon/2 each.",
+SIDE = Text(GUARANTEE, "--side", "", "Bound from above, from below, or both with epsilon/2 each.",
             choices=SIDES)
-FAIL_ABOVE = Number(CLAIM, "--fail-above", "X",
+FAIL_ABOVE = Number(GUARANTEE, "--fail-above", "X",
                     "Exit with 3 if some case's tightest bound is above X.", GATE)
 
 FAMILY = Text(CHOICE, "--family", "FAMILY", f"Whose methods to run: {', '.join(FAMILIES)}.  "
@@ -72,7 +78,10 @@ METHOD = Texts(CHOICE, "--method", "METHOD", "Repeat it or use commas; 4.6 is sh
                "catoni-4.6. 'all' adds the textbook bounds, and 'published' leaves out those "
                "derived for this project. The command 'methods' lists them.",
                complete=complete_method)
-BEST = Flag(CHOICE, "--best", "Keep one row per case and target: the tightest.")
+CLAIM = Flag(CHOICE, "--claim", "Give one bound for each case, which pays for the choice among the "
+             "methods. This is the number to quote.")
+BEST = Flag(CHOICE, "--best", "Keep each case's tightest row. Unlike --claim, this pick is not "
+            "paid for.")
 NO_CLIP = Flag(CHOICE, "--no-clip", "Let a textbook bound exceed 1.")
 JOBS = Count(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: one for each core.",
              count(1, 10**6))
@@ -126,6 +135,7 @@ BOLD_BEST = Flag(PAPER, "--bold-best", "Set each case's best value in bold, in M
 
 # Groups of options that several commands take.
 Group = list[Option[Any]]
+PICKS: Group = [CLAIM, BEST]
 CONFIDENCE: Group = [EPSILON, DELTA]
 CASE: Group = [*inputs("N r1 errors h growth class_size rule_class"), *CONFIDENCE]
 ANY_CASE: Group = [*(x for name, x in _INPUTS.items() if FIELDS[name].role != "goal"), DELTA]

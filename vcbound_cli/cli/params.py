@@ -122,12 +122,16 @@ class Params:
 
     def request(self) -> Request:
         """Return which methods the options ask for, and how."""
+        if self[opt.CLAIM]:
+            self.refuse([opt.BEST], "conflicts with {claim}, which pays for its pick")
+        is_claim = self[opt.CLAIM] or self[opt.FORMAT] == "report"  # A certificate is a claim.
         return Request(
             self[opt.METHOD],
             self[opt.FAMILY],
             self[opt.SIDE],
             clip=not self[opt.NO_CLIP],
-            best=self[opt.BEST],
+            best=self[opt.BEST] and not is_claim,
+            claim=is_claim,
             shells=self[opt.SHELLS],
             base=self[opt.BASE],
         )

@@ -29,7 +29,7 @@ _SOLVE = Text(
     *opt.ANY_CASE,
     opt.FAMILY,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     opt.JOBS,
     *opt.FIGURE,
     *opt.BOUND_OUTPUT,

@@ -29,8 +29,10 @@ CURVE = Texts(opt.PAPER, "--curve", "COLUMN", "This column of --input holds your
 
 def _shape(params: Params, output: BoundOutput) -> Literal["long", "wide", "wide-if-possible"]:
     if params[WIDE]:
-        params.refuse([LONG, opt.BEST, SELECT], "conflicts with --wide")
-        return "wide"
+        params.refuse([LONG, *opt.PICKS, SELECT], "conflicts with --wide")
+        if output.style.format != "report":
+            return "wide"
+        params.remarks.note("a certificate has one row for each case, so --wide has no effect")
     is_long = params[LONG] or opt.COLUMNS in params or output.style.format not in FOR_PEOPLE
     return "long" if is_long else "wide-if-possible"
 
@@ -55,7 +57,7 @@ def _case_input(params: Params, path: str, output: BoundOutput) -> CaseInput:
     *opt.ANY_CASE,
     opt.FAMILY,
     opt.METHOD,
-    opt.BEST,
+    *opt.PICKS,
     opt.SIDE,
     opt.NO_CLIP,
     INPUT,

@@ -49,8 +49,8 @@ def contenders(r: Array, h: Array) -> Array:
 class Contest(ErrorCount):
     """Some of the candidates, each as a case, together with the errors of all the candidates.
 
-    `own` is the complexity of each case's own family. `rivals` holds counts of errors, and the
-    number of candidates that have each count.
+    `own` is the complexity of each case's own family. `error_histogram` holds counts of errors,
+    and the number of candidates that have each count.
     """
 
     wanted = "needs a file of candidates or data; see vcbound local"
@@ -60,10 +60,10 @@ class Contest(ErrorCount):
         scores: ErrorCount,
         is_family: Array,
         own: Complexity,
-        rivals: tuple[Array, Array | int],
+        error_histogram: tuple[Array, Array | int],
     ) -> None:
         super().__init__(scores.N, scores.r, scores.down, scores.up)
-        self.is_family, self.own, self.rivals = is_family, own, rivals
+        self.is_family, self.own, self.error_histogram = is_family, own, error_histogram
 
 
 class SampleWinner(Contest):

@@ -42,7 +42,7 @@ class BoundView(Report[Results]):
 
     def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
         """Return the columns that the reader of a certificate needs."""
-        columns = (column for column in self.columns if column.title not in ("vapnik", "gain"))
+        columns = (column for column in self.columns if column.title != "gain")
         return [column for column in columns if any(column.cells(rows, 1))]
 
     def table_conditions(self, rows: Results) -> list[str]:

@@ -101,15 +101,32 @@ def rounding(rows: Results) -> list[str]:
 
 
 def answer(report: BoundView, rows: Results, digits: int) -> str:
-    """Return the tightest row of a single case, in a sentence."""
-    best = rows.take(report.best(rows))
-    subject, confidence = TARGETS[best.target[0]].subject, _confidence(rows)
-    if best.width[0] >= 1:
-        return f"No method here can say anything of {subject}: every bound is vacuous."
-    if TARGETS[best.target[0]].is_on_test_set:
-        subject = subject.replace("m = kN", str(best.details["m"][0]))
-    claim = f"{subject} is {limits(best, digits)}, by {best.method[0]}"
-    return f"{confidence[0].upper()}{confidence[1:]}, {claim}."
+    """Return the claim of a single case, in a sentence. `rows` are all the case's rows."""
+    claim = rows.take(report.best(rows)) if report.answer.claim is None else report.answer.claim
+    target, confidence = TARGETS[claim.target[0]], _confidence(rows)
+    if (rows.width >= 1).all():
+        return f"No method here can say anything of {target.subject}: every bound is vacuous."
+    if claim.width[0] >= 1:
+        return f"Nothing can be claimed of {target.subject}: the claim is vacuous."
+    subject = target.subject
+    if target.is_on_test_set:
+        k = f" (k = {k})" if (k := _same(claim, "k")) else ""
+        subject = subject.replace("m = kN", str(claim.details["m"][0])) + k
+    sentence = f"{subject} is {limits(claim, digits)}, by {claim.method[0]}"
+    return f"{confidence[0].upper()}{confidence[1:]}, {sentence}."
+
+
+def _contenders(report: BoundView, rows: Results) -> list[str]:
+    """Say why a claim can be a little above the tightest row."""
+    claim = rows if report.answer.claim is None else report.answer.claim
+    lists = [names for names in dict.fromkeys(claim.detail("contenders", object)) if "," in names]
+    if not lists:
+        return []
+    names = lists[0].replace(",", ", ") if len(lists) == 1 else "a few methods"
+    return [
+        f"The claim is the least of the bounds by {names}. They were chosen without a look at "
+        "the errors, and share epsilon equally."
+    ]
 
 
 def _advice(rows: Results) -> list[str]:
@@ -174,7 +191,7 @@ def _post_hoc_choices(report: BoundView, rows: Results) -> list[str]:
         )
     if (others := is_post_hoc & ~advises_size).any():
         # Evidence that only a file can give has no rate to name in advance.
-        remedy = "--tune-at R" if report.schema.evidence.given_by else "Naming one --method"
+        remedy = "--claim or --tune-at R" if report.schema.evidence.given_by else "--claim"
         lines.append(
             f"post-hoc ({_names(rows.method[others])}): tuned or picked after seeing the errors, "
             f"which the theorem does not allow for. {remedy} makes the choice in advance."
@@ -198,16 +215,16 @@ def _competition(rows: Results) -> list[str]:
         )
     if "selected" in rows.details:
         unpaid = ", and not for the post-hoc choices above" if POST_HOC in rows.choice else ""
-        share = _same(rows, "epsilon_share")
-        lines.append(
-            f"Each model gets epsilon = {share}, which pays for the choice of a model{unpaid}."
-        )
+        share = None if "contenders" in rows.details else _same(rows, "epsilon_share")
+        gets = f"epsilon = {share}" if share else "an equal share of epsilon"
+        lines.append(f"Each model gets {gets}, which pays for the choice of a model{unpaid}.")
     return lines
 
 
 def notes(report: BoundView, rows: Results) -> list[str]:
     """Return a line for each kind of row that needs explaining."""
     return [
+        *_contenders(report, rows),
         *_statuses(rows),
         *_post_hoc_choices(report, rows),
         *_advice(rows),

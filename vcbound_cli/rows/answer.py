@@ -40,6 +40,8 @@ class BoundAnswer(Answer[Results]):
 
     schema: RowSchema
     is_first_look = False  # There is one case, and the user named no method.
+    claim: Results | None = None  # The claim of a first look, once `add_claim` has computed it.
+    find_claim: Callable[[], Results] | None = None
     gate: Gate | None = None  # The goal of --fail-above.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
@@ -49,6 +51,11 @@ class BoundAnswer(Answer[Results]):
         super().__init__(schema, blocks, remarks)
         self.question = question
         self.own_conditions: list[Condition] = []  # Those that only the command knows of.
+
+    def add_claim(self) -> None:
+        """Compute `claim`, which a first look opens with and other outputs do not need."""
+        if self.is_first_look and self.find_claim and not self.question.claim:
+            self.claim = self.find_claim()
 
     def conditions(self, rows: Results) -> list[Condition]:
         """Return everything that some of the rows rest on, each condition once."""

@@ -56,6 +56,7 @@ class RowSchema(Schema[Results]):
             *self._named("lower" if question.side else ""),
             *extra,
             *self._named(evidence.class_columns if has_class else ""),
+            *self._named("epsilon_share" if question.claim else ""),
         ]
         value = self._named(_VALUES.get(question.side or "", "bound"))
         super().__init__(list(dict.fromkeys(every)), value)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method, Outcome, UnsuitedError
-from ..bounds.question import Question, Request
+from ..bounds.question import Question
 from ..bounds.tuning import shadow_of_size
 from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
@@ -157,23 +157,3 @@ def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> 
     if question.claim:
         return _claim_rows(question, problem, workers)
     return (_best_rows if question.best else _all_rows)(question, problem, workers)
-
-
-def local_claim(request: Request, methods: Sequence[Method], problem: Problem) -> Results:
-    """Return the claim for the winner in a file of candidates, predictions or data.
-
-    `methods` are all that the file allows, and `request` may narrow them. A method that the
-    request names but the file does not allow is refused.
-    """
-    allowed = {method.name: method for method in methods}
-    names = [method.name for method in request.named_methods()]
-    is_named, rule = bool(names), f"this input gives only {', '.join(allowed)}"
-    if "published" in request.words:
-        names = [m.name for m in methods if not m.text.derived or m.name in request.words]
-        if not names:
-            raise FieldError("method", "published", rule)
-    for name in names:
-        if name not in allowed:
-            raise FieldError("method", name, rule)
-    chosen = tuple(allowed[name] for name in dict.fromkeys(names or allowed))
-    return evaluate(Question(chosen, is_named, claim=True), problem)
