@@ -200,6 +200,6 @@ def test_a_first_look_leads_with_the_answer(shell_env):
         "\r", ""
     )
     rows = re.findall(r"^[* ]  (\S+) +[01]\.", first, re.MULTILINE)
-    assert rows == ["ghost-moment", "leboeuf", "chernoff-median", "vapnik"]
-    assert "8 more methods" in first and "--method all" in first
-    assert "catoni-4.7" in named and "more methods" not in named
+    assert rows == ["ghost-moment", "two-ghost", "leboeuf", "vapnik"]
+    assert "9 looser bounds" in first and "--method all" in first
+    assert "catoni-4.7" in named and "looser bounds" not in named

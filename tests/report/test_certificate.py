@@ -71,7 +71,7 @@ def test_the_digest_of_a_long_pipe():
         (f"inductive {PAPER_OPTIONS}", "not peer reviewed"),
         (f"transductive {PAPER_OPTIONS} -k 4", "4000 more examples"),
         (f"relative {PAPER_OPTIONS}", "a preprint"),
-        (f"sweep {PAPER_OPTIONS} -k 1,2", "post-hoc"),
+        (f"sweep {PAPER_OPTIONS} -k 1,2", "a-priori"),
         ("plan --target 0.25 -h 10 -r 0.2", "no guarantee until"),
         ("plan --target 0.05 --true-risk 0.02", "311"),
         ("pac-bayes -N 1000 --kl 10 -r 0.2 --draws 1000", "randomised"),

@@ -105,7 +105,7 @@ def test_a_table_fits_80_columns_and_cuts_no_number(line):
 
 def test_a_table_tells_its_rows_apart():
     rows = vcbound("inductive -N 1e9 -h 10 -r 0.2 --format markdown --columns bound").out
-    assert len(set(re.findall(r"0\.[0-9]+", rows))) == 13
+    assert len(set(re.findall(r"0\.[0-9]+", rows))) == 15
 
 
 def test_a_long_table_has_one_head_and_one_foot():

@@ -41,7 +41,7 @@ def test_a_second_variable_makes_panels(panels):
         ("$h$ = 10", "log"),
     ]
     looks = [(line.get_marker(), line.get_linestyle()) for line in figure[0].lines]
-    assert len(set(looks)) == len(looks) == 14  # No two differ by colour alone.
+    assert len(set(looks)) == len(looks) == 16  # No two differ by colour alone.
 
 
 def test_other_figures(panels):

@@ -18,7 +18,7 @@ def table(command, **more):
 
 def test_the_advice_under_the_best_candidate_can_be_followed():
     text = table("local -N 200 --candidates - --best", stdin="name,errors\na,10\nb,14\n")
-    assert ("--tune-at" in text, "nan" in text, "one --method" in text) == (False, False, True)
+    assert ("--tune-at" in text, "nan" in text, "--claim makes" in text) == (False, False, True)
 
 
 def test_select_says_what_it_pays_for():
