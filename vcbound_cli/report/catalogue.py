@@ -54,5 +54,6 @@ class MethodReport(CatalogueReport):
 
 class BibliographyReport(CatalogueReport):
     def table(self, page: Sequence[Method], style: Style) -> str:
-        keys = dict.fromkeys(key for method in page for key in method.text.cites)
+        # The whole catalogue also cites the works behind the growth functions and the proofs.
+        keys = WORKS if len(page) > 1 else page[0].text.cites
         return "\n".join(WORKS[key].bibtex(key) for key in keys)
