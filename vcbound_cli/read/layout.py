@@ -97,8 +97,12 @@ def _header_is_data(header: list[str], below: list[list[str]], wanted: set[str])
     numbers = [bool(_NUMBER.fullmatch(cell)) for cell in header]
     below = [row for row in below if any(numbers) or row != header]
     recurs = [cell in _column(below, place) for place, cell in enumerate(header)]
-    if len(header) > 3 and header == list(map(str, range(len(header)))) and not recurs[-1]:
-        return False  # The names that pandas gives to unnamed columns.
+    # pandas names unnamed columns 0, 1, 2, ... A short row of data can look the same, unless the
+    # last column holds words.
+    if header == list(map(str, range(len(header)))) and not recurs[-1]:
+        last = _column(below, len(header) - 1)
+        if len(header) > 3 or (last and not any(map(_NUMBER.fullmatch, last))):
+            return False
     matched = [place for place, cell in enumerate(header) if column_key(cell) in wanted]
     return (any(numbers) or all(recurs)) and all(numbers[i] or recurs[i] for i in matched)
 
