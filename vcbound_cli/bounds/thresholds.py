@@ -1,0 +1,172 @@
+"""Choose a threshold that keeps one error rate within a goal. `nats` is ln(1/epsilon).
+
+The positive label is predicted from the threshold upward. The goal must be fixed before the scores
+are seen. `rank_by_class` describes the arguments `scores`, `truth` and `weights`, and
+docs/mathematics/metrics.md has the proofs.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..errors import InputError
+from ..numerics.arrays import Array, Real
+from ..numerics.rounding import pad_down
+from ..numerics.search import first_true
+from ..numerics.tails import binomial_tail
+from .occam import holdout
+from .ranked_scores import RankedScores, rank_by_class
+
+GRID_STEPS = 100
+# The places in the grid, counted from its top, that each receive an equal share of epsilon.
+FUNDED_PLACES = (0, 1, 2, 4, 8, 16, 32, 64)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A threshold, the bound on the rate that it controls, and its confusion table."""
+
+    value: float
+    bound: float
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
+
+
+@dataclass(frozen=True)
+class NoThreshold:
+    """Why no threshold is proven.
+
+    `needed` is how many examples of the class in question it would take, where that is known.
+    """
+
+    reason: str
+    needed: int | None = None
+
+
+def fnr_threshold(
+    scores: Real, truth: Real, goal: float, nats: float, weights: Real | None = None
+) -> Threshold | NoThreshold:
+    """Choose a threshold with a false negative rate of at most `goal` (Tong, Feng and Li 2018)."""
+    positives, negatives = rank_by_class(scores, truth, weights)
+    j = allowed_errors(positives.size, goal, nats)
+    if j is None:
+        return _too_few("positive", positives.size, goal, nats)
+    bound = order_statistic_bound(positives.size, j, goal, nats)
+    return _apply(positives.smallest(j + 1), bound, positives, negatives)
+
+
+def fpr_threshold(
+    scores: Real, truth: Real, goal: float, nats: float, weights: Real | None = None
+) -> Threshold | NoThreshold:
+    """Choose a threshold with a false positive rate of at most `goal` (Tong, Feng and Li 2018)."""
+    positives, negatives = rank_by_class(scores, truth, weights)
+    j = allowed_errors(negatives.size, goal, nats)
+    if j is None:
+        return _too_few("negative", negatives.size, goal, nats)
+    excluded = negatives.smallest(negatives.size - j)
+    if excluded == math.inf:
+        return NoThreshold("too many negative examples have an infinite score")
+    seen = np.concatenate([positives.scores, negatives.scores])
+    higher = seen[seen > excluded]
+    value = float(higher.min()) if higher.size else math.nextafter(excluded, math.inf)
+    return _apply(value, order_statistic_bound(negatives.size, j, goal, nats), positives, negatives)
+
+
+def fdr_threshold(
+    scores: Real,
+    truth: Real,
+    goal: float,
+    nats: float,
+    weights: Real | None = None,
+    score_range: tuple[float, float] = (0, 1),
+) -> Threshold | NoThreshold:
+    """Choose a threshold at which at most `goal` of the alarms are false.
+
+    This is Wiens' (2003) fallback procedure, going down `threshold_grid`. `score_range` must be
+    stated before the scores are seen, and they may lie outside it.
+    """
+    positives, negatives = rank_by_class(scores, truth, weights)
+    grid = threshold_grid(*score_range)
+    false_alarms = negatives.size - negatives.count_below(grid)
+    alarms = false_alarms + positives.size - positives.count_below(grid)
+    lowest, shares = None, 0
+    for place, log_p_value in enumerate(_log_p_value(false_alarms, alarms, goal).tolist()):
+        shares += place in FUNDED_PLACES
+        if shares and log_p_value <= math.log(shares / len(FUNDED_PLACES)) - nats:
+            lowest = place
+        else:
+            shares = 0
+    if lowest is not None:
+        return _apply(float(grid[lowest]), goal, positives, negatives)
+    fewest = min_examples(goal, nats + math.log(len(FUNDED_PLACES)))
+    return NoThreshold(
+        "no threshold tested has few enough false alarms among enough alarms; "
+        f"it takes {fewest:,} alarms even if none is false"
+    )
+
+
+def threshold_grid(low: float, high: float) -> Array:
+    """Return the thresholds at 0.99, 0.98, ..., 0 of the way from `low` to `high`.
+
+    Each is the double nearest to the exact decimal, so it prints as 0.57 and reads back unchanged.
+    """
+    if not -math.inf < low < high < math.inf:
+        raise InputError("the range of the scores must be finite, with its lower end first")
+    start, end = Fraction(repr(float(low))), Fraction(repr(float(high)))
+    places = reversed(range(GRID_STEPS))
+    return np.array([float(start + (end - start) * k / GRID_STEPS) for k in places])
+
+
+def allowed_errors(n: int, goal: float, nats: float) -> int | None:
+    """Return the largest j with Bin(j; n, goal) <= e^-nats, or None if even j = 0 is too many."""
+    if n < min_examples(goal, nats):
+        return None
+    guess = n * goal - math.sqrt(2 * nats * n * goal * (1 - goal))
+    return int(first_true(lambda _, j: _log_p_value(j, n, goal) > -nats, 1, n, guess)[0]) - 1
+
+
+def order_statistic_bound(n: int, j: int, goal: float, nats: float) -> float:
+    """Return the bound on the rate of a threshold that allows j errors, from `allowed_errors`.
+
+    Ties may leave fewer than j errors in the sample, and that does not lower the bound.
+    """
+    return min(float(holdout(n, j, nats)[0]), goal)
+
+
+def min_examples(goal: float, nats: float) -> int:
+    """Return the fewest examples that prove a rate of at most `goal`, if none is an error."""
+    return math.ceil(Fraction(nats) / Fraction(-math.log1p(-_cautious_goal(goal))))
+
+
+def _cautious_goal(goal: float) -> float:
+    """Return the goal, lowered by enough to cover the rounding error of a binomial tail."""
+    if not 0 < goal < 1:
+        raise InputError("the goal must be a rate above 0 and below 1")
+    return float(pad_down(goal))
+
+
+def _log_p_value(errors: Real, n: Real, goal: float) -> Array:
+    """Return ln Bin(errors; n, goal), from above."""
+    rate = _cautious_goal(goal)
+    return binomial_tail(errors, n, rate, 1 - rate)[0]
+
+
+def _too_few(kind: str, size: int, goal: float, nats: float) -> NoThreshold:
+    needed = min_examples(goal, nats)
+    return NoThreshold(f"it takes {needed:,} {kind} examples, and the data have {size:,}", needed)
+
+
+def _apply(
+    value: float, bound: float, positives: RankedScores, negatives: RankedScores
+) -> Threshold:
+    """Return the threshold with the confusion table that it gives on these examples."""
+    missed, rejected = int(positives.count_below(value)), int(negatives.count_below(value))
+    return Threshold(
+        value, bound, positives.size - missed, negatives.size - rejected, missed, rejected
+    )
