@@ -111,7 +111,7 @@ def main(runs: int) -> None:
     ours = [[our_threshold(metric, *sample) for sample in simulate(N, runs)] for metric, N in CASES]
     choices = {"vcbound": ours, **mapie_choices(runs)}
     print(f"{MAPIE}, NumPy {version('numpy')}, {runs} runs, goal {GOAL}, epsilon {EPSILON}\n")
-    print("| goal | N | tool | finds none | misses | other rate |\n|---|--:|---|--:|--:|--:|")
+    print("| goal | N | tool | finds none | misses goal | other rate |\n|---|--:|---|--:|--:|--:|")
     for i, (metric, N) in enumerate(CASES):
         for tool, thresholds in choices.items():
             print(f"| {metric} | {N} | {tool} | {summary(metric, thresholds[i])} |")
