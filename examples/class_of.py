@@ -1,54 +1,35 @@
-"""Turn a fitted scikit-learn estimator into the arguments that vcbound needs for it.
+"""Bound the true error rate of fitted scikit-learn models, from their training examples alone.
 
-Usage: python examples/class_of.py fits some models to the Wisconsin data, and prints a command for
-each. It needs scikit-learn. The features must be raw, with no missing values, and `classes` must
-count every label that could occur, whether or not the training set has it.
+Usage: python examples/class_of.py fits five models to the Wisconsin data. It needs scikit-learn.
 """
 
 from pathlib import Path
 
 import numpy as np
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    GradientBoostingClassifier,
-    RandomForestClassifier,
-)
-from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier, SGDClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-FORESTS = (RandomForestClassifier, ExtraTreesClassifier, GradientBoostingClassifier)
-LINEAR = (LogisticRegression, Perceptron, RidgeClassifier, SGDClassifier, LinearSVC)
+import vcbound_cli
 
 
-def class_of(model, classes=None, sparse=False):
-    """The text for --class. Decide on `sparse` before fitting: it counts the features in use."""
-    p, c = model.n_features_in_, classes or len(model.classes_)
-    labels = f",classes={c}" if c > 2 else ""
-    if isinstance(model, DecisionTreeClassifier):
-        return f"tree:splits={max(model.get_n_leaves() - 1, 1)},features={p}{labels}"
-    if isinstance(model, FORESTS):
-        if getattr(model, "init", None) not in (None, "zero"):
-            raise TypeError("boosting that starts from another model is more than a forest")
-        trees = np.ravel(model.estimators_)
-        splits = max(sum(tree.get_n_leaves() - 1 for tree in trees), 1)
-        return f"forest:trees={len(trees)},splits={splits},features={p}{labels}"
-    if isinstance(model, LINEAR):
-        used = f",nonzero={np.count_nonzero(np.any(model.coef_, axis=0))}" if sparse else ""
-        return f"linear:features={p}{used}{labels}"
-    if isinstance(model, MLPClassifier) and model.activation == "relu":
-        hidden = [weights.shape[1] for weights in model.coefs_[:-1]]
-        return "relu:" + "-".join(map(str, [p, *hidden, c if c > 2 else 1]))
-    raise TypeError(f"no --class for {type(model).__name__}; score it with vcbound holdout")
+def compression_command(svm, X, y):
+    """The command for a two-class SVC whose kernel, gamma and C were fixed beforehand.
 
-
-def command(model, X, y):
-    wrong = model.predict(X) != y
-    if isinstance(model, SVC):  # With a kernel, gamma and C that were fixed in advance.
-        others = np.delete(wrong, model.support_).sum()
-        return f"vcbound compression -N {len(y)} --size {len(model.support_)} --errors {others}"
-    return f"vcbound inductive -N {len(y)} --errors {wrong.sum()} --class {class_of(model)}"
+    The bound holds only if the support vectors alone determine the rule.
+    """
+    if type(svm) is not SVC or len(svm.classes_) != 2:
+        raise ValueError("this is not an SVC for two classes; use vcbound holdout")
+    if (svm.gamma == "scale" and svm.kernel != "linear") or svm.class_weight == "balanced":
+        raise ValueError("gamma or the class weights come from all the data; use vcbound holdout")
+    weights = svm.dual_coef_[0]
+    limits = svm.C * svm.class_weight_[(weights > 0).astype(int)]
+    if np.allclose(np.abs(weights), limits, atol=0):  # No support vector lies on the margin.
+        raise ValueError("examples outside the support set the intercept; use vcbound holdout")
+    errors = np.delete(svm.predict(X) != y, svm.support_).sum()
+    return f"vcbound compression -N {len(y)} --size {len(svm.support_)} --errors {errors}"
 
 
 if __name__ == "__main__":
@@ -58,7 +39,8 @@ if __name__ == "__main__":
         DecisionTreeClassifier(max_depth=3, random_state=0),
         LogisticRegression(C=100, max_iter=10_000),
         RandomForestClassifier(10, max_depth=3, random_state=0),
-        SVC(C=100, gamma=0.1),
         MLPClassifier((8,), learning_rate_init=0.01, max_iter=5000, random_state=0),
     ):
-        print(command(model.fit(X, y), X, y))
+        model.fit(X, y)
+        print(vcbound_cli.model_class(model), vcbound_cli.certify(model, X, y, epsilon=0.05).bound)
+    print(compression_command(SVC(C=100, gamma=0.1, tol=1e-8).fit(X, y), X, y))

@@ -19,6 +19,7 @@ pytest.importorskip("lightgbm")
 import lightgbm
 import xgboost
 from sklearn import compose, decomposition, ensemble, linear_model, preprocessing, svm, tree
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
 from sklearn.multiclass import OneVsRestClassifier
@@ -94,7 +95,7 @@ def tightest_bound(model, X, y):
 @pytest.mark.parametrize("kind", OVERFITTERS)
 def test_no_bound_on_noise_is_below_the_true_risk(kind, classes):
     X, y = noise(100, 60, classes)
-    model = OVERFITTERS[kind]
+    model = clone(OVERFITTERS[kind])
     model.set_params(**{name: 0 for name in model.get_params() if name.endswith("random_state")})
     assert tightest_bound(model.fit(X, y), X, y) >= 1 - 1 / classes
 
@@ -248,7 +249,7 @@ def test_a_mark_for_missing_values_is_used_by_the_classifier_and_forgotten_by_th
     model = xgb(n_estimators=1, max_depth=1, learning_rate=1, missing=0).fit(X, y)
     classifier, booster = inspect_model(model), inspect_model(model.get_booster())
     assert count_errors(classifier, X, y) == (60, 0)
-    assert "mark for missing (0)" in classifier.conditions[0]
+    assert "reads 0 as a missing value" in " ".join(classifier.conditions)
     assert count_errors(booster, X, y)[1] >= 20
 
 

@@ -86,7 +86,7 @@ def test_data_made_for_other_columns(kind, capfd):
 
 def test_missing_values_go_to_the_model():
     holes = np.where(X == 1, np.nan, X)
-    assert count_errors(inspect_model(MODELS["tree"](holes)), holes, Y) == (60, 3)
+    assert count_errors(inspect_model(MODELS["xgboost booster"](holes)), holes, Y) == (60, 3)
     with pytest.raises(InputError, match="takes no missing values"):
         count_errors(inspect_model(MODELS["linear"](X)), holes, Y)
 

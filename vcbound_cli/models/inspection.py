@@ -22,13 +22,19 @@ class FittedModel:
     """A model that is known to lie in a class of rules."""
 
     rule_class: str  # As --class takes it.
-    conditions: tuple[str, ...]  # Sentences to print with any bound for the model.
+    training_conditions: tuple[str, ...]  # What the bound needs, and no model can show.
+    rule_conditions: tuple[str, ...]  # How the rule that the bound is about predicts.
     features: int  # How many columns the model takes.
     feature_names: tuple[str, ...] | None
     labels: Array  # The labels that the model can predict.
     names_its_labels: bool  # False for a booster, whose labels are only the numbers 0, 1, ...
     classes: int  # How many labels `rule_class` allows; at least as many as `labels`.
     predict: Callable[[Any], Array]  # Takes the model's columns, in the model's order.
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The sentences to print with any bound for the model."""
+        return self.training_conditions + self.rule_conditions
 
 
 _ADAPTERS: dict[str, Callable[[Any], Structure]] = {
@@ -65,7 +71,8 @@ def inspect_model(
     classes = _raised("classes", classes, max(len(structure.labels), 2))
     return FittedModel(
         rule_class=structure.shape.spell(features, classes),
-        conditions=_conditions(structure, features, classes),
+        training_conditions=_training_conditions(structure, features, classes),
+        rule_conditions=_rule_conditions(structure),
         features=structure.features,
         feature_names=structure.feature_names,
         labels=structure.labels,
@@ -102,29 +109,32 @@ def _raised(field: str, given: int | None, own: int) -> int:
     return int(given)
 
 
-def _conditions(structure: Structure, features: int, classes: int) -> tuple[str, ...]:
-    """What the bound needs and no model can show, then how the rule predicts."""
-    shape = structure.shape
+def _training_conditions(structure: Structure, features: int, classes: int) -> tuple[str, ...]:
     choices = "The kind of model was"
-    if isinstance(shape, Network):
+    if isinstance(structure.shape, Network):
         choices = "The kind of model and the widths of its layers were"
-    elif isinstance(shape, Trees) and shape.missing_marker is not None:
-        choices = f"The kind of model and its mark for missing ({shape.missing_marker:g}) were"
     columns = f"{features} feature{'s' * (features != 1)}"
     selection = (
-        f"no feature was encoded or imputed with these examples, and the model's were selected "
+        "no feature was encoded or imputed with these examples, and the model's were selected "
         f"from at most {columns}"
         if features > structure.features
-        else f"no feature was selected, encoded or imputed with these examples: there were only "
-        f"{columns}"
+        else f"none of its {columns} was selected, encoded or imputed with these examples"
     )
-    sentences = [
+    return (
         f"{choices} fixed before these examples were seen, and at most {classes} labels can occur.",
         f"Outside the model, {selection}.",
         "The examples were not resampled: none was repeated, made up or dropped for its label.",
-        structure.how_it_predicts,
-    ]
+    )
+
+
+def _rule_conditions(structure: Structure) -> tuple[str, ...]:
+    shape, sentences = structure.shape, [structure.how_it_predicts]
     if isinstance(shape, Trees):
+        if shape.missing_marker is not None:
+            sentences.append(
+                f"It reads {shape.missing_marker:g} as a missing value, which was decided before "
+                "these examples were seen."
+            )
         sentences.append(
             f"The class counts each feature {shape.orderings} times, as a split can send missing "
             "values to either side."
