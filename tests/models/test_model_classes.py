@@ -66,6 +66,7 @@ OVERFITTERS = {
     "one against rest": OneVsRestClassifier(svm.SVC(kernel="linear")),
     "network": MLPClassifier((4,), solver="lbfgs", max_iter=40),
     "xgboost": xgb(),
+    "xgboost, pruned": xgb(tree_method="exact", gamma=2),
     "dart": xgb(booster="dart", rate_drop=0.3),
     "xgboost vector leaves": xgb(multi_strategy="multi_output_tree"),
     "xgboost forest": xgboost.XGBRFClassifier(n_estimators=4, n_jobs=1),

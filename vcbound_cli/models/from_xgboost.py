@@ -120,4 +120,6 @@ def _splits(tree: dict[str, Any], features: int) -> int:
         np.array(tree[field]) for field in ("left_children", "right_children", "split_indices")
     )
     at = left != -1
+    # GetNextNode takes the node after the left child as the right child, so check both readings.
+    count_splits(left[at], left[at] + 1, feature[at], len(left), features)
     return count_splits(left[at], right[at], feature[at], len(left), features)
