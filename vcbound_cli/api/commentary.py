@@ -10,12 +10,15 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
+from ..bounds.occam import MAX_EXACT_SAMPLES, holdout
 from ..bounds.question import Question
+from ..bounds.targets import RISK
 from ..bounds.working import Working
 from ..errors import FieldError, InputError
 from ..inputs.case import FIELDS
 from ..numerics.columns import blank, is_blank
-from ..numerics.rounding import round_up
+from ..numerics.rounding import error_counts, round_up
+from ..rows.advice import vacuous_advice
 from ..rows.answer import BoundAnswer
 from ..rows.results import Results
 from ..solve.plan import Plan
@@ -50,7 +53,16 @@ def _examples_needed(method: Method, row: Results) -> dict[str, float]:
     return dict(zip(names, round_up(found.N * 1.0, 2).tolist(), strict=True))
 
 
-def _with_advice(question: Question, rows: Results) -> Results:
+def _fifth_as_test_set(row: Results) -> dict[str, float]:
+    """Return what a fifth of a row's examples would prove as a test set, at the same error rate."""
+    if (N := int(row.N[0]) // 5) < 1 or N > MAX_EXACT_SAMPLES or row.target[0] != RISK:
+        return {}
+    errors = error_counts(row.r1, np.array([N * 1.0]))[1]
+    bound = holdout(np.array([N * 1.0]), errors, row.problem(0).log_inverse_epsilon)
+    return {"holdout_N": N, "holdout_errors": errors[0], "holdout_bound": bound[0]}
+
+
+def with_advice(question: Question, rows: Results) -> Results:
     """Advise on the first case for which every bound is vacuous, by the case's first method."""
     case = rows.case - rows.case.min()
     vacuous = np.flatnonzero(np.bincount(case, ~(rows.bound >= 1))[case] == 0)[:1]
@@ -58,16 +70,24 @@ def _with_advice(question: Question, rows: Results) -> Results:
         return rows
     methods = [m for m in question.methods if m.name == rows.method[vacuous[0]]]
     needed = _examples_needed(methods[0], rows.take(vacuous)) if methods else {}
-    details = {name: blank(float, len(rows)) for name in _TARGETS}
+    advice = dict.fromkeys(_TARGETS, 0.0) | needed | _fifth_as_test_set(rows.take(vacuous))
+    details = {name: blank(float, len(rows)) for name in advice}
     for name, column in details.items():
-        column[vacuous] = needed.get(name, 0)
+        column[vacuous] = advice[name]
     return rows.noting(details)
 
 
 def add_advice(answer: BoundAnswer) -> None:
     """Add to the rows how many examples would turn a vacuous bound into a useful one."""
     if not answer.schema.evidence.headings:
-        _change_rows(answer, _with_advice)
+        _change_rows(answer, with_advice)
+
+
+def note_advice(answer: BoundAnswer) -> None:
+    """Say in a note what would mend a vacuous case, for a format that has no room for sentences."""
+    for rows in answer.blocks:
+        for line in vacuous_advice(with_advice(answer.question, rows)):
+            answer.remarks.note(line)
 
 
 def _quantities(method: Method, working: Working, own: dict[str, float]) -> dict[str, float]:

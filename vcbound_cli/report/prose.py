@@ -12,6 +12,7 @@ from ..bounds.catalogue import METHODS
 from ..bounds.method import RISK, TARGETS, TEST_ERROR
 from ..bounds.question import Question
 from ..numerics.rounding import error_counts
+from ..rows.advice import vacuous_advice
 from ..rows.bound_columns import COLUMNS, columns, constant
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .bound_view import BoundView
@@ -129,24 +130,6 @@ def _contenders(report: BoundView, rows: Results) -> list[str]:
     ]
 
 
-def _advice(rows: Results) -> list[str]:
-    """Say how many examples would mend the first case whose bounds are all vacuous."""
-    needed = {"1": rows.detail("N_below_1"), "1/2": rows.detail("N_below_half")}
-    advised = np.flatnonzero(needed["1"] >= 0)
-    if not (advised.size and any(N[advised[0]] for N in needed.values())):
-        return []
-    row, is_one_case = advised[0], (rows.case == rows.case[0]).all()
-    which = "" if is_one_case else f" in the first such case (N = {rows.N[row]})"
-    remedies = ", and ".join(
-        f"about {N[row]:,.0f} examples would bring it below {limit}"
-        for limit, N in needed.items()
-        if N[row] > 0
-    )
-    return [
-        f"The bound is vacuous{which}. At the same error rate, {remedies} ({rows.method[row]})."
-    ]
-
-
 def _where_epsilon_went(rows: Results) -> list[str]:
     lines, (whole, spent) = [], (_same(rows, title) for title in ("epsilon", "draws_epsilon"))
     if whole and spent:
@@ -227,7 +210,7 @@ def notes(report: BoundView, rows: Results) -> list[str]:
         *_contenders(report, rows),
         *_statuses(rows),
         *_post_hoc_choices(report, rows),
-        *_advice(rows),
+        *vacuous_advice(rows),
         *rounding(rows),
         *([_ERRATUM] if "catoni-4.7" in rows.method else []),
         *_where_epsilon_went(rows),
