@@ -82,8 +82,10 @@ def test_the_digits_are_what_scikit_learn_predicts(run, tmp_path):
 
 def test_the_class_of_a_fitted_estimator(run):
     pytest.importorskip("sklearn")
-    commands = run("python examples/class_of.py").splitlines()
-    classes = [command.split()[-1] for command in commands if "--class" in command]
-    assert classes[:2] == ["tree:splits=7,features=30", "linear:features=30"]
+    *models, svm = run("python examples/class_of.py").splitlines()
+    classes = [line.split()[0] for line in models]
+    assert classes[:2] == ["tree:splits=7,features=60", "linear:features=30"]
     assert (classes[2].startswith("forest:trees=10,"), classes[3]) == (True, "relu:30-8-1")
-    assert all(vcbound(command.removeprefix("vcbound")).rows for command in commands)
+    typed = "inductive -N 569 --errors 12 --class tree:splits=7,features=60 --claim --format value"
+    assert float(models[0].split()[1]) == pytest.approx(float(vcbound(typed).out))
+    assert vcbound(svm.removeprefix("vcbound")).rows

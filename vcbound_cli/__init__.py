@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         select,
         sweep,
     )
+    from .api.fitted import certify, model_class
     from .api.predictions import difference, holdout
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
@@ -32,9 +33,9 @@ else:
 
 __all__ = [
     "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",
-    "UnreachableError", "bound", "compare", "compression", "difference", "entropy", "folds",
-    "growth", "holdout", "local_candidates", "local_sample", "methods", "pac_bayes", "plan",
-    "select", "sweep", "verify",
+    "UnreachableError", "bound", "certify", "compare", "compression", "difference", "entropy",
+    "folds", "growth", "holdout", "local_candidates", "local_sample", "methods", "model_class",
+    "pac_bayes", "plan", "select", "sweep", "verify",
 ]  # fmt: skip
 
 

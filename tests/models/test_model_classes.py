@@ -300,12 +300,12 @@ def test_features_are_counted_where_they_enter_a_pipeline(steps, expected):
     ],
 )
 def test_the_user_may_raise_the_features_and_the_classes(model, expected):
-    fitted = inspect_model(model.fit(*noise(50, 3)), features=40, classes=5)
+    fitted = inspect_model(model.fit(*noise(50, 3)), n_features=40, n_classes=5)
     assert (fitted.rule_class, fitted.features) == (expected, 3)
     assert "selected from at most 40 features" in " ".join(fitted.conditions)
 
 
-@pytest.mark.parametrize("sizes", [{"features": 2}, {"classes": 2}, {"features": 3.5}])
+@pytest.mark.parametrize("sizes", [{"n_features": 2}, {"n_classes": 2}, {"n_features": 3.5}])
 def test_the_user_may_not_lower_them(sizes):
     model = linear_model.RidgeClassifier().fit(*noise(50, 3, classes=3))
     with pytest.raises(FieldError, match="at least the model's 3"):

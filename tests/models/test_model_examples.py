@@ -101,7 +101,7 @@ def test_missing_values_go_to_the_model():
         (X, [*Y[:-1], None], "example 60 has no label"),
         (X, [np.nan, *Y[1:]], "example 1 has no label"),
         (X, ["", *map(str, Y[1:])], "example 1 has no label"),
-        (X, Y + 1, "'2' is not one of the model's"),
+        (X, Y + 1, "'2': is not one of the model's"),
     ],
 )
 def test_examples_that_cannot_be_scored(table, labels, message):
@@ -135,7 +135,7 @@ def test_labels_as_a_series_or_a_single_column():
 
 
 def test_a_spelling_that_could_mean_two_labels():
-    with pytest.raises(InputError, match="'AB' is not one of the model's"):
+    with pytest.raises(InputError, match="'AB': is not one of the model's"):
         count_errors(tree_with_labels("ab", "Ab"), X, np.where(Y, "AB", "ab"))
 
 
@@ -147,7 +147,7 @@ def test_the_labels_of_a_booster_are_never_guessed(kind, labels):
 
 
 def test_a_further_class_is_an_error_once_the_class_allows_for_it():
-    fitted = inspect_model(MODELS["tree"](X), classes=3)
+    fitted = inspect_model(MODELS["tree"](X), n_classes=3)
     assert count_errors(fitted, X, [*Y[:-2], 7, 7]) == (60, 5)
-    with pytest.raises(InputError, match="raise the number of classes"):
+    with pytest.raises(InputError, match="raise n_classes"):
         count_errors(fitted, X, [*Y[:-2], 7, 8])

@@ -188,5 +188,5 @@ def test_other_formats():
 )
 def test_without_the_extra(data, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=r"pip install 'vcbound\[models\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[models\]'"):
         load_model(data, "model", unpickle=False)

@@ -10,6 +10,7 @@ from importlib import import_module
 HOMES = {
     ".cases": "Case Labellings Method bound compare compression growth methods pac_bayes plan "
     "select sweep",
+    ".fitted": "certify model_class",
     ".predictions": "difference holdout",
     ".stored": "Finding verify",
     ".result": "Result",

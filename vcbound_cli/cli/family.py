@@ -6,6 +6,7 @@ from ..api.one_case import answer_case
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
+from .model import MODEL, MODEL_OPTIONS, take_model
 from .option_types import Text
 from .params import Params
 
@@ -27,16 +28,26 @@ _ON_TEST_SET = [
 ]
 
 
-def answer_one(params: Params, family: str) -> None:
+def answer_one(params: Params, family: str, *, takes_model: bool = False) -> None:
     """Print the rows of a family's methods, for the one case that the options give."""
     params.set_default(opt.FAMILY, family)
-    case, output = params.grid(lists=False), BoundOutput(params)
-    output.send_bounds(answer_case(params.request(), case, params.remarks))
+    params.grid(lists=False)  # This refuses bad numbers before a model is loaded.
+    output = BoundOutput(params)
+    if takes_model:
+        take_model(params)
+        output.progress.clear()  # The time that a model takes to load says nothing of the rest.
+    answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
+    if MODEL in params and not (output.style.has_notes or output.style.format == "report"):
+        from ..api.commentary import note_advice
+
+        note_advice(answer)
+    output.send_bounds(answer)
 
 
 @command(
-    "From a VC dimension, a model's shape or a prior.",
+    "From a VC dimension, a fitted model or a prior.",
     *opt.CASE,
+    *MODEL_OPTIONS,
     *opt.PRIOR,
     _FAMILY,
     opt.METHOD,
@@ -54,17 +65,19 @@ def inductive(params: Params) -> None:
     Examples:
       vcbound inductive -N 1000 -h 10 -e 0.01 -r 0.2
       vcbound inductive -N 569 --errors 12 --class tree:depth=3,features=30
+      vcbound inductive --model tree.skops --data train.csv --label diagnosis
 
     A rule from a class of VC dimension h has error rate r1 on N training examples. With probability
     at least 1 - epsilon, its true risk is at most the bound. Each row is one theorem; k, m and
     alpha are constants of its proof, which are optimised unless you fix them.
 
-    In place of h, give the shape of a fitted model with --class, or a code length with --bits.
+    In place of h, give a fitted model with --model, its shape with --class, or a code length with
+    --bits.
     """
-    answer_one(params, "inductive")
+    answer_one(params, "inductive", takes_model=True)
 
 
-@command("The same, for a test set of a given size.", *_ON_TEST_SET, rare=_RARE)
+@command("The same, for a test set of a given size.", *_ON_TEST_SET, *MODEL_OPTIONS, rare=_RARE)
 def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
 
@@ -76,7 +89,7 @@ def transductive(params: Params) -> None:
     at least 1 - epsilon, its error rate on the test set is at most the bound. Give the size of your
     own test set with -k or --shadow-size; otherwise each row shows the size that suits it best.
     """
-    answer_one(params, "transductive")
+    answer_one(params, "transductive", takes_model=True)
 
 
 @command("The same, by chaining: for very large N.", *_ON_TEST_SET, rare=_RARE)

@@ -6,6 +6,7 @@ from ..api.measures import answer_growth
 from ..report.growths import GrowthReport
 from . import options as opt
 from .command import command
+from .model import MODEL_OPTIONS, take_model
 from .output import Output
 from .params import Params
 
@@ -13,6 +14,7 @@ from .params import Params
 @command(
     "In how many ways can a class label N points?",
     *opt.inputs("N h growth class_size rule_class"),
+    *MODEL_OPTIONS,
     *opt.TABLE_OUTPUT,
 )
 def growth(params: Params) -> None:
@@ -26,7 +28,10 @@ def growth(params: Params) -> None:
     For more than two classes it counts error patterns, and not labellings. Numbers may be
     lists and ranges, as in sweep.
     """
-    grid, output = params.grid(lists=True), Output(params)
+    params.grid(lists=True)  # This refuses bad numbers before a model is loaded.
+    output = Output(params)
+    take_model(params, ["N"])
+    grid = params.grid(lists=True)
     params.need(opt.N, "give the number of points")
     answer = answer_growth(grid, params.remarks)
     if not (answer.has_two_classes or output.style.has_notes):

@@ -8,6 +8,7 @@ from ..report.plans import PlanReport, PowerReport
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
+from .model import MODEL_OPTIONS, take_model
 from .option_types import Text
 from .params import Params
 
@@ -27,6 +28,7 @@ _SOLVE = Text(
     _SOLVE,
     *opt.inputs("target gap true_risk power"),
     *opt.ANY_CASE,
+    *MODEL_OPTIONS,
     opt.FAMILY,
     opt.METHOD,
     *opt.PICKS,
@@ -42,6 +44,7 @@ def plan(params: Params) -> None:
     Examples:
       vcbound plan --target 0.05 --true-risk 0.02 --power 0.9
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
+      vcbound plan --model booster.json --target 0.1 -r 0.02
 
     Give all but one of N (examples), a complexity such as h (VC dimension), epsilon (failure
     probability) and r1 (the training error that you expect).
@@ -49,8 +52,10 @@ def plan(params: Params) -> None:
     the target and its neighbour does not; a target out of reach gives exit status 1. With
     --true-risk it sizes a hold-out test instead, so that a model that good is likely to pass.
     """
-    grid, output = params.grid(lists=True), BoundOutput(params)
-    unknown = (params[_SOLVE] or "N").replace("-", "_")
+    params.grid(lists=True)  # This refuses bad numbers before a model is loaded.
+    unknown, output = (params[_SOLVE] or "N").replace("-", "_"), BoundOutput(params)
+    take_model(params, [name for name in ("N", "r1") if name != unknown])
+    grid = params.grid(lists=True)
     output.checks_epsilon = unknown != "epsilon"
     answer = answer_plan(
         params.request(),

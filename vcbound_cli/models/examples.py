@@ -71,7 +71,7 @@ def feature_columns(
         note(
             f"the model does not use {len(unused)} of the columns, such as "
             f"{quote(names[unused[0]])}; if its features were selected with these examples, the "
-            "bound holds only if you raise the number of features to count all the candidates"
+            "bound holds only if --n-features (n_features in Python) counts all the candidates"
         )
     return positions
 
@@ -190,8 +190,7 @@ def _unknown_label(fitted: FittedModel, label: str, others_match: bool) -> Input
         return FieldError("label", label, rule)
     shown = [quote(str(known)) for known in fitted.labels[:4].tolist()]
     known = ", ".join(shown) + ", ..." * (len(fitted.labels) > 4)
-    remedy = ", or raise the number of classes if it is a further one" if others_match else ""
-    return InputError(
-        f"the label {quote(label)} is not one of the model's ({known}): spell the labels as in "
-        f"training{remedy}"
-    )
+    known = known.replace("{", "{ ")  # In a rule, braces would name an option.
+    rule = f"is not one of the model's labels ({known}); spell the labels as in training"
+    remedy = ", or raise {n_classes} if it is a further one" if others_match else ""
+    return FieldError("label", label, rule + remedy)

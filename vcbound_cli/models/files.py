@@ -16,7 +16,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from .inspection import inspect_model
-from .libraries import import_library, quiet
+from .libraries import INSTALL, import_library, quiet
 from .structure import HOLDOUT_ADVICE, UnsupportedModelError
 
 # What skops may build besides the types that it trusts itself, which include scikit-learn's
@@ -157,7 +157,7 @@ def _load(file_format: _Format, data: bytes) -> object:
     except ModuleNotFoundError as error:
         raise InputError(
             f"the model needs the module {quote(error.name)}, which is not installed; for "
-            "scikit-learn, XGBoost and LightGBM: pip install 'vcbound[models]'"
+            f"scikit-learn, XGBoost and LightGBM, {INSTALL}"
         ) from None
     except Exception:  # A parser that meets damage can raise nearly anything.
         raise _damage(file_format) from None

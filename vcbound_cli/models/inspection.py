@@ -49,13 +49,13 @@ _ADAPTERS: dict[str, Callable[[Any], Structure]] = {
 
 
 def inspect_model(
-    model: object, *, features: int | None = None, classes: int | None = None
+    model: object, *, n_features: int | None = None, n_classes: int | None = None
 ) -> FittedModel:
     """Find the class of rules that contains a fitted classifier.
 
-    `features` is the number of features before any were selected outside the model, and `classes`
-    the number of labels that could occur. Both default to the model's own, and can only be raised.
-    A model that is not known to lie in a class raises UnsupportedModelError.
+    `n_features` is the number of features before any were selected outside the model, and
+    `n_classes` the number of labels that could occur. Both default to the model's own, and can only
+    be raised. A model that is not known to lie in a class raises UnsupportedModelError.
     """
     try:
         with quiet():
@@ -67,8 +67,8 @@ def inspect_model(
             f"this {type(model).__name__} is not fitted, or was saved by another version of its "
             "library: fit it with the installed version"
         ) from None
-    features = _raised("features", features, structure.features)
-    classes = _raised("classes", classes, max(len(structure.labels), 2))
+    features = _raised("n_features", n_features, structure.features)
+    classes = _raised("n_classes", n_classes, max(len(structure.labels), 2))
     return FittedModel(
         rule_class=structure.shape.spell(features, classes),
         training_conditions=_training_conditions(structure, features, classes),
@@ -135,8 +135,9 @@ def _rule_conditions(structure: Structure) -> tuple[str, ...]:
                 f"It reads {shape.missing_marker:g} as a missing value, which was decided before "
                 "these examples were seen."
             )
+        times = "twice" if shape.orderings == 2 else f"{shape.orderings} times"
         sentences.append(
-            f"The class counts each feature {shape.orderings} times, as a split can send missing "
-            "values to either side."
+            f"The class counts each feature {times}, as a split can send missing values to either "
+            "side."
         )
     return tuple(sentences)

@@ -11,6 +11,8 @@ from typing import Any
 
 from ..errors import InputError
 
+INSTALL = "in vcbound's clone, run pip install '.[models]'"
+
 
 def import_library(module: str, needed_for: str) -> Any:
     try:
@@ -18,7 +20,7 @@ def import_library(module: str, needed_for: str) -> Any:
             return importlib.import_module(module)
     except ImportError:
         package = module.partition(".")[0]
-        raise InputError(f"{needed_for} needs {package}: pip install 'vcbound[models]'") from None
+        raise InputError(f"{needed_for} needs {package}; {INSTALL}") from None
 
 
 @contextmanager

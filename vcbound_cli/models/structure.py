@@ -88,7 +88,7 @@ class Structure:
     feature_names: tuple[str, ...] | None
     labels: Array
     predict: Callable[[Any], Array]  # Returns one of `labels` for each row.
-    how_it_predicts: str = "The rule is the model's own predict method."
+    how_it_predicts: str = "The rule is the predict method of the model as it was given."
     names_its_labels: bool = True  # False for a booster, which only numbers them.
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
 from ..evidence.missing import is_always_missing, is_missing
 from ..numerics.arrays import Array
 from .reader import Block, Reading, Table, open_table
@@ -62,10 +61,7 @@ def read_examples(
     with open_table(spec.path, [spec.label], reading, numbered=True) as table:
         label, ignored = table.need(spec.label), ignored_columns(table, spec.ignore)
         others = [c for c, key in enumerate(table.keys) if key and c not in {label, *ignored}]
-        try:
-            columns = [others[i] for i in choose([table.title(column) for column in others])]
-        except InputError as error:
-            raise table.fault(table.header_line, None, None, _as_rule(error)) from None
+        columns = [others[i] for i in choose([table.title(column) for column in others])]
         unused = sorted(set(range(len(table.keys))) - {label, *columns})
         checks, features, labels = RowChecks(table, unused, unused), [], []
         for block in checked_blocks(table, len(columns), ignored, cells=_CELLS_AT_ONCE):
@@ -75,7 +71,3 @@ def read_examples(
             checks.watch(block)
         checks.check_clusters()
     return Examples(np.concatenate(features), np.concatenate(labels))
-
-
-def _as_rule(error: InputError) -> str:
-    return f"{error}; {{ignore}} leaves out other columns" if "besides" in str(error) else str(error)

@@ -168,16 +168,27 @@ class BinaryFile:
         return InputError(f"{self.name}: is {kind}, which needs the extra 'formats'; {remedy}")
 
 
-def _by_content(name: str, raw: Any, reading: Reading) -> TextFile | BinaryFile:
-    size, digest = 0, None
-    if raw.seekable():
-        start = raw.tell()
-        size = raw.seek(0, os.SEEK_END) - start
-        raw.seek(start)
-    if reading.digests is not None:
-        from hashlib import sha256
+def _size(raw: Any) -> int:
+    """Return how many bytes a stream has left, or 0 if that is unknown."""
+    if not raw.seekable():
+        return 0
+    start = raw.tell()
+    size = raw.seek(0, os.SEEK_END) - start
+    raw.seek(start)
+    return size
 
-        digest = reading.digests[name] = sha256()
+
+def _new_digest(name: str, reading: Reading) -> Digest | None:
+    if reading.digests is None:
+        return None
+    from hashlib import sha256
+
+    reading.digests[name] = sha256()
+    return reading.digests[name]
+
+
+def _by_content(name: str, raw: Any, reading: Reading) -> TextFile | BinaryFile:
+    size, digest = _size(raw), _new_digest(name, reading)
     stream = _Previewed(raw, digest)
     if stream.head.startswith(_GZIP):
         stream, size = _Previewed(gzip.GzipFile(fileobj=io.BufferedReader(stream))), 0
@@ -210,3 +221,20 @@ def open_source(path: str, reading: Reading) -> Iterator[TextFile | BinaryFile]:
         except _READ_ERRORS as error:
             raise _unreadable(name, error) from None
         yield source
+
+
+def read_whole(path: str, reading: Reading) -> bytes:
+    """Return the bytes of a file that is not a table, such as a fitted model."""
+    name = "standard input" if path == "-" else path
+    with ExitStack() as stack:
+        try:
+            stream = _open_bytes(path, reading, stack)
+            is_small = _size(stream) <= MAX_BINARY_BYTES
+            data: bytes = stream.read(MAX_BINARY_BYTES + 1) if is_small else b""
+        except _READ_ERRORS as error:
+            raise _unreadable(name, error) from None
+    if not is_small or len(data) > MAX_BINARY_BYTES:
+        raise InputError(f"{name}: is larger than {MAX_BINARY_BYTES:,} bytes")
+    if digest := _new_digest(name, reading):
+        digest.update(data)
+    return data

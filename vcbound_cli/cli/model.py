@@ -1,0 +1,57 @@
+"""The options that give a fitted model in place of a class, and its examples in place of N."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ..inputs.quantities import MAX_SAMPLES, count
+from . import options as opt
+from .option_types import Count, Flag, InputFile, Text
+from .params import Params
+
+# fmt: off
+MODEL = InputFile(opt.FILES, "--model", "A fitted model, in place of --class: a skops file, "
+                  "XGBoost's JSON or UBJSON, or LightGBM's text.")
+DATA = InputFile(opt.FILES, "--data", "The model's training examples, in place of -N and --errors.")
+LABEL = Text(opt.FILES, "--label", "COLUMN", "The column of true labels in --data.")
+UNPICKLE = Flag(opt.FILES, "--unpickle", "Open a pickle or joblib file, which runs its code.")
+N_FEATURES = Count(opt.RARE, "--n-features", "P", "The model's features were selected from so "
+                   "many.", count(1, MAX_SAMPLES))
+N_CLASSES = Count(opt.RARE, "--n-classes", "C", "So many labels can occur, if that is more than "
+                  "the model has seen.", count(2, 10**9))
+# fmt: on
+_OF_DATA: opt.Group = [LABEL, opt.IGNORE, *opt.READING]
+_OF_MODEL: opt.Group = [DATA, UNPICKLE, N_FEATURES, N_CLASSES]
+MODEL_OPTIONS: opt.Group = [MODEL, *_OF_MODEL, *_OF_DATA]
+_OTHER_COMPLEXITIES = "h growth class_size rule_class kl size bits nats prior_mass entropy"
+
+
+def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> None:
+    """Act as if the user had typed the class of --model, and what it scores on --data.
+
+    `needed` says which of N, errors and r1 the command takes from the data.
+    """
+    if (path := params[MODEL]) is None:
+        params.refuse([*_OF_MODEL, *_OF_DATA], "applies only with {model}")
+        return
+    from ..api.files import SampleSpec
+    from ..api.fitted import ModelSource, read_model
+    from .reading import make_reading
+
+    params.refuse(opt.inputs(_OTHER_COMPLEXITIES), "conflicts with {model}, which gives the class")
+    examples = None
+    if (data := params[DATA]) is None:
+        params.refuse(_OF_DATA, "applies only with {data}")
+    else:
+        params.refuse(opt.inputs("N errors r1"), "conflicts with {data}, on which it is counted")
+        label = params.need(LABEL, "name the column of true labels")
+        examples = SampleSpec(data, label, ignore=params[opt.IGNORE])
+    sizes = params[N_FEATURES], params[N_CLASSES]
+    case = read_model(ModelSource(path, make_reading(params), params[UNPICKLE], *sizes, examples))
+    params.set_default(opt.CLASS, case.rule_class)
+    if examples:
+        counted = {"N": case.N, "errors": case.errors, "r1": f"{case.errors}/{case.N}"}
+        for name in needed:
+            params.set_default(opt.inputs(name)[0], str(counted[name]))
+    for condition in case.conditions:
+        params.remarks.condition(condition)
