@@ -114,6 +114,7 @@ class Request(NamedTuple):
     shells: Sequence[str] = ()
     base: str | None = None
     claim: bool = False
+    release: int | None = None  # If set, a list has only the methods of that release.
 
     @property
     def words(self) -> list[str]:
@@ -177,6 +178,8 @@ class Request(NamedTuple):
             methods = [m for m in methods if m.target in targets or m.name == BASELINE]
         if not self.shells and name != "local":
             methods = [method for method in methods if method.family != "local"]
+        if self.release:
+            methods = [m for m in methods if method_release(m.name) <= self.release]
         # A later method comes last, so that the released columns of --wide stay in place.
         return sorted(methods, key=lambda method: method_release(method.name))
 

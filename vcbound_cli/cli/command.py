@@ -14,8 +14,16 @@ from .options import OTHER, RARE, TOPICS
 from .params import Params
 
 
-class _Command(click.Command):
+class Command(click.Command):
+    """A command, whose `function` does the work once the options are parsed."""
+
+    function: Callable[..., None]
     rare: Sequence[click.Parameter] = ()
+
+    def take_given(self, values: dict[str, Any]) -> dict[Option[Any], tuple[str, ...]]:
+        """Remove the options from click's values. Return the texts of those that were given."""
+        texts = {p: values.pop(p.name) for p in self.params if isinstance(p, Option)}
+        return {option: ("yes",) if x is True else x for option, x in texts.items() if x}
 
     def _topic(self, option: click.Option) -> str:
         return (
@@ -38,27 +46,24 @@ def command(
 
     The help puts those of the options that are `rare` after the others, whatever their topics.
     """
-    options = [parameter for parameter in parameters if isinstance(parameter, Option)]
 
     def decorate(function: Callable[..., None]) -> click.Command:
         def callback(**values: Any) -> None:
-            texts = {option: values.pop(option.name) for option in options}
-            given = {option: ("yes",) if x is True else x for option, x in texts.items() if x}
-            params = Params(given, click.get_current_context().obj or ())
+            params = Params(made.take_given(values), click.get_current_context().obj or ())
             try:
                 params.reconcile()
                 function(params, **values)
             except FieldError as error:
                 raise InputError(params.describe(error)) from None
 
-        made = _Command(
+        made = Command(
             function.__name__.replace("_", "-"),
             callback=callback,
             params=list(parameters),
             help=inspect.getdoc(function),
             short_help=short_help,
         )
-        made.rare = rare
+        made.function, made.rare = function, rare
         return made
 
     return decorate

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, BinaryIO, TypeVar
 
 from ..bounds.question import Request
 from ..errors import FieldError, quote
@@ -42,6 +42,7 @@ class Params:
         self._spellings = _typed_spellings(given, arguments)
         self.input_files = [option for option in given if isinstance(option, InputFile)]
         self.digests: dict[str, Any] = {}  # The SHA-256 of each file read, for a certificate.
+        self.opener: Callable[[str], BinaryIO] | None = None  # `verify` sets it: see `Reading`.
         self._given = given
 
     def reconcile(self) -> None:

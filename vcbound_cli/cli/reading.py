@@ -19,6 +19,7 @@ def make_reading(params: Params) -> Reading:
         digests=params.digests if params[opt.FORMAT] == "report" else None,
         note=params.remarks.note,
         condition=params.remarks.condition,
+        opener=params.opener,
     )
 
 

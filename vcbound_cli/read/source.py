@@ -120,6 +120,10 @@ class TextFile:
         except _READ_ERRORS as error:
             raise _unreadable(self.name, error) from None
 
+    def preview(self) -> str:
+        """Return the start of the text, which `lines` will still yield."""
+        return self._bytes.head.decode(self._text.encoding, "replace").removeprefix("\ufeff")
+
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self._chunks())
 
