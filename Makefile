@@ -26,7 +26,7 @@ lint: $(VENV)/has-lint
 docs: $(VENV)/has-plot
 	$(BIN)/python docs/refresh.py
 
-bench: $(VENV)/has-plot
+bench: $(VENV)/has-formats $(VENV)/has-models
 	$(BIN)/python benchmarks/run.py
 
 clean:

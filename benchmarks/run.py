@@ -1,6 +1,6 @@
 """Every speed and memory target, as a ratio measured in this one run.
 
-Usage: python benchmarks/run.py [calls] [sweeps] [defaults] [leboeuf] [memory] [samples] [scores]
+Usage: python benchmarks/run.py [GROUP ...], where `main` lists the groups.
 
 It times the `vcbound` installed beside this Python, and prints a Markdown table. Work and baseline
 take turns, and the fastest run of each counts. Exit status 1 means that a target was missed.
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -52,10 +53,16 @@ TEST_PLANS = (
     "plan --target 0.0012 --true-risk 0.0009 --power 0.9",
     "plan --target 0.3 --true-risk 0.29957 --power 0.9",
 )
-NEW_CALLS = (
+PRICED_CALLS = (
     "pac-bayes -N 1000 --kl 5 -r 0.1",
     "compression -N 1000 --size 10 --errors 5",
     "inductive -N 1000 --bits 40 -r 0.1 --method occam",
+)
+CLAIMS = (
+    f"inductive {PAPER} --claim",
+    "inductive -N 1e6 -h 10 -e 0.01 -r 0.2 --claim",
+    f"inductive {PAPER} --method two-ghost",
+    "inductive -N 1e6 -h 10 -e 0.01 -r 0.2 --method probe-chaining",
 )
 SAVETXT = "`numpy.savetxt`, 10^6 x 8"
 # A child's peak memory starts from its parent's, so a small parent has to launch it.
@@ -106,7 +113,8 @@ def calls(folder: Path) -> Iterator[Row]:
         ("the slowest hard case", [f"{line} --format table" for line in HARD_CASES], 10, 3),
         ("the slowest of seven default plans", PLANS, 4, 4),
         ("the slowest of three plans of a test set", TEST_PLANS, 4, 4),
-        ("the slowest call with a KL, a compression set or bits", NEW_CALLS, 1.5, 10),
+        ("the slowest call with a KL, a compression set or bits", PRICED_CALLS, 1.5, 10),
+        ("the slowest call with `--claim`, `two-ghost` or `probe-chaining`", CLAIMS, 1.6, 10),
     ):
         baseline, *times = fastest([imports, *map(command, lines)], rounds)
         yield at_most(work, IMPORTS, max(times) / baseline, limit)
@@ -138,6 +146,12 @@ def sweeps(folder: Path) -> Iterator[Row]:
         ("`ghost-moment` read with `--input`", f"sweep --input {cases} --method ghost-moment", 3),
         ("10^6 cases of `maurer`", "sweep -N 1001:1001000:1 --kl 5 -r 0.2 --method maurer", 1.5),
         ("10^6 cases of `chaining-median`", f"{grid} --method chaining-median", 5),
+        ("10^6 cases of `two-ghost`", f"{grid} --method two-ghost", 3),
+        (
+            "10^4 cases of `probe-chaining`, N up to 10^9",
+            "sweep -N 1e5:1e9:log10000 -h 10 -e 0.01 -r 0.2 --method probe-chaining",
+            1,
+        ),
     )
     yield from against_savetxt(folder, runs)
 
@@ -152,6 +166,8 @@ def defaults(folder: Path) -> Iterator[Row]:
         ("2,000 cases, all default methods", small, 0.2),
         ("the same, transductive", f"{small} --family transductive", 0.2),
         ("20,000 cases, all default methods", large, 1.5),
+        ("the same with `--best`", f"{large} --best", 0.4),
+        ("the same with `--claim`", f"{large} --claim", 0.4),
         (
             "`entropy`, intervals on 10^4 rows",
             f"entropy --data {data} --label y --class intervals",
@@ -236,10 +252,26 @@ def scores(folder: Path) -> Iterator[Row]:
     yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
 
 
+def models(folder: Path) -> Iterator[Row]:
+    from sklearn.ensemble import RandomForestClassifier
+
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(10**5, 10))
+    y = X[:, 0] + X[:, 1] ** 2 + rng.normal(size=10**5) > 1
+    forest = RandomForestClassifier(500, max_depth=8, max_samples=5000, random_state=0).fit(X, y)
+    load = partial(subprocess.run, [sys.executable, "-c", "import vcbound_cli"], check=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The bound is vacuous, so its advice is timed too.
+        tasks = [load, partial(forest.predict, X), partial(vcbound_cli.certify, forest, X, y)]
+        importing, predicting, certifying = fastest(tasks, 3)
+    ratio = certifying / (predicting + importing)
+    yield at_most("`certify`, 500 trees on 10^5 rows", "`predict` and one import", ratio, 1.5)
+
+
 def main() -> int:
     groups = {
         group.__name__: group
-        for group in (calls, sweeps, defaults, leboeuf, memory, samples, scores)
+        for group in (calls, sweeps, defaults, leboeuf, memory, samples, scores, models)
     }
     # An installed package has its bytecode; an editable one may not.
     compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
