@@ -25,8 +25,10 @@ def test_an_idle_option_draws_a_note(command, options, idle):
 
 def test_two_spellings_of_epsilon():
     case = "holdout -N 100 --errors 0 --format value"
-    assert vcbound(f"{case} --delta 0.05 --epsilon 0.1").is_refusal("--delta", "--epsilon", "gap")
-    assert vcbound(f"{case} -e 0.1 --delta 0.05").is_refusal("--delta")
+    for options in ("--delta 0.05 --epsilon=0.01", "-e0.1 --delta 0.01"):
+        run = vcbound(f"{case} {options}")
+        assert float(run.out) == approx(1 - 0.01**0.01)
+        assert "the last, '0.01', is used" in run.err
     for options in ("--delta 1% -e 0.01", "-e 0.5 -e 0.01", "--delta 0.01"):
         assert float(vcbound(f"{case} {options}").out) == approx(1 - 0.01**0.01)
 

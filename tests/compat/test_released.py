@@ -24,7 +24,6 @@ RECORDS = {release: record.load(release) for release in record.RELEASES}
 
 # Answers that were wrong, and so are not kept: (release, a pattern for the command, the reason).
 WITHDRAWN = [
-    ("0.1.0", r"-e 0.01 .*--delta 0.02", "it dropped one of two different epsilons in silence"),
     ("0.1.0", r"-r 0.015000000000000013", "it counted a float's noise as one more error"),
     ("0.1.0", r"tab-in-a-cell", "it wrote a bare tab inside a cell of TSV"),
     ("0.1.0", r"nested.jsonl", "it turned the numbers in a nested value into strings"),

@@ -17,9 +17,14 @@ from .option_types import InputFile, Option
 T = TypeVar("T")
 
 
+def _flags(arguments: Sequence[str]) -> list[str]:
+    """Return each argument's flag, without a value that is joined to it as in -e0.1 or --k=2."""
+    return [word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments]
+
+
 def _typed_spellings(options: Iterable[Option[Any]], arguments: Sequence[str]) -> dict[str, str]:
     """Return the flag that the user typed for each option, under every name that the option has."""
-    words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
+    words = set(_flags(arguments))
     spellings: dict[str, str] = {}
     for option in options:
         for flag in words.intersection(option.opts):
@@ -61,18 +66,21 @@ class Params:
 
     def _take_delta_as_epsilon(self) -> None:
         epsilon, delta = self[opt.EPSILON], self[opt.DELTA]
-        if epsilon is not None and delta is not None:
+        if delta is None:
+            return
+        typed = [flag for flag in _flags(self.arguments) if flag in (*opt.EPSILON.opts, "--delta")]
+        uses_delta = epsilon is None or typed[-1:] == ["--delta"]
+        if epsilon is not None:
             ends = [FIELDS["epsilon"].axis(text).ends().tolist() for text in (epsilon, delta)]
             if ends[0] != ends[1]:
                 rule = (
-                    f"differs from {{epsilon}} {quote(epsilon)}. Both name the probability of "
-                    "failure, so give one; for an accuracy that a text calls epsilon, see vcbound "
-                    "plan --gap"
+                    "differs from {epsilon}. Both name the probability of failure, and the last, "
+                    f"{quote(delta if uses_delta else epsilon)}, is used; for an accuracy that a "
+                    "text calls epsilon, see vcbound plan --gap"
                 )
-                raise FieldError("delta", delta, rule)
-        elif delta is not None:
-            self.set_default(opt.EPSILON, delta)
-            self._spellings["epsilon"] = "--delta"
+                self.remarks.note(FieldError("delta", None, rule))
+        if uses_delta:
+            self._texts[opt.EPSILON.name], self._spellings["epsilon"] = (delta,), "--delta"
 
     def _option_name(self, field: str) -> str:
         usual, typed = option_name(field), self._spellings.get(field)
