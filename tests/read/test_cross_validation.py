@@ -30,7 +30,9 @@ def winner(run):
 @pytest.mark.parametrize("form", ["table", "csv", "json", "value", "markdown", "latex", "report"])
 def test_every_output_says_that_the_folds_partition_the_examples(form):
     run = local(SEARCH, f"--accuracy mean_test_score --format {form}")
-    assert "partition the 300 examples" in " ".join((run.out + run.err).split())
+    # A table and a certificate have room for the sentence; the other formats say it in a note.
+    said = run.out if form in ("table", "report") else run.err
+    assert "partition the 300 examples" in " ".join(said.split())
 
 
 def test_the_library_says_that_the_folds_partition_the_examples():

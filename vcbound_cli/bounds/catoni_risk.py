@@ -32,8 +32,8 @@ from .working import Working
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
     "does not show why an infinite class allows that. We know of no case where the number fails. "
-    "To confirm it, check that ghost-moment (iid data) or chernoff-median (independent data) is at "
-    "or below it."
+    "To confirm it, check that two-ghost, which assumes no more and has a full proof, is at or "
+    "below it."
 )
 _S = "s = 1 - ln(alpha)/(2d) + alpha/sqrt(pi d)"
 _A_AND_C = "a = d - ln(alpha), c = 2 alpha sqrt(a/pi) + alpha^2/pi"

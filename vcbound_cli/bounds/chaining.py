@@ -104,7 +104,7 @@ CHAINING_MEDIAN = replace(
     target=RISK,
     compute=_compute(median=True),
     text=CHAINING.text._replace(
-        summary="chaining carried over to the risk; the tightest at very large N",
+        summary="chaining carried over to the risk, for very large N",
         formula="R <= chaining at epsilon/2, plus 1/m",
         source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/chaining.md",
     ),
