@@ -6,6 +6,8 @@ examples/, on a terminal of 80 columns, with the `vcbound` installed beside this
 
 A line `<!-- methods: FAMILY/TARGET ... -->` is followed by the table of those methods, from the
 catalogue.
+
+Give the paths of some pages to refresh only those.
 """
 
 import os
@@ -21,7 +23,7 @@ from pathlib import Path
 from vcbound_cli import methods
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 _BLOCK = re.compile(
     r"```console\n(?P<transcript>(?s:.*?))```"
@@ -54,7 +56,7 @@ def _methods(match: re.Match[str]) -> str:
     for method in methods().values():
         if f"{method.family}/{method.target}" in match[2].split():
             source = f"**derived**: {method.source}" if method.derived else method.source
-            source = re.sub(r"docs/([\w-]+\.md)", r"[\1](\1)", source)
+            source = re.sub(r"docs/([\w/-]+\.md)", r"[\1](../\1)", source)
             assumes = "; ".join([method.assumes, *method.conditions])
             cells = (f"`{method.name}`", source, assumes, f"`{method.formula}`")
             lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
@@ -64,7 +66,8 @@ def _methods(match: re.Match[str]) -> str:
 def refreshed(text: str, folder: Path) -> str:
     """A page with today's output. `folder` is empty, and keeps the files that the commands make."""
     shutil.copytree(ROOT / "examples", folder / "examples")
-    (folder / "docs").mkdir()
+    for parent in {page.parent for page in PAGES}:
+        (folder / parent.relative_to(ROOT)).mkdir(parents=True, exist_ok=True)
 
     def block(match: re.Match[str]) -> str:
         if match["script"]:
@@ -76,8 +79,8 @@ def refreshed(text: str, folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    for page in PAGES:
+    for page in [Path(name) for name in sys.argv[1:]] or PAGES:
         with tempfile.TemporaryDirectory() as scratch:
             page.write_text(refreshed(page.read_text("utf-8"), Path(scratch)), "utf-8")
-            for figure in Path(scratch, "docs").iterdir():
-                shutil.copyfile(figure, ROOT / "docs" / figure.name)
+            for figure in Path(scratch, "docs").rglob("*.svg"):
+                shutil.copyfile(figure, ROOT / figure.relative_to(scratch))

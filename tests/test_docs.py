@@ -28,7 +28,7 @@ def test_the_output_shown_is_the_output_given(page, tmp_path):
 
 
 def test_the_python_examples():
-    page = doctest.testfile(str(ROOT / "docs" / "library.md"), module_relative=False)
+    page = doctest.testfile(str(ROOT / "docs/reference/library.md"), module_relative=False)
     assert page.failed == 0 < page.attempted
 
 
@@ -44,9 +44,11 @@ def test_links_lead_somewhere(page):
 
 def test_nothing_is_left_out():
     expected = {
-        text_of("docs/commands.md"): [f"$ vcbound {c} --help" for c in group.list_commands(None)],
-        text_of("docs/bounds.md", "docs/local.md"): list(vcbound_cli.methods()),
-        text_of("docs/library.md"): [f"`{name}" for name in vcbound_cli.__all__],
+        text_of("docs/reference/commands.md"): [
+            f"$ vcbound {c} --help" for c in group.list_commands(None)
+        ],
+        text_of("docs/reference/methods.md"): list(vcbound_cli.methods()),
+        text_of("docs/reference/library.md"): [f"`{name}" for name in vcbound_cli.__all__],
         text_of("README.md"): [f"(docs/{page.name})" for page in ROOT.glob("docs/*.md")],
     }
     for text, items in expected.items():
