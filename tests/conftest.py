@@ -15,8 +15,12 @@ ROOT = Path(__file__).parent.parent
 PAPER = {"N": 1000, "h": 10, "epsilon": 0.01, "r1": 0.2}
 PAPER_OPTIONS = "-N 1000 -h 10 -e 0.01 -r 0.2"
 WDBC = ROOT / "examples" / "wdbc.csv"
-# The methods whose evidence is a rate or a count of errors, as that of Vapnik's bound is.
-NUMERIC = [m for m in methods().values() if m.evidence is methods()["vapnik"].evidence]
+# The listed methods whose evidence is a rate or a count of errors, as that of Vapnik's bound is.
+NUMERIC = [
+    m
+    for m in methods().values()
+    if m.evidence is methods()["vapnik"].evidence and not m.scope.by_name_only
+]
 
 # Seeded, so that a run is repeatable. VCBOUND_EXAMPLES=1000 makes a longer one.
 settings.register_profile(

@@ -10,9 +10,10 @@ import pytest
 from vcbound_cli import InputError
 from vcbound_cli.evidence.columns import Remarks
 from vcbound_cli.evidence.from_arrays import results_from_arrays
-from vcbound_cli.evidence.loss_samples import difference_sample, loss_samples
+from vcbound_cli.evidence.loss_samples import difference_samples, loss_samples
+from vcbound_cli.evidence.metrics import RELEASED_METRICS
 from vcbound_cli.evidence.results import Scoring
-from vcbound_cli.evidence.tally import METRICS, Rate, paired_counts, tally, tally_folds
+from vcbound_cli.evidence.tally import Rate, tally, tally_folds
 
 QUIET = Remarks(lambda message: None, lambda message: None)
 WORST = Scoring(missing="worst")
@@ -49,8 +50,8 @@ def by_part(rows, model, group, label, metric):
 def test_counts_overall_and_by_fold(seed):
     rows = random_rows(seed)
     test_set = from_rows(rows, "folds")
-    whole = tally(test_set.predicted, METRICS, test_set.groups, False, test_set.counts)
-    folds = tally_folds(test_set, METRICS, False)
+    whole = tally(test_set.predicted, RELEASED_METRICS, test_set.groups, False, test_set.counts)
+    folds = tally_folds(test_set, RELEASED_METRICS, False)
     assert whole.errors.size == 2 * 2 * (1 + 3 * 3)
     for i, statement in enumerate(zip(*whole[:4], strict=True)):
         totals = by_part(rows, *statement)
@@ -69,7 +70,7 @@ def assert_just_above(sample, exact):
 @pytest.mark.parametrize("seed", range(3))
 def test_means_of_clusters(seed, mirror):
     rows = random_rows(seed)
-    samples = list(loss_samples(from_rows(rows, "cluster"), METRICS, mirror=mirror))
+    samples = list(loss_samples(from_rows(rows, "cluster"), RELEASED_METRICS, mirror=mirror))
     assert len(samples) == 40
     for statement, sample in samples:
         totals = by_part(rows, *statement).values()
@@ -91,28 +92,29 @@ def test_losses_and_differences_are_rounded_up(ends, kind):
         assert_just_above(sample, [abs(mirror - x) for x in a])
         assert sample.losses[[0, -1]].tolist() == [0, 1]
     halves = [Fraction(x - y + 1) / 2 for x, y in zip(a, b, strict=True)]
-    assert_just_above(difference_sample(test_set, 0, 1), halves)
+    assert_just_above(difference_samples(test_set, 0, 1, Rate())[0][0], halves)
 
 
-def test_a_missing_result_counts_against_the_statement():
+def counts_by_loss(samples):
+    return dict(zip(samples[0].losses.tolist(), samples[0].counts.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("kind", ["correct", "score"])
+def test_a_missing_result_counts_against_the_statement(kind):
     results = {"a": [1, None, 1, None, 0], "b": [1, 1, None, None, 1]}
-    correct = results_from_arrays(results, WORST._replace(kind="correct"), QUIET)
-    assert paired_counts(correct.predicted, 0, 1, Rate()) == (5, 3, 0)
-    assert paired_counts(correct.predicted, 1, 0, Rate()) == (5, 2, 1)
-    scores = results_from_arrays(results, WORST._replace(kind="score"), QUIET)
-    for test_set in (correct, scores):
-        sample = difference_sample(test_set, 1, 0)
-        assert (sample.losses.tolist(), sample.counts.tolist()) == ([0, 0.5, 1], [1, 2, 2])
+    test_set = results_from_arrays(results, WORST._replace(kind=kind), QUIET)
+    upper, lower, observed = map(counts_by_loss, difference_samples(test_set, 0, 1, Rate()))
+    assert upper == {0.5: 2, 1: 3}
+    assert lower == {0: 1, 0.5: 2, 1: 2}
+    assert observed == {0: 1, 0.5: 2, 1: 2}
 
 
 def test_two_models_are_compared_on_the_examples_of_a_class():
-    models = {"a": list("ppnpn"), "b": list("nnnnp")}
-    test_set = results_from_arrays(models, Scoring(), QUIET, labels=list("pppnn"))
-    predicted, counts = test_set.predicted, np.array([1, 2, 4, 8, 16])
-    assert paired_counts(predicted, 0, 1, Rate("fnr", predicted.positive), counts) == (7, 0, 3)
-    assert paired_counts(predicted, 0, 1, Rate("fpr", predicted.positive), counts) == (24, 8, 16)
-    with pytest.raises(InputError, match="cannot be paired"):
-        paired_counts(predicted, 0, 1, Rate("fdr"))
+    models, count = {"a": list("ppnpn"), "b": list("nnnnp")}, [1, 2, 4, 8, 16]
+    test_set = results_from_arrays(models, Scoring(), QUIET, labels=list("pppnn"), count=count)
+    for metric, expected in {"fnr": {0: 3, 0.5: 4}, "fpr": {0: 16, 1: 8}}.items():
+        rate = Rate(metric, test_set.predicted.positive)
+        assert counts_by_loss(difference_samples(test_set, 0, 1, rate)[0]) == expected
 
 
 def test_probabilities_and_long_tables_from_arrays():

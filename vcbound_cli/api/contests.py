@@ -14,6 +14,7 @@ from ..bounds.folds import FOLDS
 from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
 from ..bounds.hypergeometric import BLUM_LANGFORD
+from ..bounds.losses import KL_UNION
 from ..bounds.method import Method
 from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM
 from ..bounds.question import Question, Request
@@ -93,6 +94,15 @@ def _best_setting(candidates: Candidates, epsilon: float) -> Winner:
     return Winner(names[winner], problem.take(np.array([winner])), (FOLDS,), details, remark)
 
 
+def _best_mean_loss(candidates: Candidates, epsilon: float) -> Winner:
+    """Return the candidate with the least mean of a loss between 0 and 1."""
+    eligible, count = candidates.eligible(), len(candidates.names)
+    winner = int(eligible[candidates.rates[eligible, 0].argmin()])
+    score = ErrorCount.of_rate(np.array([candidates.N]), candidates.rates[winner])
+    problem = Problem(score, Finite(np.array([count])), epsilon)
+    return Winner(candidates.names[winner], problem, (KL_UNION,), {"candidates": count})
+
+
 def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winner:
     """Return the candidate whose bound by `local-gibbs` is least."""
     names, N, rates, h = candidates[:4]
@@ -101,6 +111,8 @@ def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winne
     candidates.check()
     if rates.shape[1] > 1:
         return _best_setting(candidates, epsilon)
+    if candidates.is_fractional:
+        return _best_mean_loss(candidates, epsilon)
     scores, eligible = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0]), candidates.eligible()
     front = eligible[contenders(scores.r[eligible], h[eligible])]
     own = VCDimension(h[front], growth)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from ..evidence.rules import Predictions, RuleClass
 from ..read.candidate_file import CandidateSpec
-from ..read.prediction_file import read_predictions
+from ..read.prediction_file import ResultsSpec, read_predictions
 from ..read.reader import Reading
 from ..read.sample_columns import SampleSpec
 from ..read.sample_file import read_sample
 from ..read.score_columns import Score
 
-__all__ = ["CandidateSpec", "Reading", "RuleSource", "SampleSpec", "Score"]
+__all__ = ["CandidateSpec", "Reading", "ResultsSpec", "RuleSource", "SampleSpec", "Score"]
 
 
 class RuleSource(NamedTuple):

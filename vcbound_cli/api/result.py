@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
 from ..evidence.base import Evidence
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
+from ..remarks import Condition
+from ..rows.answer import BoundAnswer
 from ..rows.conditions import conditions_of
 from ..rows.results import Results
 
@@ -67,7 +69,10 @@ class Result:
 
 
 def as_result(
-    rows: Results, shape: tuple[int, ...] = (), evidence: type[Evidence] | None = None
+    rows: Results,
+    shape: tuple[int, ...] = (),
+    evidence: type[Evidence] | None = None,
+    others: Sequence[Condition] = (),
 ) -> Result:
     names = [field.name for field in fields(Result)][:-2]
     columns = {n: getattr(rows, n) if hasattr(rows, n) else rows.detail(n) for n in names}
@@ -78,10 +83,20 @@ def as_result(
             values[name] = (
                 column.reshape(shape) if shape and not same_word else column[:1].tolist()[0]
             )
-    conditions = conditions_of(rows, evidence or type(rows.problem(0).evidence))
+    conditions = conditions_of(rows, evidence or type(rows.problem(0).evidence), others)
     texts = tuple(condition.text for condition in conditions)
     return Result(**{name: values.pop(name) for name in names}, details=values, conditions=texts)
 
 
 def each_row(rows: Results, evidence: type[Evidence] | None = None) -> list[Result]:
     return [as_result(rows.take(slice(i, i + 1)), (), evidence) for i in range(len(rows))]
+
+
+def answer_rows(answer: BoundAnswer) -> list[Result]:
+    """Return a result for each row of an answer, with all the answer's conditions."""
+    others = [*answer.remarks.conditions, *answer.own_conditions]
+    return [
+        as_result(rows.take(slice(i, i + 1)), (), answer.schema.evidence, others)
+        for rows in answer.blocks
+        for i in range(len(rows))
+    ]

@@ -53,6 +53,7 @@ def local_candidates(
     epsilon: float = DEFAULT_EPSILON,
     growth: str = DEFAULT_GROWTH,
     claim: bool = False,
+    fractional: bool = False,
 ) -> list[Result]:
     """Bound the true risk of the best of several candidates that were scored on one sample.
 
@@ -76,6 +77,8 @@ def local_candidates(
         The bound on a family's growth function, as in `bound`.
     claim : bool, default False
         Return one row, whose bound pays for the choice among the methods.
+    fractional : bool, default False
+        Each score is the mean of N numbers between 0 and 1. The only method is then `kl-union`.
 
     Returns
     -------
@@ -93,6 +96,7 @@ def local_candidates(
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
     candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
+    candidates = candidates._replace(is_fractional=fractional)
     winner = best_candidate(candidates, _parse(QUANTITIES["epsilon"], epsilon), growth)
     return each_row(winner.rows(Request(claim=claim)))
 

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..bounds.question import Request
-from ..errors import FieldError
+from ..errors import FieldError, InputError
+from ..evidence.holdout import MetricScore
+from ..evidence.metrics import METRICS, UNIT_TITLES, in_units
 from ..inputs.case import FIELDS
 from ..inputs.sources import Grid
 from ..problem import evidence_kind
@@ -17,7 +19,7 @@ from ..rows.bound_columns import columns, input_columns
 from ..rows.columns import Column
 from ..rows.passed import passed_columns
 from ..rows.results import Results
-from ..rows.schema import RowSchema, own_titles
+from ..rows.schema import RowSchema, column_of, own_titles
 from ..rows.wide import WideSchema
 from .runs import Run, follow_grid
 
@@ -52,7 +54,12 @@ def _is_wide(sweep: Sweep, run: Run) -> bool:
         raise FieldError("wide", None, f"does not go with {evidence.name}")
     if sweep.shape == "wide" and run.source.names_methods:
         raise FieldError("wide", None, "needs {method} when the file has a method column")
-    is_possible = not (run.source.names_methods or run.question.picks_one or evidence.headings)
+    metrics = [method.name for method in run.question.methods if method.name in METRICS]
+    if sweep.shape == "wide" and metrics:  # Its column would be taken for the metric itself.
+        raise FieldError("wide", None, f"does not go with {metrics[0]}")
+    is_possible = not (
+        metrics or run.source.names_methods or run.question.picks_one or evidence.headings
+    )
     return is_possible and sweep.shape != "long"
 
 
@@ -95,6 +102,23 @@ def _file_columns(file: CaseFile, ours: Iterable[str], select: bool) -> list[Col
     ]
 
 
+def _check_stored(file: CaseFile, sweep: Sweep) -> bool:
+    """Refuse stored rows that would be misread. Return whether the rows have their own units."""
+    kind = file.stored.evidence if file.stored else None
+    if kind and kind.needs_file:
+        rule = "its rows were computed from each example's result, which they do not hold"
+        raise InputError(f"{file.table.name}: {rule}; repeat the command that made them")
+    if kind is MetricScore and (sweep.request.methods or sweep.request.family):
+        rule = f"cannot be changed for {file.table.name}, as each row's metric has its own method"
+        raise FieldError("method" if sweep.request.methods else "family", None, rule)
+    return kind is MetricScore
+
+
+def _with_units(rows: Results) -> Results:
+    metrics = next(cells for title, cells in rows.passed.items() if title.lower() == "metric")
+    return rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound))
+
+
 @contextmanager
 def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[BoundAnswer]:
     """Answer each row of a file, which stays open while the answer is read."""
@@ -112,6 +136,7 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             note=remarks.note,
             on_fault=cases.on_fault,
         )
+        has_units = _check_stored(file, sweep)
         run = Run(sweep.request, file, remarks, jobs=sweep.jobs)
         if cases.select and (evidence := evidence_kind(file.fields)).headings:
             raise FieldError("select", None, f"does not go with {evidence.name}")
@@ -122,8 +147,9 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             optional = set(run.question.optional_methods) - set(table.header)
             run.keep_later_methods(name for name in methods if name not in optional)
         extra = _file_columns(file, methods, cases.select)
+        extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()
-        answer = run.answer(schema, blocks)
+        answer = run.answer(schema, map(_with_units, blocks) if has_units else blocks)
         answer.progress = lambda rows: table.source.done()
         yield answer

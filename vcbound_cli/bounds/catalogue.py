@@ -20,6 +20,8 @@ from . import (
     ghost,
     gibbs,
     hypergeometric,
+    losses,
+    metric_methods,
     occam,
     pac_bayes,
     probe_chaining,
@@ -61,6 +63,8 @@ _ENTRIES = (
     *(chaining.CHAINING, chaining.CHAINING_MEDIAN, bracketing.BRACKETING),
     two_ghost.TWO_GHOST,
     *(probe_chaining.PROBE_CHAINING, probe_chaining.PROBE_CHAINING_TEST),
+    *(losses.GAFFKE, losses.ANYTIME, losses.KL_UNION),
+    *metric_methods.METHODS,
 )
 METHODS = {method.name: method for method in _ENTRIES}
 # Other names by which people know a method.

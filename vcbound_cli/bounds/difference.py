@@ -67,7 +67,7 @@ def _relative(problem: Problem) -> Outcome:
     return Outcome(bound, shadow_of_ratio(problem, k))
 
 
-def _mirrored(compute: Compute) -> Callable[[Problem], Array]:
+def mirrored(compute: Compute) -> Callable[[Problem], Array]:
     """Return the lower bound: minus the upper bound with the two rules swapped."""
     return lambda p: 0.0 - np.minimum(compute(p.replace(evidence=p.seen(Pair).swapped())).bound, 1)
 
@@ -123,7 +123,7 @@ PAIRED = Method(
     RISK_DIFFERENCE,
     "iid",
     compute=_paired,
-    lower=_mirrored(_paired),
+    lower=mirrored(_paired),
     side="both",
     scope=Scope(
         evidence=Pair, needs="unchosen", max_samples=MAX_EXACT_SAMPLES, requirement=_FixedCounts()
@@ -147,7 +147,7 @@ PROPOSITION_5_2 = Method(
     TEST_DIFFERENCE,
     "independent",
     compute=_relative,
-    lower=_mirrored(_relative),
+    lower=mirrored(_relative),
     scope=Scope(
         evidence=Pair,
         needs="capacity",

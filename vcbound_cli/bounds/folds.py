@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..evidence.folds import Folds
+from ..evidence.folds import Folds, OutOfFold
+from ..numerics.arrays import Array
 from ..numerics.columns import same
-from ..numerics.rounding import pad_up
+from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
 from .method import (
     Method,
@@ -14,7 +17,7 @@ from .method import (
     Scope,
     Text,
 )
-from .occam import MAX_EXACT_SAMPLES, holdout
+from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 from .targets import (
     FOLD_RISK,
 )
@@ -25,6 +28,12 @@ _COVERS = (
     "(stratified ones only come close); settings listed before any fold was scored; and every "
     "fitted step (scaling, feature selection, early stopping) done without the fold that scores it."
 )
+_OUT_OF_FOLD = (
+    "This is the mean over the models of the folds, and says nothing of a model that is refitted "
+    "on all the data. The folds must have been drawn without regard to the data (stratified ones "
+    "only come close), and every fitted step (scaling, feature selection, early stopping) done "
+    "without the fold that scores it."
+)
 
 
 def _compute(problem: Problem) -> Outcome:
@@ -34,7 +43,17 @@ def _compute(problem: Problem) -> Outcome:
     return Outcome(pad_up(bounds.mean(axis=1)), {"caution": same(_COVERS, len(problem))})
 
 
-FOLDS = Method(
+def _out_of_fold(problem: Problem) -> Outcome:
+    return Outcome(_compute(problem).bound, {"caution": same(_OUT_OF_FOLD, len(problem))})
+
+
+def _lower(problem: Problem) -> Array:
+    each = problem.seen(Folds).each
+    limits = holdout_lower(each.N.ravel(), each.down.ravel(), problem.nats[0])
+    return pad_down(limits.reshape(each.N.shape).mean(axis=1))
+
+
+_OF_SCORES = Method(
     "folds",
     "local",
     FOLD_RISK,
@@ -55,3 +74,11 @@ FOLDS = Method(
         "unless --fold-size is given.",
     ),
 )
+_OF_PREDICTIONS = replace(
+    _OF_SCORES,
+    compute=_out_of_fold,
+    lower=_lower,
+    scope=_OF_SCORES.scope._replace(evidence=OutOfFold),
+    text=_OF_SCORES.text._replace(caveat=_OUT_OF_FOLD),
+)
+FOLDS = replace(_OF_SCORES, forms=(_OF_PREDICTIONS,))

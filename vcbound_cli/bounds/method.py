@@ -85,6 +85,7 @@ class Text(NamedTuple):
     cites: tuple[str, ...] = ("vcbound",)  # Keys of the works in sources.py.
     derived: bool = False  # Derived for this project, not published.
     caveat: str = ""
+    notice: str = ""  # Unlike the caveat, this is also printed below a table.
     # The values of the formula's own symbols, for --explain.
     terms: Callable[[Working], dict[str, float]] = lambda working: {}
 
@@ -101,6 +102,8 @@ class Scope(NamedTuple):
     without_errors: bool = False  # The theorem applies only if r = 0.
     condition: str = ""  # Any further condition, in words.
     requirement: Requirement = Requirement()  # The check of that condition.
+    # No list holds it, not even `all`, and Vapnik's bound is not shown beside it.
+    by_name_only: bool = False
 
 
 class Tuning(NamedTuple):
@@ -161,6 +164,12 @@ class Method(ReleasedFields):
     monotone: bool = True  # False if its bound can jump the wrong way as N or the class grows.
     may_exceed_one: bool = False  # Its bound is shown above 1 if the user asks not to clip.
     base: str = ""  # The name of the method that it is built on, for local-vc.
+    forms: tuple[Method, ...] = ()  # The same theorem, under the same name, for other evidence.
+
+    def form_for(self, evidence: type[Evidence]) -> Method:
+        """Return the form that best fits a kind of evidence, or the method itself if none does."""
+        forms = {form.scope.evidence: form for form in (self, *self.forms)}
+        return next((forms[kind] for kind in evidence.__mro__ if kind in forms), self)
 
     @property
     def parameters(self) -> tuple[str, ...]:

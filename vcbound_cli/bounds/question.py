@@ -17,7 +17,8 @@ from .method import MAX_BATCH, Method
 from .shells import Shell, localised
 
 # A family that default_lists.py does not describe is simply the list of its own methods.
-for _method in METHODS.values():
+_LISTED = [method for method in METHODS.values() if not method.scope.by_name_only]
+for _method in _LISTED:
     FAMILIES.setdefault(_method.family, Family(_method.target, evidence=_method.scope.evidence))
 
 LISTS = {"all": "every method that applies", "published": "none that was derived for vcbound"}
@@ -169,7 +170,7 @@ class Request(NamedTuple):
     def _whole_list(self, name: str) -> list[Method]:
         """Return a family's list, or every method for `all`, before the inputs rule any out."""
         family = FAMILIES[name]
-        methods = [m for m in METHODS.values() if m.scope.evidence.given_by]
+        methods = [m for m in _LISTED if m.scope.evidence.given_by]
         if "all" not in self.words:
             methods = [m for m in methods if m.family == name]
             methods += [METHODS[extra] for extra in family.extra_methods]
@@ -188,7 +189,8 @@ class Request(NamedTuple):
         methods, published = self._whole_list(family), "published" in self.words
         methods = [m for m in methods if _may_apply(m, given, not published)] or methods
         if published:
-            self._check(also := self._mentioned_methods())
+            also = [m.form_for(evidence_kind(given)) for m in self._mentioned_methods()]
+            self._check(also)
             methods = [method for method in methods if not method.text.derived] + also
             if not methods:
                 raise FieldError("method", "published", "no published method answers this")
@@ -208,13 +210,14 @@ class Request(NamedTuple):
 
     def ask(self, given: Collection[str] = ()) -> Question:
         """Return the question for cases that have the inputs named in `given`."""
-        shells, named = list(map(Shell.parse, self.shells)), self.named_methods()
+        shells = list(map(Shell.parse, self.shells))
+        named = [method.form_for(evidence_kind(given)) for method in self.named_methods()]
         self._check(named)
         name = self.family or _family_for(given)
         methods = self._with_shells(
             named or self._listed_methods(name, given), shells, show_base=not named
         )
-        side = self.side or (methods[0].side if len(methods) == 1 else None)
+        side = self.side or (methods[0].side if len({m.side for m in methods}) == 1 else None)
         question = Question(
             methods, bool(named), None, side, self.clip, self.best, claim=self.claim
         )

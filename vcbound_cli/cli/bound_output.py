@@ -1,4 +1,4 @@
-"""Deliver bounds: watch them for --fail-above, and print the conditions that the format cannot."""
+"""Deliver bounds: watch them for the gates, and print the conditions that the format cannot."""
 
 from __future__ import annotations
 
@@ -36,12 +36,15 @@ class BoundOutput(Output):
 
     def __init__(self, params: Params) -> None:
         super().__init__(params)
-        self._limit, self._explains = params[opt.FAIL_ABOVE], params[opt.EXPLAIN]
+        self._above, self._below = params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW]
+        self._explains = params[opt.EXPLAIN]
         shows_sentences = self.style.has_notes and self.style.header and not self._explains
         self._shows_conditions = shows_sentences and self.style.format == "table"
         params.remarks.announces_conditions = not self._shows_conditions
-        if self._limit is not None and params[opt.SIDE] == "lower":
+        if self._above is not None and params[opt.SIDE] == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
+        if self._below is not None and params[opt.SIDE] == "upper":
+            raise FieldError("fail_below", None, "needs a lower limit, not --side upper")
 
     def _watched(self, answer: BoundAnswer, gate: Gate | None) -> Iterator[Results]:
         for rows in answer.blocks:
@@ -61,7 +64,9 @@ class BoundOutput(Output):
     def send_bounds(self, answer: BoundAnswer, report: BoundReport | None = None) -> None:
         """Write the answer, by default in the report that suits its schema, and apply the gate."""
         question, report = answer.question, report or bound_report(answer)
-        gate = answer.gate = None if self._limit is None else Gate(self._limit, question)
+        if (self._above, self._below) != (None, None):
+            answer.gate = Gate(self._above, self._below, question, answer.schema.evidence)
+        gate = answer.gate
         if not question.clip and not any(method.may_exceed_one for method in question.methods):
             say("warning", "--no-clip applies only to the textbook methods; try --method all")
         if self._explains:

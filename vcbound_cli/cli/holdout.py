@@ -2,69 +2,89 @@
 
 from __future__ import annotations
 
-from ..api.one_case import answer_case
-from ..evidence.holdout import HoldoutScore
+from ..api.counted import answer_counts, error_rate
+from ..evidence.metrics import metric_names
 from ..rows.answer import BoundAnswer
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
-from .option_types import Names
+from .option_types import Names, Text
 from .params import Params
 
-_COUNTS, _CHOICE = opt.inputs("N r1 errors"), [*opt.inputs("class_size"), *opt.PRIOR]
+_N, _RATE, _ERRORS = opt.inputs("N r1 errors")
+_CHOICE = [*opt.inputs("class_size"), *opt.PRIOR]
+# fmt: off
+ACCURACY = Text(opt.SEEN, "--accuracy", "RATE", "Observed accuracy, in place of -r: 0.935, 93.5%.")
 METRIC = Names(
-    opt.FILES,
-    "--metric",
-    "NAME",
-    "error, or for each class: fnr (misses), fpr (false alarms), fdr (1 - precision). Repeat "
-    "it or use commas.  [default: error]",
-)
-BY = Names(opt.FILES, "--by", "COLUMN", "A statement for each value of this column.")
+    opt.GUARANTEE, "--metric", "NAME", "error, accuracy, balanced-accuracy or auc; for a class, "
+    "recall (sensitivity), specificity, precision, f1, fnr (misses), fpr (false alarms) or fdr "
+    "(1 - precision). Repeat it or use commas.  [default: error]")
+# fmt: on
+_COUNTS = [_N, _RATE, _ERRORS, ACCURACY]
+_FOR_FILES = [*opt.RESULT_FILES, opt.FOLDS, opt.BY, *opt.READING]
 
 
-def _from_predictions(params: Params, path: str) -> BoundAnswer:
+def _from_files(params: Params) -> BoundAnswer:
     from ..api.scores import answer_holdout
-    from .reading import prediction_source
+    from ..api.statements import Asked
+    from .reading import make_reading, results_spec
 
     params.refuse(_COUNTS, "does not go with {predictions}, whose rows are counted")
-    case, source = params.one_case(), prediction_source(params, path)
-    source = source._replace(spec=source.spec._replace(by=params[BY]))
-    return answer_holdout(source, params[METRIC], params[opt.SIDE], case, params.remarks)
+    metrics = metric_names(params[METRIC])
+    asked = Asked(metrics, params[opt.SIDE], params.one_case(), params[opt.ANYTIME])
+    return answer_holdout(results_spec(params), make_reading(params), asked, params.remarks)
 
 
 def _from_counts(params: Params) -> BoundAnswer:
-    params.refuse([*opt.PREDICTION_FILE, METRIC, BY, *opt.READING], "needs {predictions}")
+    params.refuse(_FOR_FILES, "needs {predictions}")
+    if (accuracy := params[ACCURACY]) is not None:
+        params.refuse([_RATE, _ERRORS], "conflicts with {accuracy}; give the test's result once")
+        params.set_default(_RATE, repr(error_rate(accuracy)))
+        if opt.FAIL_BELOW in params:
+            params.set_default(METRIC, "accuracy")
     if not any(option in params for option in _CHOICE):
         params.set_default(_CHOICE[0], "1")
-    params.set_default(opt.METHOD, "occam")
-    return answer_case(params.request(), params.grid(lists=False), params.remarks, HoldoutScore)
+    params.set_default(opt.METHOD, "anytime" if params[opt.ANYTIME] else "occam")
+    metrics = metric_names(params[METRIC])
+    answer = answer_counts(params.request(), params.grid(lists=False), metrics, params.remarks)
+    if accuracy is not None and not metrics:
+        answer.hints.append("For the same bound as an accuracy, add --metric accuracy.")
+    return answer
 
 
 @command(
     "How good is this model? Overall, by class or by group.",
     *_COUNTS,
+    *opt.RESULT_FILES,
+    opt.FOLDS,
+    METRIC,
+    opt.BY,
     *opt.CONFIDENCE,
     *_CHOICE,
     opt.SIDE,
-    *opt.PREDICTION_FILE,
-    METRIC,
-    BY,
+    opt.ANYTIME,
+    opt.FAIL_BELOW,
     *opt.READING,
     *opt.ONE_CASE_OUTPUT,
     rare=opt.PRIOR,
 )
 def holdout(params: Params) -> None:
-    """Bound a model's true error rate from its errors on a held-out test set.
+    """Bound a model's true error rate, or another metric, from its results on a test set.
 
     \b
     Examples:
       vcbound holdout -N 2000 --errors 130 --side both
       vcbound holdout --predictions examples/digits.csv --label truth --models svm
+      vcbound holdout --predictions examples/scans.csv --label truth --models cnn \\
+        --threshold 0.5 --metric recall --cluster patient --fail-below 0.6
+      vcbound holdout --predictions examples/judged.jsonl --score grade --range 0:10 \\
+        --name model --id question
 
-    Give the counts, or a file with the true labels and a column of predictions for each model. The
-    test examples must have played no part in choosing a model; if you took the best of several on
-    them, list them all, or give their number as --class-size. The statements of one run hold
-    together, with confidence 1 - epsilon.
+    Give the counts, or a file with a row for each example: the true labels and each model's
+    predictions, or else what each model scored (--correct, --loss, --score). The test examples must
+    have played no part in choosing a model; if you took the best of several on them, list them all,
+    or give their number as --class-size. The statements of one run hold together, with confidence
+    1 - epsilon.
     """
-    output, path = BoundOutput(params), params[opt.PREDICTIONS]
-    output.send_bounds(_from_counts(params) if path is None else _from_predictions(params, path))
+    output = BoundOutput(params)
+    output.send_bounds(_from_files(params) if opt.PREDICTIONS in params else _from_counts(params))

@@ -24,13 +24,15 @@ ACCURACY = Text(opt.FILES, "--accuracy", "COLUMN",
                 "The candidates' scores are the accuracies in this column.")
 ERROR_RATE = Text(opt.FILES, "--error-rate", "COLUMN", "Or the error rates in this one.")
 PERCENT = Flag(opt.FILES, "--percent", "Those scores run from 0 to 100.")
+FRACTIONAL = Flag(opt.FILES, "--fractional", "Each score is a mean of numbers from 0 to 1, such as "
+                  "partial credit, and not a share of right answers.")
 FOLD_SIZE = Count(
     opt.FILES, "--fold-size", "COUNT", "The examples that scored each split, where the splits do "
     "not partition the N examples, as with ShuffleSplit or repeated folds.", count(1, MAX_SAMPLES))
 NAME = Text(opt.FILES, "--name", "COLUMN", "The column that names the candidates.")
 # fmt: on
 
-_FOR_SCORES: opt.Group = [ACCURACY, ERROR_RATE, PERCENT, FOLD_SIZE, NAME]
+_FOR_SCORES: opt.Group = [ACCURACY, ERROR_RATE, PERCENT, FRACTIONAL, FOLD_SIZE, NAME]
 _FOR_SHELLS = opt.inputs("shells base k m alpha zeta tune_at")
 _FOR_NUMBERS = [*opt.inputs("h class_size r1 errors"), *_FOR_SHELLS]
 _NO_SHELL = (
@@ -61,6 +63,7 @@ def _candidate_spec(params: Params, path: str, epsilon: float) -> CandidateSpec:
         ignore=params[opt.IGNORE],
         skip_incomplete=params[opt.SKIP_INCOMPLETE],
         fold_size=params[FOLD_SIZE],
+        fractional=params[FRACTIONAL],
     )
 
 
@@ -88,7 +91,7 @@ def _from_file(params: Params) -> BoundAnswer:
     opt.METHOD,
     *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
-    rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE],
+    rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE, PERCENT, FRACTIONAL],
 )
 def local(params: Params) -> None:
     """Bound the true risk, charging only for the rules that come close to the best.

@@ -93,6 +93,12 @@ class InputFile(Text):
         self.may_be_replaced = may_be_replaced
 
 
+class InputFiles(InputFile):
+    """An option that may name several files, which `Params.every` gives."""
+
+    repeats = True
+
+
 class _Numeric(Option[T]):
     def __init__(
         self, topic: str, flags: str, metavar: str, help: str, quantity: Quantity, default: str = ""

@@ -13,13 +13,14 @@ from ..report.writers import WRITERS
 from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS
 from ..rows.gate import GATE
 from .completers import complete_class, complete_kind, complete_method
-from .option_types import Count, Flag, InputFile, Names, Number, Option, Text, Texts
+from .option_types import Count, Flag, InputFile, InputFiles, Names, Number, Option, Text, Texts
 
 # The sections of a command's help, in order.
 TOPICS = (
     GOAL := "The goal",
     SEEN := "What you observed",
     FILES := "From a file",
+    ROW := "If a row is not one independent example",
     RULES := "How rich the rules are",
     GUARANTEE := "The guarantee",
     CHOICE := "Which methods",
@@ -71,6 +72,11 @@ SIDE = Text(GUARANTEE, "--side", "", "Bound from above, from below, or both with
             choices=SIDES)
 FAIL_ABOVE = Number(GUARANTEE, "--fail-above", "X",
                     "Exit with 3 if some case's tightest bound is above X.", GATE)
+FAIL_BELOW = Number(GUARANTEE, "--fail-below", "X", "Exit with 3 if a metric of which more is "
+                    "better, such as the accuracy, is not proven to be at least X.", GATE)
+ANYTIME = Flag(GUARANTEE, "--anytime", "The test set grows, and you look as it grows: the bound "
+               "holds at every size at once, so you may stop when you like.")
+BY = Names(GUARANTEE, "--by", "COLUMN", "A statement for each value of this column.")
 
 FAMILY = Text(CHOICE, "--family", "FAMILY", f"Whose methods to run: {', '.join(FAMILIES)}.  "
               "[default: the one that the inputs call for, or inductive]", choices=list(FAMILIES))
@@ -86,8 +92,9 @@ NO_CLIP = Flag(CHOICE, "--no-clip", "Let a textbook bound exceed 1.")
 JOBS = Count(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: one for each core.",
              count(1, 10**6))
 
-PREDICTIONS = InputFile(FILES, "--predictions",
-                        "A column of predictions for each model, and the true labels.")
+PREDICTIONS = InputFiles(FILES, "--predictions", "A column of predictions for each model, and the "
+                         "true labels. holdout and difference also take a file for each model.")
+TRUTH = InputFile(FILES, "--truth", "The true labels, if they are in a file of their own.")
 DATA = InputFile(FILES, "--data", "A column for each feature, and the labels. Needs --class.")
 TEST = InputFile(FILES, "--test", "Unlabelled rows with the same columns: bound the error on them.")
 LABEL = Text(FILES, "--label", "COLUMN", "The column of true labels.")
@@ -100,6 +107,25 @@ POSITIVE = Text(FILES, "--positive", "LABEL", "The positive class, which a high 
 THRESHOLD = Number(FILES, "--threshold", "T", "The predictions are scores: the positive label is "
                    "predicted from T upward. Choose T without looking at these examples.",
                    Quantity("", "rate", -1e300, 1e300, "must be a number, such as 0.5"))
+PROBABILITIES = Names(FILES, "--probabilities", "A,B,C", "One model's score for each class, in "
+                      "columns named after the classes. The largest wins.")
+CORRECT = Names(FILES, "--correct", "A,B", "Columns that say whether each example was right: 1 or "
+                "0, true or false, yes or no, C or I, pass or fail. No --label is needed.")
+LOSS = Names(FILES, "--loss", "A,B", "Columns of numbers, of which less is better.")
+SCORE = Names(FILES, "--score", "A,B", "Columns of numbers, of which more is better.")
+RANGE = Text(FILES, "--range", "LO:HI", "The least and the greatest value that a loss or score "
+             "could take. Do not read them off the data.  [default: 0:1]")
+
+CLUSTER = Text(ROW, "--cluster", "COLUMN", "Rows with the same value belong together, as the scans "
+               "of one patient do. The bound is then about the mean over new clusters.")
+COUNT = Text(ROW, "--count", "COLUMN", "Each row stands for this many examples, as in a confusion "
+             "table.")
+NAME = Text(ROW, "--name", "COLUMN", "In a long table, the model that a row is about. Needs --id.")
+ID = Text(ROW, "--id", "COLUMN", "The example that a row is about, by which files are joined.")
+MISSING = Text(ROW, "--missing", "", "What to do about a missing or blank result: worst counts it "
+               "against the model.  [default: refuse]", choices=("refuse", "worst"))
+FOLDS = Names(ROW, "--folds", "A,B", "The predictions were made out of fold, by one model for each "
+              "combination of these columns, such as repeat,fold.")
 
 EXACT_LABELS = Flag(PARSING, "--exact-labels", "Labels are the same only if they are spelled the "
                     "same: 1 is not 1.0, and cat is not Cat.")
@@ -146,6 +172,9 @@ RARE_INPUTS: Group = inputs(
 PRIOR: Group = inputs("bits nats prior_mass")
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]
 PREDICTION_FILE += [IGNORE, SKIP_INCOMPLETE]
+RESULT_FILES: Group = [PREDICTIONS, TRUTH, LABEL, FEATURES, POSITIVE, THRESHOLD, PROBABILITIES]
+RESULT_FILES += [CORRECT, LOSS, SCORE, RANGE, CLUSTER, COUNT, NAME, ID, MISSING]
+RESULT_FILES += [EXACT_LABELS, IGNORE, SKIP_INCOMPLETE]
 READING: Group = [DECIMAL, ENCODING, NO_HEADER_ROW, ROWS]
 FIGURE: Group = [PLOT, X_SCALE, Y_SCALE]
 TABLE_OUTPUT: Group = [FORMAT, DIGITS, COLUMNS, NO_HEADER, OUTPUT, TITLE, BOOKTABS]

@@ -58,9 +58,6 @@ class Params:
         self._take_delta_as_epsilon()
 
     def _settle_repeats(self, option: Option[Any], texts: tuple[str, ...]) -> None:
-        if option is opt.PREDICTIONS:
-            rule = "is given twice; put the models' columns in one file"
-            raise FieldError(option.name, None, rule)
         rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
         self.remarks.note(FieldError(option.name, None, rule))
 
@@ -95,6 +92,10 @@ class Params:
 
     def __getitem__(self, option: Option[T]) -> T:
         return option.read(self._texts.get(option.name, ()))
+
+    def every(self, option: Option[Any]) -> list[str]:
+        """Return the different texts that an option was given, in order."""
+        return list(dict.fromkeys(self._texts.get(option.name, ())))
 
     def set_default(self, option: Option[Any], text: str) -> None:
         """Act as if the user had given this option, unless they did."""

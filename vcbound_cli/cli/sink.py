@@ -19,7 +19,9 @@ def open_target(option: str, path: str, params: Params) -> Destination:
     if not os.path.basename(path):
         raise FieldError(option, path, "must name a file")
     for source in params.input_files:
-        if (name := params[source]) and not source.may_be_replaced and os.path.isfile(path):
+        for name in (
+            params.every(source) if os.path.isfile(path) and not source.may_be_replaced else ()
+        ):
             with suppress(OSError):
                 if os.path.samestat(os.stat(0 if name == "-" else name), os.stat(path)):
                     raise FieldError(option, path, f"would replace the file of {{{source.name}}}")

@@ -54,6 +54,9 @@ class Evidence(Rowwise):
     needs_complexity: ClassVar[bool] = True
     name: ClassVar[str] = "this evidence"  # In a message: "--wide does not go with ...".
     wanted: ClassVar[str]  # What a method that needs this kind says when it gets another.
+    needs_file: ClassVar[bool] = False  # A row holds too little of it to be computed again.
+    is_holdout: ClassVar[bool] = False  # It is the result of fixed models on a test set.
+    is_clustered: ClassVar[bool] = False  # N counts independent clusters of examples.
 
     # Its rows.
     columns: ClassVar[str] = (  # The titles that every row starts with.
@@ -62,6 +65,8 @@ class Evidence(Rowwise):
     class_columns: ClassVar[str] = ""  # Titles that end the row if a method takes a complexity.
     # The columns that `to_row` computes. `verify` checks those that are `up` or `down`.
     results: ClassVar[Mapping[str, CellKind]] = {}
+    # The columns of the two limits that people, the format `value` and the gates are given.
+    limits: ClassVar[tuple[str, str]] = ("lower", "bound")
     # The results that make a claim in a word, each with the word that claims nothing.
     verdicts: ClassVar[Mapping[str, str]] = {}
     # A stored table holds rows of this kind only if it has all these columns. In any other table,

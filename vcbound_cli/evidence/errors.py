@@ -18,6 +18,7 @@ class ErrorCount(Evidence, given_by="r1 errors"):
 
     wanted = "needs a count or a rate of errors"
     signature = frozenset({"status"})
+    is_counted = False  # The errors were given as a count, and not as a rate.
 
     def __init__(self, N: Array, r: Array, down: Array, up: Array) -> None:
         self.N, self.r, self.down, self.up = N, r, down, up
@@ -25,7 +26,7 @@ class ErrorCount(Evidence, given_by="r1 errors"):
     @staticmethod
     def of_count(N: Array, errors: Array) -> ErrorCount:
         require(errors <= N, "errors", errors, "cannot exceed the number of examples")
-        return ErrorCount(N * 1.0, errors / N, errors * 1.0, errors * 1.0)
+        return ErrorCount(N * 1.0, errors / N, errors * 1.0, errors * 1.0).replace(is_counted=True)
 
     @staticmethod
     def of_rate(N: Array, r: Array) -> ErrorCount:

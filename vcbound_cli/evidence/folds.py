@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from .errors import ErrorCount, Evidence
+from .metrics import tidy
 
 
 def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
@@ -46,3 +47,17 @@ class Folds(Evidence):
         sizes = fold_sizes(N, rates.shape[1], fold_size)
         self.each = ErrorCount.of_rate(np.broadcast_to(sizes, rates.shape), rates)
         self.N, self.r = np.full(len(rates), float(N)), self.each.r.mean(axis=1)
+
+
+class OutOfFold(Folds):
+    """Each case is a statement, with its examples and its errors in a column for each fold."""
+
+    def __init__(self, sizes: Array, errors: Array) -> None:
+        # A fold with no examples is taken for one example, right for a lower limit and else wrong.
+        is_empty = sizes == 0
+        rates = errors / (sizes + is_empty)
+        self.each = ErrorCount(
+            1.0 * (sizes + is_empty), rates, 1.0 * errors, 1.0 * errors + is_empty
+        )
+        self.N = np.maximum(sizes.sum(axis=1), 1.0)
+        self.r = tidy(rates.sum(axis=1) / np.maximum((~is_empty).sum(axis=1), 1))

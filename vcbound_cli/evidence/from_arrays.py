@@ -19,9 +19,8 @@ from .labels import Classes, missing_spellings, two_sides
 from .lines import ON_SAMPLES, make_rules
 from .missing import is_missing
 from .predicted import THRESHOLD_TEXTS, threshold_codes, winner_codes
-from .results import Groups, Predicted, Scoring, TestSet
+from .results import Scoring, TestSet
 from .rules import Predictions, RuleClass
-from .tally import grouped
 
 _THRESHOLD = Quantity("threshold", "rate", -1e300, 1e300, "must be a finite number")
 
@@ -222,30 +221,6 @@ def results_from_arrays(
     return assemble(
         [Sheet(argument, np.arange(len(matrix)), columns, details, {})], scoring, remarks
     )
-
-
-def predicted_from_arrays(
-    values: Any,
-    labels: Any,
-    positive: object,
-    threshold: float | None,
-    note: Callable[[str], None],
-    merge: bool = True,
-    *,
-    exact_labels: bool = False,
-    condition: Callable[[str], None] | None = None,
-) -> Predicted:
-    """Return predicted labels alone. `merge` sets the positive label against all the others."""
-    scoring = make_scoring(positive, threshold, exact_labels)._replace(against_rest=merge)
-    remarks = Remarks(note, condition or note)
-    return results_from_arrays(values, scoring, remarks, labels=labels).predicted
-
-
-def groups_from_arrays(by: Any, rows: int) -> Groups:
-    columns = list(_details("by", by, rows, Scoring()).values())
-    for each in columns:
-        each.refuse(each.blank(), "is a missing group")
-    return grouped([each.texts for each in columns], [each.values[0] for each in columns])
 
 
 def _single_rules(

@@ -1,66 +1,80 @@
-"""A model's errors on a test set, overall or among one class or group."""
+"""Statements about models on a test set, overall or among one class or group."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
+from typing import ClassVar
 
 from ..complexity.base import Complexity
 from ..remarks import Condition, Prominence
-from .base import Summary
+from .base import CellKind, Evidence, Summary
 from .errors import ErrorCount
+from .metrics import METRICS
 
 _UNTOUCHED = "The test examples must have played no part in training, tuning or picking a model."
 _LISTED = "The models, classes, groups and any threshold were listed before the scores were seen."
+# A column with such a name holds a model's results, but its name is not the model's.
+_NO_NAME = re.compile(
+    r"(y_?)?(scores?|p|prob\w*|pred\w*|hat|guess|output|value|result|loss|acc(uracy)?|correct|"
+    r"pass(ed)?|resolved|exact_match|judge|grade)|.*\.value|x?[0-9]+|",
+    re.IGNORECASE,
+)
+_NAMES = {"model": "model", "group": "group", "class": "class", "metric": "metric"}
 
 
 def _is_one_rule(complexity: Complexity) -> bool:
     return complexity.spell(1)[0] == "finite:1"
 
 
-class HoldoutScore(ErrorCount):
-    """The rows of `holdout`. They are counts of errors that speak of models and not of methods."""
+def _model(name: str) -> str:
+    return name if not _NO_NAME.fullmatch(name) else f"the model ({name})" if name else "the model"
 
-    signature = frozenset({"status", "capacity", "metric"})
-    headings = {
-        "model": "model",
-        "group": "group",
-        "class": "class",
-        "metric": "metric",
-        "N": "examples",
-        "errors": "errors",
-        "r1": "test error",
-        "lower": "at least",
-        "bound": "at most",
-    }
+
+def explain_metrics(summary: Summary) -> list[str]:
+    """Return a line that defines each of the rows' metrics, unless its name says it all."""
+    shown = summary.distinct("metric")
+    return [
+        f"{name}: {metric.meaning.format('the class')}."
+        for name, metric in METRICS.items()
+        if name in shown and metric.meaning
+    ]
+
+
+class Statements(Evidence):
+    """The words that all the rows of `holdout` share. They speak of models and not of methods."""
+
+    is_holdout = True
+    whose = "{metric} of {model}"  # What a statement is about.
 
     @classmethod
     def headline(cls, summary: Summary) -> list[str]:
-        from .tally import METRICS
-
         if summary.rows > 1:
-            return [
-                f"{summary.confidence}, every true rate on new data is within its limits below."
-            ]
-        model, group, label, metric = map(summary.cell, ("model", "group", "class", "metric"))
-        rate = f"the true {METRICS[metric or 'error'][0]} of {model or 'the model'}"
-        rate += f" for the class {label}" if label else ""
-        rate += f" in the group {group}" if group else ""
-        return [f"{summary.confidence}, {rate} is {summary.limits}."]
+            noun = "rate" if cls.limits == Evidence.limits else "value"
+            sentence = f"every true {noun} on new data is within its limits below"
+            return [f"{summary.confidence}, {sentence}."]
+        model, group, label, name = map(summary.cell, _NAMES)
+        metric = METRICS[name or "error"]
+        subject = "the " + "true " * (metric.counted == (name or "error") and not metric.meaning)
+        subject += cls.whose.format(metric=metric.words, model=_model(model))
+        subject += f" in the group {group}" if group else ""
+        subject += ", averaged over its folds," * bool(summary.complexity.has("folds"))
+        lines = [f"{summary.confidence}, {subject} is {summary.limits}."]
+        meaning = metric.meaning.format(f"the class {label}")
+        return [*lines, f"On new data, that is {meaning}."] if meaning else lines
 
     @classmethod
     def legend(cls, summary: Summary) -> list[str]:
-        from .tally import METRICS
-
-        shown = set(summary.distinct("metric")) - {"error"}
-        lines = [
-            f"{metric}: the {words}, among the {examples}."
-            for metric, (words, examples) in METRICS.items()
-            if metric in shown
+        lines = explain_metrics(summary) if summary.rows > 1 else []
+        lines += [
+            f"For {name}, the table counts the {METRICS[name].among}."
+            for name in summary.distinct("metric")
+            if name in ("f1", "auc")
         ]
         if "0" in summary.distinct("N"):
-            lines.append("Where there are no examples, nothing is known, and the bound is 1.")
+            lines.append("Where there are no examples, nothing is known, and no limit is proven.")
         lines += summary.sharing
-        if not _is_one_rule(summary.complexity):
+        if summary.complexity.has("finite") and not _is_one_rule(summary.complexity):
             lines.append(
                 f"The bound pays for the choice of the model: {summary.complexity.describe()}."
             )
@@ -71,3 +85,40 @@ class HoldoutScore(ErrorCount):
         first = _UNTOUCHED if _is_one_rule(complexity) else complexity.assumption
         listed = [Condition(_LISTED)] if "model" in columns else []
         return [Condition(first, Prominence.TABLES), *listed]
+
+
+class HoldoutScore(Statements, ErrorCount):
+    """The rows of `holdout` for rates of errors."""
+
+    signature = frozenset({"status", "capacity", "metric"})
+    headings = _NAMES | {
+        "N": "examples",
+        "errors": "errors",
+        "r1": "test error",
+        "lower": "at least",
+        "bound": "at most",
+    }
+
+
+class InUnits(Statements):
+    """Rows that also give their numbers in the metric's own units, as people are shown them."""
+
+    limits = ("at_least", "at_most")
+    results: ClassVar[Mapping[str, CellKind]] = {
+        "observed": "near",
+        "at_least": "down",
+        "at_most": "up",
+    }
+    headings = _NAMES | {
+        "N": "examples",
+        "errors": "errors",
+        "observed": "observed",
+        "at_least": "at least",
+        "at_most": "at most",
+    }
+
+
+class MetricScore(InUnits, ErrorCount):
+    """The rows of `holdout` with a metric such as the accuracy or the AUC."""
+
+    signature = HoldoutScore.signature.union(InUnits.results)

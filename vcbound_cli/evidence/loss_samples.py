@@ -13,7 +13,7 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from .results import Losses, TestSet
-from .tally import Rate, check_statements, one_group, paired_rows, rate_rows, rates
+from .tally import Rate, check_statements, group_members, one_group, rate_rows, rates
 
 _EPSILON = float(np.finfo(float).eps)
 
@@ -24,6 +24,11 @@ class LossSample(NamedTuple):
     losses: Array
     counts: Array
     rows: int  # The examples behind the losses. Without clusters, this is the sum of the counts.
+
+    @property
+    def mean(self) -> float:
+        """The mean loss, or 1 if there are no losses."""
+        return float(self.losses @ self.counts / self.counts.sum()) if self.rows else 1.0
 
 
 class Statement(NamedTuple):
@@ -86,8 +91,7 @@ def loss_samples(
         wanted = rates(test_set.predicted, metrics, only_positive)
     groups = test_set.groups or one_group(test_set.rows)
     check_statements(len(test_set.names) * len(groups.names) * len(wanted))
-    ends = np.cumsum(np.bincount(groups.codes))
-    members = np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
+    members = group_members(groups)
     for model, name in enumerate(test_set.names):
         samples = [
             [_sample(test_set, losses, rows[among[rows]]) for rows in members]
@@ -98,19 +102,41 @@ def loss_samples(
                 yield Statement(name, group, rate.label, rate.metric), by_group[place]
 
 
-def difference_sample(test_set: TestSet, a: int, b: int, rate: Rate | None = None) -> LossSample:
-    """Return the sample of (a's loss - b's loss + 1) / 2, for an upper limit on the difference.
+def _halved_differences(
+    test_set: TestSet, a: int, b: int, rate: Rate, missing_b: float
+) -> tuple[Array, Array]:
+    """Return the rows that a rate is about, and (a's loss - b's loss + 1) / 2, rounded up.
 
-    A missing result is the worst for model a and the best for model b. For a lower limit, exchange
-    the models. `rate` applies to predictions, and is the error rate unless given.
+    A missing result has the loss 1 for model a, and `missing_b` for model b.
     """
     results = test_set.results
     if not isinstance(results, Losses):
-        among, only_a, only_b = paired_rows(test_set.predicted, a, b, rate or Rate())
-        return _sample(test_set, (1.0 + only_a - only_b) / 2, np.flatnonzero(among))
+        predicted = test_set.predicted
+        among, a_errs = rate_rows(predicted, a, rate)
+        b_errs = rate_rows(predicted, b, rate)[1] & ((predicted.models[b] >= 0) | bool(missing_b))
+        return among, (1.0 + a_errs - b_errs) / 2
     first = np.nan_to_num(results.scaled(a), nan=1)
-    second = np.nan_to_num(results.scaled(b, mirror=True), nan=1)
+    second = np.nan_to_num(results.scaled(b, mirror=True), nan=1 - missing_b)
     is_exact = (first % 1 == 0) & (second % 1 == 0)
     halves = np.minimum((first + second) / 2 * np.where(is_exact, 1, 1 + 2 * _EPSILON), 1)
     halves[results.values[a] == results.values[b]] = 0.5
-    return _sample(test_set, halves, np.arange(test_set.rows))
+    return np.ones(test_set.rows, bool), halves
+
+
+def difference_samples(
+    test_set: TestSet, a: int, b: int, rate: Rate
+) -> tuple[list[LossSample], list[LossSample], list[LossSample]]:
+    """Return three samples of (a's loss - b's loss + 1) / 2, each for every group.
+
+    The first serves an upper limit on the difference: a missing result is the worst for model a
+    and the best for model b. The second has the models exchanged, and serves a lower limit. The
+    third is what was observed, with a missing result as the worst for either model.
+    """
+    members = group_members(test_set.groups) if test_set.groups else [np.arange(test_set.rows)]
+
+    def samples(first: int, second: int, missing: float = 0) -> list[LossSample]:
+        among, halves = _halved_differences(test_set, first, second, rate, missing)
+        return [_sample(test_set, halves, rows[among[rows]]) for rows in members]
+
+    upper = samples(a, b)
+    return upper, samples(b, a), upper if test_set.missing is None else samples(a, b, 1)

@@ -94,6 +94,13 @@ class Ranking(NamedTuple):
     remark: str = ""
     is_named: bool = False
 
+    def cut(self, threshold: float) -> Predicted:
+        """Return the predictions of the positive label from the threshold upward."""
+        rule = f"{self.labels[1]} from a score of {threshold!r} upward"
+        truth, models = self.truth.astype(np.int8), (self.scores >= threshold).astype(np.int8)
+        remark = ", ".join(filter(None, [rule, self.remark]))
+        return Predicted(self.names, self.labels, truth, models, 1, remark, self.is_named)
+
 
 class Groups(NamedTuple):
     """A division of the examples."""

@@ -10,22 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import FieldError, suggest
+from ..errors import FieldError
 from ..numerics.arrays import Array
-from .labels import label_order
+from .labels import label_order, occurring
+from .metrics import METRICS, RELEASED_METRICS, metric_names
 from .results import Groups, Predicted, TestSet
-
-__all__ = ["METRICS", "Groups", "Rate", "Tally", "disagreements", "tally"]
 
 MAX_STATEMENTS = 10**6
 MAX_FOLD_COUNTS = 10**7
-# Each metric in words, and the examples that it is a rate among.
-METRICS = {
-    "error": ("error rate", "examples"),
-    "fnr": ("miss rate", "examples of the class"),
-    "fpr": ("false-alarm rate", "examples of the other classes"),
-    "fdr": ("false-discovery rate (1 - precision)", "examples predicted to be of the class"),
-}
 
 
 class Rate(NamedTuple):
@@ -34,6 +26,11 @@ class Rate(NamedTuple):
     metric: str = "error"
     code: int = 0
     label: str = ""
+
+    @property
+    def counted(self) -> str:
+        """The metric whose errors are counted, such as `fnr` for the recall."""
+        return METRICS[self.metric].counted
 
 
 class Tally(NamedTuple):
@@ -48,20 +45,28 @@ class Tally(NamedTuple):
 
 
 def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> list[Rate]:
-    """Return the rates to count: the plain error rate first, and then by class and by metric."""
+    """Return the rates to count: those of all classes together, and then by class and by metric.
+
+    With two labels, a metric other than fnr, fpr and fdr speaks of the positive label alone.
+    """
+    metrics, labels = metric_names(metrics), predicted.labels
     for metric in metrics:
-        if metric not in METRICS:
-            rule = f"must be one of {', '.join(METRICS)}{suggest(metric, METRICS)}"
-            raise FieldError("metric", metric, rule)
-        if metric != "error" and not predicted.has_classes:
+        if metric not in ("error", "accuracy") and not predicted.has_classes:
             rule = "needs predicted and true labels, which {correct} does not give"
             raise FieldError("metric", metric, rule)
-    labels = predicted.labels
+
+    def is_wanted(metric: str, code: int) -> bool:
+        has_one = only_positive or (
+            metric not in RELEASED_METRICS and predicted.positive is not None
+        )
+        return METRICS[metric].is_by_class and (not has_one or code == (predicted.positive or 0))
+
     classes = sorted(range(len(labels)), key=lambda code: label_order(labels[code]))
-    classes = [predicted.positive or 0] if only_positive else classes
-    by_class = [metric for metric in dict.fromkeys(metrics) if metric != "error"]
-    return [Rate()] * ("error" in metrics) + [
-        Rate(metric, code, labels[code]) for code in classes for metric in by_class
+    return [Rate(metric) for metric in metrics if not METRICS[metric].is_by_class] + [
+        Rate(metric, code, labels[code])
+        for code in classes
+        for metric in metrics
+        if is_wanted(metric, code)
     ]
 
 
@@ -91,6 +96,7 @@ def _counts(
         "fnr": (true, missed),
         "fpr": (total - true, alarms),
         "fdr": (true - missed + alarms, alarms),
+        "f1": (true + alarms, missed + alarms),
     }
 
 
@@ -102,7 +108,7 @@ def _count_all(
     for model, guess in enumerate(predicted.models):
         found = _counts(predicted.truth, guess, parts, counts, (size, len(predicted.labels)))
         for place, rate in enumerate(wanted):
-            totals[:, model, :, place] = [each[:, rate.code] for each in found[rate.metric]]
+            totals[:, model, :, place] = [each[:, rate.code] for each in found[rate.counted]]
     return totals
 
 
@@ -117,6 +123,12 @@ def _named(
 
 def one_group(rows: int) -> Groups:
     return Groups([""], np.zeros(rows, np.int64))
+
+
+def group_members(groups: Groups) -> list[Array]:
+    """Return the rows of each group."""
+    ends = np.cumsum(np.bincount(groups.codes))
+    return np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
 
 
 def tally(
@@ -136,6 +148,23 @@ def tally(
     check_statements(size * max(len(predicted.names) * len(wanted), len(predicted.labels)))
     examples, errors = _count_all(predicted, wanted, groups.codes, size, counts)
     return _named(predicted.names, groups, wanted, examples.ravel(), errors.ravel())
+
+
+def class_tally(
+    predicted: Predicted, groups: Groups | None, counts: Array | None
+) -> tuple[Array, Array, Array]:
+    """Return the examples, the misses, and whether a class is true somewhere or predicted.
+
+    Each has a row for each model and group, and a column for each class.
+    """
+    classes, groups = range(len(predicted.labels)), groups or one_group(predicted.truth.size)
+    check_statements(len(predicted.names) * len(groups.names) * len(classes))
+    wanted = [Rate("fnr", code) for code in classes]
+    totals = _count_all(predicted, wanted, groups.codes, len(groups.names), counts)
+    occurs = np.array([occurring(row, len(classes)) for row in predicted.models])
+    occurs |= occurring(predicted.truth, len(classes))
+    sizes, misses = totals.reshape(2, -1, len(classes))
+    return sizes, misses, occurs.repeat(len(groups.names), axis=0)
 
 
 def tally_folds(test_set: TestSet, metrics: Sequence[str], only_positive: bool) -> Tally:
@@ -161,52 +190,17 @@ def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Arra
     """Return which rows a model's rate is about, and on which rows the model makes that error."""
     truth, guess = predicted.truth, predicted.models[model]
     wrong, is_class = guess != truth, truth == rate.code
-    if rate.metric == "error":
+    if rate.counted == "error":
         return np.ones(truth.size, bool), wrong
-    if rate.metric == "fnr":
+    if rate.counted == "fnr":
         return is_class, is_class & wrong
     alarms = ~is_class & ((guess == rate.code) | (guess < 0))
-    return (~is_class if rate.metric == "fpr" else alarms | (is_class & ~wrong)), alarms
+    return (~is_class if rate.counted == "fpr" else alarms | (is_class & ~wrong)), alarms
 
 
 def check_two_models(names: Sequence[str]) -> None:
     if len(names) < 2:
         raise FieldError("models", None, "needs two models to compare, and there is one")
-
-
-def paired_rows(predicted: Predicted, a: int, b: int, rate: Rate) -> tuple[Array, Array, Array]:
-    """Return which rows a rate is about, where only model a errs, and where only model b errs.
-
-    These serve an upper limit on a's rate minus b's: a missing prediction is an error for a, and
-    is right for b. For a lower limit, exchange the models.
-    """
-    if rate.metric == "fdr":
-        rule = "is a rate among each model's own alarms, so two models cannot be paired on it"
-        raise FieldError("metric", rate.metric, rule)
-    among, a_errs = rate_rows(predicted, a, rate)
-    b_errs = rate_rows(predicted, b, rate)[1] & (predicted.models[b] >= 0)
-    return among, a_errs & ~b_errs, b_errs & ~a_errs
-
-
-def paired_counts(
-    predicted: Predicted, a: int, b: int, rate: Rate, counts: Array | None = None
-) -> tuple[int, int, int]:
-    """Return N, only_a and only_b: the numbers of examples in the `paired_rows`."""
-    N, only_a, only_b = (
-        int(np.count_nonzero(rows) if counts is None else counts[rows].sum())
-        for rows in paired_rows(predicted, a, b, rate)
-    )
-    return N, only_a, only_b
-
-
-def disagreements(predicted: Predicted, counts: Array | None = None) -> tuple[Array, Array]:
-    """Return only_a and only_b of `paired_counts`, with the first model against each other one."""
-    check_two_models(predicted.names)
-    others = range(1, len(predicted.names))
-    _, only_a, only_b = np.array(
-        [paired_counts(predicted, 0, b, Rate(), counts) for b in others], np.int64
-    ).T
-    return only_a, only_b
 
 
 def grouped(names: Sequence[Sequence[str]], codes: Sequence[Array]) -> Groups:

@@ -108,4 +108,4 @@ def plain_table(report: BoundView, rows: Results, style: Style) -> str:
     """Draw the report's own claims, columns and notes, with nothing added."""
     digits = style.digits or report.digits(rows)
     table = [TableColumn.of(column, rows, digits) for column in report.key_columns(rows)]
-    return draw(report.claims(rows, digits), table, report.notes(rows), style)
+    return draw(report.claims(rows, digits), table, report.notes(rows) + report.answer.hints, style)

@@ -45,7 +45,7 @@ class MethodReport(CatalogueReport):
             "Origin": FACTS["origin"](method),
             "Source": method.text.source
             + ("" if method.text.derived else f" ({WORKS[method.text.cites[0]].review})"),
-            "Caveat": method.text.caveat,
+            "Caveat": FACTS["caveat"](method),
             "Notation": NOTATION,
         }
         lines = [f"{title}: {text.removesuffix('.')}." for title, text in facts.items() if text]

@@ -14,6 +14,7 @@ from ..bounds.question import Question
 from ..numerics.rounding import error_counts
 from ..rows.advice import vacuous_advice
 from ..rows.bound_columns import COLUMNS, columns, constant
+from ..rows.columns import Column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from .bound_view import BoundView
 
@@ -27,9 +28,11 @@ def _same(rows: Results, title: str) -> str | None:
     return constant(COLUMNS[title], rows)
 
 
-def limits(rows: Results, digits: int) -> str:
+def limits(rows: Results, digits: int, sides: Iterable[Column[Results]] = ()) -> str:
     """Return the first row's limits in words, such as "at most 0.07"."""
-    lower, bound = (c.cells(rows.take(slice(1)), digits)[0] for c in columns("lower bound"))
+    lower, bound = (
+        c.cells(rows.take(slice(1)), digits)[0] for c in sides or columns("lower bound")
+    )
     if lower and bound:
         return f"between {lower} and {bound}"
     return f"at least {lower}" if lower else f"at most {bound}"
@@ -93,7 +96,10 @@ def _names(methods: Iterable[str]) -> str:
 
 def rounding(rows: Results) -> list[str]:
     down, up = error_counts(np.abs(np.nan_to_num(rows.r1)), np.maximum(rows.N, 1.0))
-    rounded = _names(name for name in rows.method[down != up] if METHODS[name].counts_errors)
+    seen = type(rows.batch[0].evidence)
+    rounded = _names(
+        name for name in rows.method[down != up] if METHODS[name].form_for(seen).counts_errors
+    )
     return (
         [f"The rate is no whole count of errors; for {rounded} it is rounded outward to one."]
         if rounded

@@ -7,20 +7,39 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..bounds.method import TARGETS
 from ..evidence.base import Summary
+from ..numerics.rounding import round_up
 from ..rows.bound_columns import COLUMNS, constant
-from ..rows.columns import Column
+from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column
 from ..rows.results import Results
 from ..rows.schema import column_of
 from . import prose
 from .base import Style
 from .bounds import BoundReport
 
+_NAMES = ("model", "model_a", "model_b", "group", "class", "metric")
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
 
 
 class StatementReport(BoundReport):
+    @property
+    def _limits(self) -> list[Column[Results]]:
+        return [column_of(self.schema.evidence, title) for title in self.schema.evidence.limits]
+
+    def digits(self, page: Results) -> int:
+        """Return the fewest digits that also show the margins in the metric's own units."""
+        if "observed" not in page.details:
+            return super().digits(page)
+        limits = np.concatenate([-page.details["at_least"], page.details["at_most"]])
+        margins = np.abs(limits - np.outer([-1, 1], page.details["observed"]).ravel())
+        for digits in range(MIN_TABLE_DIGITS, DEFAULT_DIGITS):
+            if not (round_up(limits, digits) - limits > margins / 10).any():
+                return digits
+        return DEFAULT_DIGITS
+
     def _summary(self, rows: Results, digits: int) -> Summary:
         def distinct(title: str) -> list[str]:
             return list(dict.fromkeys(column_of(self.schema.evidence, title).cells(rows, digits)))
@@ -34,7 +53,7 @@ class StatementReport(BoundReport):
             else "With confidence 1 - epsilon",
             TARGETS[rows.target[0]].subject,
             TARGETS[rows.target[0]].is_on_test_set,
-            prose.limits(rows, digits),
+            prose.limits(rows, digits, self._limits),
             [_TOGETHER.format(len(rows))] if hold_together else [],
             distinct,
             rows.problem(0).complexity,
@@ -50,8 +69,14 @@ class StatementReport(BoundReport):
         varying = [t for t in inputs if constant(column_of(evidence, t), rows) is None]
         headings = {**{title: title for title in varying}, **evidence.headings}
         if constant(COLUMNS["metric"], rows) == "error":  # That goes without saying.
-            del headings["metric"]
-        shown = (column_of(evidence, title).titled(text) for title, text in headings.items())
+            headings.pop("metric", None)
+        named = ((column_of(evidence, title), text) for title, text in headings.items())
+        # A table that is too wide repeats its key columns: the names, or else the inputs.
+        has_names = not {"model", "model_a"}.isdisjoint(rows.details)
+        shown = (
+            Column(text, c.kind, c.of, c.title in _NAMES if has_names else c.is_key)
+            for c, text in named
+        )
         return [column for column in shown if any(column.cells(rows, 1))]
 
     def notes(self, rows: Results) -> list[str]:

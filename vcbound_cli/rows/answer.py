@@ -42,7 +42,7 @@ class BoundAnswer(Answer[Results]):
     is_first_look = False  # There is one case, and the user named no method.
     claim: Results | None = None  # The claim of a first look, once `add_claim` has computed it.
     find_claim: Callable[[], Results] | None = None
-    gate: Gate | None = None  # The goal of --fail-above.
+    gate: Gate | None = None  # The goals of --fail-above and --fail-below.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
     def __init__(
@@ -51,6 +51,7 @@ class BoundAnswer(Answer[Results]):
         super().__init__(schema, blocks, remarks)
         self.question = question
         self.own_conditions: list[Condition] = []  # Those that only the command knows of.
+        self.hints: list[str] = []  # What else the user might try. Only a table shows these.
 
     def add_claim(self) -> None:
         """Compute `claim`, which a first look opens with and other outputs do not need."""

@@ -21,7 +21,7 @@ FACTS: dict[str, Callable[[Method], str]] = {
     "formula": lambda method: method.text.formula,
     "conditions": lambda method: "; ".join(method.conditions),
     "source": lambda method: method.text.source,
-    "caveat": lambda method: method.text.caveat,
+    "caveat": lambda method: f"{method.text.caveat} {method.text.notice}".strip(),
 }
 
 

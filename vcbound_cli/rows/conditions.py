@@ -14,8 +14,8 @@ from ..remarks import Condition, Prominence
 from .results import Results
 
 _SAMPLING = {
-    "iid": "The examples were drawn independently, from one distribution.",
-    "independent": "The examples were drawn independently; each may have its own distribution, and "
+    "iid": "The {} were drawn independently, from one distribution.",
+    "independent": "The {} were drawn independently; each may have its own distribution, and "
     "the bound is then about their average.",
 }
 _NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
@@ -28,17 +28,35 @@ def methods_relied_on(rows: Results) -> list[str]:
     return list(filter(None, dict.fromkeys(names)))
 
 
-def _of_methods(rows: Results, cautions: Sequence[str]) -> Iterator[Condition]:
-    methods = [METHODS[name] for name in methods_relied_on(rows)]
+def _of_test(rows: Results, evidence: type[Evidence]) -> Condition:
+    """Return how a test set must have been gathered, and the options that relax each demand."""
+    text = "The examples must be independent (if they come in clusters, give --cluster)"
+    if evidence.is_clustered:
+        text = "The clusters must be independent"
+    if set(rows.method.tolist()) != {"anytime"}:
+        text += ", and their number fixed before any look at the results (or give --anytime)"
+    return Condition(f"{text}.", Prominence.TABLES)
+
+
+def _of_methods(
+    rows: Results, evidence: type[Evidence], cautions: Sequence[str]
+) -> Iterator[Condition]:
+    seen = type(rows.batch[0].evidence)
+    methods = [METHODS[name].form_for(seen) for name in methods_relied_on(rows)]
+    if evidence.is_holdout and not any(TARGETS[m.target].is_on_test_set for m in methods):
+        yield _of_test(rows, evidence)
     for method in methods:
         # A caution on the rows may already say what the catalogue does.
         if method.text.caveat and not any(c[:60] in method.text.caveat for c in cautions):
             yield Condition(f"{method.name}: {method.text.caveat}")
+        if method.text.notice:
+            yield Condition(method.text.notice, Prominence.TABLES)
     if derived := ", ".join(method.name for method in methods if method.text.derived):
         text = f"Derived for this project and not peer reviewed: {derived}."
         yield Condition(text, Prominence.TABLES)
     # "iid" sorts first, and is the stronger assumption.
-    yield Condition(_SAMPLING[min(method.assumes for method in methods)])
+    sampling = _SAMPLING[min(method.assumes for method in methods)]
+    yield Condition(sampling.format("clusters" if evidence.is_clustered else "examples"))
 
 
 def conditions_of(
@@ -54,7 +72,7 @@ def conditions_of(
         conditions += evidence.conditions(problem.complexity, rows.details)
     notes = (TARGETS[target].note for target in dict.fromkeys(rows.target.tolist()))
     conditions += [Condition(note, Prominence.TABLES) for note in notes if note]
-    conditions += [*_of_methods(rows, rows.cautions), Condition(_NO_SHIFT)]
+    conditions += [*_of_methods(rows, evidence, rows.cautions), Condition(_NO_SHIFT)]
     first_of_each: dict[str, Condition] = {}
     for condition in conditions:
         first_of_each.setdefault(condition.text, condition)

@@ -50,6 +50,8 @@ class Results(Rowwise):
         rows, size = self.replace(), len(self)
         rows.method, rows.target = same(method.name, size), same(method.target, size)
         rows.bound, rows.lower, rows.status = bound, lower, status
+        if method.scope.by_name_only:
+            rows.vapnik = blank(float, size)
         rows.choice, rows.cost = same(A_PRIORI, size), rows.width
         return rows
 

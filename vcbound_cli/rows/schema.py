@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from operator import methodcaller
 
+import numpy as np
+
+from ..bounds.method import Method
 from ..bounds.question import Question
 from ..compat import FIRST_RESULTS
 from ..complexity import KINDS as COMPLEXITIES
 from ..evidence.base import KINDS, Evidence
-from ..evidence.holdout import HoldoutScore
+from ..evidence.holdout import Statements
 from ..inputs.case import QUANTITIES
 from ..problem import evidence_kind
 from .bound_columns import CASE, COLUMNS, columns, detail_column, input_columns
@@ -33,6 +36,18 @@ def column_of(evidence: type[Evidence], title: str) -> Column[Results]:
 def own_titles(evidence: type[Evidence]) -> list[str]:
     """Return the titles that the rows of a kind of evidence have without being asked."""
     return f"{evidence.columns} {evidence.class_columns}".split()
+
+
+class _EitherLimit(Column[Results]):
+    """Each row's only limit, which is the lower in some rows and the upper in the others."""
+
+    def __init__(self, lower: Column[Results], upper: Column[Results]) -> None:
+        super().__init__("limit", "near", lambda rows: np.fmin(lower.of(rows), upper.of(rows)))
+        self._sides = lower, upper
+
+    def cells(self, rows: Results, digits: int, empty: str = "", *, pad: bool = False) -> list[str]:
+        sides = (side.cells(rows, digits, pad=pad) for side in self._sides)
+        return [lower or upper or empty for lower, upper in zip(*sides, strict=True)]
 
 
 class RowSchema(Schema[Results]):
@@ -60,6 +75,12 @@ class RowSchema(Schema[Results]):
         ]
         value = self._named(_VALUES.get(question.side or "", "bound"))
         super().__init__(list(dict.fromkeys(every)), value)
+
+    def show_limits_of(self, rows: Results) -> None:
+        """Let the format `value` print the limits that these rows have, in the metric's units."""
+        sides = [column_of(self.evidence, title) for title in self.evidence.limits]
+        complete = [side for side in sides if not np.isnan(side.of(rows)).any()]
+        self.value = complete or [_EitherLimit(*sides)]
 
     def _named(self, titles: str) -> list[Column[Results]]:
         return [column_of(self.evidence, title) for title in titles.split()]
@@ -98,8 +119,13 @@ class StoredSchema:
         self.results = {*FIRST_RESULTS, *evidence.results}
         self.results |= {title for title, given in _RESULTS_OF_INPUTS.items() if given in titles}
         # There, `class` is a label and not a class of rules, and a row may be about no examples.
-        self.is_holdout = issubclass(evidence, HoldoutScore)
+        self.is_holdout = issubclass(evidence, Statements)
         self.always_has_lower = "lower" in evidence.columns.split()
+
+    def form_of(self, method: Method) -> Method | None:
+        """Return the form of a method that computes its rows again, or None if they need a file."""
+        form = method.form_for(self.evidence)
+        return None if self.evidence.needs_file or not form.scope.evidence.given_by else form
 
     @classmethod
     def recognise(cls, titles: Collection[str], *, is_sure: bool = False) -> StoredSchema | None:
@@ -109,7 +135,7 @@ class StoredSchema:
         """
         if is_sure or {"method", "bound"}.issubset(titles):
             kinds = [kind for kind in KINDS if kind.signature and kind.signature.issubset(titles)]
-            if kinds:  # Of unrelated kinds the oldest, and then its most specific subclass.
-                family = [kind for kind in kinds if issubclass(kind, kinds[0])]
+            if kinds:  # Of unrelated kinds the oldest, and then its most specific variant.
+                family = [kind for kind in kinds if kind.signature >= kinds[0].signature]
                 return cls(max(family, key=lambda kind: len(kind.signature)), titles)
         return cls(evidence_kind(titles), titles) if is_sure else None

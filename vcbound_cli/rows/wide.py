@@ -11,6 +11,7 @@ from ..bounds.method import TARGETS, Method
 from ..bounds.question import Question
 from ..compat import is_later_method, is_released_method
 from ..evidence.errors import ErrorCount
+from ..evidence.metrics import METRICS
 from ..inputs.case import FIELDS
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
@@ -23,6 +24,11 @@ from .schema import RowSchema
 SUFFIXES = {"bound": "", "lower": "_lower", "k": "_k"}
 
 
+def fits_wide_table(method: Method) -> bool:
+    """Return whether a method can have a column. One named like a metric would be taken for it."""
+    return method.form_for(ErrorCount).scope.evidence is ErrorCount and method.name not in METRICS
+
+
 def method_titles() -> dict[str, tuple[str, str]]:
     """Map each title that a stored wide table can have to its method and its long column.
 
@@ -31,7 +37,7 @@ def method_titles() -> dict[str, tuple[str, str]]:
     return {
         name + suffix: (name, column)
         for name, method in METHODS.items()
-        if method.scope.evidence is ErrorCount or is_released_method(name)
+        if is_released_method(name) or fits_wide_table(method)
         for column, suffix in SUFFIXES.items()
     }
 
