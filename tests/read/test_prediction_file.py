@@ -114,7 +114,7 @@ def test_scores_and_the_gate():
     [
         ("--models nets", PETS, ["no column 'nets'", "'net'"]),
         ("--models net --by town", PETS, ["no column 'town'"]),
-        ("--models net --metric recall", PETS, ["--metric", "fnr"]),
+        ("--models net --metric recal", PETS, ["--metric", "fnr"]),
         ("--models net -N 5", PETS, ["-N", "counted"]),
         ("--models net", PETS + "cat,,EU,cat\n", ["row 162", "missing"]),
         ("--models net --by site", PETS + "cat,cat,,cat\n", ["row 162", "'site'", "missing"]),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from ..bounds.question import Request
 from ..errors import FieldError, InputError
 from ..evidence.holdout import MetricScore
-from ..evidence.metrics import METRICS, UNIT_TITLES, in_units
+from ..evidence.metrics import METRICS, UNIT_TITLES
 from ..inputs.case import FIELDS
 from ..inputs.sources import Grid
 from ..problem import evidence_kind
@@ -114,11 +114,6 @@ def _check_stored(file: CaseFile, sweep: Sweep) -> bool:
     return kind is MetricScore
 
 
-def _with_units(rows: Results) -> Results:
-    metrics = next(cells for title, cells in rows.passed.items() if title.lower() == "metric")
-    return rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound))
-
-
 @contextmanager
 def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[BoundAnswer]:
     """Answer each row of a file, which stays open while the answer is read."""
@@ -150,6 +145,6 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
         extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()
-        answer = run.answer(schema, map(_with_units, blocks) if has_units else blocks)
+        answer = run.answer(schema, map(file.stored.completed, blocks) if file.stored else blocks)
         answer.progress = lambda rows: table.source.done()
         yield answer

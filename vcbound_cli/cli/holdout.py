@@ -75,10 +75,9 @@ def holdout(params: Params) -> None:
     Examples:
       vcbound holdout -N 2000 --errors 130 --side both
       vcbound holdout --predictions examples/digits.csv --label truth --models svm
-      vcbound holdout --predictions examples/scans.csv --label truth --models cnn \\
-        --threshold 0.5 --metric recall --cluster patient --fail-below 0.6
-      vcbound holdout --predictions examples/judged.jsonl --score grade --range 0:10 \\
-        --name model --id question
+      vcbound holdout -N 2000 --accuracy 93.5% --anytime --fail-below 0.9
+      vcbound holdout --predictions examples/digits.csv --label truth --models svm --metric f1
+      vcbound holdout --predictions examples/judged.csv --score large --range 0:10
 
     Give the counts, or a file with a row for each example: the true labels and each model's
     predictions, or else what each model scored (--correct, --loss, --score). The test examples must

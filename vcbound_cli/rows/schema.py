@@ -12,7 +12,8 @@ from ..bounds.question import Question
 from ..compat import FIRST_RESULTS
 from ..complexity import KINDS as COMPLEXITIES
 from ..evidence.base import KINDS, Evidence
-from ..evidence.holdout import Statements
+from ..evidence.holdout import MetricScore, Statements
+from ..evidence.metrics import METRICS, in_units
 from ..inputs.case import QUANTITIES
 from ..problem import evidence_kind
 from .bound_columns import CASE, COLUMNS, columns, detail_column, input_columns
@@ -121,6 +122,19 @@ class StoredSchema:
         # There, `class` is a label and not a class of rules, and a row may be about no examples.
         self.is_holdout = issubclass(evidence, Statements)
         self.always_has_lower = "lower" in evidence.columns.split()
+
+    def completed(self, rows: Results) -> Results:
+        """Add to rows that were computed again the results that depend on their stored metric.
+
+        Those results are blank where a row's method does not bound its metric.
+        """
+        if self.evidence is not MetricScore:
+            return rows
+        metrics = next(cells for title, cells in rows.passed.items() if title.lower() == "metric")
+        pairs = zip(metrics.tolist(), rows.method.tolist(), strict=True)
+        fits = [m in METRICS and METRICS[m].method == (x if x in METRICS else "") for m, x in pairs]
+        units = in_units(metrics, rows.r1, rows.lower, rows.bound)
+        return rows.noting({title: np.where(fits, x, np.nan) for title, x in units.items()})
 
     def form_of(self, method: Method) -> Method | None:
         """Return the form of a method that computes its rows again, or None if they need a file."""
