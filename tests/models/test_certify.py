@@ -73,6 +73,7 @@ def test_the_data_give_what_a_command_does_not_solve_for(command, typed):
     [
         lambda table: table[["y", "is_adult", "dose"]].to_csv("other.csv", index=False),
         lambda table: table.to_csv("other.csv"),
+        lambda table: table.rename(columns=str.upper).to_csv("other.csv", index=False),
         lambda table: table.to_csv("other.csv", sep=";", decimal=",", index=False),
         lambda table: table.to_csv("other.csv", index=False, encoding="utf-16"),
         lambda table: table.to_json("other.csv", orient="records", lines=True),

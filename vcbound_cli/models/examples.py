@@ -55,10 +55,10 @@ def feature_columns(
     exact, loose = defaultdict(list), defaultdict(list)
     for position, name in enumerate(names):
         exact[name].append(position)
-        loose[_without_spaces(name)].append(position)
+        loose[_loose_name(name)].append(position)
     positions = []
     for name in fitted.feature_names:
-        found = exact.get(name) or loose.get(_without_spaces(name))
+        found = exact.get(name) or loose.get(_loose_name(name))
         if not found:
             hint = suggest(name, set(names) - set(fitted.feature_names))
             raise InputError(f"the data have no column for the model's feature {quote(name)}{hint}")
@@ -76,9 +76,9 @@ def feature_columns(
     return positions
 
 
-def _without_spaces(name: str) -> str:
-    """LightGBM stores a name with underscores for its spaces (Dataset::set_feature_names)."""
-    return re.sub(r"\s", "_", name).strip("_")
+def _loose_name(name: str) -> str:
+    """Ignore case and spaces. LightGBM stores those as underscores, in set_feature_names."""
+    return re.sub(r"\s", "_", name).strip("_").casefold()
 
 
 def _require_width(fitted: FittedModel, columns: int) -> None:
