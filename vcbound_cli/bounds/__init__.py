@@ -1,4 +1,4 @@
 """The bounds. A theorem, its tuning and its entry in the catalogue stand in one file.
 
-docs/bounds.md has the notation.
+docs/mathematics/bounds.md has the notation.
 """

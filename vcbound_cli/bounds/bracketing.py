@@ -1,6 +1,6 @@
 """A union over the cells that a rule's cuts fall in, and not over labellings.
 
-Derived for this project; docs/bracketing.md has the proof.
+Derived for this project; docs/mathematics/bracketing.md has the proof.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ BRACKETING = Method(
         summary="for rules that cut a feature a few times: a union over where the cuts fall",
         formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in "
         "H ways among G cells a feature",
-        source="proof in docs/bracketing.md",
+        source="proof in docs/mathematics/bracketing.md",
         derived=True,
         terms=lambda w: {
             "G": _cells(w.N),

@@ -1,6 +1,6 @@
 """Catoni's section 5, carried through as many steps of chaining as tighten the bound.
 
-Derived for this project; docs/chaining.md has the proof.
+Derived for this project; docs/mathematics/chaining.md has the proof.
 """
 
 from __future__ import annotations
@@ -85,8 +85,8 @@ CHAINING = Method(
         summary="chaining through every level that pays; its margin loses the factor ln N",
         formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the "
         "largest y with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); "
-        "docs/chaining.md gives t, S and X",
-        source="the argument of Catoni 2004, section 5; proof in docs/chaining.md",
+        "docs/mathematics/chaining.md gives t, S and X",
+        source="the argument of Catoni 2004, section 5; proof in docs/mathematics/chaining.md",
         derived=True,
         caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
         terms=lambda w: {
@@ -106,6 +106,7 @@ CHAINING_MEDIAN = replace(
     text=CHAINING.text._replace(
         summary="chaining carried over to the risk, for very large N",
         formula="R <= chaining at epsilon/2, plus 1/m",
-        source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/chaining.md",
+        source="through the median theorem of Jogdeo and Samuels 1968; proof in "
+        "docs/mathematics/chaining.md",
     ),
 )

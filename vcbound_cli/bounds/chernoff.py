@@ -1,4 +1,7 @@
-"""Catoni's section 3 with the exact generating function. docs/bounds.md has the proofs."""
+"""Catoni's section 3 with the exact generating function.
+
+docs/mathematics/bounds.md has the proofs.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ def chernoff(N: Real, r: Real, d: Real, k: Real) -> Real:
 
 
 def chernoff_median(N: Real, r: Real, d: Real, k: Real) -> Real:
-    """A margin for the risk: half of all shadow samples come within 1/m of it (docs/bounds.md)."""
+    """A margin for the risk: half of all shadow samples come within 1/m of it."""
     return chernoff(N, r, d + LN2, k) + 1 / (k * N)
 
 
@@ -39,7 +42,7 @@ CHERNOFF = Method(
     text=Text(
         summary="Theorem 3.4's argument with the exact generating function",
         formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
-        source="the argument of Catoni 2004, Theorem 3.4; proof in docs/bounds.md",
+        source="the argument of Catoni 2004, Theorem 3.4; proof in docs/mathematics/bounds.md",
         cites=("vcbound", "catoni2004"),
         derived=True,
         terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
@@ -56,7 +59,8 @@ CHERNOFF_MEDIAN = Method(
     text=Text(
         summary="chernoff carried over to the risk; needs no identical laws",
         formula="R <= chernoff at epsilon/2, plus 1/m",
-        source="through the median theorem of Jogdeo and Samuels 1968; proof in docs/bounds.md",
+        source="through the median theorem of Jogdeo and Samuels 1968; proof in "
+        "docs/mathematics/bounds.md",
         derived=True,
         terms=lambda w: {
             "k": w.k,

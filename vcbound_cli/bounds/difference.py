@@ -38,7 +38,7 @@ def _paired_v(b: Real, c: Real, nats: Real) -> Array:
 
 
 def paired(N: Real, b: Real, c: Real, nats: Real) -> Array:
-    """Derived for this project; docs/difference.md has the proof."""
+    """Derived for this project; docs/mathematics/difference.md has the proof."""
     v, rest = _paired_v(b, c, nats), nats + math.log(10)
     return v * np.where(v > 0, holdout(N, b + c, rest), holdout_lower(N, b + c, rest))
 
@@ -134,7 +134,7 @@ PAIRED = Method(
         formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
         "epsilon/10)); "
         "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
-        source="proof in docs/difference.md",
+        source="proof in docs/mathematics/difference.md",
         derived=True,
         caveat="Neither model may have seen these examples, and every pair that might have been "
         "reported must be in the run.",

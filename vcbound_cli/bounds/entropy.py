@@ -1,6 +1,6 @@
 """Bounds from the counts of patterns on a sample, with no VC dimension.
 
-Derived for this project; docs/local.md has the proofs.
+Derived for this project; docs/mathematics/local.md has the proofs.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""What a cross-validation proves. Derived for this project; docs/scores.md has the proof."""
+"""What a cross-validation proves.
+
+Derived for this project; docs/mathematics/folds.md has the proof.
+"""
 
 from __future__ import annotations
 
@@ -68,7 +71,7 @@ _OF_SCORES = Method(
     text=Text(
         summary="the mean risk of a setting's fold models in a cross-validation",
         formula="the mean over the K folds of CP(j_i; N_i, epsilon/(AK)), for A settings",
-        source="a union of hold-out bounds; proof in docs/scores.md",
+        source="a union of hold-out bounds; proof in docs/mathematics/folds.md",
         derived=True,
         caveat=f"{_COVERS} In a table of scores, the folds are taken to partition the N examples "
         "unless --fold-size is given.",

@@ -1,4 +1,7 @@
-"""The ghost-moment bound. Derived for this project; docs/ghost-moment.md has the proof."""
+"""The ghost-moment bound.
+
+Derived for this project; docs/mathematics/ghost-moment.md has the proof.
+"""
 
 from __future__ import annotations
 
@@ -109,7 +112,7 @@ GHOST_MOMENT = Method(
         summary="a moment inequality on a ghost sample; usually the tightest",
         formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - "
         "ln C(N+m, m)]/m}, where G holds the distinct ceil(2^(i/2)) up to 4N",
-        source="proof in docs/ghost-moment.md",
+        source="proof in docs/mathematics/ghost-moment.md",
         derived=True,
         terms=_terms,
     ),

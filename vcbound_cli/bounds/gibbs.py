@@ -1,6 +1,6 @@
 """`local-gibbs` and its baseline: bounds for the best of many candidates.
 
-Derived for this project; docs/local.md has the proof.
+Derived for this project; docs/mathematics/local.md has the proof.
 """
 
 from __future__ import annotations
@@ -108,7 +108,7 @@ LOCAL_GIBBS = local_method(
     Text(
         summary="the best of many candidates, charged for those that came close",
         formula="repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - "
-        "Lambda); docs/local.md gives phi and Lambda",
+        "Lambda); docs/mathematics/local.md gives phi and Lambda",
         source=LOCAL_SOURCE,
         derived=True,
         caveat="Invalid if a candidate is left out or was designed after a look at this sample. "
@@ -124,7 +124,7 @@ UNION = local_method(
         summary="the plain union bound over candidates of which some are families",
         formula="each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a "
         "family",
-        source="the union bound, over bounds proved in docs/ghost-moment.md",
+        source="the union bound, over bounds proved in docs/mathematics/ghost-moment.md",
         derived=True,
     ),
 )

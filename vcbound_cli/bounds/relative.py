@@ -152,7 +152,8 @@ THEOREM_5_4 = Method(
     text=Text(
         summary="one step of chaining; pays off at large N and r",
         formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
-        "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/bounds.md gives u, v and Phi",
+        "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; "
+        "docs/mathematics/bounds.md gives u, v and Phi",
         source="Catoni 2004, Theorem 5.4",
         cites=("catoni2004",),
         caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",

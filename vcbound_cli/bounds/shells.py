@@ -24,7 +24,9 @@ from .targets import (
     RISK,
 )
 
-LOCAL_SOURCE = "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/local.md"
+LOCAL_SOURCE = (
+    "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/mathematics/local.md"
+)
 
 
 class Shell(NamedTuple):

@@ -30,7 +30,7 @@ CURVE = Texts(opt.PAPER, "--curve", "COLUMN", "This column of --input holds your
 def _shape(params: Params, output: BoundOutput) -> Literal["long", "wide", "wide-if-possible"]:
     if params[WIDE]:
         params.refuse([LONG, *opt.PICKS, SELECT], "conflicts with --wide")
-        if output.style.format != "report":
+        if not params.request().claim:
             return "wide"
         params.remarks.note("a certificate has one row for each case, so --wide has no effect")
     is_long = params[LONG] or opt.COLUMNS in params or output.style.format not in FOR_PEOPLE

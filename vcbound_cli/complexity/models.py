@@ -1,4 +1,4 @@
-"""The growth functions of real models. docs/complexity.md has the counts and their proofs.
+"""The growth functions of real models. docs/mathematics/growth.md has the counts and their proofs.
 
 p is the number of features and c the number of classes. Each count is of the patterns of right and
 wrong that the class can show on n points.
