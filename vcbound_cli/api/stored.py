@@ -2,185 +2,153 @@
 
 from __future__ import annotations
 
-import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import partial
 from itertools import repeat
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..bounds.catalogue import find_method
-from ..bounds.method import TARGETS, Method
 from ..bounds.question import Request
 from ..bounds.shells import as_typed
-from ..errors import FieldError, InputError
-from ..inputs.sources import Batch, Grid
+from ..errors import FieldError
+from ..inputs.case import QUANTITIES
+from ..inputs.sources import Batch, Grid, Page
 from ..read.case_file import WANTED, CaseFile
 from ..read.case_page import CasePage
 from ..read.reader import Reading, Table, open_table
 from ..remarks import Remarks
 from ..rows.results import Results
-from ..rows.wide import method_titles
 from ..solve.sweep import answer_page
+from .findings import Finding as Finding
 from .runs import Run
-
-# A stored bound was rounded outward from a padded one, so this allows only for another machine's
-# floats.
-_TOLERANCE = 1e-12
-_SIGNS = {"bound": 1, "lower": -1}
+from .stored_claims import Claim, claim_columns, claims
+from .stored_shares import Share, share_of, with_shares_checked
 
 
-class Finding(NamedTuple):
-    """What `verify` makes of one stored claim. A row of a wide table has one for each method."""
+class _Trial(Page):
+    """Cases with another value of a rounded input. A value that the method refuses is left out."""
 
-    row: int
-    method: str
-    outcome: Literal["confirmed", "too-bold", "unchecked"]
-    reason: str = ""
+    def reject(self, cases: object, error: FieldError) -> None:
+        return
 
 
-class _Claim(NamedTuple):
-    line: int
-    method: Method
-    numbers: dict[str, float]  # `bound`, `lower`, or both.
-    words: dict[str, str]  # `target` and the evidence's verdicts, where the row has them.
-    verdicts: Mapping[str, str]  # For each verdict, the word that claims nothing.
-
-    def finding(
-        self, outcome: Literal["confirmed", "too-bold", "unchecked"], reason: str = ""
-    ) -> Finding:
-        return Finding(self.line, self.method.name, outcome, reason)
-
-    @property
-    def says_nothing(self) -> bool:
-        least = TARGETS[self.method.target].least
-        is_wide_open = (
-            self.numbers.get("bound", 1) >= 1 and self.numbers.get("lower", least) <= least
-        )
-        return is_wide_open and all(
-            self.words.get(n, word) == word for n, word in self.verdicts.items()
-        )
-
-    def against(self, rows: Results, i: int, has_shells: bool) -> Finding:
-        for side, stored in self.numbers.items():
-            due = float(getattr(rows, side)[i])
-            if not _SIGNS[side] * (stored - due) >= -_TOLERANCE * abs(due):
-                if self.method.family == "local" and not has_shells:
-                    return self.finding("unchecked", "rows do not store their shells; give --shell")
-                return self.finding(
-                    "too-bold", f"its {side} is {stored!r}, and its columns give {due:.13g}"
-                )
-        due_words = {name: rows.detail(name, object)[i] for name in self.verdicts}
-        due_words["target"] = rows.target[i]
-        for name, word in self.words.items():
-            if word not in (due_words[name], self.verdicts.get(name)):
-                return self.finding(
-                    "too-bold", f"its {name} is {word!r}, and its columns give {due_words[name]!r}"
-                )
-        return self.finding("confirmed")
-
-
-def _claim_columns(table: Table) -> dict[str | None, dict[str, int]]:
-    """The columns of each side: by method in a wide table, and else under None."""
-    long = {side: column for side in _SIGNS if (column := table.find(side)) is not None}
-    if long and table.find("method") is not None:
-        return {None: long}
-    wide: dict[str | None, dict[str, int]] = {}
-    for title, (name, side) in method_titles().items():
-        if side in _SIGNS and (column := table.find(title)) is not None:
-            wide.setdefault(name, {})[side] = column
-    if not wide:
-        raise InputError(
-            f"{table.name}: holds no bounds: it needs the columns 'method' and 'bound'"
-        )
-    return wide
-
-
-def _claims(
-    page: CasePage, name: str | None, sides: dict[str, int]
-) -> Iterator[tuple[int, _Claim]]:
-    table, cells = page.file.table, page.block.columns
-    verdicts = page.file.stored.evidence.verdicts if page.file.stored else {}
-    found = {word: table.find(word) for word in ("target", *verdicts)}
-    words = {word: column for word, column in found.items() if column is not None}
-    values = {side: table.numerals.reals(cells[column])[0] for side, column in sides.items()}
-    for i, line in enumerate(page.block.lines):
-        numbers = {side: float(values[side][i]) for side in sides if cells[sides[side]][i].strip()}
-        for side in (side for side in numbers if not math.isfinite(numbers[side])):
-            raise table.fault(line, sides[side], cells[sides[side]][i], "is not a number")
-        if not numbers and name is None:
-            raise table.fault(line, next(iter(sides.values())), None, "is blank")
-        if numbers:
-            try:
-                method = find_method(name or cells[table.need("method")][i])
-            except FieldError as error:
-                raise page.blame(page.start + i, error) from None
-            said = {
-                w: cells[c][i].strip()
-                for w, c in words.items()
-                if name is None and cells[c][i].strip()
-            }
-            yield page.start + i, _Claim(line, method, numbers, said, verdicts)
-
-
-def _recomputed(run: Run, batch: Batch) -> Results:
-    """A stored alpha is rounded. If it is the best one to three digits, it stands for that."""
-    rows = run.work(batch)
-    if "alpha" not in batch.inputs or "alpha" not in rows.details:
-        return rows
-    tuned = run.work(batch._replace(inputs={n: x for n, x in batch.inputs.items() if n != "alpha"}))
-    is_best = np.isclose(rows.details["alpha"], tuned.details["alpha"], rtol=5e-3, atol=0)
-    return rows.replace(bound=np.where(is_best, np.minimum(rows.bound, tuned.bound), rows.bound))
-
-
-def _check(run: Run, page: CasePage, claims: dict[int, _Claim]) -> Iterator[Finding]:
-    """`claims` are by the number of their case."""
-    due, batches = {}, []
-    for case, claim in claims.items():
-        if claim.says_nothing:
-            yield claim.finding("confirmed")
-        elif not claim.method.evidence.given_by:
-            yield claim.finding("unchecked", "it needs the file that it was computed from")
-        else:
-            due[case] = claim
+def _batches(page: CasePage, due: dict[int, Claim]) -> Iterator[Batch]:
+    """Yield the cases of these claims, each with its claim's method, side, share and k."""
     for batch in page.batches:
-        kinds = [
-            (c.method.name, *c.numbers) if (c := due.get(n)) else () for n in batch.cases.tolist()
-        ]
-        for kind in filter(None, dict.fromkeys(kinds)):
-            own = batch.without(np.flatnonzero([other != kind for other in kinds]))
-            side = "both" if len(kind) == 3 else "lower" if kind[1] == "lower" else "upper"
-            batches.append(own._replace(method=kind[0], side=side))
+        has_size = "k" in batch.inputs or "m" in batch.inputs
+        kinds: dict[tuple[str, str, bool], list[int]] = {}
+        for i, case in enumerate(batch.cases.tolist()):
+            if claim := due.get(case):
+                kind = (claim.method.name, claim.side, "k" in claim.numbers and not has_size)
+                kinds.setdefault(kind, []).append(i)
+        for (method, side, has_own_k), places in kinds.items():
+            part = batch.without(np.delete(np.arange(batch.cases.size), places))
+            own, inputs = [due[case] for case in part.cases.tolist()], dict(part.inputs)
+            if has_own_k:
+                inputs["k"] = np.array([_stored_k(page, claim) for claim in own])
+            parts = np.array(
+                [c.parts or x for c, x in zip(own, np.asarray(part.parts), strict=True)]
+            )
+            yield Batch(part.cases, inputs, method, side, parts)
+
+
+def _stored_k(page: CasePage, claim: Claim) -> int:
+    """Return the k of one method in a wide table."""
+    table, text = page.file.table, f"{claim.numbers['k'].value:.17g}"
+    try:
+        return int(QUANTITIES["k"].parse(text))
+    except FieldError as error:
+        raise table.fault(
+            claim.line, table.find(f"{claim.method.name}_k"), text, error.rule
+        ) from None
+
+
+def _with_alpha(batch: Batch, due: dict[int, Claim], way: int) -> Batch:
+    """Move alpha down (-1) or up (1) as far as its printed digits allow, or leave it free (0)."""
+    inputs = {name: values for name, values in batch.inputs.items() if name != "alpha"}
+    if way:
+        own = (due[case] for case in batch.cases.tolist())
+        halves = np.array([claim.inputs["alpha"].half_unit(claim.digits) for claim in own])
+        inputs["alpha"] = batch.inputs["alpha"] + way * halves
+    return batch._replace(inputs=inputs)
+
+
+def _hold_at_unrounded_alpha(
+    work: Callable[[Batch], Results], page: CasePage, failed: dict[int, Claim]
+) -> Iterator[int]:
+    """Yield the cases whose claim holds at some alpha that rounds to the stored alpha."""
+    due = {case: claim for case, claim in failed.items() if "alpha" in claim.inputs}
+    for way in (0, -1, 1):
+        batches = [_with_alpha(batch, due, way) for batch in _batches(page, due)]
+        if not (rows := answer_page(_Trial(batches, len(due)), work)):
+            continue
+        for i, case in enumerate(rows.case.tolist()):
+            claim = due[case]._replace(shows_tuning=False)  # The row itself has its alpha fixed.
+            if way or claim.inputs["alpha"].stands_for(rows.detail("alpha")[i]):
+                holds = claim.against(rows, i).outcome == "confirmed"
+                if holds or not way:  # An alpha that rounds the tuned one stands for it alone.
+                    del due[case]
+                if holds:
+                    yield case
+
+
+def _check(run: Run, page: CasePage, every: dict[int, Claim]) -> dict[int, Finding]:
+    """Return a finding for each claim. Both are by the number of their case."""
+    found, due = {}, {}
+    for case, claim in every.items():
+        can_recompute = bool(claim.method.evidence.given_by)
+        if claim.says_nothing or (claim.has_no_limits and not can_recompute):
+            found[case] = claim.finding("confirmed")
+        elif can_recompute:
+            due[case] = claim
+        else:
+            found[case] = claim.finding("unchecked", "it needs the file that it was computed from")
     lines = {claim.line for claim in due.values()} | {fault.line for fault in page.block.faults}
     part = copy(page)
-    part.batches, part.faults = batches, [fault for fault in page.faults if fault.line in lines]
-    if rows := answer_page(part, partial(_recomputed, run)):
-        for i, case in enumerate(rows.case.tolist()):
-            yield due[case].against(rows, i, bool(run.request.shells))
+    part.batches = list(_batches(page, due))
+    part.faults = [fault for fault in page.faults if fault.line in lines]
+    if rows := answer_page(part, run.work):
+        found |= {case: due[case].against(rows, i) for i, case in enumerate(rows.case.tolist())}
+    failed = {case: claim for case, claim in due.items() if found[case].outcome == "too-bold"}
+    for case in list(_hold_at_unrounded_alpha(run.work, page, failed)):
+        found[case] = failed.pop(case).finding("confirmed")
+    for case, claim in failed.items():
+        if claim.method.family == "local" and not run.request.shells:
+            found[case] = claim.finding("unchecked", "rows do not store their shells; give --shell")
+    return found
+
+
+def _each_row(table: Table, request: Request) -> Iterator[tuple[Finding, Share | None]]:
+    columns = claim_columns(table)
+    for name in ("N", "epsilon"):  # No default may stand in for what a row claimed.
+        table.need(name)
+    file = CaseFile(
+        table, Grid({}), overrides_method=False, note=lambda note: None, is_output=None in columns
+    )
+    run = Run(request, file, Remarks(), by_row=True)
+    for page in file.pages(repeat(1024)):
+        found = []
+        for name, own in columns.items():
+            every = claims(page, name, own)
+            checked = _check(run, page, every).items()
+            found += [(finding, share_of(page, case, every[case])) for case, finding in checked]
+        yield from sorted(found, key=lambda pair: pair[0])
+
+
+def check_rows(table: Table, request: Request) -> Iterator[Finding]:
+    """Yield the findings in the order of the table. A row that cannot be read is bad input.
+
+    `request` has the shells and the base of any rows of `local-vc`.
+    """
+    return with_shares_checked(_each_row(table, request))
 
 
 def findings(
     path: str, reading: Reading, shells: Sequence[str] = (), base: str | None = None
 ) -> Iterator[Finding]:
-    """In the order of the file. A row that cannot be read is bad input."""
     with open_table(path, WANTED, reading._replace(note=lambda message: None)) as table:
-        columns = _claim_columns(table)
-        for name in ("N", "epsilon"):  # No default may stand in for what a row claimed.
-            table.need(name)
-        file = CaseFile(
-            table,
-            Grid({}),
-            overrides_method=False,
-            note=lambda note: None,
-            is_output=None in columns,
-        )
-        run = Run(Request(shells=shells, base=base), file, Remarks(), by_row=True)
-        for page in file.pages(repeat(1024)):
-            claims = (dict(_claims(page, name, sides)) for name, sides in columns.items())
-            yield from sorted(found for each in claims for found in _check(run, page, each))
+        yield from check_rows(table, Request(shells=shells, base=base))
 
 
 def verify(
