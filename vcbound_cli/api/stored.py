@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from itertools import repeat
 
 import numpy as np
 
 from ..bounds.question import Request
-from ..bounds.shells import as_typed
 from ..errors import FieldError
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..read.case_file import WANTED, CaseFile
 from ..read.case_page import CasePage
-from ..read.reader import Reading, Table, open_table
+from ..read.certificate_file import Certificate, is_certificate, read_certificate
+from ..read.reader import Reading, Table
+from ..read.source import TextFile, open_source
 from ..remarks import Remarks
 from ..rows.results import Results
 from ..solve.sweep import answer_page
-from .findings import Finding as Finding
+from .findings import Finding
 from .runs import Run
 from .stored_claims import Claim, claim_columns, claims
 from .stored_shares import Share, share_of, with_shares_checked
@@ -121,8 +122,8 @@ def _check(run: Run, page: CasePage, every: dict[int, Claim]) -> dict[int, Findi
 
 def _each_row(table: Table, request: Request) -> Iterator[tuple[Finding, Share | None]]:
     columns = claim_columns(table)
-    for name in ("N", "epsilon"):  # No default may stand in for what a row claimed.
-        table.need(name)
+    for title in ("N", "epsilon"):  # No default may stand in for what a row claimed.
+        table.need(title)
     file = CaseFile(
         table, Grid({}), overrides_method=False, note=lambda note: None, is_output=None in columns
     )
@@ -136,48 +137,18 @@ def _each_row(table: Table, request: Request) -> Iterator[tuple[Finding, Share |
         yield from sorted(found, key=lambda pair: pair[0])
 
 
-def check_rows(table: Table, request: Request) -> Iterator[Finding]:
-    """Yield the findings in the order of the table. A row that cannot be read is bad input.
+@contextmanager
+def open_stored(
+    path: str, reading: Reading, request: Request
+) -> Iterator[Certificate | Iterator[Finding]]:
+    """Open a file, and give its certificate, or else the findings on its rows in their order.
 
-    `request` has the shells and the base of any rows of `local-vc`.
+    `request` has the shells and the base of any rows of `local-vc`. A row that cannot be read is
+    bad input.
     """
-    return with_shares_checked(_each_row(table, request))
-
-
-def findings(
-    path: str, reading: Reading, shells: Sequence[str] = (), base: str | None = None
-) -> Iterator[Finding]:
-    with open_table(path, WANTED, reading._replace(note=lambda message: None)) as table:
-        yield from check_rows(table, Request(shells=shells, base=base))
-
-
-def verify(
-    path: str | os.PathLike[str],
-    *,
-    shells: Sequence[tuple[float, int]] = (),
-    base: str | None = None,
-) -> list[Finding]:
-    """Recompute the rows that are stored in a file, and say of each whether it holds.
-
-    Parameters
-    ----------
-    path : str or path-like
-        A file that vcbound wrote, in CSV, TSV, JSON or JSON Lines.
-    shells, base : optional
-        What rows of `local-vc` were computed with, since they do not store it.
-
-    Returns
-    -------
-    list of Finding
-        For each stored claim: its `row`, its `method`, the `outcome` and the `reason`.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "rows.csv")
-    ...     _ = path.write_text("N,h,epsilon,r1,method,bound\\n1000,10,0.01,0.2,vapnik,0.5\\n")
-    ...     verify(path)[0].outcome
-    'too-bold'
-    """
-    return list(findings(os.fspath(path), Reading(), as_typed(shells), base))
+    reading = reading._replace(note=lambda message: None)
+    with open_source(path, reading) as source:
+        if isinstance(source, TextFile) and is_certificate(source.preview()):
+            yield read_certificate(source.lines(), source.name)
+        else:
+            yield with_shares_checked(_each_row(Table(source, WANTED, reading), request))

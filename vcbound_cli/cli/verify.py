@@ -6,45 +6,62 @@ from collections import Counter
 
 import click
 
-from ..api.stored import findings
+from ..api.findings import OUTCOMES
+from ..bounds.question import Request
 from ..report.escaping import one_line
 from . import options as opt
 from .bound_output import FAILED_GATE
 from .command import command
-from .option_types import FILE
+from .model import UNPICKLE
+from .option_types import FILE, InputFile, Number
 from .params import Params
 from .reading import make_reading
+from .repetition import DEFAULT_SECONDS, Permission
 from .sink import write_standard_output
+from .verification import SECONDS, findings
+
+# fmt: off
+_MODEL = InputFile(opt.FILES, "--model", "Your copy of the model that a certificate is about. No "
+                   "model is opened without this.")
+_TIME_LIMIT = Number(opt.RARE, "--time-limit", "SECONDS", "Give up on a certificate after so much "
+                     "processor time.", SECONDS, default=str(DEFAULT_SECONDS))
+# fmt: on
 
 
 @command(
-    "Recompute stored rows, and say whether they hold.",
+    "Recompute stored rows or a certificate: do they hold?",
     click.Argument(["file"], type=FILE),
+    _MODEL,
+    UNPICKLE,
     opt.SHELLS,
     opt.BASE,
-    opt.DECIMAL,
-    opt.ENCODING,
+    *opt.READING,
+    _TIME_LIMIT,
 )
 def verify(params: Params, file: str) -> None:
-    """Recompute each row of a stored CSV, TSV, JSON or JSON Lines file from its own columns.
+    """Recompute each stored row from its own columns, or repeat the command of a certificate.
 
     \b
     Example:
       vcbound verify examples/bounds.csv
 
-    The exit status is 0 if every stored bound is at least as cautious as its recomputation, 3 if
-    one is not, and 1 if a row cannot be checked without the file that it was computed from. The
-    rows' own inputs are taken on trust.
+    The exit status is 0 if all is confirmed, 3 if something claims more than its recomputation,
+    and 1 if something cannot be checked, as for lack of a file. The inputs are taken on trust. A
+    certificate's command writes nothing, and reads only the files that it lists, below the working
+    directory.
     """
+    if _MODEL not in params:
+        params.refuse([UNPICKLE], "applies only with {model}")
+    request = Request(shells=params[opt.SHELLS], base=params[opt.BASE])
+    seconds = params[_TIME_LIMIT] or DEFAULT_SECONDS
+    permission = Permission(params[_MODEL], params[UNPICKLE], seconds)
     counts: Counter[str] = Counter()
-    found = findings(file, make_reading(params), params[opt.SHELLS], params[opt.BASE])
-    for row, method, outcome, reason in found:
-        counts[outcome] += 1
-        if reason:
-            write_standard_output(
-                one_line(f"row {row}, {method}: {outcome}: {reason}") + "\n", in_locale=True
-            )
-    summary = ", ".join(f"{counts[name]} {name}" for name in ("confirmed", "too-bold", "unchecked"))
+    for unit, found in findings(file, make_reading(params), request, permission):
+        counts[found.outcome] += 1
+        if found.reason:
+            line = f"{unit} {found.row}, {found.method}: {found.outcome}: {found.reason}"
+            write_standard_output(one_line(line) + "\n", in_locale=True)
+    summary = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES)
     write_standard_output(summary + "\n", in_locale=True)
     if counts["too-bold"] or counts["unchecked"]:
         raise click.exceptions.Exit(FAILED_GATE if counts["too-bold"] else 1)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.sources import WORKS
 from ..errors import FieldError
+from ..rows import certificate_form as form
+from ..rows.certificate_form import MAX_ROWS
 from ..rows.results import Results, concatenate
 from .base import Style
 from .bound_view import BoundView
-from .escaping import markdown, one_line
+from .escaping import markdown
 from .typeset import markdown_table
 
-MAX_ROWS = 10_000
 _PICKED = "Each row holds by itself. To take the tightest after seeing them is a post-hoc choice."
 
 
@@ -28,9 +28,9 @@ def _gathered(blocks: Iterable[Results]) -> list[Results]:
     return parts
 
 
-def _section(title: str, items: Iterable[str]) -> str:
+def _section(part: str, items: Iterable[str]) -> str:
     lines = [f"- {markdown(item)}\n" for item in dict.fromkeys(items) if item]
-    return f"\n## {title}\n\n{''.join(lines)}" if lines else ""
+    return f"\n{form.HEADINGS[part]}\n\n{''.join(lines)}" if lines else ""
 
 
 def _method(method: Method) -> str:
@@ -47,12 +47,12 @@ def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> I
     digits = style.digits or report.digits(rows)
     # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
     yield (
-        f"# {markdown(style.title or 'Certificate')}\n\n**Claim.** "
+        f"# {markdown(style.title or 'Certificate')}\n\n{form.CLAIM} "
         f"{markdown(' '.join(report.claims(rows, digits)))}\n"
     )
     if gate := report.answer.gate:
-        yield f"\n**Goal.** {markdown(gate.verdict())}\n"
-    yield "\n## Numbers\n\n"
+        yield f"\n{form.GOAL} {markdown(gate.verdict())}\n"
+    yield f"\n{form.HEADINGS['numbers']}\n\n"
     yield from markdown_table(
         report,
         [rows],
@@ -60,16 +60,12 @@ def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> I
         () if style.columns else report.key_columns(rows),
     )
     assumptions = [condition.text for condition in report.answer.conditions(rows)]
-    yield _section("What the reader must check", assumptions)
+    yield _section("conditions", assumptions)
     notes = [note for note in report.notes(rows) if note not in assumptions]
     notes += [_PICKED] if len(rows) > 1 and (rows.case == rows.case[0]).all() else []
-    yield _section("Notes", notes)
-    yield _section("Method", (_method(METHODS[name]) for name in dict.fromkeys(rows.method)))
-    files = (
-        f"SHA-256 of {name}: {digest.hexdigest()}"
-        for name, digest in style.provenance.files.items()
-    )
-    yield _section("Provenance", [f"vcbound {style.provenance.version}", *files])
-    yield (
-        f"\nTo repeat it:\n\n    {one_line(shlex.join(['vcbound', *style.provenance.arguments]))}\n"
-    )
+    yield _section("notes", notes)
+    yield _section("methods", (_method(METHODS[name]) for name in dict.fromkeys(rows.method)))
+    version, arguments, digests = style.provenance
+    files = (form.DIGEST.format(name, digest.hexdigest()) for name, digest in digests.items())
+    yield _section("provenance", [f"vcbound {version}", *files, form.HOW_TO_CHECK])
+    yield f"\n{form.HEADINGS['command']}\n\n    {form.join_command(['vcbound', *arguments])}\n"
