@@ -56,7 +56,7 @@ def _methods(match: re.Match[str]) -> str:
     for method in methods().values():
         if f"{method.family}/{method.target}" in match[2].split():
             source = f"**derived**: {method.source}" if method.derived else method.source
-            source = re.sub(r"docs/([\w/-]+\.md)", r"[\1](../\1)", source)
+            source = re.sub(r"docs/(\w+/)?([\w-]+\.md)", r"[\2](../\1\2)", source)
             assumes = "; ".join([method.assumes, *method.conditions])
             cells = (f"`{method.name}`", source, assumes, f"`{method.formula}`")
             lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")

@@ -1,6 +1,7 @@
 """The docs show what the product does today."""
 
 import doctest
+import inspect
 import re
 import runpy
 
@@ -43,22 +44,39 @@ def test_links_lead_somewhere(page):
 
 
 def test_nothing_is_left_out():
+    pages = [page.relative_to(ROOT / "docs") for page in ROOT.glob("docs/*/*.md")]
     expected = {
-        text_of("docs/reference/commands.md"): [
-            f"$ vcbound {c} --help" for c in group.list_commands(None)
-        ],
-        text_of("docs/reference/methods.md"): list(vcbound_cli.methods()),
-        text_of("docs/reference/library.md"): [f"`{name}" for name in vcbound_cli.__all__],
-        text_of("README.md"): [f"(docs/{page.name})" for page in ROOT.glob("docs/*.md")],
+        "reference/commands.md": [f"$ vcbound {c} --help" for c in group.list_commands(None)],
+        "reference/methods.md": [f"| `{name}` |" for name in vcbound_cli.methods()],
+        "reference/library.md": [f"`{name}" for name in vcbound_cli.__all__],
+        "README.md": [f"({page.as_posix()})" for page in pages],
     }
-    for text, items in expected.items():
-        assert [item for item in items if item not in text] == []
+    for page, items in expected.items():
+        text = text_of(f"docs/{page}")
+        assert [item for item in items if item not in text] == [], page
+
+
+def test_the_library_page_lists_every_parameter():
+    shown = re.findall(r"`(\w+)\(([\w*, ]*)\)`", text_of("docs/reference/library.md"))
+    assert len(shown) > 10
+    for name, parameters in shown:
+        actual = inspect.signature(getattr(vcbound_cli, name)).parameters
+        assert re.findall(r"\w+", parameters) == list(actual), name
+
+
+def test_the_tests_that_the_docs_name_exist():
+    patterns = re.findall(r"`(\w+/test_[\w*]+\.py)`", text_of("docs/reference/accuracy.md"))
+    assert patterns
+    assert [pattern for pattern in patterns if not any(ROOT.glob(f"tests/{pattern}"))] == []
 
 
 def test_the_headline_figures():
-    rows = re.findall(r"^\| `(\S+)` \|.*\| ([0-9.]+) \| ([0-9]+) \|$", text_of("README.md"), re.M)
-    assert len(rows) == 4
-    for method, bound, N in rows:
+    row = r"^\| `(\S+)` \|.*\| (\w+) \| ([0-9.]+) \| ([0-9.]+) \| ([0-9]+) \|$"
+    rows = re.findall(row, text_of("README.md"), re.MULTILINE)
+    assert len(rows) == 6
+    for method, assumption, at_thousand, at_million, N in rows:
         case = f"-h 10 -e 0.01 -r 0.2 --method {method} --format value"
-        assert vcbound(f"inductive -N 1000 {case} --digits 4").out == f"{bound}\n"
+        assert vcbound_cli.methods()[method].assumes == assumption
+        assert float(vcbound(f"inductive -N 1000 {case} --digits 4").out) == float(at_thousand)
+        assert float(vcbound(f"inductive -N 1e6 {case} --digits 5").out) == float(at_million)
         assert vcbound(f"plan --target 0.25 {case}").out == f"{N}\n"
