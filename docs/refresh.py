@@ -5,7 +5,7 @@ In a `console` block, each `$ command` is followed by its output. A `sh` block t
 examples/, on a terminal of 80 columns, with the `vcbound` installed beside this Python.
 
 A line `<!-- methods: FAMILY/TARGET ... -->` is followed by the table of those methods, from the
-catalogue.
+catalogue. A family alone stands for all its targets.
 
 Give the paths of some pages to refresh only those.
 """
@@ -54,7 +54,7 @@ def _run(command: str, folder: Path) -> str:
 def _methods(match: re.Match[str]) -> str:
     lines = ["| method | source | assumes | bound |", "|---|---|---|---|"]
     for method in methods().values():
-        if f"{method.family}/{method.target}" in match[2].split():
+        if {method.family, f"{method.family}/{method.target}"} & set(match[2].split()):
             source = f"**derived**: {method.source}" if method.derived else method.source
             source = re.sub(r"docs/(\w+/)?([\w-]+\.md)", r"[\2](../\1\2)", source)
             assumes = "; ".join([method.assumes, *method.conditions])
