@@ -1,4 +1,4 @@
-"""Simulate the small test sets scans.csv and judged.csv, in the current folder."""
+"""Simulate the small test sets scans.csv, judged.csv and scores.csv, in the current folder."""
 
 from pathlib import Path
 
@@ -22,3 +22,9 @@ for question in range(1, 81):
     grades = np.array([5.5, 7.2, 7.6]) + rng.normal(0, 1.5) + rng.normal(0, 1, 3)
     lines.append(",".join(map(str, [question, *np.clip(grades.round(), 0, 10).astype(int)])))
 Path("judged.csv").write_text("\n".join(lines) + "\n")
+
+# A model's probability that each of 1000 examples is positive. About three in ten are.
+is_positive = rng.random(1000) < 0.3
+logits = np.where(is_positive, 1.0, -1.6) + rng.normal(0, 1.2, is_positive.size)
+rows = (f"{int(y)},{p:.4f}" for y, p in zip(is_positive, 1 / (1 + np.exp(-logits)), strict=True))
+Path("scores.csv").write_text("\n".join(["truth,p", *rows]) + "\n")

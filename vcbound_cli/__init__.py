@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .api.predictions import difference, holdout
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
+    from .api.thresholds import threshold
     from .bounds.method import Method
     from .cli.verification import verify
     from .errors import InputError, UnreachableError
@@ -43,7 +44,7 @@ __all__ = [
     "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",
     "UnreachableError", "bound", "certify", "compare", "compression", "difference", "entropy",
     "folds", "growth", "holdout", "local_candidates", "local_sample", "methods", "model_class",
-    "pac_bayes", "plan", "select", "sweep", "verify",
+    "pac_bayes", "plan", "select", "sweep", "threshold", "verify",
 ]  # fmt: skip
 
 

@@ -91,7 +91,7 @@ def test_the_next_float_when_no_score_is_higher():
 
 
 def test_no_float_is_above_an_infinite_score():
-    assert "infinite" in fpr_threshold([np.inf], [0], 0.05, NATS, [200]).reason
+    assert "no finite score" in fpr_threshold([np.inf], [0], 0.05, NATS, [200]).reason
 
 
 @pytest.mark.parametrize(("choose", "label"), [(fnr_threshold, 1), (fpr_threshold, 0)])

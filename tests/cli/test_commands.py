@@ -11,7 +11,7 @@ from pytest import approx
 import vcbound_cli
 
 HEADER = "N,h,capacity,epsilon,r1,method,target,k,m,alpha,bound,vapnik,gain,status,choice"
-COMMANDS = ["holdout", "difference", "local", "inductive", "transductive", "relative", "pac-bayes"]
+COMMANDS = ["holdout", "difference", "threshold", "local", "inductive", "transductive", "relative", "pac-bayes"]
 COMMANDS += ["compression", "plan", "sweep", "growth", "entropy", "verify", "methods", "completion"]
 
 
@@ -152,7 +152,9 @@ def test_version_and_help():
 def test_the_examples_in_the_help_run(command, monkeypatch, request):
     monkeypatch.chdir(request.config.rootpath)
     text = vcbound(f"{command} --help").out
-    examples = re.findall(r"^ +vcbound ([^>\n]*)", text.partition("Options:")[0], re.MULTILINE)
+    opening = text.partition("Options:")[0].replace("\\\n", "")
+    # tests/models runs those that need a fitted model.
+    examples = re.findall(r"^ +vcbound (?!.*--model )([^>\n]*)", opening, re.MULTILINE)
     assert text.isascii()
     assert examples
     assert all(run.status == 0 and run.out for run in map(vcbound, examples))

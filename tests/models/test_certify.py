@@ -3,6 +3,7 @@
 import doctest
 import hashlib
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -185,3 +186,13 @@ def test_a_model_outside_every_class_is_sent_to_holdout():
 def test_the_examples_in_the_docstrings():
     outcome = doctest.testmod(fitted)
     assert outcome.failed == 0 < outcome.attempted
+
+
+@pytest.mark.parametrize("command", ["inductive", "plan"])
+def test_the_examples_in_the_help(command, tmp_path):
+    (tmp_path / "named.skops").rename("tree.skops")
+    FRAME.assign(diagnosis=LABELS).to_csv("train.csv", index=False)
+    booster = xgboost.XGBClassifier(n_estimators=2, n_jobs=1).fit(FRAME, LABELS == "sick")
+    booster.save_model("booster.json")
+    (example,) = re.findall(r"vcbound (.*--model .*)", vcbound(f"{command} --help").out)
+    assert vcbound(example).rows

@@ -15,6 +15,7 @@ HOMES = {
     ".findings": "Finding",
     ".result": "Result",
     ".samples": "Entropy entropy folds local_candidates local_sample",
+    ".thresholds": "threshold",
     "..errors": "InputError UnreachableError",
 }
 

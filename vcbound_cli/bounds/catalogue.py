@@ -28,6 +28,7 @@ from . import (
     relative,
     shells,
     textbook,
+    threshold_methods,
     two_ghost,
     vapnik,
 )
@@ -65,6 +66,7 @@ _ENTRIES = (
     *(probe_chaining.PROBE_CHAINING, probe_chaining.PROBE_CHAINING_TEST),
     *(losses.GAFFKE, losses.ANYTIME, losses.KL_UNION),
     *metric_methods.METHODS,
+    *(threshold_methods.ORDER_STATISTIC, threshold_methods.FALLBACK),
 )
 METHODS = {method.name: method for method in _ENTRIES}
 # Other names by which people know a method.

@@ -57,8 +57,9 @@ def fnr_threshold(
     j = allowed_errors(positives.size, goal, nats)
     if j is None:
         return _too_few("positive", positives.size, goal, nats)
-    bound = order_statistic_bound(positives.size, j, goal, nats)
-    return _apply(positives.smallest(j + 1), bound, positives, negatives)
+    if (value := positives.smallest(j + 1)) == -math.inf:
+        return NoThreshold(f"more than {j:,} positive examples have no finite score")
+    return _apply(value, order_statistic_bound(positives.size, j, goal, nats), positives, negatives)
 
 
 def fpr_threshold(
@@ -71,9 +72,9 @@ def fpr_threshold(
         return _too_few("negative", negatives.size, goal, nats)
     excluded = negatives.smallest(negatives.size - j)
     if excluded == math.inf:
-        return NoThreshold("too many negative examples have an infinite score")
+        return NoThreshold(f"more than {j:,} negative examples have no finite score")
     seen = np.concatenate([positives.scores, negatives.scores])
-    higher = seen[seen > excluded]
+    higher = seen[(seen > excluded) & (seen < math.inf)]
     value = float(higher.min()) if higher.size else math.nextafter(excluded, math.inf)
     return _apply(value, order_statistic_bound(negatives.size, j, goal, nats), positives, negatives)
 

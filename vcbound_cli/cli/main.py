@@ -18,7 +18,7 @@ from .messages import say
 # when its command runs, to keep start-up short.
 _QUESTIONS = {
     "I have test scores or predictions": {
-        name: name for name in ("holdout", "difference", "local")
+        name: name for name in ("holdout", "difference", "threshold", "local")
     },
     "I have a training error: how bad can the error on new data be": dict.fromkeys(
         ("inductive", "transductive", "relative", "pac-bayes", "compression"), "family"

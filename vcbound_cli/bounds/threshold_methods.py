@@ -1,0 +1,63 @@
+"""The catalogue's entries for the thresholds that `thresholds.py` chooses."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..evidence.threshold import ChosenThreshold
+from ..problem import Problem
+from .method import Method, Outcome, Scope, Text
+from .occam import MAX_EXACT_SAMPLES, union_nats
+from .targets import RISK
+from .thresholds import allowed_errors, order_statistic_bound
+
+_SCOPE = Scope(
+    ChosenThreshold,
+    needs="finite",
+    max_samples=MAX_EXACT_SAMPLES,
+    condition="a file for vcbound threshold",
+    by_name_only=True,
+)
+
+
+def _order_statistic(problem: Problem) -> Outcome:
+    seen, bounds = problem.seen(ChosenThreshold), []
+    cases = (seen.N.astype(int), seen.errors, seen.goal, union_nats(problem))
+    for n, errors, goal, nats in zip(*(column.tolist() for column in cases), strict=True):
+        j = allowed_errors(n, goal, nats)
+        bounds.append(1.0 if j is None or errors > j else order_statistic_bound(n, j, goal, nats))
+    return Outcome(np.array(bounds))
+
+
+ORDER_STATISTIC = Method(
+    "order-statistic",
+    "holdout",
+    RISK,
+    "iid",
+    compute=_order_statistic,
+    scope=_SCOPE,
+    text=Text(
+        summary="a threshold that keeps the misses, or the false alarms, within a goal g",
+        formula="rate <= CP(j; N, epsilon/H), for the largest j with Bin(j; N, g) <= epsilon/H, at "
+        "the threshold that lets j of the class's N examples be errors",
+        source="Tong, Feng and Li 2018",
+        cites=("tong2018",),
+    ),
+)
+FALLBACK = Method(
+    "fallback",
+    "holdout",
+    RISK,
+    "iid",
+    compute=lambda problem: Outcome(problem.seen(ChosenThreshold).goal),
+    scope=_SCOPE,
+    text=Text(
+        summary="a threshold that keeps the share of false alarms among all alarms within a goal g",
+        formula="rate <= g at the lowest of 100 thresholds that passes, going down, with the "
+        "p-value Bin(false alarms; alarms, g); the level gains epsilon/(8H) at 8 places, and falls "
+        "to 0 after a failure",
+        source="the fallback procedure of Wiens 2003, on this project's grid",
+        cites=("wiens2003",),
+        caveat="The range that the thresholds divide was stated before the scores were seen.",
+    ),
+)
