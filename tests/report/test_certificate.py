@@ -3,13 +3,19 @@
 import gzip
 import hashlib
 import math
+import os
 import shlex
+import shutil
+import subprocess
 
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, vcbound
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import beta
 
 from vcbound_cli import __version__
+from vcbound_cli.rows.certificate_form import join_command, split_command
 
 # truth, prediction, site, and how many such rows there are.
 CELLS = [("cat", "cat", "NA", 50), ("cat", "dog", "NA", 3), ("dog", "dog", "NA", 40)]
@@ -88,3 +94,19 @@ def test_every_bound_has_a_report(command, phrase):
 
 def test_what_gives_no_bound_has_no_report():
     assert vcbound("growth -N 5 -h 2 --format report").is_refusal("--format", "bound")
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1))
+def test_a_command_reads_back(arguments):
+    line = join_command(arguments)
+    assert line.isprintable()
+    assert split_command(line) == arguments
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_a_shell_reads_the_same_command():
+    arguments = ["", "a\nb", "it's\t1", '"`x`$y', "\\n", "\\\r7", "é\u202e", "\udcff", "~", "a  b"]
+    script = f"printf '%s\\0' {join_command(arguments)}"
+    printed = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
+    assert os.fsdecode(printed).split("\0")[:-1] == arguments
+    assert split_command(join_command(arguments)) == arguments

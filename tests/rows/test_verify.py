@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, WDBC, parse_csv, vcbound
@@ -27,7 +28,20 @@ COMMANDS = [
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select -e 1e-300",
     # The best alpha lies just under e^d, where its eleventh digit moves the bound.
     "inductive -N 2 --errors 0 -h 0 -e 0.861856317 --method 4.3,4.5",
+    f"inductive {PAPER_OPTIONS} --claim --method 4.2,4.3,4.5",
+    f"transductive {PAPER_OPTIONS} --claim",
+    "inductive -N 1e6 -h 10 -r 0.2 --claim --side both",
+    "sweep -N 1e4,1e5,1e6 -h 10 -r 0.1,0.2 --claim",
+    "plan --target 0.25 -h 10 -r 0.2 --claim",
+    "pac-bayes -N 1000 --kl 10 -r 0.2 --claim",
+    f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select --claim",
 ]
+
+DIGITS = f"holdout --predictions {ROOT}/examples/digits.csv --label truth"
+
+
+def outcome(rows, *options):
+    return vcbound("verify -", *options, stdin=written(rows))
 
 
 def written(rows):
@@ -130,3 +144,116 @@ def test_a_fixed_alpha_does_not_pass_for_the_best_one():
     line = f"inductive {PAPER_OPTIONS} --method 4.3 -k 10"
     (row,), (best,) = vcbound(f"{line} --alpha 1").rows, vcbound(line).rows
     assert vcbound("verify -", stdin=written([row | {"bound": best["bound"]}])).status == 3
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3, 5])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sweep -N 500:5000:500 -h 3,10 -r 0:0.3:0.1 --method 4.2,4.3,4.4,4.5 --tune-at 0.05",
+        "sweep -N 500:5000:500 -h 3,10 -r 0.1 --method 4.2,4.3 --alpha 0.123456,0.0555,1.49",
+        f"{DIGITS} --models svm,tree --by ink --metric error,fnr,fdr --side both",
+        f"{DIGITS} --models svm,tree,neighbours --metric recall,precision,accuracy",
+    ],
+)
+def test_rounded_alphas_and_shares_are_confirmed(command, digits):
+    assert outcome(vcbound(f"{command} --digits {digits}").rows).out.endswith(
+        " 0 too-bold, 0 unchecked\n"
+    )
+
+
+def test_an_alpha_stands_only_for_what_its_digits_allow():
+    (best,) = vcbound(f"inductive {PAPER_OPTIONS} --method 4.3").rows
+    alpha = float(best["alpha"])
+    assert outcome([best | {"alpha": f"{alpha:.3g}"}]).status == 0
+    assert outcome([best | {"alpha": f"{alpha * 1.004:.10g}"}]).status == 3
+
+
+def test_the_k_of_a_wide_table_is_part_of_its_claim():
+    row = {"N": 2000, "h": 10, "capacity": "exp", "epsilon": 0.05, "r1": 0.2}
+    row["catoni-3.4"] = 0.3552089336
+    run = outcome([row | {"catoni-3.4_k": 1}])
+    assert (run.status, "give 0.45326" in run.out) == (3, True)
+    assert outcome([row | {"k": 19, "catoni-3.4": 0.9, "catoni-3.4_k": 1}]).status == 3
+    assert outcome([row | {"catoni-3.4_k": 1, "catoni-3.4": 0.4533}]).status == 0
+    assert outcome([row | {"catoni-3.4_k": 0.5}]).is_refusal("row 2", "'catoni-3.4_k'")
+
+
+@pytest.mark.parametrize(
+    ("command", "change", "status"),
+    [
+        (f"inductive {PAPER_OPTIONS} --method vapnik", {"status": "ok"}, 3),
+        ("inductive -N 10 -h 10 -r 0.2 --method vapnik", {"status": "weak"}, 3),
+        ("inductive -N 1000 --class-size 9 -r 0.2 --method realizable", {"status": "ok"}, 3),
+        (f"inductive {PAPER_OPTIONS} --method 4.6", {"status": "weak"}, 0),
+        (f"inductive {PAPER_OPTIONS} --method 4.6", {"choice": "post-hoc"}, 0),
+        (f"inductive {PAPER_OPTIONS} --method 4.3", {"choice": "a-priori", "alpha": ""}, 3),
+        (f"inductive {PAPER_OPTIONS} --method leboeuf", {"choice": "a-priori", "m": ""}, 3),
+        ("difference -N 100 --only-a 5 --only-b 6", {"difference": "-0.1"}, 3),
+        ("holdout -N 100 --errors 3", {"epsilon_share": "0.04"}, 3),
+    ],
+)
+def test_a_row_may_understate_but_not_overstate(command, change, status):
+    run = outcome([vcbound(command).rows[0] | change])
+    assert run.status == status, run
+
+
+@pytest.mark.parametrize("deleted", [(), ("at_most",), ("observed", "status")])
+def test_limits_in_a_metrics_own_units(deleted):
+    (row,) = vcbound(f"{DIGITS} --models tree --metric accuracy --side both").rows
+    row = {title: cell for title, cell in row.items() if title not in deleted}
+    assert outcome([row]).status == 0
+    for title, step in {"at_least": 1e-6, "at_most": -1e-6, "observed": 1e-3}.items():
+        if title in row:
+            run = outcome([row | {title: float(row[title]) + step}])
+            assert (run.status, f"its {title} is" in run.out) == (3, True)
+    assert outcome([row | {"at_least": 0.5}]).status == 0
+    assert outcome([row | {"bound": 1, "lower": 0, "at_least": 0.99}]).status == 3
+
+
+def test_a_row_that_needs_its_file_is_never_confirmed():
+    command = f"--predictions {ROOT}/examples/judged.csv --range 0:10 --score"
+    for line in (f"holdout {command} large", f"difference {command} large,small"):
+        assert outcome(vcbound(line).rows).status == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{DIGITS} --models svm,tree",
+        f"{DIGITS} --models svm,tree,neighbours",
+        f"{DIGITS} --models svm --by ink --metric fnr",
+        f"{DIGITS.replace('holdout', 'difference')} --models svm,tree,neighbours",
+        f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select",
+    ],
+)
+def test_the_shares_of_a_run_add_up_to_its_epsilon(command):
+    rows = vcbound(command).rows
+    run = outcome([row | {"epsilon": row["epsilon_share"]} for row in rows])
+    assert (run.status, run.out.count("add up to more than")) == (3, len(rows))
+    pretty = json.dumps([row | {"epsilon": row["epsilon_share"]} for row in rows], indent=2)
+    assert vcbound("verify -", stdin=pretty).status == 3
+    for honest in (rows * 2, rows[1:], rows[::-1], rows[1:] + rows + rows[:1]):
+        assert outcome(honest).status == 0
+
+
+def test_rows_of_separate_runs_are_confirmed():
+    svm, tree = (vcbound(f"{DIGITS} --models {name}").out for name in ("svm", "tree"))
+    assert vcbound("verify -", stdin=svm + tree).status == 0
+    assert vcbound("verify -", stdin=svm + "\n" + tree.partition("\n")[2]).status == 0
+    lines = [vcbound(f"{DIGITS} --models {name} --format jsonl").out for name in ("svm", "tree")]
+    assert vcbound("verify -", stdin="\n".join(lines)).status == 0
+    (row,) = parse_csv(svm)
+    other_set = vcbound("holdout --predictions - --label y", stdin="y,net\n0,0\n1,1\n").rows
+    assert outcome([row, *other_set]).status == 0
+    pair = vcbound(f"{DIGITS} --models svm,tree").rows
+    run = outcome([*pair, *(each | {"model": each["model"] + "2"} for each in pair)])
+    assert (run.status, "are those of 2 runs" in run.out) == (0, True)
+
+
+def test_the_reading_options(tmp_path):
+    rows = json.loads(vcbound("holdout -N 100 --errors 3 --format json").out)
+    path = tmp_path / "runs.json"
+    path.write_text(json.dumps({"true": rows, "edited": [rows[0] | {"bound": 0.01}]}))
+    assert [vcbound("verify", path, "--rows", name).status for name in ("true", "edited")] == [0, 3]
+    assert [finding.outcome for finding in verify(path, rows="edited")] == ["too-bold"]

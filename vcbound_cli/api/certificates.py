@@ -14,7 +14,7 @@ from ..read.certificate_file import Line
 from ..read.certificate_file import read_certificate as read_certificate
 from .findings import TOLERANCE, Finding
 
-_DECIMAL = re.compile(r"([0-9]+\.[0-9]+(?:e[+-]?[0-9]+)?)")
+_DECIMAL = re.compile(r"(?<![0-9])([0-9]+\.[0-9]+(?:e[+-]?[0-9]+)?)")
 _CELL = re.compile(r"\|((?:\\.|[^|])*)")
 
 Rows = list[tuple[int, dict[str, str]]]  # Each row's line, and its cells by their column.

@@ -37,6 +37,13 @@ _REWORDED = {
     r"(?<=[0-9]) in total": "",
     ", test error = ": ", training error r1 = ",
 }
+# Today's claim of `holdout`, whose parts the release put in another order.
+_RATE = re.compile(
+    r"(?P<confidence>With [^,]*), the (?:true )?(?P<words>[-a-z]+ rate) of "
+    r"(?:the model \((?P<column>.*?)\)|(?P<model>.*?))(?P<group> in the group .*)? "
+    r"is (?P<limits>(?:at most|at least|between \S+ and) \S+)\."
+    r"(?: On new data, that is .*? the class (?P<label>.*) that (?:the model|are wrong).*)?"
+)
 # How each condition starts that the release stated wherever it applied.
 _ALWAYS_STATED = (
     "All the rules were fixed before these examples were seen",
@@ -64,7 +71,12 @@ def is_earlier(certificate: Certificate) -> bool:
 def _in_old_words(text: str) -> str:
     for new, old in _REWORDED.items():
         text = re.sub(new, old, text)
-    return text
+    if not (rate := _RATE.fullmatch(text)):
+        return text
+    words = rate["words"] + " (1 - precision)" * (rate["words"] == "false-discovery rate")
+    label = f" for the class {rate['label']}" if rate["label"] else ""
+    subject = f"the true {words} of {rate['column'] or rate['model']}{label}{rate['group'] or ''}"
+    return f"{rate['confidence']}, {subject} is {rate['limits']}."
 
 
 def _numbers(rows: Rows, titles: set[str]) -> Rows:
@@ -91,10 +103,11 @@ def _has_numbers_of(text: str, other: str) -> bool:
 
 def _claim(stored: Certificate, due: Certificate, today: Callable[[], str]) -> Iterator[Finding]:
     (number, text), due_text = stored.lines("claim")[0], due.lines("claim")[0].text
+    wordings = (due_text, _in_old_words(due_text))
     gives = f"its command gives {shortened(due_text)}"
-    if len(stored.lines("claim")) > 1 or not _has_numbers_of(due_text, text):
+    if len(stored.lines("claim")) > 1 or not any(_has_numbers_of(x, text) for x in wordings):
         yield Finding(number, "claim", "too-bold", gives)
-    elif not is_same(_in_old_words(text), _in_old_words(due_text)):
+    elif not any(is_same(text, wording) for wording in wordings):
         yield Finding(number, "claim", "unchecked", f"its words differ: {gives}")
     else:
         remarks = [f"release {_VERSION} wrote it, so its notes are not compared"]

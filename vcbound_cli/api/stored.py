@@ -23,8 +23,10 @@ from ..rows.results import Results
 from ..solve.sweep import answer_page
 from .findings import Finding
 from .runs import Run
-from .stored_claims import Claim, claim_columns, claims
+from .stored_claims import Claim, claim_columns, claims, schema_of
 from .stored_shares import Share, share_of, with_shares_checked
+
+_NEEDS_FILE = "it needs the file that it was computed from; a certificate of it can be checked"
 
 
 class _Trial(Page):
@@ -98,18 +100,18 @@ def _check(run: Run, page: CasePage, every: dict[int, Claim]) -> dict[int, Findi
     """Return a finding for each claim. Both are by the number of their case."""
     found, due = {}, {}
     for case, claim in every.items():
-        can_recompute = bool(claim.method.evidence.given_by)
-        if claim.says_nothing or (claim.has_no_limits and not can_recompute):
+        if claim.says_nothing:
             found[case] = claim.finding("confirmed")
-        elif can_recompute:
-            due[case] = claim
+        elif claim.needs_file:
+            found[case] = claim.finding("unchecked", _NEEDS_FILE)
         else:
-            found[case] = claim.finding("unchecked", "it needs the file that it was computed from")
+            due[case] = claim
     lines = {claim.line for claim in due.values()} | {fault.line for fault in page.block.faults}
     part = copy(page)
     part.batches = list(_batches(page, due))
     part.faults = [fault for fault in page.faults if fault.line in lines]
     if rows := answer_page(part, run.work):
+        rows = stored.completed(rows) if (stored := schema_of(page)) else rows
         found |= {case: due[case].against(rows, i) for i, case in enumerate(rows.case.tolist())}
     failed = {case: claim for case, claim in due.items() if found[case].outcome == "too-bold"}
     for case in list(_hold_at_unrounded_alpha(run.work, page, failed)):

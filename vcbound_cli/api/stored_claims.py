@@ -11,9 +11,13 @@ from ..bounds.catalogue import find_method
 from ..bounds.method import TARGETS, Method
 from ..errors import FieldError, InputError
 from ..evidence.base import CellKind, Evidence
+from ..evidence.errors import ErrorCount
+from ..evidence.holdout import HoldoutScore, MetricScore
+from ..evidence.metrics import METRICS, RELEASED_METRICS
 from ..read.case_page import CasePage
 from ..read.reader import Table
 from ..rows.results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results
+from ..rows.schema import StoredSchema
 from ..rows.wide import method_titles
 from .findings import TOLERANCE, Finding, Outcome
 
@@ -66,18 +70,21 @@ class Claim(NamedTuple):
         return max(self.numbers[side].digits for side in SIDES if side in self.numbers)
 
     @property
-    def has_no_limits(self) -> bool:
-        """Whether the bounds allow every value, and no verdict says otherwise."""
-        least, value = TARGETS[self.method.target].least, {n: x[0] for n, x in self.numbers.items()}
-        is_wide_open = value.get("bound", 1) >= 1 and value.get("lower", least) <= least
-        verdicts = self.evidence.verdicts.items()
-        return is_wide_open and all(self.words.get(name, word) == word for name, word in verdicts)
+    def needs_file(self) -> bool:
+        """Whether the row holds too little of its evidence to be computed again."""
+        return self.evidence.needs_file or not self.method.evidence.given_by
 
     @property
     def says_nothing(self) -> bool:
         """Whether the row is true whatever its inputs are."""
-        has_results = any(self.evidence.results.get(n) in ("up", "down") for n in self.numbers)
-        return self.has_no_limits and not (has_results or self._boldness)
+        has_units = any(self.evidence.results.get(n) in ("up", "down") for n in self.numbers)
+        # A `bound` of 1 may say something in a metric's own units, and so may a bold status.
+        if has_units or self.evidence.needs_file or (self._boldness and not self.needs_file):
+            return False
+        least, value = TARGETS[self.method.target].least, {n: x[0] for n, x in self.numbers.items()}
+        is_wide_open = value.get("bound", 1) >= 1 and value.get("lower", least) <= least
+        verdicts = self.evidence.verdicts.items()
+        return is_wide_open and all(self.words.get(name, word) == word for name, word in verdicts)
 
     @property
     def _boldness(self) -> int:
@@ -160,16 +167,29 @@ def _columns(table: Table, titles: list[str]) -> dict[str, int]:
     return {title: column for title in titles if (column := table.find(title)) is not None}
 
 
+def schema_of(page: CasePage) -> StoredSchema | None:
+    """Return the rows' schema. A metric's limit counts even if its fellow columns were deleted."""
+    stored, keys = page.file.stored, {*page.file.table.keys}
+    is_plain = stored is not None and stored.evidence in (ErrorCount, HoldoutScore)
+    if is_plain and "metric" in keys and keys & {*MetricScore.limits}:
+        metrics = {*page.block.columns[page.file.table.need("metric")]}
+        if metrics & METRICS.keys() - {*RELEASED_METRICS}:
+            return StoredSchema(MetricScore, keys)
+    return stored
+
+
 def claims(page: CasePage, name: str | None, own: dict[str, int]) -> dict[int, Claim]:
     """Return a page's claims for one item of `claim_columns`, by the number of their case."""
-    table, cells, stored = page.file.table, page.block.columns, page.file.stored
-    evidence = stored.evidence if stored else Evidence
+    table, cells, stored = page.file.table, page.block.columns, schema_of(page)
+    evidence = stored.evidence if stored else ErrorCount
     own = own | _columns(table, [t for t, kind in evidence.results.items() if kind in _NUMERIC])
     rounded = _columns(table, ["epsilon", "alpha", "epsilon_share"] if stored else [])
     words = _columns(table, ["target", "status", "choice", *evidence.verdicts] if stored else [])
     printed = {title: _printed(page, column) for title, column in (own | rounded).items()}
     keys, found = set(table.keys), {}
     for i, line in enumerate(page.block.lines):
+        if all(cells[column][i].strip() == table.header[column] for column in own.values()):
+            continue  # The header of another run, as `cat` leaves it.
         numbers = {title: x for title in own if (x := printed[title][i])}
         for title in (title for title, x in numbers.items() if not math.isfinite(x.value)):
             raise table.fault(line, own[title], cells[own[title]][i], "is not a number")
@@ -178,7 +198,7 @@ def claims(page: CasePage, name: str | None, own: dict[str, int]) -> dict[int, C
                 raise table.fault(line, next(iter(own.values())), None, "is blank")
             continue
         try:
-            method = find_method(name or cells[table.need("method")][i])
+            method = find_method(name or cells[table.need("method")][i]).form_for(evidence)
         except FieldError as error:
             raise page.blame(page.start + i, error) from None
         # The page has a fault for each input that is out of range.

@@ -64,7 +64,7 @@ def _remark(shares: Sequence[Share], first: int, last: int) -> tuple[bool, str]:
         return False, ""  # No row claims to have won.
     if sum(share.least for share in shares) <= runs * _SLACK:
         return False, f"{rows} are those of {runs} runs, and do not hold together at epsilon"
-    remedy = "verify rows of separate runs apart, or keep each run's header"
+    remedy = "if they are separate runs, put a blank line or a header between them"
     return True, f"{rows} add up to more than their epsilon; {remedy}"
 
 

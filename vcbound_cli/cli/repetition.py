@@ -1,7 +1,7 @@
 """Repeat a certificate's command inside this process. A stranger may have written the command.
 
-Only a command that gives bounds is run. It writes no file, reads only the files that the
-certificate lists, and is stopped at a limit.
+Only a command that gives bounds is run. It writes no file, and reads only the files that the
+certificate lists.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from . import options as opt
 from .command import Command
 from .main import group
 from .model import MODEL, UNPICKLE
-from .option_types import FILE, InputFile, Option
+from .option_types import FILE, InputFile, InputFiles, Option
 from .params import Params
 
 DEFAULT_SECONDS = 300
@@ -46,7 +46,7 @@ class _OutOfTime(BaseException):
 
 
 @contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
+def limited_to(seconds: float) -> Iterator[None]:
     """Limit the processor time. That takes a signal, and so the main thread of a POSIX system."""
     if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
         yield
@@ -60,7 +60,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         yield
     except _OutOfTime:
-        rule = f"its command takes more than {seconds:g} seconds; raise --time-limit"
+        rule = f"it takes more than {seconds:g} seconds to check; raise --time-limit"
         raise UncheckedError(rule) from None
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -110,7 +110,7 @@ def _load_files(given: Given, stored: Certificate, model: str | None) -> ListedF
     files = ListedFiles()
     for option, texts in given.items():
         if isinstance(option, InputFile):
-            for path in texts if option.repeats else texts[-1:]:
+            for path in texts if isinstance(option, InputFiles) else texts[-1:]:
                 printed = one_line(path).encode("utf-8", "backslashreplace").decode()
                 files.load(path, stored.digests.get(printed), model if option is MODEL else None)
     return files
@@ -120,7 +120,7 @@ class Repetition:
     """A certificate's command with its files, ready to run. Raises UncheckedError if it cannot."""
 
     def __init__(self, stored: Certificate, permission: Permission) -> None:
-        self._arguments, self._seconds = stored.arguments, permission.seconds
+        self._arguments = stored.arguments
         name, *words = self._arguments[self._arguments[0] == "--" :] or [""]
         self._command = _bound_command(name)
         try:
@@ -150,7 +150,7 @@ class Repetition:
         params.opener, params.release = self._files.open, release
         written = io.BytesIO()
         output = io.TextIOWrapper(written, "utf-8")
-        with _time_limit(self._seconds), redirect_stdout(output), redirect_stderr(io.StringIO()):
+        with redirect_stdout(output), redirect_stderr(io.StringIO()):
             self._call(params)
         self.notes = self.notes or list(map(params.describe, params.remarks.notes))
         if not (text := written.getvalue().decode()):

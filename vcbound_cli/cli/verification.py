@@ -19,7 +19,7 @@ from ..bounds.question import Request
 from ..bounds.shells import as_typed
 from ..errors import FieldError
 from ..inputs.quantities import Quantity
-from .repetition import DEFAULT_SECONDS, Permission, Repetition
+from .repetition import DEFAULT_SECONDS, Permission, Repetition, limited_to
 
 SECONDS = Quantity("time_limit", "rate", 1e-3, 1e8, "must be a number of seconds, such as 600")
 
@@ -47,8 +47,9 @@ def _check_certificate(
     stored: Certificate, permission: Permission, note: Callable[[str], None]
 ) -> list[Finding]:
     try:
-        repetition = Repetition(stored, permission)
-        found = _differences(stored, repetition)
+        with limited_to(permission.seconds):
+            repetition = Repetition(stored, permission)
+            found = _differences(stored, repetition)
     except UncheckedError as error:
         return [Finding(stored.place("command"), "command", "unchecked", str(error))]
     for text in repetition.notes:
