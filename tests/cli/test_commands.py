@@ -11,7 +11,16 @@ from pytest import approx
 import vcbound_cli
 
 HEADER = "N,h,capacity,epsilon,r1,method,target,k,m,alpha,bound,vapnik,gain,status,choice"
-COMMANDS = ["holdout", "difference", "threshold", "local", "inductive", "transductive", "relative", "pac-bayes"]
+COMMANDS = [
+    "holdout",
+    "difference",
+    "threshold",
+    "local",
+    "inductive",
+    "transductive",
+    "relative",
+    "pac-bayes",
+]
 COMMANDS += ["compression", "plan", "sweep", "growth", "entropy", "verify", "methods", "completion"]
 
 
