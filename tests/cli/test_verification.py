@@ -71,6 +71,13 @@ def test_an_honest_certificate_is_confirmed(command):
     assert (run.status, run.out.endswith(" 0 too-bold, 0 unchecked\n")) == (0, True), run
 
 
+def test_a_threshold_is_verified():
+    shutil.copy(ROOT / "examples" / "scores.csv", ".")
+    text = made("threshold --predictions scores.csv --label truth --metric recall --target 0.95")
+    assert checked(text).status == 0
+    assert checked(edited(text, "--target 0.95", "--target 0.9")).status == 3
+
+
 def test_every_file_of_a_command_is_checked():
     for name, cells in {"a.csv": "1 1 1 0", "b.csv": "1 0 0 0"}.items():
         Path(name).write_text("\n".join(["passed", *cells.split()]))

@@ -152,7 +152,9 @@ def claim_columns(table: Table) -> dict[str | None, dict[str, int]]:
 
 def _digits(cell: str) -> int:
     mantissa = _MANTISSA.search(cell)
-    return max(len(re.sub("[.,]", "", mantissa[0]).lstrip("0")), 1) if mantissa else 17
+    return (
+        max(len(mantissa[0].replace(".", "").replace(",", "").lstrip("0")), 1) if mantissa else 17
+    )
 
 
 def _printed(page: CasePage, column: int) -> list[Printed | None]:
