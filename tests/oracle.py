@@ -9,6 +9,7 @@ import itertools
 import math
 from fractions import Fraction
 
+import loss_oracle
 import mpmath
 import oracle_lines
 from mpmath import exp, log, loggamma, mpf, pi, sqrt
@@ -354,10 +355,38 @@ def upper(method, N, epsilon, r1, **given):
         bound = holdout(N, j, log(exact(epsilon) / H)) + slack
     elif method == "two-ghost" or method.startswith("probe-chaining"):
         bound = _of_lines(method, N, epsilon, r, **given)
+    elif method in ("gaffke", "anytime", "kl-union", "f1", "auc"):
+        epsilon, capacity = paid(epsilon, **given)
+        bound = _of_a_test(method, N, epsilon / exp(log_size(capacity["class_size"])), r1)
     else:
         k = given.pop("k", 1000 if method.startswith("chaining") else 1)
         bound = _of_a_class(method, N, epsilon, r, j, k, **given)
     return min(bound, mpf(1))
+
+
+def _is_plausible_auc(R, N, u, epsilon):
+    masses = (mpmath.binomial(N, i) * R**i * (1 - R) ** (N - i) for i in range(N))
+    sums = itertools.accumulate(itertools.accumulate(masses))
+    return all(total / (t - u) >= epsilon for t, total in enumerate(sums, 1) if t > u)
+
+
+def _of_a_test(method, N, epsilon, r1):
+    r, j = exact(r1), errors(r1, N, math.ceil)
+    if method == "gaffke":  # On zeros and ones it is the binomial bound.
+        return holdout(N, j, log(epsilon))
+    if method == "anytime":
+        return _anytime([0, 1], [N - j, j], epsilon)
+    if method == "kl-union":
+        return kl_inverse(r, -log(epsilon) / N)
+    if method == "f1":
+        jaccard = 1 - holdout(N, errors(2 * r1 / (1 + r1), N, math.ceil), log(epsilon))
+        return 1 - 2 * jaccard / (1 + jaccard)
+    return last_true(lambda R: _is_plausible_auc(R, N, N * r, epsilon), mpf(0), mpf(1))
+
+
+def _anytime(losses, counts, epsilon):
+    wealth = loss_oracle.anytime_wealth
+    return last_true(lambda m: wealth(losses, counts, m) < 1 / epsilon, mpf(0), mpf(1))
 
 
 def _of_lines(method, N, epsilon, r, k=None, **given):
@@ -442,6 +471,13 @@ def catoni_5_2(N, b, c, epsilon, k, disagreement, **given):
 
 def difference(method, N, only_a, only_b, epsilon, **given):
     """The upper bound on A's error less B's."""
+    counts = [only_b, N - only_a - only_b, only_a]
+    if method == "anytime":
+        return 2 * _anytime([0, HALF, 1], counts, exact(epsilon)) - 1
+    if method == "gaffke":
+        losses = [x for x, count in zip([0, HALF, 1], counts, strict=True) for _ in range(count)]
+        chance = loss_oracle.gaffke_chance
+        return 2 * last_true(lambda m: chance(losses, m) > exact(epsilon), mpf(0), mpf(1)) - 1
     formula = {"paired": paired, "catoni-5.2": catoni_5_2}[method]
     return formula(N, only_a, only_b, exact(epsilon), **given)
 

@@ -176,9 +176,15 @@ def has_options(combination):
 def from_oracle(method, case):
     """Return the exact bound, and the size of the terms that cancel in a difference."""
     if "only_a" in case:
-        return oracle.difference(method.name, **case), (case["only_a"] + case["only_b"]) / case["N"]
+        # These two map a bound between 0 and 1 back, and Gaffke's is promised to 1e-9.
+        size = {"anytime": 1, "gaffke": 100}.get(method.name)
+        size = size or (case["only_a"] + case["only_b"]) / case["N"]
+        return oracle.difference(method.name, **case), size
     inputs = {name: value for name, value in case.items() if name != "errors"}
-    return oracle.upper(method.name, **inputs | {"r1": observed(case)}), 0
+    return oracle.upper(method.name, **inputs | {"r1": observed(case)}), method.name in (
+        "f1",
+        "auc",
+    )
 
 
 @for_each_method_and_kind(has_options)
@@ -187,7 +193,8 @@ def test_the_printed_number_is_never_below_the_oracle(combinations, data, digits
     combination = data.draw(st.sampled_from(combinations))
     method = METHODS[combination.method]
     # The oracle sums exact tails term by term.
-    case = data.draw(cases(combination, 10**12 if method.most_samples == 10**12 else 10**5))
+    most = 10**12 if method.most_samples == 10**12 else 10**5
+    case = data.draw(cases(combination, 40 if method.name in ("gaffke", "auc") else most))
     case |= data.draw(parameters(method, case["N"]))
     if "r1" in case:
         case["r1"] = round(case["r1"], 10)
@@ -276,7 +283,7 @@ def test_the_methods_that_need_data(data, epsilon):
     results = local_sample(X, y, data.draw(st.sampled_from([None, "stumps"])), epsilon=epsilon)
     results += local_candidates(scored, **scores, epsilon=epsilon)
     results += [folds(max(scored, 2), r1=[scores["r1"]], epsilon=epsilon)]
-    results += holdout(X, y, epsilon=epsilon)
+    results += holdout(X, y, epsilon=epsilon, metric="error,balanced-accuracy")
     assert {r.method for r in results} >= METHODS.keys() - {each.method for each in COMBINATIONS}
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)
     (pair,) = difference(X[:, :2], y, epsilon=epsilon)

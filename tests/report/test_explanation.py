@@ -43,6 +43,14 @@ def test_every_method_shows_its_work():
         "pac-bayes -N 1000 --kl 10 -r 0.2 --draws 999 -k 1",
         "compression -N 1000 --size 9 --errors 0 --stable",
         "holdout -N 100 --errors 3 --side lower",
+        "holdout -N 100 --errors 3 --anytime",
+        f"holdout --predictions {ROOT}/examples/judged.csv --score large --range 0:10",
+        *(
+            f"holdout --predictions {ROOT}/examples/scans.csv --label truth --models cnn "
+            f"--threshold 0.5 --metric {metric}"
+            for metric in ("f1", "balanced-accuracy", "auc")
+        ),
+        f"local -N 2000 --candidates {ROOT}/examples/runs.csv --fractional",
         "difference -N 100 --only-a 3 --only-b 9",
         "difference -N 100 --only-a 3 --only-b 9 -h 1 -k 1 --disagreement 0.2",
         f"local --data {WDBC} --label diagnosis --class stumps",

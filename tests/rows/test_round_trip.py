@@ -33,16 +33,40 @@ CASES = [
     *(f"-N 1000 -r 0.05 {options}" for options in COMPLEXITIES.values()),
     *(f"-N 1e6 -r 0.05 --class {kind.usage.translate(SIZES)}" for kind in CLASSES.values()),
     "-N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 --disagreement 0.02",
+    "-N 1000 --only-a 10 --only-b 60 --method gaffke,anytime",
+    "-N 1000 --errors 7 --class-size 3 --method gaffke,anytime --side both",
+    "-N 1000 -r 0.123 --class-size 3 --method kl-union,f1,auc",
 ]
 DIGITS = "--predictions examples/digits.csv --label truth"
+SCANS = "--predictions examples/scans.csv --label truth --models cnn,baseline"
+JUDGED = "--predictions examples/judged.csv --range 0:10 --score large"
 COUNTED_FROM_FILES = [
     f"holdout {DIGITS} --models svm,tree --by ink --metric error,fnr --positive 8 --side both",
     f"difference {DIGITS} --models svm,neighbours,tree",
+    f"difference {DIGITS} --models svm,neighbours,tree --all-pairs --method gaffke --by ink",
+    f"difference {DIGITS} --models svm,tree --metric fnr,fpr --positive 8 --anytime",
+    f"holdout {DIGITS} --models svm,tree --anytime",
+    f"holdout {DIGITS} --models tree --metric accuracy,error,f1,recall --positive 8 --side lower",
+    f"holdout {SCANS} --metric auc,recall --threshold 0.5 --side both",
+    "holdout -N 2000 --accuracy 93.5% --metric accuracy",
 ]
 NEEDING_THEIR_FILES = [
     "local -N 2000 --candidates examples/runs.csv --method local-gibbs",
     "local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score",
     f"local {DIGITS} --ignore ink --method local-entropy",
+    f"holdout {DIGITS} --models svm --metric balanced-accuracy",
+    f"holdout {DIGITS} --models svm --folds ink",
+    *(
+        SAMPLES_OF_LOSSES := [
+            f"holdout {JUDGED}",
+            f"holdout {JUDGED} --anytime",
+            f"holdout {DIGITS} --models tree --cluster truth --anytime",
+            f"difference {JUDGED},small",
+            f"difference {JUDGED},medium --anytime",
+            f"difference {SCANS} --threshold 0.5 --cluster patient",
+            f"difference {SCANS} --threshold 0.5 --metric recall",
+        ]
+    ),
 ]
 every_format = pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl"])
 
@@ -68,14 +92,16 @@ def test_rows_come_back_the_same_and_are_confirmed(command, format):
     assert (checked.status, checked.out) == (0, f"{len(rows)} confirmed, 0 too-bold, 0 unchecked\n")
 
     for row, again in zip(rows, vcbound("sweep --input -", stdin=stored).rows, strict=True):
-        assert float(again.pop("bound")) == pytest.approx(float(row.pop("bound")), rel=2e-9)
+        bounds = [float(each.pop("bound") or 1) for each in (again, row)]
+        assert bounds[0] == pytest.approx(bounds[1], rel=2e-9)
         row.pop("gain", None)  # It moves with the last digit of a stored alpha.
         assert {title: again[title] for title in row} == row
 
 
 @pytest.mark.parametrize("command", [*(f"sweep {case}" for case in CASES), *COUNTED_FROM_FILES])
 def test_a_bound_that_was_lowered_is_caught(command):
-    rows = [row for row in json.loads(vcbound(f"{command} --format json").out) if row["bound"] < 1]
+    rows = json.loads(vcbound(f"{command} --format json").out)
+    rows = [row for row in rows if row["bound"] is not None and row["bound"] < 1]
     rows = rows or pytest.skip("every bound is vacuous")
     stored = json.dumps([row | {"bound": row["bound"] - 0.001} for row in rows])
     assert f"0 confirmed, {len(rows)} too-bold" in vcbound("verify -", stdin=stored).out
@@ -89,6 +115,32 @@ def test_rows_that_need_their_file_are_unchecked(command, format):
         1,
         "0 confirmed, 0 too-bold, 1 unchecked",
     )
+
+
+@pytest.mark.parametrize("method", ["", "--method occam"])
+@pytest.mark.parametrize("command", SAMPLES_OF_LOSSES)
+def test_a_mean_loss_is_never_read_back_as_a_rate_of_errors(command, method):
+    again = vcbound(f"sweep --input - {method}", stdin=vcbound(command).out)
+    assert (again.status, again.out) == (2, "")
+    assert "repeat the command" in again.err
+
+
+@pytest.mark.parametrize("change", [{"at_least": 0.93}, {"observed": 0.95}, {"metric": "auc"}])
+def test_a_claim_in_the_units_of_the_metric_is_checked(change):
+    (row,) = json.loads(vcbound("holdout -N 2000 -r 0.065 --metric accuracy --format json").out)
+    assert "0 confirmed, 1 too-bold" in vcbound("verify -", stdin=json.dumps([row | change])).out
+
+
+def test_the_winner_by_a_mean_loss_is_confirmed():
+    stored = vcbound("local -N 2000 --candidates examples/runs.csv --fractional").out
+    assert vcbound("verify -", stdin=stored).out == "1 confirmed, 0 too-bold, 0 unchecked\n"
+
+
+@pytest.mark.parametrize("title", ["rows", "range", "observed", "threshold", "loss"])
+def test_a_users_column_stays_theirs_beside_the_rows_of_holdout(title):
+    header, row = vcbound(f"holdout {DIGITS} --models svm").out.splitlines()
+    again = vcbound("sweep --input -", stdin=f"{header},{title}\n{row},keep\n")
+    assert [row[title] for row in again.rows] == ["keep"]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +157,10 @@ def test_rows_that_need_their_file_are_unchecked(command, format):
         "at_least",
         "auc",
         "f1",
+        "at_most",
+        "rows",
+        "range",
+        "metric",
     ],
 )
 @pytest.mark.parametrize("shape", ["--long", "--wide"])

@@ -151,6 +151,13 @@ class _Files:
     def _remaining_results(self, table: Table, taken: set[int]) -> list[int]:
         spec = self.spec
         join = "" if spec.id or (self.is_alone and not spec.name) else "join by it with {id}, or "
+        if (
+            join
+            and len(spec.paths) > 1
+            and not spec.truth
+            and table.find(spec.label or "") in taken
+        ):
+            join = "give a file that holds only true labels as {truth}, and " + join
         columns = remaining_columns(table, taken, "models", join)
         if spec.truth and spec.label and len(columns) > 1 and table.find(spec.label) in columns:
             rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which "

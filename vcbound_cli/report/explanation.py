@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterable
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.working import MEANINGS
-from ..rows.bound_columns import COLUMNS
+from ..evidence.metrics import METRICS
+from ..rows.bound_columns import COLUMNS, columns, detail_column
+from ..rows.columns import Column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, Results
 from .base import Style
 from .bounds import BoundReport
@@ -28,6 +31,13 @@ def _wrapped(text: str, indent: str = "  ") -> list[str]:
     )
 
 
+def _limits(row: Results, digits: int, sides: Iterable[Column[Results]]) -> str:
+    cells = zip(
+        ("at least", "at most"), (side.cells(row, digits)[0] for side in sides), strict=True
+    )
+    return " and ".join(f"{words} {limit}" for words, limit in cells if limit)
+
+
 def _work(method: Method, row: Results, digits: int) -> list[str]:
     values: dict[str, float] = row.details["work"][0]
     width = max(map(len, values))
@@ -41,7 +51,7 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
         lines.append(
             f"  {symbol:<{width}} = {_number(value):<13} {MEANINGS.get(symbol, '')}".rstrip()
         )
-    lower, bound = (COLUMNS[name].cells(row, digits)[0] for name in ("lower", "bound"))
+    lower = COLUMNS["lower"].cells(row, digits)[0]
     is_outside, is_post_hoc = row.status[0] == NOT_APPLICABLE, row.choice[0] == POST_HOC
     is_share = abs(values["epsilon"] / row.epsilon[0] - 1) > 1e-9
     remarks = {
@@ -50,14 +60,18 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
         "The lower bound is the same formula, with errors and successes exchanged.": bool(lower),
         "A constant was tuned on the observed error, so the bound is post-hoc.": is_post_hoc,
     }
-    limits = " and ".join(
-        f"{words} {x}" for words, x in (("at least", lower), ("at most", bound)) if x
-    )
     lines += [
         "",
         *(line for remark, holds in remarks.items() if holds for line in _wrapped(remark)),
     ]
-    return [*lines, f"  Result: {limits}, rounded outward."]
+    lines.append(f"  Result: {_limits(row, digits, columns('lower bound'))}, rounded outward.")
+    if "observed" in row.details:
+        units = [detail_column("at_least", "down"), detail_column("at_most", "up")]
+        words = METRICS[row.details["metric"][0]].words
+        lines.append(
+            f"  That is for a loss from 0 to 1. The {words} is {_limits(row, digits, units)}."
+        )
+    return lines
 
 
 class Explanation(BoundReport):

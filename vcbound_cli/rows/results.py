@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..bounds.method import Method
+from ..bounds.method import TARGETS, Method
 from ..complexity.named import NamedClass
 from ..complexity.vc import VCDimension
 from ..numerics.arrays import Array
@@ -69,7 +69,9 @@ class Results(Rowwise):
         rows = self.take(np.arange(len(self)))
         rows.N[empty], rows.status[empty] = 0, VACUOUS
         rows.r1[empty] = rows.vapnik[empty] = np.nan
-        rows.lower[empty] *= 0
+        least = [TARGETS[target].least for target in rows.target[empty]]
+        rows.lower[empty] = 0 * rows.lower[empty] + least  # A blank limit stays blank.
+        rows.bound[empty] = 0 * rows.bound[empty] + 1
         rows.input("errors")[empty] = 0
         return rows
 

@@ -7,13 +7,13 @@ from operator import methodcaller
 
 import numpy as np
 
-from ..bounds.method import Method
 from ..bounds.question import Question
 from ..compat import FIRST_RESULTS
 from ..complexity import KINDS as COMPLEXITIES
 from ..evidence.base import KINDS, Evidence
 from ..evidence.holdout import MetricScore, Statements
 from ..evidence.metrics import METRICS, in_units
+from ..evidence.pair import Pairing
 from ..inputs.case import QUANTITIES
 from ..problem import evidence_kind
 from .bound_columns import CASE, COLUMNS, columns, detail_column, input_columns
@@ -120,7 +120,8 @@ class StoredSchema:
         self.results = {*FIRST_RESULTS, *evidence.results}
         self.results |= {title for title, given in _RESULTS_OF_INPUTS.items() if given in titles}
         # There, `class` is a label and not a class of rules, and a row may be about no examples.
-        self.is_holdout = issubclass(evidence, Statements)
+        is_by_class = issubclass(evidence, Pairing) and {"class", "metric"}.issubset(titles)
+        self.is_holdout = issubclass(evidence, Statements) or is_by_class
         self.always_has_lower = "lower" in evidence.columns.split()
 
     def completed(self, rows: Results) -> Results:
@@ -135,11 +136,6 @@ class StoredSchema:
         fits = [m in METRICS and METRICS[m].method == (x if x in METRICS else "") for m, x in pairs]
         units = in_units(metrics, rows.r1, rows.lower, rows.bound)
         return rows.noting({title: np.where(fits, x, np.nan) for title, x in units.items()})
-
-    def form_of(self, method: Method) -> Method | None:
-        """Return the form of a method that computes its rows again, or None if they need a file."""
-        form = method.form_for(self.evidence)
-        return None if self.evidence.needs_file or not form.scope.evidence.given_by else form
 
     @classmethod
     def recognise(cls, titles: Collection[str], *, is_sure: bool = False) -> StoredSchema | None:

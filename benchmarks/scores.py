@@ -1,0 +1,104 @@
+"""The speed and memory targets for test sets: losses, joins, Parquet, differences and the AUC.
+
+Usage: python benchmarks/scores.py
+
+It prints rows of the table of run.py, whose rules it follows. It needs the extra `formats`.
+"""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from run import IMPORTS, Row, Task, at_most, command, fastest, imports, megabytes
+
+READING = "`import numpy` and `list(csv.reader)`"
+# The sizes and counts at which the search and its integrals are longest.
+DIFFERENCES = (
+    "-N 32 --only-a 9 --only-b 3",
+    "-N 1e4 --only-a 200 --only-b 300",
+    "-N 1e9 --only-a 1 --only-b 0",
+    "-N 1e9 --only-a 100 --only-b 120",
+    "-N 1e9 --only-a 4e8 --only-b 5e8",
+)
+
+
+def reading(*paths: Path) -> Task:
+    lists = "".join(f"list(csv.reader(open('{path}', newline='')));" for path in paths)
+    return partial(
+        subprocess.run, [sys.executable, "-c", f"import csv, numpy; {lists}"], check=True
+    )
+
+
+def save(path: Path, header: str, table: np.ndarray, formats: str) -> Path:
+    np.savetxt(path, table, formats, ",", header=header, comments="")
+    return path
+
+
+def losses(folder: Path) -> Iterator[Row]:
+    values = np.random.default_rng(0).beta(1, 4, 10**6)
+    paths = [save(folder / f"loss-{n}.csv", "loss", values[:n], "%.15g") for n in (10**5, 10**6)]
+    lines = [f"holdout --predictions {path} --loss loss" for path in paths]
+    baseline, small, large = fastest([reading(paths[1]), *map(command, lines)], 3)
+    yield at_most("10^6 distinct losses", READING, large / baseline, 3)
+    yield at_most("the same", "10^5 losses", large / small, 12)
+    yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
+
+
+def joins(folder: Path) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    labels, order = rng.integers(10, size=10**6), rng.permutation(10**6)
+    guesses = np.where(rng.random(10**6) < 0.1, rng.integers(10, size=10**6), labels)
+    truth = save(folder / "truth.csv", "id,y", np.c_[np.arange(10**6), labels], "row%d,%d")
+    guessed = save(folder / "guessed.csv", "id,y", np.c_[order, guesses[order]], "row%d,%d")
+    line = f"holdout --truth {truth} --predictions {guessed} --label y --id id"
+    baseline, joined = fastest([reading(truth, guessed), command(line)], 3)
+    yield at_most("two files of 10^6 rows, joined by id", READING, joined / baseline, 4)
+
+
+def parquet(folder: Path) -> Iterator[Row]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    rng = np.random.default_rng(0)
+    labels = rng.integers(10, size=(10**6, 1))
+    guesses = np.where(rng.random((10**6, 10)) < 0.1, rng.integers(10, size=(10**6, 10)), labels)
+    names, table = ["y", *(f"model{i}" for i in range(10))], np.hstack([labels, guesses])
+    paths = [save(folder / "models.csv", ",".join(names), table, "%d"), folder / "models.parquet"]
+    pq.write_table(pa.table(list(table.T), names=names), paths[1])
+    text, binary = fastest([command(f"holdout --predictions {p} --label y") for p in paths], 5)
+    yield at_most("10^6 x 10 predictions from Parquet", "the same as CSV", binary / text, 0.5)
+
+
+def differences(folder: Path) -> Iterator[Row]:
+    tasks = [command(f"difference {counts} --method gaffke") for counts in DIFFERENCES]
+    baseline, *times = fastest([imports, *tasks], 10)
+    yield at_most("the slowest `difference --method gaffke`", IMPORTS, max(times) / baseline, 2.5)
+
+
+def aucs(folder: Path) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    truth = rng.random(10**6) < 0.3
+    table = np.c_[truth, 1 / (1 + np.exp(-rng.normal(2 * truth - 1)))]
+    paths = [save(folder / f"auc-{n}.csv", "y,p", table[:n], "%d,%.15g") for n in (10**5, 10**6)]
+    tasks = [command(f"holdout --predictions {path} --label y --metric auc") for path in paths]
+    baseline, small, large = fastest([reading(paths[1]), *tasks], 3)
+    yield at_most("the AUC of 10^6 scores", READING, large / baseline, 3)
+    yield at_most("the same", "10^5 scores", large / small, 13)
+
+
+def test_sets(folder: Path) -> Iterator[Row]:
+    """Yield every row of this file. It is one of the groups of run.py."""
+    for group in (losses, joins, parquet, differences, aucs):
+        yield from group(folder)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = list(test_sets(Path(scratch)))
+    for work, baseline, ratio, target, met in rows:
+        print(f"| {work} | {baseline} | {ratio:.2f} | {target}{' MISSED' * (not met)} |")
+    sys.exit(not all(row[-1] for row in rows))
