@@ -1,10 +1,11 @@
-"""The speed and memory targets for test sets: losses, joins, Parquet, differences and the AUC.
+"""The speed and memory targets for test sets: losses, joins, Parquet, the AUC and thresholds.
 
 Usage: python benchmarks/scores.py
 
 It prints rows of the table of run.py, whose rules it follows. It needs the extra `formats`.
 """
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,8 @@ from pathlib import Path
 
 import numpy as np
 from run import IMPORTS, Row, Task, at_most, command, fastest, imports, megabytes
+
+import vcbound_cli
 
 READING = "`import numpy` and `list(csv.reader)`"
 # The sizes and counts at which the search and its integrals are longest.
@@ -79,24 +82,30 @@ def differences(folder: Path) -> Iterator[Row]:
     yield at_most("the slowest `difference --method gaffke`", IMPORTS, max(times) / baseline, 2.5)
 
 
-def aucs(folder: Path) -> Iterator[Row]:
+def rankings(folder: Path) -> Iterator[Row]:
     rng = np.random.default_rng(0)
     truth = rng.random(10**6) < 0.3
     table = np.c_[truth, 1 / (1 + np.exp(-rng.normal(2 * truth - 1)))]
-    paths = [save(folder / f"auc-{n}.csv", "y,p", table[:n], "%d,%.15g") for n in (10**5, 10**6)]
-    tasks = [command(f"holdout --predictions {path} --label y --metric auc") for path in paths]
-    baseline, small, large = fastest([reading(paths[1]), *tasks], 3)
-    yield at_most("the AUC of 10^6 scores", READING, large / baseline, 3)
-    yield at_most("the same", "10^5 scores", large / small, 13)
+    paths = [save(folder / f"p-{n}.csv", "y,p", table[:n], "%d,%.15g") for n in (10**5, 10**6)]
+    lines = {"the AUC": "holdout --metric auc"} | {
+        f"a threshold for `{rate}`": f"threshold --metric {rate} --target 0.1"
+        for rate in ("fnr", "fpr", "fdr")
+    }
+    for work, line in lines.items():
+        tasks = [command(f"{line} --predictions {path} --label y") for path in paths]
+        baseline, small, large = fastest([reading(paths[1]), *tasks], 3)
+        yield at_most(f"{work}, from 10^6 scores", READING, large / baseline, 3)
+        yield at_most("the same", "10^5 scores", large / small, 13)
 
 
 def test_sets(folder: Path) -> Iterator[Row]:
     """Yield every row of this file. It is one of the groups of run.py."""
-    for group in (losses, joins, parquet, differences, aucs):
+    for group in (losses, joins, parquet, differences, rankings):
         yield from group(folder)
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         rows = list(test_sets(Path(scratch)))
     for work, baseline, ratio, target, met in rows:

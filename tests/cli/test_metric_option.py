@@ -131,9 +131,8 @@ def test_bad_options(options, words):
 
 
 def test_an_accuracy_from_counts():
-    assert (
-        vcbound("holdout -N 2000 --accuracy 93.5%").out == vcbound("holdout -N 2000 -r 0.065").out
-    )
+    as_error = vcbound("holdout -N 2000 --accuracy 93.5% --metric error")
+    assert as_error.out == vcbound("holdout -N 2000 -r 0.065").out
     value = vcbound("holdout -N 2000 --accuracy 93.5% --fail-below 0.92 --format value")
     assert (value.status, float(value.out)) == (0, pytest.approx(limits(1870, 2000, 0.05)[0]))
 

@@ -256,6 +256,13 @@ def test_the_best_of_fractional_scores():
     assert [row.bound] == close_to(expected)
 
 
+def test_gaffke_does_not_take_a_mean_loss_for_errors_in_silence():
+    command = "sweep -N 100 --class-size 1 --method gaffke"
+    assert "share of whole errors" in vcbound(f"{command} -r 0.31").err
+    counted = vcbound(f"{command} --errors 31")
+    assert (numbers(counted), counted.err) == (close_to(binomial_limit(31, 100)), "")
+
+
 def test_no_list_of_methods_has_gained_one():
     assert list(vcbound("difference -N 99 --only-a 1 --only-b 2 --method all").by_method) == [
         "paired"
@@ -328,7 +335,6 @@ def test_the_winner_of_equal_models_is_seldom_declared_better_with_all_pairs():
         ("difference -N 9 --only-a 1 --only-b 2 --all-pairs", "", ["--all-pairs", "--predictions"]),
         ("holdout -N 9 --accuracy 93.5", "", ["--accuracy"]),
         ("holdout -N 9 --accuracy 0.9 --errors 1", "", ["--accuracy", "--errors"]),
-        ("sweep -N 9 -r 0.31 --class-size 1 --method gaffke", "", ["--errors", "--loss"]),
         ("sweep -N 9 --errors 3 --class-size 1 --method f1", "", ["--errors", "-r"]),
         ("local --predictions a.csv --predictions b.csv --label y", "", ["given twice"]),
     ],

@@ -57,6 +57,10 @@ NEEDING_THEIR_FILES = [
     f"holdout {DIGITS} --models svm --metric balanced-accuracy",
     f"holdout {DIGITS} --models svm --folds ink",
     *(
+        f"threshold --predictions examples/scores.csv --label truth --metric {goal}"
+        for goal in ("recall --target 0.95", "precision --target 0.8")
+    ),
+    *(
         SAMPLES_OF_LOSSES := [
             f"holdout {JUDGED}",
             f"holdout {JUDGED} --anytime",

@@ -171,6 +171,7 @@ def holdout(
         Give a bound that holds at every size of a growing test at once.
     accuracy : float or str, optional
         With `N`, the observed accuracy, in place of `r1` or `errors`.
+        It is then the default metric.
     **case
         `epsilon`, and what a model cost to choose, such as `class_size`. For counts, `N` and
         `errors` or `r1`.
@@ -210,6 +211,7 @@ def holdout(
             for other in values.keys() & {"r1", "errors"}:
                 raise FieldError(other, None, "conflicts with accuracy; give the result once")
             values["r1"] = error_rate(accuracy)
+            metric = metric or "accuracy"
         grid = Grid({field: Axis.of(value) for field, value in Arrays(values).flat.items()})
         request = Request(["anytime" if anytime else "occam"], side=side)
         return answer_rows(answer_counts(request, grid, _metrics(metric), remarks))

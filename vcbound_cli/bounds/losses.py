@@ -14,12 +14,13 @@ from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
 from ..evidence.pair import Pair
 from ..numerics.arrays import Array, Real
+from ..numerics.columns import same
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from . import anytime, gaffke
 from .difference import PAIRED, mirrored
-from .method import Method, Outcome, Requirement, Scope, Text, Tuning, UnsuitedError
+from .method import Method, Outcome, Scope, Text, Tuning
 from .occam import MAX_EXACT_SAMPLES, OCCAM, log_class_size, union_nats
 from .targets import RISK, RISK_DIFFERENCE, Target, new_target
 
@@ -47,6 +48,10 @@ CLUSTER_DIFFERENCE = new_target(
         observed="observed difference",
         note=_CLUSTERS,
     ),
+)
+_NO_MEAN_LOSS = (
+    "gaffke takes r1 for a share of whole errors. For the mean of any other loss, use kl-union, or "
+    "give each example's loss to vcbound holdout --loss."
 )
 _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x or 2x - 1, for x between 0 and 1.
 
@@ -113,16 +118,10 @@ def _for_pairs(upper: Callable[[Array, Array, Array, Array], Array], batch: int)
     return replace(PAIRED, compute=compute, lower=mirrored(compute), tuning=Tuning(batch=batch))
 
 
-class _WholeErrors(Requirement):
-    """A mean loss does not determine Gaffke's bound, so a rate will not do for a count."""
-
-    def check(self, problem: Problem, name: str) -> None:
-        if not problem.errors.is_counted:
-            rule = (
-                "needs a count of errors, for which it equals occam, or each example's loss; give "
-                "{errors}, or see vcbound holdout --loss"
-            )
-            raise UnsuitedError("method", name, rule)
+def _on_errors(problem: Problem) -> Outcome:
+    """On zeros and ones Gaffke's bound is the binomial bound. A mean loss does not determine it."""
+    caution = "" if problem.errors.is_counted else _NO_MEAN_LOSS
+    return Outcome(OCCAM.compute(problem).bound, {"caution": same(caution, len(problem))})
 
 
 GAFFKE = _for_samples(
@@ -138,7 +137,7 @@ GAFFKE = _for_samples(
         caveat="The range of the loss must be known beforehand, and not read off the data.",
         notice="The proof of gaffke is a preprint of 2026, not yet peer reviewed.",
     ),
-    replace(OCCAM, scope=OCCAM.scope._replace(requirement=_WholeErrors())),
+    replace(OCCAM, compute=_on_errors),
     _for_pairs(gaffke.gaffke_difference_upper, 64),
 )
 ANYTIME = _for_samples(

@@ -14,7 +14,8 @@ from .params import Params
 _N, _RATE, _ERRORS = opt.inputs("N r1 errors")
 _CHOICE = [*opt.inputs("class_size"), *opt.PRIOR]
 # fmt: off
-ACCURACY = Text(opt.SEEN, "--accuracy", "RATE", "Observed accuracy, in place of -r: 0.935, 93.5%.")
+ACCURACY = Text(opt.SEEN, "--accuracy", "RATE", "Observed accuracy, in place of -r: 0.935, 93.5%. "
+                "The metric is then accuracy, unless you give --metric error.")
 METRIC = Names(
     opt.GUARANTEE, "--metric", "NAME", "error, accuracy, balanced-accuracy or auc; for a class, "
     "recall (sensitivity), specificity, precision, f1, fnr (misses), fpr (false alarms) or fdr "
@@ -40,16 +41,12 @@ def _from_counts(params: Params) -> BoundAnswer:
     if (accuracy := params[ACCURACY]) is not None:
         params.refuse([_RATE, _ERRORS], "conflicts with {accuracy}; give the test's result once")
         params.set_default(_RATE, repr(error_rate(accuracy)))
-        if opt.FAIL_BELOW in params:
-            params.set_default(METRIC, "accuracy")
+        params.set_default(METRIC, "accuracy")
     if not any(option in params for option in _CHOICE):
         params.set_default(_CHOICE[0], "1")
     params.set_default(opt.METHOD, "anytime" if params[opt.ANYTIME] else "occam")
     metrics = metric_names(params[METRIC])
-    answer = answer_counts(params.request(), params.grid(lists=False), metrics, params.remarks)
-    if accuracy is not None and not metrics:
-        answer.hints.append("For the same bound as an accuracy, add --metric accuracy.")
-    return answer
+    return answer_counts(params.request(), params.grid(lists=False), metrics, params.remarks)
 
 
 @command(

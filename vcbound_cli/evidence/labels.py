@@ -53,7 +53,9 @@ def is_whole_number(label: str) -> bool:
 def occurring(codes: Array, size: int) -> Array:
     """Return which of the codes 0 to size - 1 occur in an array. The code -1 is passed over."""
     found = np.zeros(size + 1, bool)
-    found[codes] = True
+    for part in np.array_split(codes.ravel(), [1000]):  # A few classes all turn up early.
+        if not found[:size].all():
+            found[part] = True
     return found[:size]
 
 

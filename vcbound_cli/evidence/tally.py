@@ -81,7 +81,7 @@ def _counts(
     """Return each metric's examples and errors, by group and class."""
 
     def by_class(codes: Array, among: Array | slice) -> Array:
-        cells = group[among] * shape[1] + codes[among]
+        cells = group[among] * shape[1] + codes[among] if shape[0] > 1 else codes[among]
         sums = np.bincount(cells, None if weights is None else weights[among], shape[0] * shape[1])
         return sums.astype(np.int64).reshape(shape)
 

@@ -30,11 +30,12 @@ def methods_relied_on(rows: Results) -> list[str]:
 
 def _of_test(rows: Results, evidence: type[Evidence]) -> Condition:
     """Return how a test set must have been gathered, and the options that relax each demand."""
-    text = "The examples must be independent (if they come in clusters, give --cluster)"
-    if evidence.is_clustered:
-        text = "The clusters must be independent"
+    text = f"The {'clusters' if evidence.is_clustered else 'examples'} must be independent"
+    options = [] if evidence.is_clustered else ["--cluster"]
     if set(rows.method.tolist()) != {"anytime"}:
-        text += ", and their number fixed before any look at the results (or give --anytime)"
+        text += ", and their number fixed before any look at the results"
+        options.append("--anytime")
+    text += f"; otherwise see {' and '.join(options)}" if options else ""
     return Condition(f"{text}.", Prominence.TABLES)
 
 
@@ -46,8 +47,10 @@ def _of_methods(
     if evidence.is_holdout and not any(TARGETS[m.target].is_on_test_set for m in methods):
         yield _of_test(rows, evidence)
     for method in methods:
-        # A caution on the rows may already say what the catalogue does.
-        if method.text.caveat and not any(c[:60] in method.text.caveat for c in cautions):
+        # A caution on the rows may already say what the catalogue does, and a test set's own
+        # conditions say what occam's caveat does.
+        is_said = any(c[:60] in method.text.caveat for c in cautions)
+        if method.text.caveat and not (is_said or (evidence.is_holdout and method.name == "occam")):
             yield Condition(f"{method.name}: {method.text.caveat}")
         if method.text.notice:
             yield Condition(method.text.notice, Prominence.TABLES)
