@@ -7,9 +7,11 @@ import warnings
 import numpy as np
 import pytest
 from conftest import vcbound
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from vcbound_cli import InputError, difference, holdout, local_candidates
+from vcbound_cli import InputError, bound, difference, holdout, local_candidates
 
 HOLDOUT, DIFFERENCE = "holdout --predictions -", "difference --predictions -"
 
@@ -142,6 +144,23 @@ def test_a_file_for_each_model_with_a_missing_result(tmp_path):
     assert vcbound("sweep --input -", stdin=run.out).status == 2
 
 
+def test_a_class_may_be_named_like_a_total():
+    text = "y,p,n\nALL,ALL,30\nALL,AML,2\nAML,AML,20\n"
+    assert vcbound(f"{HOLDOUT} --label y --count n", stdin=text).rows[0]["N"] == "52"
+
+
+def test_a_cluster_is_not_split_by_its_spelling_in_silence():
+    command = f"{HOLDOUT} --correct ok --cluster c"
+    assert vcbound(command, stdin="c,ok\n1,1\n1.0,1\n2,1\n").rows[0]["N"] == "2"
+    assert "'P1' and 'p1' are taken for two" in vcbound(command, stdin="c,ok\nP1,1\np1,1\n").err
+
+
+def test_an_auc_among_candidates_is_flagged_before_the_table():
+    command = "local -N 100 --candidates - --accuracy val_auc --format table"
+    run = vcbound(command, stdin="name,val_auc\na,0.91\nb,0.92\n")
+    assert run.err.startswith("vcbound: note: The bound does not apply to 'val_auc'")
+
+
 def test_the_largest_probability_wins():
     text = table("y,p_cat,p_dog", [["cat", 0.9, 0.1], ["dog", 0.5, 0.5], ["dog", 0.2, 0.8]])
     (row,) = vcbound(f"{HOLDOUT} --label y --probabilities p_cat,p_dog", stdin=text).rows
@@ -229,8 +248,6 @@ def test_clusters_are_covered_where_the_bound_on_rows_is_not():
 
 
 def test_a_test_that_stops_at_its_first_pass():
-    from vcbound_cli import bound
-
     N = np.arange(50, 2001, 50)
     errors = np.random.default_rng(0).binomial(50, 0.1, (200, N.size)).cumsum(axis=1)
     passes = {
@@ -261,6 +278,34 @@ def test_gaffke_does_not_take_a_mean_loss_for_errors_in_silence():
     assert "share of whole errors" in vcbound(f"{command} -r 0.31").err
     counted = vcbound(f"{command} --errors 31")
     assert (numbers(counted), counted.err) == (close_to(binomial_limit(31, 100)), "")
+
+
+def test_two_methods_for_one_difference_are_told_apart():
+    text = said(f"{DIFFERENCE} --correct a,b --method paired,gaffke", THREE)
+    assert "paired a b" in text and "gaffke a b" in text
+    assert "hold by themselves" in text and "hold together" not in text
+
+
+@given(
+    shares=st.lists(st.floats(0, 1), min_size=2, max_size=12),
+    low=st.sampled_from([-1e6, -1, 0, 0.1]),
+    width=st.sampled_from([0.5, 1, 10, 1e7]),
+    kind=st.sampled_from(["loss", "score"]),
+    anytime=st.booleans(),
+    cluster_size=st.integers(1, 3),
+)
+def test_limits_lie_around_the_mean_within_any_range(
+    shares, low, width, kind, anytime, cluster_size
+):
+    values, ends = np.repeat(low + width * np.array(shares), cluster_size), (low, low + width)
+    options = {"range": ends, "anytime": anytime, "side": "both"}
+    options["cluster"] = np.arange(values.size) // cluster_size if cluster_size > 1 else None
+    found = holdout(**{kind: values}, **options)[0].details
+    assert found["observed"] == pytest.approx(values.mean(), abs=1e-9 * width)
+    assert ends[0] <= found["at_least"] <= found["at_most"] <= ends[1]
+    assert found["at_least"] - 1e-9 <= values.mean() <= found["at_most"] + 1e-9
+    (pair,) = difference(**{kind: {"a": values, "b": np.full(values.size, low)}}, **options)
+    assert pair.lower - 1e-9 <= values.mean() - low <= pair.bound + 1e-9
 
 
 def test_no_list_of_methods_has_gained_one():
@@ -306,6 +351,13 @@ def test_the_winner_of_equal_models_is_seldom_declared_better_with_all_pairs():
     ("command", "text", "words"),
     [
         (f"{HOLDOUT} --loss x", "x\n0.5\n7\n", ["row 3", "--range"]),
+        (f"{HOLDOUT} --loss x", "i,x\na,0.5\nb,0.1\nMean,0.3\n", ["row 4", "summary"]),
+        (f"{HOLDOUT} --label actual --count n", COUNTS + "Total,Total,1000\n", ["row 6", "total"]),
+        (
+            f"{HOLDOUT} --label actual --count n",
+            COUNTS + "0,All,900\n1,All,100\n",
+            ["row 6", "total"],
+        ),
         (f"{HOLDOUT} --loss x --range 1:0", FIVE_LOSSES, ["--range", "lower first"]),
         (f"{HOLDOUT} --loss x --range 0:inf", FIVE_LOSSES, ["--range"]),
         (f"{HOLDOUT} --correct x --range 0:1", FIVE_LOSSES, ["--range", "--loss"]),

@@ -63,7 +63,7 @@ def test_the_note_on_a_summary(last, noted):
 def test_the_note_on_a_summary_can_be_switched_off():
     notes = []
     with opened("y\na\ntotal\n", ["y"], note=notes.append) as table:
-        table.notes_summaries = False
+        table.on_summary = None
         assert sum(len(block.lines) for block in table.quick_blocks()) == 2
     assert notes == []
 

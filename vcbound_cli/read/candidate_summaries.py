@@ -63,7 +63,7 @@ class Summaries:
         self._label_columns = [c for c in dict.fromkeys([name or 0, 0]) if c in columns]
         self._words: list[_Word] = []
         self._rows_seen = 0
-        table.notes_summaries = False
+        table.on_summary = None
 
     def scan(self, block: Block) -> None:
         """Record the cells of a block that name a statistic."""

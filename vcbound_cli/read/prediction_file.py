@@ -16,6 +16,7 @@ from ..evidence.results import Groups, Predicted, Scoring, TestSet
 from .layout import NoHeaderError
 from .reader import Reading, Table, open_table
 from .result_columns import Choice, read_sheet, with_texts
+from .row_checks import check_cluster_names, refuse_margins
 from .sample_columns import (
     SampleSpec,
     file_remarks,
@@ -231,8 +232,12 @@ def read_results(spec: ResultsSpec, reading: Reading) -> TestSet:
     files.check_names()
     texts = {key: spellings.texts() for key, spellings in files.spellings.items()}
     files.spellings.clear()
+    sheets = [with_texts(sheet, texts) for sheet in files.sheets]
+    for sheet in sheets:
+        refuse_margins(sheet)
+        check_cluster_names(sheet, reading.condition)
     return assemble(
-        [with_texts(sheet, texts) for sheet in files.sheets],
+        sheets,
         spec.scoring,
         file_remarks(reading),
         unlabelled=files.unlabelled and with_texts(files.unlabelled, texts),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 
@@ -19,6 +19,14 @@ from .summary_rows import is_summary
 __all__ = ["Block", "CellError", "Reading", "Table", "column_key", "open_table"]
 
 
+def _ends_in_summary(block: Block) -> bool:
+    # Here "25%" is more likely a rate, and a word that recurs is a class.
+    return any(
+        is_summary(cells[-1]) and "%" not in cells[-1] and cells.count(cells[-1]) == 1
+        for cells in block.columns[:2]
+    )
+
+
 class Table:
     """A header and a stream of rows. The header is the early row that names most of `wanted`."""
 
@@ -32,7 +40,10 @@ class Table:
     ) -> None:
         self.source, self.name, self.note = source, source.name, reading.note
         self.condition = reading.condition
-        self.notes_summaries = True  # A caller that deals with summary rows switches this off.
+        # Takes the line of a last row that looks like a mean or a total. None: do not look.
+        self.on_summary: Callable[[int], None] | None = lambda line: self.note(
+            f"{self.name}, row {line}: looks like a summary, but counts as a row"
+        )
         self._rows = open_rows(source, wanted, reading, numbered=numbered)
         if not self._rows.header:
             raise InputError(f"{self.name}: is empty; it needs a header and at least one row")
@@ -98,20 +109,17 @@ class Table:
             yield block
         if last is None:
             raise InputError(f"{self.name}: has a header but no rows")
-        if last.lines and self.notes_summaries and self._rows.may_end_in_summary:
-            self._note_summary(last)
+        if (
+            last.lines
+            and self.on_summary
+            and self._rows.may_end_in_summary
+            and _ends_in_summary(last)
+        ):
+            self.on_summary(last.lines[-1])
 
     def quick_blocks(self) -> Iterator[Block]:
         """Yield the rows below the header, in blocks of the size that this format reads fastest."""
         return self.blocks(repeat(max(16, self._rows.cells_at_once // len(self.header))))
-
-    def _note_summary(self, block: Block) -> None:
-        for cells in block.columns[:2]:
-            # Here "25%" is more likely a rate, and a word that recurs is a class.
-            if is_summary(cells[-1]) and "%" not in cells[-1] and cells.count(cells[-1]) == 1:
-                line = block.lines[-1]
-                self.note(f"{self.name}, row {line}: looks like a summary, but counts as a row")
-                return
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -67,6 +68,13 @@ def _read_names(cells: Sequence[str], spellings: Spellings) -> Array:
     return spellings.encode(map(str.strip, cells))
 
 
+def _plain_ids(cells: Sequence[str]) -> Sequence[str]:
+    """Return ids with 17.0 as 17. pandas writes whole numbers so once a column has a gap."""
+    if ".0" not in "".join(cells):
+        return cells
+    return [cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell for cell in cells]
+
+
 def _read_detail(
     table: Table, block: Block, key: Detail, column: int, spellings: SharedSpellings
 ) -> Array:
@@ -75,7 +83,7 @@ def _read_detail(
     if key[0] == "label":
         return _read_labels(table, block, column, spellings[key])
     if key[0] in ("id", "cluster"):  # These seldom repeat within a block.
-        return _read_names(block.columns[column], spellings[key])
+        return _read_names(_plain_ids(block.columns[column]), spellings[key])
     texts, codes = block.factorized(column)
     return _read_names(texts, spellings[key])[codes]
 
@@ -112,6 +120,14 @@ def _result_columns(
     return results if scoring.threshold is None else results._replace(texts=THRESHOLD_TEXTS)
 
 
+def _on_summary(table: Table, scoring: Scoring, line: int) -> None:
+    """Refuse a mean below some losses, which would pass for a loss. Elsewhere it may be a label."""
+    if scoring.kind in ("loss", "score"):
+        rule = "looks like a summary; remove the row, or if it is an example, move it up"
+        raise table.fault(line, None, None, rule)
+    table.condition(f"{table.name}, row {line}: looks like a summary, but counts as a row")
+
+
 def read_sheet(
     table: Table, choice: Choice, scoring: Scoring, spellings: SharedSpellings, has_clusters: bool
 ) -> Sheet:
@@ -122,6 +138,7 @@ def read_sheet(
     used = {*choice.details.values(), *(choice.results if choice.is_listed else ())}
     unused = [column for column in range(len(table.keys)) if column not in used]
     checks = RowChecks(table, unused, {*choice.ignored, *choice.results})
+    table.on_summary = partial(_on_summary, table, scoring)
     line_blocks, result_blocks = [], []
     detail_blocks: dict[Detail, list[Array]] = {key: [] for key in choice.details}
     ignored = None if choice.is_listed else choice.ignored | used

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from ..numerics.arrays import Array
 from .column_roles import Guess, guess_role
 from .reader import Block, Table, column_key
 from .records import listed
+from .summary_rows import Statistic, statistic_of
 
 _MAX_WATCHED = 20  # Columns of one table.
+_MAX_CLASSES = 10**5  # Among more labels than this, no total is looked for.
 
 
 def _repeats(columns: Sequence[Array]) -> bool:
@@ -35,6 +37,41 @@ def nested_names(table: Table, parent: str = "") -> list[str]:
     """Return the dotted names of a table's nested fields, or only of those within one column."""
     names = table._rows.other_names()
     return [name for name in names if not parent or column_key(name).startswith(f"{parent}.")]
+
+
+def refuse_margins(sheet: Sheet) -> None:
+    """Refuse the totals of a table of counts, as R's `addmargins` and pandas' `crosstab` add.
+
+    A total bears such a name, and its counts add up to those of all the other rows.
+    """
+    for counts in sheet.having("count"):
+        weights = np.nan_to_num(counts.values[0])
+        for columns in (
+            *sheet.having("label"),
+            *sheet.having("by"),
+            *sheet.having("name"),
+            sheet.results,
+        ):
+            if columns is None or len(columns.texts) > _MAX_CLASSES:
+                continue
+            for code, text in enumerate(columns.texts):
+                if text.strip().lower() == "all" or statistic_of(text) is Statistic.TOTAL:
+                    is_total = columns.values == code
+                    is_total &= 2 * (is_total @ weights)[:, None] == weights.sum()
+                    columns.refuse(is_total, "is the total of other rows; remove the totals")
+
+
+def check_cluster_names(sheet: Sheet, condition: Callable[[str], None]) -> None:
+    """State a condition if one cluster may have been split by the case of its name."""
+    for clusters in sheet.having("cluster"):
+        first_spellings: dict[str, str] = {}
+        for text in clusters.texts:
+            if (first := first_spellings.setdefault(text.casefold(), text)) != text:
+                condition(
+                    f"{quote(first)} and {quote(text)} are taken for two independent clusters; if "
+                    "they are one, spell them alike"
+                )
+                return
 
 
 class RowChecks:
@@ -100,10 +137,10 @@ class RowChecks:
             self._condition(
                 repeating[0],
                 f"repeats{' across clusters' * (clusters is not None)}"
-                + f" (as does {others})" * bool(others)
+                + f" (as {'do' if repeating[2:] else 'does'} {others})" * bool(others)
                 + f", but the bound takes the {'rows' if clusters is None else 'clusters'} to be "
                 "independent; if rows with the same value belong together, give the column to "
-                "holdout or difference as --cluster",
+                "holdout or difference as --cluster, or separate them with --by",
             )
 
     def _check_folds(self) -> None:

@@ -32,11 +32,13 @@ def check_metric_name(table: Table, column: str) -> None:
     key = column_key(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column))
     for metric, pattern in _OTHER_METRICS.items():
         if re.search(rf"(?<![a-z])(?:{pattern})(?![a-z0-9])", f"{key} {column_key(column)}"):
-            table.condition(
+            text = (
                 f"The bound does not apply to {quote(column)} if it is {metric}, as its name says. "
                 "It holds only for a plain accuracy or error rate; for other metrics, see "
                 "vcbound holdout --metric."
             )
+            table.note(text)  # So that it comes before any table, and not only below it.
+            table.condition(text)
             return
     if re.search(r"(?<![a-z])(?:recall|sensitivity|specificity|[ft][pn]r)(?![a-z])", key):
         table.condition(

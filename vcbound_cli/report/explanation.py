@@ -58,6 +58,9 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
         f"The theorem needs {method.range_rule}, so the bound is 1.": is_outside,
         "epsilon is this statement's share of the whole.": is_share,
         "The lower bound is the same formula, with errors and successes exchanged.": bool(lower),
+        "r is for losses from 0 to 1, and the result is in the metric's units.": "range"
+        in row.details
+        and "difference" in row.details,
         "A constant was tuned on the observed error, so the bound is post-hoc.": is_post_hoc,
     }
     lines += [

@@ -22,6 +22,11 @@ from .bounds import BoundReport
 
 _NAMES = ("model", "model_a", "model_b", "group", "class", "metric")
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
+_EACH_ALONE = "Each method's rows hold by themselves. Choose the method before you see them."
+
+
+def _compares_methods(rows: Results) -> bool:
+    return not np.diff(rows.case).all()
 
 
 class StatementReport(BoundReport):
@@ -54,7 +59,9 @@ class StatementReport(BoundReport):
             TARGETS[rows.target[0]].subject,
             TARGETS[rows.target[0]].is_on_test_set,
             prose.limits(rows, digits, self._limits),
-            [_TOGETHER.format(len(rows))] if hold_together else [],
+            [_EACH_ALONE]
+            if _compares_methods(rows)
+            else [_TOGETHER.format(len(rows))] * hold_together,
             distinct,
             rows.problem(0).complexity,
         )
@@ -67,6 +74,7 @@ class StatementReport(BoundReport):
         evidence = self.schema.evidence
         inputs = [t for t in ("epsilon", *evidence.class_columns.split()) if t != "m"]
         varying = [t for t in inputs if constant(column_of(evidence, t), rows) is None]
+        varying += ["method"] * _compares_methods(rows)
         headings = {**{title: title for title in varying}, **evidence.headings}
         if constant(COLUMNS["metric"], rows) == "error":  # That goes without saying.
             headings.pop("metric", None)

@@ -83,8 +83,8 @@ class Gate:
         rows = rows if is_own.all() else rows.take(is_own)
         limits = column_of(self._evidence, self._evidence.limits[goal.sign > 0]).of(rows)
         limits = goal.sign * limits[best_rows(rows, rows.width, self._target)]
-        # A row with only a lower bound leaves the risk as high as 1.
-        return np.nan_to_num(limits, nan=1.0)
+        # A row with only a lower bound leaves the risk as high as 1, and a loss higher still.
+        return np.nan_to_num(limits, nan=1e300 if self._evidence.needs_file else 1.0)
 
     def watch(self, rows: Results) -> None:
         for goal in self._goals:

@@ -133,7 +133,10 @@ class StoredSchema:
             return rows
         metrics = next(cells for title, cells in rows.passed.items() if title.lower() == "metric")
         pairs = zip(metrics.tolist(), rows.method.tolist(), strict=True)
-        fits = [m in METRICS and METRICS[m].method == (x if x in METRICS else "") for m, x in pairs]
+        methods = {
+            name: each.method for name, each in METRICS.items() if name not in ("loss", "score")
+        }
+        fits = [methods.get(name) == (used if used in METRICS else "") for name, used in pairs]
         units = in_units(metrics, rows.r1, rows.lower, rows.bound)
         return rows.noting({title: np.where(fits, x, np.nan) for title, x in units.items()})
 
