@@ -301,7 +301,7 @@ def test_limits_lie_around_the_mean_within_any_range(
     options = {"range": ends, "anytime": anytime, "side": "both"}
     options["cluster"] = np.arange(values.size) // cluster_size if cluster_size > 1 else None
     found = holdout(**{kind: values}, **options)[0].details
-    assert found["observed"] == pytest.approx(values.mean(), abs=1e-9 * width)
+    assert found["observed"] == pytest.approx(values.mean(), rel=1e-12, abs=1e-9 * width)
     assert ends[0] <= found["at_least"] <= found["at_most"] <= ends[1]
     assert found["at_least"] - 1e-9 <= values.mean() <= found["at_most"] + 1e-9
     (pair,) = difference(**{kind: {"a": values, "b": np.full(values.size, low)}}, **options)

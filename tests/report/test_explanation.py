@@ -58,7 +58,6 @@ def test_every_method_shows_its_work():
         f"local -N 1197 --candidates {ROOT}/examples/cv_results.csv --accuracy mean_test_score",
     ]
     text = "".join(vcbound(f"{command} --explain").out for command in commands)
-    assert (
-        set(re.findall(r"^([\w.-]+): ", text, re.M)) == set(methods()) > {m.name for m in NUMERIC}
-    )
+    explained = methods().keys() - {"order-statistic", "fallback"}  # threshold has no --explain.
+    assert set(re.findall(r"^([\w.-]+): ", text, re.M)) == explained > {m.name for m in NUMERIC}
     assert "nan" not in text.split()

@@ -18,11 +18,11 @@ from ..numerics.columns import same
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from . import anytime, gaffke
 from .difference import PAIRED, mirrored
 from .method import Method, Outcome, Scope, Text, Tuning
 from .occam import MAX_EXACT_SAMPLES, OCCAM, log_class_size, union_nats
 from .targets import RISK, RISK_DIFFERENCE, Target, new_target
+from .tuning import deferred
 
 _CLUSTERS = (
     "Each cluster weighs the same, whatever its size. The bound is not about a random row, whose "
@@ -126,7 +126,7 @@ def _on_errors(problem: Problem) -> Outcome:
 
 GAFFKE = _for_samples(
     "gaffke",
-    gaffke.gaffke_upper,
+    deferred("gaffke", "gaffke_upper"),
     Text(
         summary="a loss or score with a known range, clusters, or the difference of two models",
         formula="the least m with P((1 - m) E_0 + sum of (x_i - m) E_i >= 0) <= epsilon/H, for "
@@ -138,11 +138,11 @@ GAFFKE = _for_samples(
         notice="The proof of gaffke is a preprint of 2026, not yet peer reviewed.",
     ),
     replace(OCCAM, compute=_on_errors),
-    _for_pairs(gaffke.gaffke_difference_upper, 64),
+    _for_pairs(deferred("gaffke", "gaffke_difference_upper"), 64),
 )
 ANYTIME = _for_samples(
     "anytime",
-    anytime.anytime_upper,
+    deferred("anytime", "anytime_upper"),
     Text(
         summary="a test that grows and is looked at as it grows, and may stop at any time",
         formula="the least m with (1/24) sum over i = 0..23 of prod [1 + 2^(-i/2) (m - x)/(1 - m)] "
@@ -157,10 +157,14 @@ ANYTIME = _for_samples(
     ),
     replace(
         OCCAM,
-        compute=lambda p: Outcome(anytime.anytime_errors_upper(p.N, p.errors.up, union_nats(p))),
-        lower=lambda p: anytime.anytime_errors_lower(p.N, p.errors.down, union_nats(p)),
+        compute=lambda p: Outcome(
+            deferred("anytime", "anytime_errors_upper")(p.N, p.errors.up, union_nats(p))
+        ),
+        lower=lambda p: deferred("anytime", "anytime_errors_lower")(
+            p.N, p.errors.down, union_nats(p)
+        ),
     ),
-    _for_pairs(anytime.anytime_difference_upper, 1024),
+    _for_pairs(deferred("anytime", "anytime_difference_upper"), 1024),
 )
 
 

@@ -10,10 +10,10 @@ from ..evidence.mean_losses import ClassErrors
 from ..numerics.arrays import Array
 from ..numerics.rounding import error_counts
 from ..problem import Problem
-from . import metrics
 from .method import Method, Outcome, Requirement, Scope, Text, Tuning, UnsuitedError
 from .occam import MAX_EXACT_SAMPLES, union_nats
 from .targets import Target, new_target
+from .tuning import deferred
 
 _PROOF = "proof in docs/mathematics/metrics.md"
 _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x, for x between 0 and 1.
@@ -73,8 +73,8 @@ def _balanced(limit: Callable[[Array, Array, float], float]) -> Limit:
 F1 = _method(
     "f1",
     "F1",
-    _f1(metrics.f1_lower, 1),
-    _f1(metrics.f1_upper, 0),
+    _f1(deferred("metrics", "f1_lower"), 1),
+    _f1(deferred("metrics", "f1_upper"), 0),
     _FROM_A_RATE._replace(condition="N = TP + FP + FN, and r = 1 - the observed F1"),
     Text(
         summary="the F1 of a model on a test set",
@@ -88,8 +88,8 @@ F1 = _method(
 BALANCED_ACCURACY = _method(
     "balanced-accuracy",
     "balanced accuracy",
-    _balanced(metrics.balanced_accuracy_lower),
-    _balanced(metrics.balanced_accuracy_upper),
+    _balanced(deferred("metrics", "balanced_accuracy_lower")),
+    _balanced(deferred("metrics", "balanced_accuracy_upper")),
     _FROM_A_RATE._replace(
         evidence=ClassErrors, requirement=Requirement(), condition="a file for vcbound holdout"
     ),
@@ -105,8 +105,8 @@ BALANCED_ACCURACY = _method(
 AUC = _method(
     "auc",
     "AUC",
-    lambda problem: metrics.auc_lower(problem.N, 1 - problem.r, union_nats(problem)),
-    lambda problem: metrics.auc_upper(problem.N, 1 - problem.r, union_nats(problem)),
+    lambda problem: deferred("metrics", "auc_lower")(problem.N, 1 - problem.r, union_nats(problem)),
+    lambda problem: deferred("metrics", "auc_upper")(problem.N, 1 - problem.r, union_nats(problem)),
     _FROM_A_RATE._replace(condition="N = the smaller class's size, and r = 1 - the observed AUC"),
     Text(
         summary="the area under the ROC curve of a model's scores on a test set",
