@@ -107,6 +107,7 @@ def test_a_group_with_one_class_proves_nothing():
     empty = [(r["N"], r["at_least"], r["at_most"]) for r in finished.rows if r["group"] == "y"]
     assert empty == [("0", "0", "1")] * 3
     assert "there are no examples" in finished.err
+    assert vcbound("verify -", stdin=finished.out).out == "6 confirmed, 0 too-bold, 0 unchecked\n"
 
 
 @pytest.mark.parametrize("metric", ["f1", "balanced-accuracy", "auc"])

@@ -25,7 +25,8 @@ class _NoCount(Requirement):
     """1 minus an F1 or an AUC is not the share of the N examples that are errors."""
 
     def check(self, problem: Problem, name: str) -> None:
-        if problem.errors.is_counted:
+        # Where every example is an error they agree, and a row about no examples is read so.
+        if problem.errors.is_counted and (problem.r < 1).any():
             raise UnsuitedError("errors", None, f"give 1 minus the observed {name} as {{r1}}")
 
 
