@@ -97,7 +97,7 @@ def _companions(given: Collection[str]) -> set[str]:
     return {name for lead, kind in _kinds().items() if lead in given for name in kind.companions}
 
 
-def rivals(name: str, beside: Collection[str] = ()) -> list[str]:
+def alternatives(name: str, beside: Collection[str] = ()) -> list[str]:
     """Return the inputs that give the same thing as this input, including itself.
 
     An input has no alternative while it is the companion of one of the inputs `beside` it.
@@ -111,7 +111,7 @@ def missing_field(given: Collection[str]) -> FieldError | None:
     if "N" not in given:
         return FieldError("N", None, "missing; give the number of examples")
     for name in ("h", "r1") if evidence_kind(given).needs_complexity else ():
-        if not any(way in given for way in rivals(name)):
+        if not any(way in given for way in alternatives(name)):
             return FieldError(name, None, f"missing; {_GIVE_ONCE[FIELDS[name].gives][1]}")
     return None
 

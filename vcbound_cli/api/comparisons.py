@@ -18,7 +18,7 @@ from ..evidence.pair import Pair, verdicts
 from ..evidence.results import Losses, Scoring, TestSet
 from ..evidence.tally import Rate, check_statements, check_two_models, one_group, rates
 from ..numerics.arrays import Array
-from ..numerics.columns import blank, same
+from ..numerics.columns import blank, constant_column
 from ..numerics.rounding import SLACK
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
@@ -141,7 +141,7 @@ def _in_units(rows: Results, observed: Array, is_gain: bool, ends: tuple[float, 
         bound = np.minimum((bound + SLACK * np.abs(bound)) * width, width)
     difference = tidy(np.round(observed[rows.case], 13) * (-width if is_gain else width)) + 0.0
     details = {"difference": difference, "verdict": verdict}
-    details["range"] = same(spell_range(ends), len(rows))
+    details["range"] = constant_column(spell_range(ends), len(rows))
     return rows.replace(lower=lower + 0.0, bound=bound + 0.0, r1=difference).noting(details)
 
 
@@ -186,7 +186,7 @@ def compare_models(
     names = dict(zip(titles, np.array([c[:5] for c in found], object).T, strict=True))
     names["rows"] = np.array([c.upper.rows for c in found])
     if asked.all_pairs:
-        names["pairs"] = same("all", len(found))
+        names["pairs"] = constant_column("all", len(found))
     rows = named(rows, names, "" if isinstance(results, Losses) else results.remark)
     shown = (
         "model_a model_b" + " epsilon_share" * (len(rows) > 1) + " group" * bool(test_set.groups)

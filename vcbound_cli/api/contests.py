@@ -29,7 +29,7 @@ from ..evidence.errors import ErrorCount
 from ..evidence.folds import Folds, describe_partition
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..problem import Problem
 from ..rows.ranking import keep_best
 from ..rows.results import Results
@@ -71,10 +71,12 @@ class Winner(NamedTuple):
         if self.remark:
             rows.details["caution"] += f" {self.remark}"
         details = {
-            name: same(x, len(rows)) if isinstance(x, str) else np.full(len(rows), x)
+            name: constant_column(x, len(rows)) if isinstance(x, str) else np.full(len(rows), x)
             for name, x in self.details.items()
         }
-        return rows.replace(details={"rule": same(self.rule, len(rows)), **rows.details, **details})
+        return rows.replace(
+            details={"rule": constant_column(self.rule, len(rows)), **rows.details, **details}
+        )
 
 
 def _best_setting(candidates: Candidates, epsilon: float) -> Winner:

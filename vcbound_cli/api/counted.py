@@ -10,7 +10,7 @@ from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import UNIT_TITLES, in_units, side_of_loss
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Grid
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns
@@ -37,7 +37,7 @@ def answer_counts(
     request = request._replace(side=side_of_loss(request.side, is_gain=True))
     answer = answer_case(request, case, remarks, MetricScore)
     (rows,) = answer.blocks
-    metric = same("accuracy", len(rows))
+    metric = constant_column("accuracy", len(rows))
     rows = rows.noting({"metric": metric} | in_units(metric, rows.r1, rows.lower, rows.bound))
     units = [*columns("metric"), *(column_of(MetricScore, title) for title in UNIT_TITLES.split())]
     answer.schema = RowSchema(MetricScore, answer.question, [*answer.schema.columns, *units])

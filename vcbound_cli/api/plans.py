@@ -47,7 +47,7 @@ class PlanRun:
         source.check_size(len(self.question.methods))
         for inputs in source.extremes():
             self.plan.check(inputs)
-        for unused in self.question.idle(source.given):
+        for unused in self.question.unused_inputs(source.given):
             remarks.note(unused)
 
     def rows(self, on_miss: Callable[[str], None]) -> Iterator[Results]:

@@ -105,7 +105,7 @@ class Run:
         return answer
 
     def _note_unused_inputs(self, question: Question, batch: Batch) -> None:
-        notes = list(filter(None, map(self.source.locate, question.idle(batch.inputs))))
+        notes = list(filter(None, map(self.source.locate, question.unused_inputs(batch.inputs))))
         if self.source.names_methods:
             notes += _notes_on_shells(self.request, question)
         if batch.side and self.request.side:

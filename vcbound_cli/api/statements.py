@@ -25,7 +25,7 @@ from ..inputs.case import Inputs
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..problem import Problem, complexity_kinds
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
@@ -150,7 +150,7 @@ def statement_answer(
         rows = rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound, ends))
         shown += [column_of(kind, title) for title in UNIT_TITLES.split()]
     if "range" in kind.signature:
-        rows = rows.noting({"range": same(spell_range(ends), len(rows))})
+        rows = rows.noting({"range": constant_column(spell_range(ends), len(rows))})
         shown += columns("range rows" if kind.is_clustered else "range")
     schema = RowSchema(kind, question, [*shown, *extra])
     schema.show_limits_of(rows)

@@ -24,7 +24,7 @@ from ..evidence.threshold import ChosenThreshold
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..problem import make_problem, one_rule
 from ..remarks import Remarks
 from ..rows.bound_columns import detail_column
@@ -160,8 +160,8 @@ def _answer(
     names = {
         "model": np.array([sample.model for sample, _ in found], object),
         "group": np.array([sample.group for sample, _ in found], object),
-        "class": same(ranking.labels[1], len(found)),
-        "metric": same(goal.metric, len(found)),
+        "class": constant_column(ranking.labels[1], len(found)),
+        "metric": constant_column(goal.metric, len(found)),
         "errors": errors,
         "threshold": np.array([each.value for _, each in found]) + 0.0,
     }

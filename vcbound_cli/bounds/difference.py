@@ -11,7 +11,7 @@ from ..errors import FieldError, require
 from ..evidence.pair import Pair
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.rounding import SLACK, whole_parts
+from ..numerics.rounding import SLACK, floor_and_ceiling
 from ..numerics.search import descend
 from ..problem import Problem
 from .method import (
@@ -104,7 +104,7 @@ class _Disagreement(_FixedCounts):
         if unknown == "disagreement":
             return known / points, 1
         if unknown in ("only_a", "only_b") and "disagreement" in inputs:
-            return 0, whole_parts(inputs["disagreement"], points)[0] - known
+            return 0, floor_and_ceiling(inputs["disagreement"], points)[0] - known
         return UNLIMITED
 
 

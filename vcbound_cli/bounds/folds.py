@@ -11,7 +11,7 @@ import numpy as np
 
 from ..evidence.folds import Folds, OutOfFold
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
 from .method import (
@@ -43,11 +43,13 @@ def _compute(problem: Problem) -> Outcome:
     each = problem.seen(Folds).each
     distinct, place = np.unique(each.N + 1j * each.up, return_inverse=True)
     bounds = holdout(distinct.real, distinct.imag, problem.nats[0])[place].reshape(each.N.shape)
-    return Outcome(pad_up(bounds.mean(axis=1)), {"caution": same(_COVERS, len(problem))})
+    return Outcome(pad_up(bounds.mean(axis=1)), {"caution": constant_column(_COVERS, len(problem))})
 
 
 def _out_of_fold(problem: Problem) -> Outcome:
-    return Outcome(_compute(problem).bound, {"caution": same(_OUT_OF_FOLD, len(problem))})
+    return Outcome(
+        _compute(problem).bound, {"caution": constant_column(_OUT_OF_FOLD, len(problem))}
+    )
 
 
 def _lower(problem: Problem) -> Array:

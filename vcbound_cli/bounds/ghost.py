@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..numerics.arrays import Array, Real, least_of_each, spread, vectors
+from ..numerics.arrays import Array, Real, argmin_by_group, index_pairs, vectors
 from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
@@ -48,9 +48,9 @@ def log_bound(
     # second, and so can steps in T: then the search is repeated over every size.
     vacuous = np.flatnonzero(((least >= 0) | (not concave)) & (j < N))
     if vacuous.size:
-        owner, trial = spread(sizes[vacuous])
+        owner, trial = index_pairs(sizes[vacuous])
         values = exponent(vacuous[owner], trial)
-        best = least_of_each(owner, values)
+        best = argmin_by_group(owner, values)
         index[vacuous], least[vacuous] = trial[best], values[best]
     return np.minimum(least, 0), GHOST_SIZES[index.astype(np.intp)]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, Real, spread, vectors
+from ..numerics.arrays import Array, Real, index_pairs, vectors
 from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
@@ -82,7 +82,7 @@ def _surely_misses(sizes: Sizes, goal: Array) -> Array:
     comparison covers a whole range from m to 2m.
     """
     N, j, nats, unit, most, _ = sizes
-    case, doublings = spread(np.floor(np.log2(most)) + 1)
+    case, doublings = index_pairs(np.floor(np.log2(most)) + 1)
     low = unit[case] * 2.0**doublings
     n, r, high = N[case], (j / N)[case], 2 * low
     share = np.minimum(np.maximum(goal[case], r) + 1 / low, 1)

@@ -14,7 +14,7 @@ from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
 from ..evidence.pair import Pair
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
@@ -121,7 +121,9 @@ def _for_pairs(upper: Callable[[Array, Array, Array, Array], Array], batch: int)
 def _on_errors(problem: Problem) -> Outcome:
     """On zeros and ones Gaffke's bound is the binomial bound. A mean loss does not determine it."""
     caution = "" if problem.errors.is_counted else _NO_MEAN_LOSS
-    return Outcome(OCCAM.compute(problem).bound, {"caution": same(caution, len(problem))})
+    return Outcome(
+        OCCAM.compute(problem).bound, {"caution": constant_column(caution, len(problem))}
+    )
 
 
 GAFFKE = _for_samples(

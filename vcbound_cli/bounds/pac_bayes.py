@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
@@ -90,7 +90,11 @@ def _corrected(problem: Problem) -> tuple[Array, Array, dict[str, Array]]:
         (problem.log_inverse_epsilon - np.log(np.minimum(share, 1))) / problem.fixed["draws"],
     )
     r = np.where(left > 0, np.minimum((problem.r + gap) * (1 + 1e-13), 1), 1)
-    details = {"draws_epsilon": spent, "r1_bound": r, "caution": same(_ONE_ESTIMATE, r.size)}
+    details = {
+        "draws_epsilon": spent,
+        "r1_bound": r,
+        "caution": constant_column(_ONE_ESTIMATE, r.size),
+    }
     return r, problem.nats - np.log(np.maximum(left, 1e-300)), details
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..complexity.base import ALL
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, spread
+from ..numerics.arrays import Array, index_pairs
 from ..numerics.tails import LN2
 from ..problem import Problem
 from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
@@ -81,7 +81,7 @@ def concave_majorant(t: Array, rise: Array, is_first: Array) -> tuple[Array, Arr
 
 def _probe_cost(problem: Problem, rates: Rates, lambda_1: Array, L: Array, c: Array) -> Array:
     """The sum over i < L of w_i (T(t_i) - T(t_(i-1))), for each line."""
-    owner, below = spread(L - 1)  # For each level i < L of each line: the line, and i - 1.
+    owner, below = index_pairs(L - 1)  # For each level i < L of each line: the line, and i - 1.
     powers = LAMBDA_RATIO ** np.arange(L.max())
     lambda_i, lambda_L = lambda_1[owner] * powers[below], lambda_1 * powers[L - 1]
     variance_step, is_first = c[owner] * _series(_U_STEP, lambda_i), below == 0

@@ -65,15 +65,15 @@ class Question(NamedTuple):
                 more = " and the others" if len(self.methods) > 3 else ""
                 raise FieldError(field, None, f"is not a parameter of {names}{more}")
 
-    def idle(self, given: Collection[str]) -> list[FieldError]:
+    def unused_inputs(self, given: Collection[str]) -> list[FieldError]:
         """Return a remark on each given input that has no effect on the methods that will run."""
         running = [m for m in self.methods if self.side in (None, "upper") or m.lower]
-        idle = [f for f in _parameters(given) if not any(m.uses(f) for m in running)]
+        unused = [f for f in _parameters(given) if not any(m.uses(f) for m in running)]
         picks = self.picks_one and len(running) > 1
         if "tune_at" in given and not (picks or any(m.tunes_on_r(given) for m in running)):
-            idle.append("tune_at")
+            unused.append("tune_at")
         names = ", ".join([method.name for method in running[:3]] + ["..."][: len(running) > 3])
-        return [FieldError(field, None, f"has no effect on {names}") for field in idle if running]
+        return [FieldError(field, None, f"has no effect on {names}") for field in unused if running]
 
 
 def _family_for(given: Collection[str]) -> str:

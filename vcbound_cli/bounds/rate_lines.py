@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import Array, spread
+from ..numerics.arrays import Array, index_pairs
 from ..numerics.columns import Rowwise
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
@@ -51,7 +51,7 @@ def _rates(problem: Problem) -> tuple[Rates, Array]:
     """The lines of all the cases, and the place of each line in its case's list."""
     h_star = effective_dimension(problem)
     halvings = np.maximum(1, np.floor(np.round(np.log2(problem.N / h_star), 9)))  # I
-    case, place = spread(halvings + 1)
+    case, place = index_pairs(halvings + 1)
     i = place + 1
     is_last = i > halvings[case]
     D = problem.nats[case] + np.log(np.where(is_last, i, i * (i + 1)))

@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, Real, least_of_each, spread
+from ..numerics.arrays import Array, Real, argmin_by_group, index_pairs
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.search import argmin, first_true
@@ -98,26 +98,26 @@ def _best_ratio(problem: Problem, owner: Array, level: Array) -> Array:
     every = np.arange(owner.size)
     k = argmin(envelope, 1, MAX_K, np.full(owner.size, 64))
     margin = _at_level(problem, owner, k, level)
-    to_beat = np.minimum(margin[least_of_each(owner, margin)], 1 - problem.r)[owner]
+    to_beat = np.minimum(margin[argmin_by_group(owner, margin)], 1 - problem.r)[owner]
     live = np.flatnonzero(envelope(every, k) < to_beat)
     start, goal = k[live], to_beat[live]
     first = first_true(lambda i, x: envelope(live[i], x) < goal[i], 1, start, start)
     end = first_true(lambda i, x: envelope(live[i], x) >= goal[i], start, MAX_K + 1, start)
     batches = np.cumsum(end - first) // _TRIALS_AT_ONCE
     for batch in np.split(np.arange(live.size), np.flatnonzero(np.diff(batches)) + 1):
-        window, offset = spread((end - first)[batch])
+        window, offset = index_pairs((end - first)[batch])
         pairs, trial = live[batch][window], first[batch][window] + offset
         margins = _at_level(problem, owner[pairs], trial, level[pairs])
-        best = least_of_each(window, margins)
+        best = argmin_by_group(window, margins)
         k[pairs[best]], margin[pairs[best]] = trial[best], margins[best]
-    return k[least_of_each(owner, margin)]
+    return k[argmin_by_group(owner, margin)]
 
 
 def _compute(problem: Problem) -> Outcome:
     if "level" in problem.fixed:
         owner, level = np.arange(len(problem)), problem.fixed["level"].astype(float)
     else:
-        owner, offset = spread(np.floor(np.log(problem.N)))
+        owner, offset = index_pairs(np.floor(np.log(problem.N)))
         level = offset + 1.0
     k = (
         fixed_ratio(problem)
@@ -125,7 +125,7 @@ def _compute(problem: Problem) -> Outcome:
         else _best_ratio(problem.for_tuning(), owner, level)
     )
     margins = _at_level(problem, owner, k[owner], level)
-    best = least_of_each(owner, margins)
+    best = argmin_by_group(owner, margins)
     parameters = shadow_of_ratio(problem, k) | {"level": level[best].astype(np.int64)}
     return Outcome(pad_up(problem.r + margins[best]), parameters)
 

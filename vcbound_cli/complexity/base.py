@@ -18,7 +18,7 @@ from ..numerics.tails import LN2
 ALL = slice(None)
 
 
-def spelled(numbers: Array) -> Array:
+def exact_texts(numbers: Array) -> Array:
     """Return the numbers as text that reads back to the same values."""
     distinct, place = np.unique(numbers, return_inverse=True)
     return np.array([repr(x).removesuffix(".0") for x in distinct.tolist()], object)[place]

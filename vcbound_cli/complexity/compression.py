@@ -8,7 +8,7 @@ from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..numerics.tails import LN2
-from .base import Complexity, spelled
+from .base import Complexity, exact_texts
 
 _BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
@@ -41,16 +41,16 @@ class Compression(Complexity):
         return {"size": "", "bits": "0", "stable": "no"} | {k: v or "yes" for k, v in pairs.items()}
 
     def spell(self, size: int) -> Array:
-        message = np.where(self.bits > 0, ",bits=" + spelled(self.bits), "")
+        message = np.where(self.bits > 0, ",bits=" + exact_texts(self.bits), "")
         return (
             "compression:size="
-            + spelled(self.size)
+            + exact_texts(self.size)
             + message
             + (",stable" if self.is_stable else "")
         )
 
     def describe(self) -> str:
-        message = f" and {spelled(self.bits[:1])[0]} bits" if self.bits[0] else ""
+        message = f" and {exact_texts(self.bits[:1])[0]} bits" if self.bits[0] else ""
         return (
             f"a {'stable ' if self.is_stable else ''}rule rebuilt from {self.size[0]} of "
             f"them{message}"

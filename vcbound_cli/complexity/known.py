@@ -12,8 +12,8 @@ from ..inputs.case import Inputs
 from ..inputs.field import ENTROPY_KINDS, KindAndNumber
 from ..inputs.quantities import count
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import same
-from .base import Growth, spelled
+from ..numerics.columns import constant_column
+from .base import Growth, exact_texts
 
 _POINT_COUNT = count(1, 2 * 10**18, "entropy")
 _METHODS_ALLOWED = {
@@ -67,11 +67,11 @@ class KnownEntropy(Growth):
         return {"entropy": f"{word}:{rest}"}
 
     def spell(self, size: int) -> Array:
-        return self.kind + ":" + spelled(self.H) + "@" + spelled(self.M)
+        return self.kind + ":" + exact_texts(self.H) + "@" + exact_texts(self.M)
 
     def describe(self) -> str:
         kind = "worst-case" if self.kind[0] == "worst" else self.kind[0]
-        return f"{kind} entropy {spelled(self.H[:1])[0]} on {self.M[0]} points"
+        return f"{kind} entropy {exact_texts(self.H[:1])[0]} on {self.M[0]} points"
 
     def has(self, trait: str) -> Array:
         return self.kind == ("worst" if trait in Growth.traits else trait)
@@ -107,7 +107,7 @@ class OwnGrowth(Growth):
         return cls(function)
 
     def spell(self, size: int) -> Array:
-        return same("log_growth", size)
+        return constant_column("log_growth", size)
 
     def describe(self) -> str:
         return "a class with the given growth function"

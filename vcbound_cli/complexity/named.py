@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import FieldError
 from ..inputs.case import QUANTITIES, Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.tails import LN2, log_binomial_sum
 from .base import Growth
 
@@ -75,7 +75,7 @@ class NamedClass(Growth):
         return str(self.features or "")
 
     def spell(self, size: int) -> Array:
-        return same(":".join(filter(None, [self.name, self.arguments()])), size)
+        return constant_column(":".join(filter(None, [self.name, self.arguments()])), size)
 
     def describe(self) -> str:
         where = {0: "a line", 1: "1 feature"}.get(self.features, f"{self.features} features")

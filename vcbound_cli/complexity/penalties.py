@@ -10,7 +10,7 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import log_decimal
 from ..numerics.tails import LN2
-from .base import ALL, Complexity, spelled
+from .base import ALL, Complexity, exact_texts
 
 
 class Penalty(Complexity):
@@ -35,10 +35,10 @@ class Penalty(Complexity):
         return {word.replace("-", "_"): rest}
 
     def spell(self, size: int) -> Array:
-        return f"{self.words[0]}:" + spelled(self.value)
+        return f"{self.words[0]}:" + exact_texts(self.value)
 
     def describe(self) -> str:
-        return self.phrase.format(spelled(self.value[:1])[0])
+        return self.phrase.format(exact_texts(self.value[:1])[0])
 
 
 class KL(Penalty):

@@ -6,7 +6,7 @@ import math
 
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from .base import Complexity
 
 
@@ -21,7 +21,7 @@ class Unchosen(Complexity):
         return cls()
 
     def spell(self, size: int) -> Array:
-        return same("", size)
+        return constant_column("", size)
 
     def describe(self) -> str:
         return ""
@@ -37,7 +37,7 @@ class FoldModels(Complexity):
         self.settings, self.folds, self.price = settings, folds, math.log(settings * folds)
 
     def spell(self, size: int) -> Array:
-        return same(f"folds:{self.settings}x{self.folds}", size)
+        return constant_column(f"folds:{self.settings}x{self.folds}", size)
 
     def describe(self) -> str:
         return f"{self.settings} settings in {self.folds} folds"

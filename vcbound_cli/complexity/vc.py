@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import FieldError
 from ..inputs.case import DEFAULT_GROWTH, VC_GROWTHS, Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.tails import log_binomial_sum
 from .base import Growth
 
@@ -34,7 +34,7 @@ class VCDimension(Growth):
         return {"growth": f"{word}:{rest}" if rest else word}
 
     def spell(self, size: int) -> Array:
-        return same(self.growth, size)
+        return constant_column(self.growth, size)
 
     def describe(self) -> str:
         return f"VC dimension h = {self.h[0]:.0f}{_GROWTH_DESCRIPTIONS[self.growth]}"
@@ -63,7 +63,7 @@ class Families(VCDimension):
         self.candidates, self.price = candidates, float(np.log(candidates))
 
     def spell(self, size: int) -> Array:
-        return same(f"candidates:{self.candidates}", size)
+        return constant_column(f"candidates:{self.candidates}", size)
 
     def describe(self) -> str:
         return f"{self.candidates} candidates, the winner with h = {self.h[0]:.0f}"

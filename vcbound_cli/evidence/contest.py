@@ -9,7 +9,7 @@ import numpy as np
 
 from ..complexity.base import Complexity
 from ..errors import FieldError
-from ..numerics.arrays import Array, least_of_each
+from ..numerics.arrays import Array, argmin_by_group
 from .errors import ErrorCount
 
 
@@ -42,7 +42,7 @@ class Candidates(NamedTuple):
 
 def contenders(r: Array, h: Array) -> Array:
     """Return the positions of the candidates that no other beats on both error rate and h."""
-    best = least_of_each(h, r)
+    best = argmin_by_group(h, r)
     return best[np.append(True, r[best][1:] < np.minimum.accumulate(r[best])[:-1])]
 
 

@@ -23,13 +23,13 @@ def vectors(*values: Real) -> list[Array]:
     return [array.ravel() for array in arrays]
 
 
-def least_of_each(group: Array, value: Array) -> Array:
+def argmin_by_group(group: Array, value: Array) -> Array:
     """Return the index of each group's least value, ordered by group. Ties go to the first."""
     order = np.lexsort((value, group))
     return order[np.diff(group[order], prepend=-1) != 0]
 
 
-def spread(counts: Array) -> tuple[Array, Array]:
+def index_pairs(counts: Array) -> tuple[Array, Array]:
     """Return every pair (i, p) with 0 <= p < counts[i], as an array of i and an array of p."""
     counts = counts.astype(np.int64)
     owner = np.repeat(np.arange(counts.size), counts)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, least_of_each, spread
+from .arrays import Array, argmin_by_group, index_pairs
 from .count_brackets import count_bracket
 from .inverses import cautious_level, largest_count
 from .rounding import divide_up
@@ -70,7 +70,7 @@ class _Search:
         """Evaluate the bound exactly at the sizes m, and keep each case's best."""
         counts = largest_count(self.j[rows], self.N[rows], m, -self.nats(m, rows), guess=guess)
         counts = np.maximum(counts, self.min_count)
-        best = least_of_each(rows, counts / m)
+        best = argmin_by_group(rows, counts / m)
         best = best[(counts / m)[best] < (self.count / self.size)[rows[best]]]
         self.count[rows[best]], self.size[rows[best]] = counts[best], m[best]
         N, j = self.N, self.j
@@ -207,7 +207,7 @@ class _Search:
     def search_roughly(self) -> None:
         # Multiples of N are far apart, so also evaluate two on each side of the rough minimum.
         """Evaluate the bound where the rough bound is lowest."""
-        rows, offset = spread(np.where(self.unit > 1, 5, 1))
+        rows, offset = index_pairs(np.where(self.unit > 1, 5, 1))
         near = self._rough_minimum()[rows] + np.array([0, -1, 1, -2, 2])[offset]
         self._update_best(rows, np.clip(near, 1, self.max_multiple[rows]) * self.unit[rows])
 

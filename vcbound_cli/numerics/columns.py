@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-def same(value: object, size: int) -> Array:
+def constant_column(value: object, size: int) -> Array:
     """Return a column that holds the same text, or other object, in every row."""
     column = np.empty(size, object)
     column.fill(value)

@@ -62,7 +62,7 @@ def round_down(x: Array, digits: int) -> Array:
     return 0.0 - round_up(-x, digits)
 
 
-def whole_parts(rate: Array, n: Array) -> tuple[Array, Array]:
+def floor_and_ceiling(rate: Array, n: Array) -> tuple[Array, Array]:
     """Return the floor and the ceiling of rate * n, taking the rate as the number that was typed.
 
     So 0.07 * 100 gives exactly 7, and 44/569 * 569 exactly 44.
@@ -85,7 +85,7 @@ def error_counts(rate: Array, n: Array) -> tuple[Array, Array]:
     """
     nearest = np.rint(rate * n)
     noise = np.abs(rate - nearest / n) < np.minimum(1e-7, 0.01 / n) * (1 - 1e-6)
-    down, up = whole_parts(rate, n)
+    down, up = floor_and_ceiling(rate, n)
     return np.where(noise, nearest, down), np.where(noise, nearest, up)
 
 

@@ -8,7 +8,7 @@ from ..compat import is_later_input
 from ..errors import FieldError, InputError, quote, suggest
 from ..inputs.case import FIELDS, Inputs
 from ..inputs.sources import Grid, Source
-from ..problem import missing_field, rivals
+from ..problem import alternatives, missing_field
 from ..remarks import Note
 from ..rows.schema import StoredSchema, own_titles
 from ..rows.wide import method_titles
@@ -23,7 +23,7 @@ _NAMES |= {"capacity": ["capacity"], "method": ["method"]}
 _LATER = set(filter(is_later_input, FIELDS))
 WANTED = [name for field in sorted(_NAMES, key=_LATER.__contains__) for name in _NAMES[field]]
 _HINTS = [name for field in _NAMES.keys() - _LATER for name in _NAMES[field] if len(name) > 4]
-_MAX_FILLS = 10**4
+_MAX_OPTION_CASES = 10**4
 _OPTIONS_ONLY = {
     key: f.flags[0] for f in FIELDS.values() if f.role == "setting" for key in f.columns
 }
@@ -35,7 +35,7 @@ class CaseFile(Source):
 
     Parameters
     ----------
-    fills
+    from_options
         The options, which fill what a row lacks.
     overrides_method
         Whether the options choose the methods, whatever the file's column `method` says.
@@ -50,7 +50,7 @@ class CaseFile(Source):
     def __init__(
         self,
         table: Table,
-        fills: Grid,
+        from_options: Grid,
         *,
         overrides_method: bool,
         note: Callable[[Note], None],
@@ -58,7 +58,7 @@ class CaseFile(Source):
         is_output: bool = False,
         curves: Sequence[str] = (),
     ) -> None:
-        self.table, self.fills = table, fills
+        self.table, self.from_options = table, from_options
         self._curves = list(dict.fromkeys(map(table.need, curves)))
         for column in self._curves:
             table.hide(column)
@@ -67,14 +67,14 @@ class CaseFile(Source):
         self.columns = self._input_columns(overrides_method)
         self.names_methods = "method" in self.columns and not overrides_method
         self.passed = self._passed_columns()
-        self.given = fills.given
-        self.varying = [*fills.varying, *self.columns.keys() & FIELDS.keys()]
+        self.given = from_options.given
+        self.varying = [*from_options.varying, *self.columns.keys() & FIELDS.keys()]
         self._layout = CaseLayout(
             table,
             self.columns,
             self.passed,
             self._curves,
-            fills,
+            from_options,
             self.stored,
             self.names_methods,
             note,
@@ -153,13 +153,15 @@ class CaseFile(Source):
         return passed
 
     def _check_options(self, note: Callable[[Note], None]) -> None:
-        name, fills = self.table.name, self.fills
+        name, from_options = self.table.name, self.from_options
         own = self.columns.keys() & self.fields
         own |= {"class_size", "growth"} if "capacity" in self.columns else set()
-        if fills.size > _MAX_FILLS:
-            raise FieldError("input", None, f"takes at most {_MAX_FILLS:,} option values a row")
-        for field, axis in fills.axes.items():
-            if own.intersection(rivals(field, own)):
+        if from_options.size > _MAX_OPTION_CASES:
+            raise FieldError(
+                "input", None, f"takes at most {_MAX_OPTION_CASES:,} option values a row"
+            )
+        for field, axis in from_options.axes.items():
+            if own.intersection(alternatives(field, own)):
                 if axis.size > 1:
                     raise FieldError(field, None, f"is a column of {name}, and takes no list")
                 note(FieldError(field, None, f"only fills blank cells, as {name} has its own"))
@@ -168,7 +170,7 @@ class CaseFile(Source):
             raise FieldError(error.field, None, rule)
 
     def locate(self, remark: FieldError) -> InputError | None:
-        if remark.field in self.fills.axes or remark.field not in {*self.columns, *FIELDS}:
+        if remark.field in self.from_options.axes or remark.field not in {*self.columns, *FIELDS}:
             return remark
         if self.stored or remark.field not in self.columns:  # Stored rows list what was tuned.
             return None
@@ -179,7 +181,7 @@ class CaseFile(Source):
         return iter(())  # A stream cannot be read ahead.
 
     def pages(self, sizes: Iterable[int]) -> Iterator[CasePage]:
-        start, rows = 0, (max(1, size // self.fills.size) for size in sizes)
+        start, rows = 0, (max(1, size // self.from_options.size) for size in sizes)
         for block in self.table.blocks(rows, strict=False):
             yield CasePage(self._layout, block, start)
-            start += len(block.lines) * self.fills.size
+            start += len(block.lines) * self.from_options.size

@@ -19,7 +19,7 @@ from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, map_texts, take
-from ..problem import rivals
+from ..problem import alternatives
 from ..remarks import Note
 from ..rows.schema import StoredSchema
 from .rates import DISAGREES, agree, half_units
@@ -35,7 +35,7 @@ class CaseLayout(NamedTuple):
     columns: dict[str, int]  # By field, and `capacity` and `method`.
     passed: dict[str, int]  # By title.
     curves: list[int]  # The passed columns that hold the user's own bounds.
-    fills: Grid
+    from_options: Grid
     stored: StoredSchema | None  # Set if the file holds the rows of an earlier run.
     names_methods: bool
     note: Callable[[Note], None]
@@ -78,7 +78,7 @@ class CasePage(Page):
         self.file, self.block, self.start, self.faults = file, block, start, list(block.faults)
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
-        self.row = np.arange(len(block.lines)).repeat(file.fills.size)  # Of each case.
+        self.row = np.arange(len(block.lines)).repeat(file.from_options.size)  # Of each case.
         is_holdout = file.stored is not None and file.stored.is_holdout
         self.is_empty = (self._stored("N") == "0") & is_holdout
         self._parse()
@@ -125,7 +125,7 @@ class CasePage(Page):
         for name in (
             n for n, f in FIELDS.items() if f.gives == yields_to and not is_later_input(n)
         ):
-            settled |= self.given.get(name, False) | (name in self.file.fills.axes)
+            settled |= self.given.get(name, False) | (name in self.file.from_options.axes)
         if settled.any():
             if any(cell.strip() for cell in compress(cells, settled)):
                 title, name = self.file.table.title(self.file.columns[field]), self.file.table.name
@@ -193,11 +193,13 @@ class CasePage(Page):
             take(self.given, self.row),
         )
         nowhere = np.zeros(self.row.size, bool)
-        fills = self.file.fills.at(np.arange(self.row.size) % self.file.fills.size)
-        for field in self.file.fills.axes:
+        from_options = self.file.from_options.at(
+            np.arange(self.row.size) % self.file.from_options.size
+        )
+        for field in self.file.from_options.axes:
             leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
             led = np.any([nowhere, *(given.get(lead, nowhere) for lead in leads)], axis=0)
-            free = ~np.any([given.get(rival, nowhere) for rival in rivals(field)], axis=0)
+            free = ~np.any([given.get(other, nowhere) for other in alternatives(field)], axis=0)
             lacking = np.where(
                 led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
             )
@@ -205,7 +207,9 @@ class CasePage(Page):
                 self.file.note(
                     FieldError(field, None, f"has no effect on the rows without {leads[0]}")
                 )
-            values[field] = np.where(lacking, fills[field], values.get(field, fills[field]))
+            values[field] = np.where(
+                lacking, from_options[field], values.get(field, from_options[field])
+            )
             given[field] = lacking | given.get(field, nowhere)
 
     def _refuse(self, wrong: Array, field: str, rule: str) -> None:

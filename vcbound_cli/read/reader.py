@@ -77,6 +77,10 @@ class Table:
             raise self.fault(self.header_line, max(places), None, rule)
         return places[0] if places else None
 
+    def nested_names(self) -> list[str]:
+        """Return the dotted names that `find` knows besides those of the header."""
+        return self._rows.other_names()
+
     def hide(self, column: int) -> None:
         """From now on, no name finds this column."""
         self._places[self.keys[column]].remove(column)
@@ -85,7 +89,7 @@ class Table:
         """Return the column of this name, or raise an error that suggests another."""
         column = self.find(name)
         if column is None:
-            nested = self._rows.other_names()
+            nested = self.nested_names()
             ends_alike = [other for other in nested if other.endswith(f".{name}")]
             hint = suggest(name, ends_alike, 0) or suggest(name, self.header + nested)
             hint = hint or f"; it has {listed(self.header)}"

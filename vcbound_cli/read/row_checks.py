@@ -35,7 +35,7 @@ def _whole_number(text: str) -> int:
 
 def nested_names(table: Table, parent: str = "") -> list[str]:
     """Return the dotted names of a table's nested fields, or only of those within one column."""
-    names = table._rows.other_names()
+    names = table.nested_names()
     return [name for name in names if not parent or column_key(name).startswith(f"{parent}.")]
 
 

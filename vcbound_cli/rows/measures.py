@@ -10,7 +10,7 @@ import numpy as np
 
 from ..evidence.base import CellKind
 from ..numerics.arrays import Array
-from ..numerics.columns import same
+from ..numerics.columns import constant_column
 from ..numerics.rounding import round_up
 from .columns import Column, Schema
 
@@ -77,5 +77,7 @@ def entropy_schema(rule: str) -> Schema[Entropy]:
         for name, kind in zip(Entropy._fields, kinds, strict=True)
     }
     if rule:
-        columns["rule"] = Column("rule", "text", lambda rows: same(rule, rows.radius.size))
+        columns["rule"] = Column(
+            "rule", "text", lambda rows: constant_column(rule, rows.radius.size)
+        )
     return Schema(list(columns.values()), [columns["entropy"]])

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from ..compat import RESERVED_TITLES
-from ..complexity.base import spelled
+from ..complexity.base import exact_texts
 from ..inputs.case import QUANTITIES
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
@@ -28,7 +28,7 @@ class _SometimesInput(Column[Results]):
 
     def __init__(self, title: str, key: str, field: str) -> None:
         def of(rows: Results) -> Array:
-            return np.where(self.numbers(rows), spelled(rows.input(field)), rows.passed[key])
+            return np.where(self.numbers(rows), exact_texts(rows.input(field)), rows.passed[key])
 
         super().__init__(title, "text", of)
         self.field = field

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..bounds.method import TARGETS
 from ..bounds.question import Question
-from ..numerics.arrays import Array, least_of_each
+from ..numerics.arrays import Array, argmin_by_group
 from .results import POST_HOC, Results
 
 
@@ -17,7 +17,7 @@ def keep_best(rows: Results, *, post_hoc: Array | bool = True) -> Results:
     """
     present = sorted(set(rows.target.tolist()), key=list(TARGETS).index)
     group = len(present) * rows.case + sum(i * (rows.target == t) for i, t in enumerate(present))
-    best = least_of_each(group, rows.cost)
+    best = argmin_by_group(group, rows.cost)
     kept = rows.take(best)
     was_picked = np.unique(group, return_counts=True)[1] > 1
     kept.choice[was_picked & np.broadcast_to(post_hoc, group.shape)[best]] = POST_HOC
@@ -34,4 +34,4 @@ def ranked(question: Question, rows: Results) -> Results:
 def best_rows(rows: Results, cost: Array, target: str | None) -> Array:
     """Return the index of each case's row of least cost, among the rows on `target` if given."""
     among = np.arange(len(rows)) if target is None else np.flatnonzero(rows.target == target)
-    return among[least_of_each(rows.case[among], cost[among])]
+    return among[argmin_by_group(rows.case[among], cost[among])]

@@ -10,7 +10,7 @@ from ..bounds.method import TARGETS, Method
 from ..complexity.named import NamedClass
 from ..complexity.vc import VCDimension
 from ..numerics.arrays import Array
-from ..numerics.columns import Rowwise, blank, same, stack
+from ..numerics.columns import Rowwise, blank, constant_column, stack
 from ..problem import Problem
 
 OK, WEAK, VACUOUS, NOT_APPLICABLE = "ok", "weak", "vacuous", "not-applicable"
@@ -33,7 +33,7 @@ class Results(Rowwise):
         size, h = len(problem), problem.complexity.h
         self.case = np.arange(size)  # The number of each row's case in its source.
         # The `Problem` that each row answers, and the row's case within that problem.
-        self.batch, self._place = same(problem, size), np.arange(size)
+        self.batch, self._place = constant_column(problem, size), np.arange(size)
         self.N, self.epsilon, self.r1 = problem.N.astype(np.int64), problem.epsilon, problem.r
         self.h = blank(np.int64, size) if h is None else h.astype(np.int64)
         self.capacity = problem.complexity.spell(size)
@@ -48,11 +48,14 @@ class Results(Rowwise):
     def answered(self, method: Method, bound: Array, lower: Array, status: Array) -> Results:
         """Return these rows with one method's limits filled in."""
         rows, size = self.replace(), len(self)
-        rows.method, rows.target = same(method.name, size), same(method.target, size)
+        rows.method, rows.target = (
+            constant_column(method.name, size),
+            constant_column(method.target, size),
+        )
         rows.bound, rows.lower, rows.status = bound, lower, status
         if method.scope.by_name_only:
             rows.vapnik = blank(float, size)
-        rows.choice, rows.cost = same(A_PRIORI, size), rows.width
+        rows.choice, rows.cost = constant_column(A_PRIORI, size), rows.width
         return rows
 
     def noting(self, details: Mapping[str, Array]) -> Results:

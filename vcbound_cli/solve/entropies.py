@@ -12,7 +12,7 @@ from ..evidence.rules import RuleClass
 from ..inputs.quantities import count, share
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
-from ..numerics.rounding import pad_up, whole_parts
+from ..numerics.rounding import floor_and_ceiling, pad_up
 from ..rows.measures import Entropy
 
 RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
@@ -35,7 +35,7 @@ def entropies(
             f"{MAX_WORK:.0e}: use fewer --draws, or --no-rademacher"
         )
     within = np.cumsum(rules.histogram())
-    most_errors = whole_parts(radii, np.full(radii.size, float(N)))[0].astype(np.int64)
+    most_errors = floor_and_ceiling(radii, np.full(radii.size, float(N)))[0].astype(np.int64)
     patterns = within[most_errors]
     mean, error, least, greatest = (blank(float, radii.size) for _ in range(4))
     if (some := patterns > 0).any():

@@ -19,7 +19,7 @@ from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array
 from ..numerics.columns import take
-from ..problem import check_fields, rivals
+from ..problem import alternatives, check_fields
 from ..rows.ranking import keep_best, ranked
 from ..rows.results import Results, merge_by_case
 from .evaluate import assign, evaluate
@@ -99,8 +99,8 @@ class Plan(NamedTuple):
                     self.unknown, None, "missing; to solve for it, give its kind alone"
                 )
             given = set(given) - {self.unknown}
-        for field in rivals(self.unknown, given):
-            if field in given and self.unknown in rivals(field, [self.unknown]):
+        for field in alternatives(self.unknown, given):
+            if field in given and self.unknown in alternatives(field, [self.unknown]):
                 raise FieldError(field, None, f"cannot be given when solving for {self.unknown}")
         if "target" in given and "gap" in given:
             raise FieldError("target", None, "give either this or {gap}, and not both")

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
 from ..bounds.targets import RISK
-from ..complexity.base import spelled
+from ..complexity.base import exact_texts
 from ..evidence.base import BY_INPUT
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, Real, least_of_each, spread
+from ..numerics.arrays import Array, Real, argmin_by_group, index_pairs
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
@@ -75,7 +75,7 @@ class _Examples(Inverter):
         counts = np.minimum(
             np.ceil(2 * problem.r / margin) + 1, np.minimum(problem.errors.up - 1, most)
         )
-        owner, back = spread(np.maximum(counts, 0))
+        owner, back = index_pairs(np.maximum(counts, 0))
         j, r = problem.errors.up[owner] - 1 - back, problem.r[owner]
         last = np.rint(j / r)
         last -= error_counts(r, last)[1] > j
@@ -83,7 +83,7 @@ class _Examples(Inverter):
         if owner.size:
             meets = self.meets(rows[owner], last)
             owner, last = owner[meets], last[meets]
-            first = least_of_each(owner, last)
+            first = argmin_by_group(owner, last)
             at, top = owner[first], last[first]
             N[at] = first_true(lambda i, x: self.meets(rows[at[i]], x), least[at], top, top)
         return N
@@ -134,7 +134,7 @@ class _Decimal(Inverter):
             trials = x[owner[live], 1:-1]
             missed = held.excess(live.repeat(parts - 1), trials.ravel()) > 0
             misses = missed.reshape(trials.shape).sum(axis=1)
-            fewest = misses[least_of_each(owner[live], misses)]
+            fewest = misses[argmin_by_group(owner[live], misses)]
             bad, good = (x[np.arange(rows.size), fewest + end] for end in (0, 1))
             live = live[misses == fewest[owner[live]]]
         return good
@@ -182,7 +182,7 @@ class _Entropy(_Decimal):
         return -20, 12
 
     def at(self, rows: Array, x: Array) -> Inputs:
-        return {"entropy": self.inputs["entropy"][rows] + ":" + spelled(self.value(x))}
+        return {"entropy": self.inputs["entropy"][rows] + ":" + exact_texts(self.value(x))}
 
 
 class _Disagreement(_Decimal):
