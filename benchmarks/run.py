@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/run.py [GROUP ...], where `main` lists the groups.
 
-It times the `vcbound` installed beside this Python, and prints a Markdown table. Work and baseline
-take turns, and the fastest run of each counts. Exit status 1 means that a target was missed.
+It times the `vcbound` installed beside this Python, and prints a Markdown table.
+Exit status 1 means that a target was missed.
 """
 
 import compileall
@@ -13,20 +13,19 @@ import platform
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import hypergeom
+from scores import test_sets
+from timing import IMPORTS, Row, at_most, command, fastest, imports, megabytes
 
 import vcbound_cli
 
-VCBOUND = str(Path(sys.executable).with_name("vcbound"))
 PAPER = "-N 1000 -h 10 -e 0.01 -r 0.2"
-IMPORTS = "`import click, numpy`"
 # Corners of the limits at which the searches and the series are longest.
 HARD_CASES = (
     "inductive -N 1e9 -h 0 -e 0.9 -r 0.5 --method all",
@@ -65,44 +64,6 @@ CLAIMS = (
     "inductive -N 1e6 -h 10 -e 0.01 -r 0.2 --method probe-chaining",
 )
 SAVETXT = "`numpy.savetxt`, 10^6 x 8"
-# A child's peak memory starts from its parent's, so a small parent has to launch it.
-PEAK = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-Row = tuple[str, str, float, str, bool]  # Work, baseline, ratio, target, and whether it is met.
-Task = Callable[[], object]
-
-
-def command(arguments: str) -> Task:
-    line = [VCBOUND, *arguments.split()]
-    return lambda: subprocess.run(line, capture_output=True, check=True)
-
-
-def imports() -> None:
-    subprocess.run([sys.executable, "-c", "import click, numpy"], check=True)
-
-
-def fastest(tasks: list[Task], rounds: int) -> list[float]:
-    best = [math.inf] * len(tasks)
-    for _ in range(rounds):
-        for i, task in enumerate(tasks):
-            start = time.perf_counter()
-            task()
-            best[i] = min(best[i], time.perf_counter() - start)
-    return best
-
-
-def megabytes(arguments: str) -> float:
-    line = [sys.executable, "-c", PEAK, VCBOUND, *arguments.split()]
-    peak = int(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
-    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
-def at_most(work: str, baseline: str, ratio: float, limit: float) -> Row:
-    return work, baseline, ratio, f"<= {limit:g}", ratio <= limit
 
 
 def calls(folder: Path) -> Iterator[Row]:
@@ -234,24 +195,6 @@ def samples(folder: Path) -> Iterator[Row]:
     yield at_most("10^6 candidates", "10 s", candidates / 10, 1)
 
 
-def scores(folder: Path) -> Iterator[Row]:
-    rng = np.random.default_rng(0)
-    labels = rng.integers(10, size=(10**6, 1))
-    guesses = np.where(rng.random((10**6, 10)) < 0.1, rng.integers(10, size=(10**6, 10)), labels)
-    header = ",".join(["y", *(f"model{i}" for i in range(10))])
-    lines = []
-    for rows in (10**5, 10**6):
-        table = np.hstack([labels, guesses])[:rows]
-        np.savetxt(folder / f"{rows}.csv", table, "%d", ",", header=header, comments="")
-        lines.append(f"holdout --predictions {folder}/{rows}.csv --label y")
-    script = f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))"
-    read = partial(subprocess.run, [sys.executable, "-c", script], check=True)
-    baseline, small, large = fastest([read, *map(command, lines)], 3)
-    yield at_most("predictions, 10^6 rows x 10 models", "`list(csv.reader)`", large / baseline, 2)
-    yield at_most("the same", "10^5 rows", large / small, 12)
-    yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
-
-
 def models(folder: Path) -> Iterator[Row]:
     from sklearn.ensemble import RandomForestClassifier
 
@@ -271,7 +214,7 @@ def models(folder: Path) -> Iterator[Row]:
 def main() -> int:
     groups = {
         group.__name__: group
-        for group in (calls, sweeps, defaults, leboeuf, memory, samples, scores, models)
+        for group in (calls, sweeps, defaults, leboeuf, memory, samples, test_sets, models)
     }
     # An installed package has its bytecode; an editable one may not.
     compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)

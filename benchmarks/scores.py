@@ -1,22 +1,13 @@
-"""The speed and memory targets for test sets: losses, joins, Parquet, the AUC and thresholds.
+"""The speed and memory targets for test sets: predictions, losses, joins and thresholds."""
 
-Usage: python benchmarks/scores.py
-
-It prints rows of the table of run.py, whose rules it follows. It needs the extra `formats`.
-"""
-
-import compileall
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from run import IMPORTS, Row, Task, at_most, command, fastest, imports, megabytes
-
-import vcbound_cli
+from timing import IMPORTS, Row, Task, at_most, command, fastest, imports, megabytes
 
 READING = "`import numpy` and `list(csv.reader)`"
 # The sizes and counts at which the search and its integrals are longest.
@@ -39,6 +30,24 @@ def reading(*paths: Path) -> Task:
 def save(path: Path, header: str, table: np.ndarray, formats: str) -> Path:
     np.savetxt(path, table, formats, ",", header=header, comments="")
     return path
+
+
+def predictions(folder: Path) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    labels = rng.integers(10, size=(10**6, 1))
+    guesses = np.where(rng.random((10**6, 10)) < 0.1, rng.integers(10, size=(10**6, 10)), labels)
+    header = ",".join(["y", *(f"model{i}" for i in range(10))])
+    lines = []
+    for rows in (10**5, 10**6):
+        table = np.hstack([labels, guesses])[:rows]
+        np.savetxt(folder / f"{rows}.csv", table, "%d", ",", header=header, comments="")
+        lines.append(f"holdout --predictions {folder}/{rows}.csv --label y")
+    script = f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))"
+    read = partial(subprocess.run, [sys.executable, "-c", script], check=True)
+    baseline, small, large = fastest([read, *map(command, lines)], 3)
+    yield at_most("predictions, 10^6 rows x 10 models", "`list(csv.reader)`", large / baseline, 2)
+    yield at_most("the same", "10^5 rows", large / small, 12)
+    yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
 
 
 def losses(folder: Path) -> Iterator[Row]:
@@ -99,15 +108,5 @@ def rankings(folder: Path) -> Iterator[Row]:
 
 
 def test_sets(folder: Path) -> Iterator[Row]:
-    """Yield every row of this file. It is one of the groups of run.py."""
-    for group in (losses, joins, parquet, differences, rankings):
+    for group in (predictions, losses, joins, parquet, differences, rankings):
         yield from group(folder)
-
-
-if __name__ == "__main__":
-    compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = list(test_sets(Path(scratch)))
-    for work, baseline, ratio, target, met in rows:
-        print(f"| {work} | {baseline} | {ratio:.2f} | {target}{' MISSED' * (not met)} |")
-    sys.exit(not all(row[-1] for row in rows))
