@@ -8,6 +8,7 @@ from __future__ import annotations
 import decimal
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -30,13 +31,17 @@ from .targets import (
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 
 DEFAULT_K = 1000
-# The whole parts of e^i. A float's logarithm cannot tell on which side of one a large M lies.
-_POWERS = np.array([int(decimal.Context(prec=30).exp(i)) for i in range(44)])
+
+
+@cache
+def _powers() -> Array:
+    """The whole parts of e^i. A float's logarithm cannot tell on which side of one a large M is."""
+    return np.array([int(decimal.Context(prec=30).exp(i)) for i in range(44)])
 
 
 def _levels(N: Real, k: Real) -> Array:
     """L = ceil(ln M)."""
-    return np.asarray(_POWERS.searchsorted(np.asarray(k + 1, np.int64) * np.asarray(N, np.int64)))
+    return np.asarray(_powers().searchsorted(np.asarray(k + 1, np.int64) * np.asarray(N, np.int64)))
 
 
 def pooled_margin(N: Array, r: Array, h: Array, growth: Array, nats: Array, L: int) -> Array:

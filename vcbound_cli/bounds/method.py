@@ -121,7 +121,7 @@ class Tuning(NamedTuple):
     meets: Callable[[Problem, Array], Array] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False, eq=False)  # Each method that is generated would slow every start-up.
 class Method(ReleasedFields):
     """One entry of the catalogue.
 

@@ -77,6 +77,15 @@ class ReleasedFields:
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in self._fields)
 
+    def __repr__(self) -> str:
+        return f"Method({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ReleasedFields) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(vars(self)["name"])
+
     def __len__(self) -> int:
         return len(self._fields)
 

@@ -9,7 +9,6 @@ from ..problem import Problem
 from .method import Method, Outcome, Scope, Text
 from .occam import MAX_EXACT_SAMPLES, union_nats
 from .targets import RISK
-from .thresholds import allowed_errors, order_statistic_bound
 
 _SCOPE = Scope(
     ChosenThreshold,
@@ -21,6 +20,8 @@ _SCOPE = Scope(
 
 
 def _order_statistic(problem: Problem) -> Outcome:
+    from .thresholds import allowed_errors, order_statistic_bound
+
     seen, bounds = problem.seen(ChosenThreshold), []
     cases = (seen.N.astype(int), seen.errors, seen.goal, union_nats(problem))
     for n, errors, goal, nats in zip(*(column.tolist() for column in cases), strict=True):

@@ -9,7 +9,7 @@ from ..report.catalogue import BibliographyReport, CatalogueReport, MethodReport
 from . import options as opt
 from .command import command
 from .completers import complete_method
-from .option_types import Flag
+from .option_types import Flag, as_click_completer
 from .output import Output
 from .params import Params
 
@@ -19,7 +19,7 @@ _LAYOUT: opt.Group = [opt.FORMAT, opt.COLUMNS, opt.NO_HEADER, opt.BOOKTABS]
 
 @command(
     "List the bounds, or describe or cite one.",
-    click.Argument(["name"], required=False, shell_complete=complete_method),
+    click.Argument(["name"], required=False, shell_complete=as_click_completer(complete_method)),
     *_LAYOUT,
     opt.OUTPUT,
     _BIBTEX,

@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
 from ..inputs.quantities import Quantity
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 T = TypeVar("T")
-Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+Completer = Callable[[str, str], dict[str, str]]  # Takes the option's name and what is typed.
 
 FILE = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
+
+
+def as_click_completer(
+    complete: Completer,
+) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+    def offer(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        words = complete(param.name or "", typed).items()
+        return [CompletionItem(word, help=text or None) for word, text in words]
+
+    return offer
 
 
 class Option(click.Option, Generic[T]):
@@ -45,7 +59,7 @@ class Option(click.Option, Generic[T]):
             multiple=True,  # So that we see an option that is given twice.
             default=() if default is None else (default,),
             show_default=default is not None,
-            shell_complete=complete,
+            shell_complete=complete and as_click_completer(complete),
         )
 
     def read(self, texts: tuple[str, ...]) -> T:

@@ -205,8 +205,8 @@ class _Search:
         return _Ranges(rows, np.ones(rows.size), self.max_multiple[rows])
 
     def search_roughly(self) -> None:
-        # Multiples of N are far apart, so also evaluate two on each side of the rough minimum.
         """Evaluate the bound where the rough bound is lowest."""
+        # Multiples of N are far apart, so also evaluate two on each side of the rough minimum.
         rows, offset = index_pairs(np.where(self.unit > 1, 5, 1))
         near = self._rough_minimum()[rows] + np.array([0, -1, 1, -2, 2])[offset]
         self._update_best(rows, np.clip(near, 1, self.max_multiple[rows]) * self.unit[rows])

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 from ..bounds.question import Question
 from ..remarks import Condition, Note, Remarks
 from .columns import R, Schema
 from .conditions import conditions_of, rows_alike
 from .gate import Gate
-from .measures import Entropy, Labellings
 from .results import Results
 from .schema import PlanSchema, RowSchema
+
+if TYPE_CHECKING:
+    from .measures import Entropy, Labellings  # noqa: F401
 
 
 class Answer(Generic[R]):
@@ -88,13 +90,13 @@ class PlanAnswer(BoundAnswer):
         self.reference = self.find_reference()
 
 
-class GrowthAnswer(Answer[Labellings]):
+class GrowthAnswer(Answer["Labellings"]):
     """A growth function. For more than two classes it counts error patterns, not labellings."""
 
     has_two_classes: bool
 
 
-class EntropyAnswer(Answer[Entropy]):
+class EntropyAnswer(Answer["Entropy"]):
     """The entropies of a class that gives N examples so many `patterns` in all."""
 
     N: int
