@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
@@ -35,8 +36,22 @@ def main() -> None:
     if status == 130 and os.name == "posix":  # A shell's loop stops only if we die by the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         os.kill(os.getpid(), signal.SIGINT)
-    gc.freeze()
     sys.exit(status)
+
+
+def script() -> None:
+    """Run `main` as a process of its own, which need not take NumPy apart before it ends.
+
+    That would be a twentieth of a short call. `run` has flushed the output by then, and other exit
+    handlers still run, since they are registered later and so called earlier.
+    """
+    statuses: list[int] = []
+    atexit.register(lambda: statuses and os._exit(statuses[0]))
+    try:
+        main()
+    except SystemExit as end:
+        statuses += [end.code] if isinstance(end.code, int) else []
+        raise
 
 
 if __name__ == "__main__":

@@ -25,6 +25,21 @@ class Command(click.Command):
         texts = {p: values.pop(p.name) for p in self.params if isinstance(p, Option)}
         return {option: ("yes",) if x is True else x for option, x in texts.items() if x}
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Hand click the long flag for each short one, such as --samples for -N.
+
+        Click searches for a misspelt long flag before it accepts a short one, which takes longer
+        than most bounds do.
+        """
+        options = (p for p in self.params if isinstance(p, Option) and not p.is_flag)
+        long_flags = {flag: max(option.opts, key=len) for option in options for flag in option.opts}
+        words, i = list(args), 0
+        while i < len(words) - 1 and words[i] != "--":
+            takes_value = words[i] in long_flags
+            words[i] = long_flags.get(words[i], words[i])
+            i += 1 + takes_value
+        return super().parse_args(ctx, words)
+
     def _topic(self, option: click.Option) -> str:
         return (
             RARE if option in self.rare else option.topic if isinstance(option, Option) else OTHER

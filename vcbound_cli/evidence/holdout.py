@@ -15,10 +15,9 @@ from .metrics import METRICS
 _UNTOUCHED = "The test examples must have played no part in training, tuning or picking a model."
 _LISTED = "The models, classes, groups and any threshold were listed before the scores were seen."
 # A column with such a name holds a model's results, but its name is not the model's.
-_NO_NAME = re.compile(
-    r"(y_?)?(scores?|p|prob\w*|pred\w*|hat|guess|output|value|result|loss|acc(uracy)?|correct|"
-    r"pass(ed)?|resolved|exact_match|judge|grade)|.*\.value|x?[0-9]+|",
-    re.IGNORECASE,
+_NO_NAME = (
+    r"(?i)(y_?)?(scores?|p|prob\w*|pred\w*|hat|guess|output|value|result|loss|acc(uracy)?|correct|"
+    r"pass(ed)?|resolved|exact_match|judge|grade)|.*\.value|x?[0-9]+|"
 )
 _NAMES = {"model": "model", "group": "group", "class": "class", "metric": "metric"}
 
@@ -28,7 +27,9 @@ def _is_one_rule(complexity: Complexity) -> bool:
 
 
 def _model(name: str) -> str:
-    return name if not _NO_NAME.fullmatch(name) else f"the model ({name})" if name else "the model"
+    if not re.fullmatch(_NO_NAME, name):
+        return name
+    return f"the model ({name})" if name else "the model"
 
 
 def explain_metrics(summary: Summary) -> list[str]:

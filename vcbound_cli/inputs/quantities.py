@@ -131,16 +131,16 @@ def real(low: float, high: float, rule: str) -> Quantity:
     return Quantity("", "real", low, high, rule)
 
 
-_POWER = re.compile(r"([0-9]{1,18}|e)(?:\^|\*\*)([0-9]{1,13}(?:\.[0-9]{1,18})?)")
-_SCIENTIFIC = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})")
+_POWER = r"([0-9]{1,18}|e)(?:\^|\*\*)([0-9]{1,13}(?:\.[0-9]{1,18})?)"
+_SCIENTIFIC = r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})"
 
 
 def log_class_size(text: str) -> float:
     """Return ln H for a number of rules such as 1e40, 2^100.5 or e^5000, without forming H."""
     text = text.strip()
-    if (match := _POWER.fullmatch(text)) and match[1].strip("0"):
+    if (match := re.fullmatch(_POWER, text)) and match[1].strip("0"):
         return float(match[2]) * (1 if match[1] == "e" else math.log(int(match[1])))
-    if (match := _SCIENTIFIC.fullmatch(text)) and float(match[1]) > 0 and int(match[2]) > 40:
+    if (match := re.fullmatch(_SCIENTIFIC, text)) and float(match[1]) > 0 and int(match[2]) > 40:
         return math.log(float(match[1])) + int(match[2]) * math.log(10)
     ratio = read_decimal(text)
     if ratio is None or ratio.denominator != 1 or ratio < 1:

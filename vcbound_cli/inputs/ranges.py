@@ -17,7 +17,7 @@ from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
 from .quantities import MAX_ROWS, Quantity, log_class_size
 
-_LOG_STEP = re.compile(r"log([0-9]{1,30})")
+_LOG_STEP = r"log([0-9]{1,30})"
 _TOO_LONG = "has more than 1e8 values, the limit of a sweep"
 
 
@@ -126,7 +126,7 @@ def parse_axis(quantity: Quantity, text: str) -> Axis:
         start, stop = quantity.parse(parts[0]), quantity.parse(parts[1])
         if stop < start:
             raise FieldError(quantity.name, item, "is empty: its end is below its start")
-        if match := _LOG_STEP.fullmatch(parts[2]):
+        if match := re.fullmatch(_LOG_STEP, parts[2]):
             runs += _logarithmic(quantity, item, start, stop, int(match[1]))
             log = True
         else:

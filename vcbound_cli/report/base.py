@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
@@ -13,13 +13,15 @@ from ..rows.answer import Answer
 from ..rows.columns import MIN_TABLE_DIGITS, Column, R
 
 if TYPE_CHECKING:
+    from typing import Protocol
+
     from matplotlib.figure import Figure
 
+    class Digest(Protocol):
+        def hexdigest(self) -> str: ...
+
+
 _PAGE_ROWS = 10_000
-
-
-class Digest(Protocol):
-    def hexdigest(self) -> str: ...
 
 
 class Provenance(NamedTuple):
