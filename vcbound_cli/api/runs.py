@@ -83,8 +83,12 @@ class Run:
             self.question.check_parameters(source.given)
         source.check_size(1 if self.question.picks_one else len(self.question.methods))
         foreseen = [assign(self.question, make_problem(inputs)) for inputs in source.extremes()]
-        if foreseen:
-            self.keep_later_methods(method.name for work in foreseen for method, _ in work)
+        running = tuple({method.name: method for work in foreseen for method, _ in work}.values())
+        if running:
+            self.keep_later_methods(method.name for method in running)
+        # A method that is listed but answers no case need not keep the pages short.
+        batch = self.question._replace(methods=running or self.question.methods).batch
+        self._page_size = 4096 if source.names_methods else batch
 
     def keep_later_methods(self, names: Iterable[str]) -> None:
         """Drop from a default list each method that came after the first release and is not named.
@@ -124,10 +128,6 @@ class Run:
         if question.claim or not np.any(batch.parts > 1):  # A claim has worked out its own share.
             return rows
         return rows.noting({"epsilon_share": (problem.epsilon / batch.parts)[rows.case]})
-
-    @property
-    def _page_size(self) -> int:
-        return 4096 if self.source.names_methods else self.question.batch
 
     def rows(self) -> Iterator[Results]:
         """Yield the rows of all the cases, a page at a time."""

@@ -55,7 +55,7 @@ class Question(NamedTuple):
     @property
     def batch(self) -> int:
         """How many cases to compute between two writes."""
-        return min(MAX_BATCH // len(self.methods), *(m.tuning.batch for m in self.methods))
+        return min(2 * MAX_BATCH // len(self.methods), *(m.tuning.batch for m in self.methods))
 
     def check_parameters(self, given: Collection[str]) -> None:
         """Refuse a fixed parameter that none of the methods has."""

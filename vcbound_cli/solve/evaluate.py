@@ -26,7 +26,7 @@ from ..rows.results import (
     Results,
     merge_by_case,
 )
-from .tightest import bounds_to_compare, part_of
+from .tightest import Work, bounds_to_compare, part_of
 from .workers import ALONE, Workers
 
 _STATUSES = np.array([OK, WEAK, VACUOUS, NOT_APPLICABLE], object)
@@ -112,11 +112,34 @@ def _method_rows(
     )
 
 
+def _upper_bounds(
+    work: Work, problem: Problem, workers: Workers, clip: bool
+) -> list[tuple[Outcome, Array] | None]:
+    """Return each method's `upper`. The quick ones are computed while workers do a slow one.
+
+    Where that gains nothing, None leaves a method's bound to be computed later.
+    """
+    uppers: list[tuple[Outcome, Array] | None] = [None] * len(work)
+    quick = [i for i, (method, _) in enumerate(work) if not method.is_slow]
+    slowest = min(range(len(work)), key=lambda i: work[i][0].tuning.batch)
+
+    def compute_quick() -> None:
+        for i in quick:
+            uppers[i] = work[i][0].upper(part_of(problem, work[i][1]), clip=clip)
+
+    if quick and slowest not in quick:
+        method, cases = work[slowest]
+        uppers[slowest] = workers.upper(method, part_of(problem, cases), clip, compute_quick)
+    return uppers
+
+
 def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     work = assign(question, problem)
     uppers: Sequence[tuple[Outcome, Array] | None] = [None] * len(work)
     if question.best and question.side in (None, "upper"):
         uppers = bounds_to_compare(work, problem, workers, clip=question.clip)
+    elif question.side in (None, "upper"):
+        uppers = _upper_bounds(work, problem, workers, question.clip)
     shared, parts = Results(problem, baseline(problem)), []
     for (method, cases), upper in zip(work, uppers, strict=True):
         own = shared if cases.size == len(problem) else shared.take(cases)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MAX_JOBS = 8  # A job also gets at least 1/8 of a method's batch: less is not worth sending.
+_TURNS = 5  # A process that has other work sits out one of so many turns at taking a case.
 
 
 def cores() -> int:
@@ -89,14 +90,33 @@ class Workers:
                 "a worker process was killed, perhaps for lack of memory; try again with --jobs 1"
             ) from None
 
-    def upper(self, method: Method, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
-        """Return what `method.upper` does, with the cases of a slow method shared out."""
+    def upper(
+        self,
+        method: Method,
+        problem: Problem,
+        clip: bool,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> tuple[Outcome, Array]:
+        """Return what `method.upper` does, with the cases of a slow method shared out.
+
+        This process also does the lighter work `meanwhile`, and for that takes fewer of the cases.
+        """
         jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
         if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
+            if meanwhile:
+                meanwhile()
             return method.upper(problem, clip=clip)
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
-        shares = [np.arange(first, len(problem), jobs) for first in range(jobs)]
-        parts = self.each([partial(_upper, method.name, problem.take(at), clip) for at in shares])
+        owner = np.arange(len(problem)) % (_TURNS * jobs - bool(meanwhile)) % jobs
+        shares = [np.flatnonzero(owner == job) for job in range(jobs)]
+        *others, own = (partial(_upper, method.name, problem.take(at), clip) for at in shares)
+
+        def own_work() -> tuple[Outcome, Array]:
+            if meanwhile:
+                meanwhile()
+            return own()
+
+        parts = self.each([*others, own_work])
         order = np.argsort(np.concatenate(shares))
         bound = np.concatenate([outcome.bound for outcome, _ in parts])
         parameters = stack([outcome.parameters for outcome, _ in parts], list(map(len, shares)))
