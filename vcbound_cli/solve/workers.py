@@ -101,22 +101,22 @@ class Workers:
 
         This process also does the lighter work `meanwhile`, and for that takes fewer of the cases.
         """
-        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
-        if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
+
+        def own_work(cases: Problem) -> tuple[Outcome, Array]:
             if meanwhile:
                 meanwhile()
-            return method.upper(problem, clip=clip)
+            return method.upper(cases, clip=clip)
+
+        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
+        if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
+            return own_work(problem)
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
         owner = np.arange(len(problem)) % (_TURNS * jobs - bool(meanwhile)) % jobs
         shares = [np.flatnonzero(owner == job) for job in range(jobs)]
-        *others, own = (partial(_upper, method.name, problem.take(at), clip) for at in shares)
-
-        def own_work() -> tuple[Outcome, Array]:
-            if meanwhile:
-                meanwhile()
-            return own()
-
-        parts = self.each([*others, own_work])
+        tasks: list[Callable[[], tuple[Outcome, Array]]] = [
+            partial(_upper, method.name, problem.take(at), clip) for at in shares[:-1]
+        ]
+        parts = self.each([*tasks, partial(own_work, problem.take(shares[-1]))])
         order = np.argsort(np.concatenate(shares))
         bound = np.concatenate([outcome.bound for outcome, _ in parts])
         parameters = stack([outcome.parameters for outcome, _ in parts], list(map(len, shares)))
