@@ -273,3 +273,70 @@ JOIN = {"truth": TRUTH, "label": "y", "id": "id"}
 def test_bad_input_names_its_place(read, files, options, message):
     with pytest.raises(InputError, match=message):
         read(files, **options)
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\n1,1\n,\n0,1\n,\n", "a\tb\n1\t1\n\t\n0\t1\n\t\n\n", 'a\n1\n""\n0\n""\n\n']
+)
+def test_a_row_of_blank_results_is_missing(read, text):
+    columns = ["a", "b"] if "b" in text else ["a"]
+    with pytest.raises(InputError, match=r"row 3.*is missing"):
+        read(text, "correct", columns=columns)
+    assert errors(read(text, "correct", columns=columns, missing="worst"))["a"] == (3, 4)
+    assert "left out" not in read.conditions
+
+
+def test_a_blank_row_with_no_label_is_left_out_with_a_condition(read):
+    assert errors(read("y,m\n1,1\n,\n\n0,1\n,\n", label="y")) == {"m": (1, 2)}
+    assert "left out 2 rows" in read.conditions
+
+
+@pytest.mark.parametrize("total", ["All", "Total", "(all)"])
+def test_the_totals_of_an_unused_column_do_not_double_the_examples(read, total):
+    sites = "site,y,m,n\nA,1,1,50\nA,1,0,5\nB,1,1,4\nB,0,0,41\n"
+    options = {"label": "y", "columns": ["m"], "count": "n"}
+    with pytest.raises(InputError, match=r"row 6, column 'site'.*total of other rows"):
+        read(sites + f"{total},1,1,54\n{total},1,0,5\n{total},0,0,41\n", **options)
+    assert errors(read(sites, **options)) == {"m": (5, 100)}
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [("q,s\nmean,.5\na,.4\nb,.6\n", 2), ("task,kind,q,s\nt,k,a,.4\nt,k,b,.6\nt,k,Average,.5\n", 4)],
+)
+def test_a_mean_among_scores_is_a_condition_wherever_it_stands(read, text, row):
+    read(text, "score", columns=["s"])
+    assert f"row {row}: " in read.conditions
+    assert "looks like a summary" in read.conditions
+    read("how,s\nmean,.5\nmean,.4\n", "score", columns=["s"])
+    assert read.conditions == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "scoring", "options"),
+    [
+        ("y,m,n\na,a,5\nb,a,4\nTotal,Total,9\n", "classes", {"label": "y", "count": "n"}),
+        ("q,m\na,1\nb,0\nmean,0.5\n", "correct", {}),
+    ],
+)
+def test_a_summary_that_is_refused_is_not_said_to_count(tmp_path, text, scoring, options):
+    (path := tmp_path / "a.csv").write_text(text)
+    spec, said = ResultsSpec([str(path)], Scoring(scoring), ["m"], **options), []
+    with pytest.raises(InputError, match="row 4"):
+        read_results(spec, Reading(note=said.append, condition=said.append))
+    assert said == []
+
+
+@pytest.mark.parametrize("title", ["rowIndex", ".row", "filename", "image_path", "PassengerId"])
+def test_an_example_that_recurs_within_a_fold_is_a_condition(read, title):
+    options = {"columns": ["ok"], "folds": ["f"]}
+    read(f"{title},f,ok\n1,a,1\n1,a,1\n2,b,0\n", "correct", **options)
+    assert f"'{title}' repeats" in read.conditions
+    read(f"{title},f,ok\n1,a,1\n1,b,1\n2,b,0\n", "correct", **options)
+    assert read.conditions == ""
+
+
+@pytest.mark.parametrize(("title", "words"), [("seed", "--cluster"), ("is_train", "training rows")])
+def test_repeated_trials_and_training_rows_are_conditions(read, title, words):
+    read(f"{title},ok\n0,1\n0,0\n1,1\n1,0\n", "correct", columns=["ok"])
+    assert words in read.conditions

@@ -164,7 +164,7 @@ def _auc_tally(test_set: TestSet, ranking: Ranking) -> tuple[Tally, Array]:
                 truth, size, loss = ranking.truth[rows], 0, 1.0
                 if truth.any() and not truth.all():
                     weights = None if test_set.counts is None else test_set.counts[rows]
-                    auc, *sizes = observed_auc(scores[rows], truth, weights)
+                    auc, *sizes = observed_auc(scores[rows].astype(float), truth, weights)
                     size, loss = min(sizes), 1 - auc
                 yield model, group, ranking.labels[1], "auc", size, -1, loss
 

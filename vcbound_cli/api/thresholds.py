@@ -92,6 +92,18 @@ class _Sample(NamedTuple):
     scores: Array
     truth: Array
     counts: Array | None
+    stored_type: type[np.floating]  # The type of the scores, before they were made doubles.
+
+    def storable(self, threshold: float) -> float:
+        """Return the least score of the stored type that reaches a threshold.
+
+        It makes the same predictions, whether they are compared in that type or as doubles.
+        """
+        with np.errstate(over="ignore"):
+            nearest = self.stored_type(threshold)
+            if float(nearest) < threshold:
+                nearest = np.nextafter(nearest, self.stored_type(np.inf))
+        return float(nearest) if np.isfinite(nearest) else threshold
 
     def choose(self, goal: Goal, nats: float) -> Threshold | NoThreshold:
         arguments = (self.scores, self.truth, goal.loss, nats, self.counts)
@@ -115,7 +127,8 @@ def _samples(test_set: TestSet, ranking: Ranking) -> Iterator[_Sample]:
     for model, scores in zip(ranking.names, ranking.scores, strict=True):
         for group, rows in zip(groups.names, members, strict=True):
             counts = None if test_set.counts is None else test_set.counts[rows]
-            yield _Sample(model, group, scores[rows], ranking.truth[rows], counts)
+            doubles = scores[rows].astype(float, copy=False)
+            yield _Sample(model, group, doubles, ranking.truth[rows], counts, scores.dtype.type)
 
 
 def _why_not(sample: _Sample, goal: Goal, failure: NoThreshold, statements: int) -> str:
@@ -163,7 +176,7 @@ def _answer(
         "class": constant_column(ranking.labels[1], len(found)),
         "metric": constant_column(goal.metric, len(found)),
         "errors": errors,
-        "threshold": np.array([each.value for _, each in found]) + 0.0,
+        "threshold": np.array([sample.storable(each.value) for sample, each in found]) + 0.0,
     }
     rows = named(from_evidence(question, evidence, case, statements), names | table, ranking.remark)
     plain = statement_answer(question, rows, remarks, kind=ChosenThreshold, extra=[_THRESHOLD])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -63,6 +63,19 @@ def _check_numbers(sheet: Sheet, results: Columns, scoring: Scoring) -> None:
     for counts in sheet.having("count"):
         values = np.nan_to_num(counts.values)
         counts.refuse((values < 0) | (values > MAX_SAMPLES) | (values % 1 != 0), COUNT_RULE)
+
+
+def _check_cluster_names(sheet: Sheet, condition: Callable[[str], None]) -> None:
+    """State a condition if one cluster may have been split by the case of its name."""
+    for clusters in sheet.having("cluster"):
+        first_spellings: dict[str, str] = {}
+        for text in clusters.texts:
+            if (first := first_spellings.setdefault(text.casefold(), text)) != text:
+                condition(
+                    f"{quote(first)} and {quote(text)} are taken for two independent clusters; if "
+                    "they are one, spell them alike"
+                )
+                return
 
 
 def _refuse_row_of_units(truth: Columns, missing: Array, positive: str | None) -> None:
@@ -194,6 +207,7 @@ def assemble(
     says that the first row lay below a file's header, where people put a row of units.
     """
     sheet = joined(sheets, scoring, remarks)
+    _check_cluster_names(sheet, remarks.condition)
     results = _results(sheet)
     if scoring.kind == "probabilities":
         names = class_names(results.texts[1:], sheet.details["label", 0], scoring.exact_labels)

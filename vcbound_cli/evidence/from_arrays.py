@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -64,6 +65,11 @@ def _exact_text(label: object) -> str:
     return str(int(label)) if is_whole else label_text(label)  # type: ignore[call-overload]
 
 
+def _id_text(value: object) -> str:
+    """Return an id or a cluster as text, as a file's is read: 17.0 is 17, and spaces are cut."""
+    return unicodedata.normalize("NFC", _exact_text(value)).strip()
+
+
 def _fault(argument: str, names: Sequence[str]) -> Fault:
     def fault(column: int, row: int, value: object, rule: str) -> FieldError:
         place = f"row {row}" + (f" of {names[column]!r}" if len(names) > 1 else "")
@@ -122,14 +128,17 @@ def _named_matrix(
         matrix, name = _matrix(argument, values), getattr(values, "name", None)
         numbered = [f"{prefix}{column}" for column in range(matrix.shape[1])]
         return numbered if name is None else [str(name)], matrix
-    columns = [values[name] for name in values]
+    # Arrow's tables have `column_names`, and the frames of pandas and Polars have `columns`.
+    is_arrow = hasattr(type(values), "column_names")
+    names = list(values.column_names if is_arrow else getattr(values, "columns", values))
+    columns = [values[name] for name in names]
     _check_alignment(*columns, *others)
     arrays = [_matrix(argument, column) for column in columns]
     if not arrays or any(array.shape != (len(arrays[0]), 1) for array in arrays):
         raise FieldError(argument, None, "needs one column for each name, all equally long")
     if len({array.dtype for array in arrays}) > 1:
         arrays = [array.astype(object) for array in arrays]
-    return list(map(str, values)), np.hstack(arrays)
+    return list(map(str, names)), np.hstack(arrays)
 
 
 def _label_speller(scoring: Scoring) -> Callable[[object], str]:
@@ -149,6 +158,8 @@ def _results(
         return Columns(names, codes, THRESHOLD_TEXTS, _fault(argument, names))
     if scoring.kind in ("classes", "correct"):
         return _texts(argument, matrix, _label_speller(scoring), names, spellings)
+    if scoring.kind == "ranking":
+        return Columns(names, _floats(argument, matrix).T, (), _fault(argument, names))
     return _numbers(argument, matrix, names)
 
 
@@ -161,7 +172,8 @@ def _details(role: Role, values: Any, rows: int, scoring: Scoring) -> dict[Detai
         raise FieldError(argument, None, f"needs {what} for each of the {rows} rows")
     if role == "count":
         return {(role, 0): _numbers(argument, matrix, [argument])}
-    text = _label_speller(scoring) if role == "label" else _group_text
+    spellers = {"label": _label_speller(scoring), "id": _id_text, "cluster": _id_text}
+    text = spellers.get(role, _group_text)
     return {
         (role, i): _texts(argument, column[:, None], text, [argument])
         for i, column in enumerate(matrix.T)

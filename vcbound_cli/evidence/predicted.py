@@ -21,7 +21,7 @@ from .labels import (
     spelling_key,
 )
 from .missing import is_missing, is_plainly_missing
-from .results import Predicted, Ranking, Scoring
+from .results import Predicted, Ranking, Scoring, reaches
 
 __all__ = [
     "THRESHOLD_TEXTS",
@@ -44,7 +44,7 @@ _NEARLY_ALL = 0.8  # With this share of errors, the positive label is probably t
 
 def threshold_codes(scores: Array, threshold: float) -> Array:
     """Return indexes into THRESHOLD_TEXTS."""
-    return np.where(np.isnan(scores), 0, 1 + (scores >= threshold)).astype(np.int8)
+    return np.where(np.isnan(scores), 0, 1 + reaches(scores, threshold)).astype(np.int8)
 
 
 def winner_codes(scores: Array) -> Array:
@@ -267,5 +267,7 @@ def from_scores(
     if not is_named and any(_is_reversed(row, is_positive) for row in scores):
         _doubt_positive(labels, "nearly every pair of examples is in the wrong order", remarks)
     if (blank := models.blank()).any():
-        scores = np.where(blank, np.where(is_positive, -np.inf, np.inf), scores)
+        scores = np.where(blank, np.where(is_positive, -np.inf, np.inf), scores).astype(
+            scores.dtype
+        )
     return Ranking(models.names, labels, is_positive, scores, remark, is_named)

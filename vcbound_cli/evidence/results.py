@@ -83,6 +83,15 @@ class Losses(NamedTuple):
         return np.where(distance == 0, 0, np.minimum(distance / width + slack, 1))
 
 
+def reaches(scores: Array, threshold: float) -> Array:
+    """Return which scores are at or above a threshold, in the scores' own precision.
+
+    So a 32-bit 0.7 reaches the threshold 0.7, as it does in NumPy and pandas.
+    """
+    with np.errstate(over="ignore"):
+        return scores >= scores.dtype.type(threshold)
+
+
 class Ranking(NamedTuple):
     """Models' raw scores, where a high score speaks for the positive label."""
 
@@ -90,6 +99,7 @@ class Ranking(NamedTuple):
     labels: Sequence[str]  # The names of the negative and the positive side.
     truth: Array  # True for an example with the positive label.
     # A row for each model. A missing score is -inf for a positive example and +inf for a negative.
+    # Narrow floats keep their type.
     scores: Array
     remark: str = ""
     is_named: bool = False
@@ -97,7 +107,7 @@ class Ranking(NamedTuple):
     def cut(self, threshold: float) -> Predicted:
         """Return the predictions of the positive label from the threshold upward."""
         rule = f"{self.labels[1]} from a score of {threshold!r} upward"
-        truth, models = self.truth.astype(np.int8), (self.scores >= threshold).astype(np.int8)
+        truth, models = self.truth.astype(np.int8), reaches(self.scores, threshold).astype(np.int8)
         remark = ", ".join(filter(None, [rule, self.remark]))
         return Predicted(self.names, self.labels, truth, models, 1, remark, self.is_named)
 

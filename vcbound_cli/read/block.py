@@ -34,8 +34,11 @@ class TypedColumn(Sequence[str]):
         """Return the distinct texts, and each row's index into them."""
 
     @abstractmethod
-    def numbers(self) -> Array | None:
-        """Return the cells as floats, NaN where missing, or None unless `is_numeric`."""
+    def numbers(self, *, as_stored: bool = False) -> Array | None:
+        """Return the cells as floats, NaN where missing, or None unless `is_numeric`.
+
+        With `as_stored`, 32-bit floats keep their type.
+        """
 
     @cached_property
     def _cells(self) -> list[str]:

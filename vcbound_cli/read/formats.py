@@ -10,11 +10,11 @@ from .arff_records import arff_records, arff_start
 from .block import Block
 from .json_records import is_json, json_rows
 from .layout import find_layout, refuse_libsvm, width_with_final_separators
-from .records import HEADER_WITHIN
+from .records import HEADER_WITHIN, Record
 from .row_source import RecordRows, RowSource
 from .settings import Reading
 from .source import PARQUET, BinaryFile, TextFile
-from .text_records import CsvRows, tsv_records
+from .text_records import CsvRows, has_content, tsv_records
 
 _MAX_COMMENT_LINES = 10_000  # Before an ARFF file's declarations.
 
@@ -37,7 +37,7 @@ class _DelimitedRows(RecordRows):
         csv_rows = CsvRows(name, head, rest, start, delimiter)
         is_tsv = delimiter == "\t"
         records = tsv_records(chain(head, rest), start) if is_tsv else csv_rows.records()
-        super().__init__(name, records, delimiter, has_header=reading.has_header)
+        super().__init__(name, self._filled(records), delimiter, has_header=reading.has_header)
         self._first_line = self.header_line + reading.has_header
         if reading.has_header and not is_tsv:  # With no header, some rows have been read ahead.
             self.read_quickly = csv_rows.plain_block
@@ -47,6 +47,19 @@ class _DelimitedRows(RecordRows):
                 f"{name}: the rows end in a separator and the header does not; the empty cell at "
                 "the end is ignored, so check that no cell has shifted to the right"
             )
+
+    def _filled(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Yield the rows that have content, and rows of blank cells if those are to be kept."""
+        width = 0
+        for line, cells in records:
+            if has_content(cells):
+                width = width or len(cells)
+                yield line, cells
+            elif 0 < width == len(cells) and not "".join(cells).strip():
+                if self.keeps_blank_rows:
+                    yield line, cells
+                else:
+                    self.blank_rows += width > 1
 
     def blocks(self, sizes: Iterable[int]) -> Iterator[Block]:
         rows, last_line = 0, 0

@@ -105,14 +105,17 @@ class _ArrowColumn(TypedColumn):
             codes = _as_numpy(coded.indices, np.int32)
             return texts, codes.copy() if len(texts) == len(merged) else merged[codes]
 
-    def numbers(self) -> Array | None:
+    def numbers(self, *, as_stored: bool = False) -> Array | None:
         import pyarrow as pa
 
         if not self.is_numeric:
             return None
         values = self._values
         with _arrow_errors(self._name):
-            numbers = _as_numpy(_widened(values), np.float64).copy()
+            if as_stored and pa.types.is_float32(values.type):
+                numbers = _as_numpy(values, np.float32).copy()
+            else:
+                numbers = _as_numpy(_widened(values), np.float64).copy()
             if values.null_count:
                 numbers[_as_numpy(values.is_null().cast(pa.uint8()), np.bool_)] = np.nan
         return numbers

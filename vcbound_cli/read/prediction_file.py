@@ -16,7 +16,6 @@ from ..evidence.results import Groups, Predicted, Scoring, TestSet
 from .layout import NoHeaderError
 from .reader import Reading, Table, open_table
 from .result_columns import Choice, read_sheet, with_texts
-from .row_checks import check_cluster_names, refuse_margins
 from .sample_columns import (
     SampleSpec,
     file_remarks,
@@ -25,6 +24,7 @@ from .sample_columns import (
     refuse_two_pipes,
     remaining_columns,
 )
+from .summary_checks import refuse_margins
 
 MAX_FILES = 1000
 
@@ -115,6 +115,7 @@ class _Files:
         self.sheets: list[Sheet] = []
         self.tables: list[Table] = []
         self.unlabelled: Sheet | None = None
+        self.summaries: list[str] = []  # Remarks on rows, to be made only if none is refused.
 
     def _present(self, table: Table, names: Sequence[str]) -> list[str]:
         """Return the names to look for in a table: among several files, only those that it has."""
@@ -133,7 +134,8 @@ class _Files:
         labelled = [sheet.source for sheet in self.sheets if sheet.having("label")]
         if labelled and ("label", 0) in details:
             rule = f"is a column of both {labelled[0]} and {table.name}; give the file of true "
-            raise FieldError("label", self.spec.label, rule + "labels as {truth}")
+            rule += "labels as {truth}, or if the files are parts of one table, save them as one"
+            raise FieldError("label", self.spec.label, rule)
         return details
 
     def _named_results(self, table: Table, details: Mapping[Detail, int]) -> list[int]:
@@ -162,7 +164,9 @@ class _Files:
         columns = remaining_columns(table, taken, "models", join)
         if spec.truth and spec.label and len(columns) > 1 and table.find(spec.label) in columns:
             rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which "
-            raise FieldError("models", None, rule + "may be a copy of the truth; name those to use")
+            rule += "may be a copy of the truth; name those to use"
+            rule += ", or if one is the example's id, give it as {id}" * (spec.id is None)
+            raise FieldError("models", None, rule)
         return columns
 
     def _choose(self, table: Table, is_truth: bool) -> Choice:
@@ -188,6 +192,12 @@ class _Files:
             names = [file_title] if len(names) == 1 else [f"{file_title}: {n}" for n in names]
         return sheet._replace(results=results._replace(names=names))
 
+    def _sheet(self, table: Table, choice: Choice) -> Sheet:
+        scoring, has_clusters = self.spec.scoring, bool(self.spec.cluster)
+        return read_sheet(
+            table, choice, scoring, self.spellings, has_clusters, self.summaries.append
+        )
+
     def read(self, path: str, file_title: str, *, is_truth: bool = False) -> None:
         spec = self.spec
         wanted = [spec.label] if spec.label and (self.is_alone or is_truth) else None
@@ -197,7 +207,7 @@ class _Files:
         reading = self.reading._replace(rows=None) if is_truth else self.reading
         with _open(path, wanted, reading, may_lack) as table:
             choice = self._choose(table, is_truth)
-            sheet = read_sheet(table, choice, spec.scoring, self.spellings, bool(spec.cluster))
+            sheet = self._sheet(table, choice)
         self.tables.append(table)
         self.sheets.append(self._model_names(sheet, file_title))
         cells = sum(each.results.values.size for each in self.sheets if each.results)
@@ -206,7 +216,7 @@ class _Files:
             label, rows = choice.details["label", 0], sheet.lines.size
             with open_test(spec.test, table, label, choice.results, reading) as (test, columns):
                 choice = Choice(columns, {}, set(), is_listed=True, earlier_rows=rows)
-                self.unlabelled = read_sheet(test, choice, spec.scoring, self.spellings, False)
+                self.unlabelled = self._sheet(test, choice)
 
     def check_names(self) -> None:
         """Refuse the name of a column that none of several files has."""
@@ -235,14 +245,16 @@ def read_results(spec: ResultsSpec, reading: Reading) -> TestSet:
     sheets = [with_texts(sheet, texts) for sheet in files.sheets]
     for sheet in sheets:
         refuse_margins(sheet)
-        check_cluster_names(sheet, reading.condition)
-    return assemble(
+    test_set = assemble(
         sheets,
         spec.scoring,
         file_remarks(reading),
         unlabelled=files.unlabelled and with_texts(files.unlabelled, texts),
         may_have_units=True,
     )
+    for remark in files.summaries:
+        reading.condition(remark)
+    return test_set
 
 
 def read_predictions(

@@ -60,6 +60,15 @@ class Table:
         self.header.append(title.replace("\ufeff", "").strip())
         self.keys.append(column_key(title))
 
+    def keep_blank_rows(self) -> None:
+        """From now on, read a row of blank cells, such as ",,", as a row of missing values."""
+        self._rows.keeps_blank_rows = True
+
+    @property
+    def blank_rows(self) -> int:
+        """How many rows of several blank cells have been left out so far."""
+        return self._rows.blank_rows
+
     def title(self, column: int) -> str:
         return self.header[column] or f"column_{column + 1}"
 

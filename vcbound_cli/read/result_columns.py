@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -26,6 +25,7 @@ from .sample_columns import (
     read_numbers,
     read_texts,
 )
+from .summary_checks import SummaryChecks
 
 MAX_LABELS = 10**6
 
@@ -97,10 +97,13 @@ def _read_results(
     if scoring.kind in ("loss", "score"):
         remedy = "if the column says whether each answer was right, give it as {correct}"
     learn_decimal_mark(table, block, columns)
-    numbers = np.array([read_numbers(table, block, column, remedy) for column in columns])
+    is_cut = scoring.kind == "ranking" or scoring.threshold is not None
+    numbers = [read_numbers(table, block, column, remedy, as_stored=is_cut) for column in columns]
+    if scoring.threshold is not None:
+        return np.array([threshold_codes(scores, scoring.threshold) for scores in numbers])
     if scoring.kind == "probabilities":
-        return winner_codes(numbers)[None]
-    return numbers if scoring.threshold is None else threshold_codes(numbers, scoring.threshold)
+        return winner_codes(np.array(numbers))[None]
+    return np.array(numbers)
 
 
 def _result_columns(
@@ -120,25 +123,25 @@ def _result_columns(
     return results if scoring.threshold is None else results._replace(texts=THRESHOLD_TEXTS)
 
 
-def _on_summary(table: Table, scoring: Scoring, line: int) -> None:
-    """Refuse a mean below some losses, which would pass for a loss. Elsewhere it may be a label."""
-    if scoring.kind in ("loss", "score"):
-        rule = "looks like a summary; remove the row, or if it is an example, move it up"
-        raise table.fault(line, None, None, rule)
-    table.condition(f"{table.name}, row {line}: looks like a summary, but counts as a row")
-
-
 def read_sheet(
-    table: Table, choice: Choice, scoring: Scoring, spellings: SharedSpellings, has_clusters: bool
+    table: Table,
+    choice: Choice,
+    scoring: Scoring,
+    spellings: SharedSpellings,
+    has_clusters: bool,
+    on_summary: Callable[[str], None],
 ) -> Sheet:
     """Read a table, and check that its rows are what the options take them for.
 
     The columns that `spellings` encode lack their texts until `with_texts` adds them.
+    `on_summary` takes the remark on a row that looks like a summary, but has been read.
     """
     used = {*choice.details.values(), *(choice.results if choice.is_listed else ())}
     unused = [column for column in range(len(table.keys)) if column not in used]
     checks = RowChecks(table, unused, {*choice.ignored, *choice.results})
-    table.on_summary = partial(_on_summary, table, scoring)
+    summaries = SummaryChecks(table, choice.results, choice.details, scoring.kind)
+    if len(choice.results) == len(table.keys):  # Nothing else could tell of a missing result.
+        table.keep_blank_rows()
     line_blocks, result_blocks = [], []
     detail_blocks: dict[Detail, list[Array]] = {key: [] for key in choice.details}
     ignored = None if choice.is_listed else choice.ignored | used
@@ -149,6 +152,7 @@ def read_sheet(
         if choice.results:
             result_blocks.append(_read_results(table, block, choice.results, scoring, spellings))
         checks.watch(block)
+        summaries.watch(block)
     lines, results = np.concatenate(line_blocks), None
     details = {
         key: file_columns(table, [column], np.concatenate(detail_blocks[key])[None], lines)
@@ -157,7 +161,13 @@ def read_sheet(
     if choice.results:
         results = _result_columns(table, choice.results, np.hstack(result_blocks), lines, scoring)
     sheet = Sheet(table.name, lines, results, details, checks.identifiers())
+    summaries.check(sheet, on_summary)
     checks.check(sheet, has_clusters)
+    if table.blank_rows:
+        table.condition(
+            f"{table.name}: left out {table.blank_rows} rows whose cells are all blank; if they "
+            "stand for examples, write NA there"
+        )
     return sheet
 
 

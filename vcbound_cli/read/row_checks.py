@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from ..numerics.arrays import Array
 from .column_roles import Guess, guess_role
 from .reader import Block, Table, column_key
 from .records import listed
-from .summary_rows import Statistic, statistic_of
 
 _MAX_WATCHED = 20  # Columns of one table.
-_MAX_CLASSES = 10**5  # Among more labels than this, no total is looked for.
 
 
 def _repeats(columns: Sequence[Array]) -> bool:
@@ -37,41 +35,6 @@ def nested_names(table: Table, parent: str = "") -> list[str]:
     """Return the dotted names of a table's nested fields, or only of those within one column."""
     names = table.nested_names()
     return [name for name in names if not parent or column_key(name).startswith(f"{parent}.")]
-
-
-def refuse_margins(sheet: Sheet) -> None:
-    """Refuse the totals of a table of counts, as R's `addmargins` and pandas' `crosstab` add.
-
-    A total bears such a name, and its counts add up to those of all the other rows.
-    """
-    for counts in sheet.having("count"):
-        weights = np.nan_to_num(counts.values[0])
-        for columns in (
-            *sheet.having("label"),
-            *sheet.having("by"),
-            *sheet.having("name"),
-            sheet.results,
-        ):
-            if columns is None or len(columns.texts) > _MAX_CLASSES:
-                continue
-            for code, text in enumerate(columns.texts):
-                if text.strip().lower() == "all" or statistic_of(text) is Statistic.TOTAL:
-                    is_total = columns.values == code
-                    is_total &= 2 * (is_total @ weights)[:, None] == weights.sum()
-                    columns.refuse(is_total, "is the total of other rows; remove the totals")
-
-
-def check_cluster_names(sheet: Sheet, condition: Callable[[str], None]) -> None:
-    """State a condition if one cluster may have been split by the case of its name."""
-    for clusters in sheet.having("cluster"):
-        first_spellings: dict[str, str] = {}
-        for text in clusters.texts:
-            if (first := first_spellings.setdefault(text.casefold(), text)) != text:
-                condition(
-                    f"{quote(first)} and {quote(text)} are taken for two independent clusters; if "
-                    "they are one, spell them alike"
-                )
-                return
 
 
 class RowChecks:
@@ -153,6 +116,16 @@ class RowChecks:
                     "in --folds, and if it marks training rows, remove them",
                 )
 
+    def _check_trials(self) -> None:
+        for column, hashes in self._columns("trial").items():
+            if hashes.min() != hashes.max() and _repeats([hashes]):
+                self._condition(
+                    column,
+                    "suggests that each example was tried several times, but the bound takes the "
+                    "rows to be independent; if so, add a column that names the example, and give "
+                    "that to holdout or difference as --cluster",
+                )
+
     def _check_long_table(self, within: Sequence[Array]) -> None:
         for column, models in self._columns("model").items():
             if models.min() == models.max() or not _repeats([models]):
@@ -211,3 +184,5 @@ class RowChecks:
             self.check_clusters(within, clusters[0].values[0])
         elif not has_clusters:
             self.check_clusters(within)
+            if not (sheet.having("id") or self._columns("cluster", "id")):
+                self._check_trials()

@@ -21,6 +21,9 @@ class RowSource(ABC):
     european = False  # Whether the format suggests decimal commas.
     cells_at_once = 1 << 15  # The size of block that is read fastest.
     may_end_in_summary = True
+    # A row of blank cells, such as ",,", is left out and counted, unless the caller keeps it.
+    keeps_blank_rows = False
+    blank_rows = 0
 
     @abstractmethod
     def blocks(self, sizes: Iterable[int]) -> Iterator[Block]:

@@ -40,10 +40,15 @@ def file_remarks(reading: Reading) -> Remarks:
     return Remarks(reading.note, reading.condition, lambda name: "--" + name.replace("_", "-"))
 
 
-def read_numbers(table: Table, block: Block, column: int, remedy: str | None = None) -> Array:
-    """Return a block's column as floats, NaN where missing. Other cells are refused."""
+def read_numbers(
+    table: Table, block: Block, column: int, remedy: str | None = None, *, as_stored: bool = False
+) -> Array:
+    """Return a block's column as floats, NaN where missing. Other cells are refused.
+
+    With `as_stored`, the 32-bit floats of a binary format keep their type.
+    """
     cells = block.columns[column]
-    typed = cells.numbers() if isinstance(cells, TypedColumn) else None
+    typed = cells.numbers(as_stored=as_stored) if isinstance(cells, TypedColumn) else None
     if typed is not None and not np.isinf(typed).any():
         return typed
     values, faults = table.numerals.reals(cells)

@@ -62,7 +62,10 @@ class _Previewed(io.RawIOBase):
 
 
 def _unreadable(name: str, error: Exception) -> InputError:
-    return InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}")
+    reason = getattr(error, "strerror", None) or error
+    remedy = "; if it holds the parts of a table, as Spark writes them, save them as one file"
+    is_folder = isinstance(error, IsADirectoryError)
+    return InputError(f"{name}: cannot be read: {reason}{remedy * is_folder}")
 
 
 def _detect_encoding(head: bytes) -> str:

@@ -32,7 +32,7 @@ def first_row(lines: Iterable[str], delimiter: str) -> list[str]:
         return []
 
 
-def _has_content(cells: list[str]) -> bool:
+def has_content(cells: list[str]) -> bool:
     return bool(cells and (cells[0].strip(_NOTHING) or "".join(cells[1:]).strip()))
 
 
@@ -42,7 +42,7 @@ def _widths(cells: list[str], delimiter: str) -> list[int]:
 
 
 class CsvRows:
-    """The rows that are not empty, in text where a quote mark opens a quoted cell."""
+    """The rows of text in which a quote mark opens a quoted cell."""
 
     def __init__(
         self, name: str, head: list[str], rest: Iterator[str], line: int, delimiter: str
@@ -67,8 +67,7 @@ class CsvRows:
             for cells in _rows(self._feed(), self._delimiter):
                 if self._line > line:
                     self._refuse_joined_rows(line, cells)
-                if _has_content(cells):
-                    yield line, cells
+                yield line, cells
                 line = self._line + 1
         except csv.Error as error:
             # Rows may have been swallowed into one cell, so there is no going on from here.
@@ -153,7 +152,7 @@ def tsv_records(lines: Iterator[str], line: int) -> Iterator[Record]:
             del ahead  # Or it would keep the rest of the file in memory.
             for _ in range(size - 1):
                 next(lines)
-        if _has_content(cells):
-            header = header or cells.copy()
-            yield line + 1, cells
+        if not header and has_content(cells):
+            header = cells.copy()
+        yield line + 1, cells
         line += size
