@@ -340,3 +340,11 @@ def test_an_example_that_recurs_within_a_fold_is_a_condition(read, title):
 def test_repeated_trials_and_training_rows_are_conditions(read, title, words):
     read(f"{title},ok\n0,1\n0,0\n1,1\n1,0\n", "correct", columns=["ok"])
     assert words in read.conditions
+
+
+def test_percentages_in_a_range_up_to_100_are_a_condition(read):
+    losses = read("wer\n12%\n30%\n", "loss", columns=["wer"], range=(0, 100)).results
+    assert losses.values.tolist() == [[0.12, 0.3]]
+    assert "read as 0.12" in read.conditions
+    read("wer\n12\n0.3\n", "loss", columns=["wer"], range=(0, 100))
+    assert read.conditions == ""

@@ -52,7 +52,7 @@ def _remedy(scoring: Scoring, *, is_result: bool) -> str:
     return "fill it in, or leave such rows out with {skip_incomplete}"
 
 
-def _check_numbers(sheet: Sheet, results: Columns, scoring: Scoring) -> None:
+def _check_numbers(sheet: Sheet, results: Columns, scoring: Scoring, remarks: Remarks) -> None:
     if scoring.kind in ("loss", "score"):
         low, high = scoring.range
         rule = (
@@ -60,6 +60,12 @@ def _check_numbers(sheet: Sheet, results: Columns, scoring: Scoring) -> None:
             "value that any example could take with {range}, and do not read them off the data"
         )
         results.refuse((results.values < low) | (results.values > high), rule)
+        if high == 100 and results.values.any() and not (np.abs(results.values) > 1).any():
+            remarks.condition(
+                "the range goes up to 100, but no value is above 1; a percentage such as 12% is "
+                f"read as 0.12, and the limits are in those units, so {remarks.option('range')} "
+                "may have to end at 1"
+            )
     for counts in sheet.having("count"):
         values = np.nan_to_num(counts.values)
         counts.refuse((values < 0) | (values > MAX_SAMPLES) | (values % 1 != 0), COUNT_RULE)
@@ -213,7 +219,7 @@ def assemble(
         names = class_names(results.texts[1:], sheet.details["label", 0], scoring.exact_labels)
         results = results._replace(texts=["", *names])
         sheet = sheet._replace(results=results)
-    _check_numbers(sheet, results, scoring)
+    _check_numbers(sheet, results, scoring, remarks)
     steps = _Assembly(sheet, results, scoring, remarks)
     sheet = _without_empty_rows(steps.complete(sheet))
     if may_have_units and sheet.having("label") and not sheet.having("count"):

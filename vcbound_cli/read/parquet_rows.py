@@ -90,6 +90,11 @@ class _ArrowColumn(TypedColumn):
     def __len__(self) -> int:
         return len(self._values)
 
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):  # Only these rows become text.
+            return list(_ArrowColumn(self._name, self._values[row]))
+        return super().__getitem__(row)
+
     def factorized(self) -> tuple[Sequence[str], Array]:
         import pyarrow as pa
 
