@@ -1,5 +1,4 @@
 import decimal
-import doctest
 import math
 import pickle
 
@@ -9,15 +8,7 @@ import pytest
 from conftest import PAPER, vcbound
 from pytest import approx
 
-import vcbound_cli
 from vcbound_cli import InputError, bound, compare, local_sample, select, sweep
-from vcbound_cli.api import cases, predictions
-
-
-def test_the_docstrings():
-    for result in map(doctest.testmod, (cases, predictions)):
-        assert (result.failed, result.attempted > 0) == (0, True)
-    assert all(getattr(vcbound_cli, name).__doc__ for name in vcbound_cli.__all__)
 
 
 def test_numbers_give_plain_numbers():

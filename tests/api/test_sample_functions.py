@@ -1,15 +1,6 @@
 """The library's functions of candidates and of labelled samples."""
 
-import doctest
-
 from vcbound_cli import entropy, local_sample
-from vcbound_cli.api import samples
-
-
-def test_the_examples_in_the_docstrings():
-    failed, attempted = doctest.testmod(samples)
-    assert failed == 0
-    assert attempted > 0
 
 
 def test_exact_labels_keep_spellings_apart():

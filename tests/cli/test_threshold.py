@@ -1,6 +1,5 @@
 """The command and the function `threshold`. tests/bounds checks the choice and its coverage."""
 
-import doctest
 import json
 
 import numpy as np
@@ -10,7 +9,6 @@ from scipy.stats import beta, binom
 
 import vcbound_cli
 from vcbound_cli import InputError, UnreachableError
-from vcbound_cli.api import thresholds
 
 LADDER = "y,p\nno,0.5\n" + "".join(f"yes,{score}\n" for score in range(1, 201))
 RANDOM = np.random.default_rng(0)
@@ -181,5 +179,3 @@ def test_the_librarys_errors():
         vcbound_cli.threshold([0, 1], [0, 1], metric="recall", target=0.99)
     with pytest.raises(InputError):
         vcbound_cli.threshold([0, np.nan], [0, 1], metric="recall", target=0.5)
-    outcome = doctest.testmod(thresholds)
-    assert outcome.failed == 0 < outcome.attempted

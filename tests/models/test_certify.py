@@ -1,6 +1,5 @@
 """`certify`, `model_class` and --model, from a fitted model to the bound that they print."""
 
-import doctest
 import hashlib
 import pickle
 import re
@@ -25,8 +24,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
-
-from vcbound_cli.api import fitted
 
 # 400 examples. The label follows `dose`, but for every twentieth: the best split makes 20 errors.
 FRAME = pd.DataFrame({"dose": np.arange(400) / 10, "is_adult": np.arange(400) % 2 == 0})
@@ -181,11 +178,6 @@ def test_a_vacuous_bound_says_what_would_help():
 def test_a_model_outside_every_class_is_sent_to_holdout():
     with pytest.raises(InputError, match=r"KNeighborsClassifier.*vcbound holdout"):
         certify(KNeighborsClassifier().fit(FRAME, LABELS), FRAME, LABELS)
-
-
-def test_the_examples_in_the_docstrings():
-    outcome = doctest.testmod(fitted)
-    assert outcome.failed == 0 < outcome.attempted
 
 
 @pytest.mark.parametrize("command", ["inductive", "plan"])

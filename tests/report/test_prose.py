@@ -88,3 +88,25 @@ def test_the_table_speaks_of_models_and_test_errors():
         text = words(run)
         assert all(word in text for word in ("95% confidence", "test error", "model", SHOWN))
         assert not any(word in text for word in ("Vapnik", "gain", "r1", "training error"))
+
+
+def test_a_plan_says_that_each_answer_is_for_its_method_alone():
+    plan, advice = "plan --target 0.3 -h 3 -r 0.2", "use its method alone"
+    for rivals in ("--method vapnik,4.6", "--method vapnik,4.6 --best"):
+        assert advice in table(f"{plan} {rivals}")
+    for settled in ("--method vapnik", "--claim"):
+        assert advice not in table(f"{plan} {settled}")
+
+
+def test_a_shell_is_the_users_own_statement():
+    text = table("local -N 1000 -h 10 -r 0.2 --shell 0.4:3 --claim")
+    assert "Taken on trust from --shell: the rules whose true risk is at most 0.4 have" in text
+    assert "The bound is the least of the bounds by local-vc, ghost-moment." in text
+    assert "claim" not in text
+
+
+def test_a_wide_table_explains_its_stars_and_blanks():
+    text = table("sweep -N 1000,1e5 -h 5 -r 0.1 --wide")
+    assert "* the tightest of its row." in text
+    assert "A blank cell" in text
+    assert "A blank cell" not in table("sweep -N 1000,1e5 -h 5 -r 0.1 --wide --method vapnik,4.6")

@@ -37,8 +37,8 @@ def shell_conditions(request: Request) -> list[Condition]:
     """Return what the user stated with --shell, on which `local-vc` rests."""
     return [
         Condition(
-            f"The rules whose true risk is at most {shell.radius} have VC dimension at most "
-            f"{shell.h}.",
+            f"Taken on trust from --shell: the rules whose true risk is at most {shell.radius} "
+            f"have VC dimension at most {shell.h}.",
             Prominence.TABLES,
         )
         for shell in map(Shell.parse, request.shells)

@@ -94,20 +94,21 @@ def _from_file(params: Params) -> BoundAnswer:
     rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE, PERCENT, FRACTIONAL],
 )
 def local(params: Params) -> None:
-    """Bound the true risk, charging only for the rules that come close to the best.
+    """Bound the true risk of the best of many models or rules, paying for having picked it.
 
     \b
     Examples:
-      vcbound local -N 1000 -h 10 -e 0.01 -r 0.2 --shell 0.4:3
       vcbound local -N 2000 --candidates examples/runs.csv
-      vcbound local -N 1197 --candidates examples/cv_results.csv --accuracy mean_test_score
+      vcbound local -N 1197 --candidates examples/cv_results.csv \\
+        --accuracy mean_test_score
       vcbound local --data examples/wdbc.csv --label diagnosis --class stumps
+      vcbound local -N 1000 -h 10 -e 0.01 -r 0.2 --shell 0.4:3
 
-    Give one of: numbers (N examples, VC dimension h, training error r1) with any --shell; a table
-    of scores or a cross-validation (--candidates); each rule's predictions (--predictions); or
-    features (--data) with --class thresholds, intervals or stumps. The bound holds with probability
-    at least 1 - epsilon if no candidate was chosen after a look at these examples, and none is left
-    out.
+    Give one of: a table of scores or a cross-validation (--candidates), with the number N of all
+    the examples; each rule's predictions (--predictions); features (--data) with --class
+    thresholds, intervals or stumps; or N, a VC dimension h and a training error r1, with any
+    --shell. The bound holds with probability at least 1 - epsilon if no candidate was chosen after
+    a look at these examples, and none is left out.
     """
     if CANDIDATES not in params:
         params.refuse(_FOR_SCORES, "needs {candidates}")

@@ -93,7 +93,7 @@ JOBS = Count(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: on
              count(1, 10**6))
 
 PREDICTIONS = InputFiles(FILES, "--predictions", "A column of predictions for each model, and the "
-                         "true labels. holdout and difference also take a file for each model.")
+                         "true labels. Or a file for each model, except in local and entropy.")
 TRUTH = InputFile(FILES, "--truth", "The true labels, if they are in a file of their own.")
 DATA = InputFile(FILES, "--data", "A column for each feature, and the labels. Needs --class.")
 TEST = InputFile(FILES, "--test", "Unlabelled rows with the same columns: bound the error on them.")

@@ -78,8 +78,9 @@ def sweep(params: Params) -> None:
 
     \b
     Examples:
-      vcbound sweep --input examples/mine.csv -h 10 -r 0.2 --curve ours --method published
       vcbound sweep -N 1e3:1e6:log20 -h 5,10 -e 0.01 -r 0:0.3:0.05 > bounds.csv
+      vcbound sweep --input examples/mine.csv -h 10 -r 0.2 --curve ours \\
+        --method published
 
     A case has N examples, VC dimension h, failure probability epsilon and training error r1. Each
     number may be a list (5,10), an inclusive range (0:0.3:0.05) or a log-spaced range

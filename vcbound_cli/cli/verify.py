@@ -37,6 +37,7 @@ _TIME_LIMIT = Number(opt.RARE, "--time-limit", "SECONDS", "Give up on a certific
     opt.BASE,
     *opt.READING,
     _TIME_LIMIT,
+    rare=[opt.SHELLS, opt.BASE],
 )
 def verify(params: Params, file: str) -> None:
     """Recompute each stored row from its own columns, or repeat the command of a certificate.
@@ -45,10 +46,11 @@ def verify(params: Params, file: str) -> None:
     Example:
       vcbound verify examples/bounds.csv
 
-    The exit status is 0 if all is confirmed, 3 if something claims more than its recomputation,
-    and 1 if something cannot be checked, as for lack of a file. The inputs are taken on trust. A
-    certificate's command writes nothing, and reads only the files that it lists, below the working
-    directory.
+    It counts the rows, or a certificate's parts: the claim, the numbers, the conditions and any
+    goal. Each is confirmed (exit status 0), too-bold if it claims more than its recomputation (3),
+    or unchecked, as for lack of a file (1). The inputs, and that the conditions are true, are taken
+    on trust. A certificate's command writes nothing, and reads only the files that it lists, below
+    the working directory.
     """
     if _MODEL not in params:
         params.refuse([UNPICKLE], "applies only with {model}")

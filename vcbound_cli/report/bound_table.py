@@ -95,8 +95,10 @@ def wide_table(report: BoundView, rows: Results, style: Style) -> str:
     digits = style.digits or report.digits(rows)
     table, legend = _tidy(_varying(report, rows, digits)), []
     best = {c.title: cells for c, cells in report.best_cells(report.columns, rows, digits)}
+    if any("" in column.cells for column in table if column.title in rows.method):
+        legend.append("A blank cell: the method is left out for that case.")
     if len(best) > 1 and np.any(list(best.values())):
-        legend = [f"* {report.best_is}."]
+        legend.insert(0, f"* {report.best_is}.")
         for i, column in enumerate(table):
             if column.title in best:
                 stars = np.where(best[column.title], "*", " ").tolist()

@@ -43,7 +43,8 @@ def first_look(report: BoundView, rows: Results, style: Style) -> str:
     with_settings = TARGETS[rows.target[0]].is_on_test_set
     table, marks, legend = rows_table(report, rows, digits, with_settings=with_settings)
     if len(rest):
-        legend.insert(0, f"{len(rest)} looser bounds are hidden; --method all shows them.")
+        which = "looser" if (rows.width < 1).any() else "other"
+        legend.insert(0, f"{len(rest)} {which} bounds are hidden; --method all shows them.")
     if claim is not None and marks.count(True):  # The sentence has made the choice already.
         legend[legend.index(f"* {report.best_is}.")] = _EACH_ALONE
     side = prose.side(report.question).capitalize()

@@ -24,6 +24,10 @@ _TEST_HEADINGS = {
     "power": "chance to pass",
     "bound": "then proves",
 }
+_ONE_METHOD = (
+    "An answer holds only if you then use its method alone, with --method. To let the methods "
+    "compete, plan with --claim."
+)
 
 
 class PlanReport(BoundReport):
@@ -45,6 +49,10 @@ class PlanReport(BoundReport):
             f"A plan, and no guarantee until the examples are drawn. {first}",
             *(f"{x}." for x in facts),
         ]
+
+    def notes(self, rows: Results) -> list[str]:
+        has_rivals = self.question.best or len(set(rows.method.tolist())) > 1
+        return [_ONE_METHOD] * (has_rivals and not self.question.claim) + super().notes(rows)
 
     def cost(self, page: Results) -> Array:
         return page.cost
@@ -81,7 +89,10 @@ class PowerReport(PlanReport):
         ]
 
     def notes(self, rows: Results) -> list[str]:
-        return ["Use exactly this size: the chance to pass can dip for a slightly larger test."]
+        return [
+            "Use exactly this size: the chance to pass can dip for a slightly larger test. "
+            "--power sets how likely is enough."
+        ]
 
     def table(self, page: Results, style: Style) -> str:
         from .bound_table import plain_table

@@ -100,11 +100,8 @@ def rounding(rows: Results) -> list[str]:
     rounded = _names(
         name for name in rows.method[down != up] if METHODS[name].form_for(seen).counts_errors
     )
-    return (
-        [f"The rate is no whole count of errors; for {rounded} it is rounded outward to one."]
-        if rounded
-        else []
-    )
+    note = f"The rate gives no whole count of errors; the count is rounded outward for {rounded}."
+    return [note] if rounded else []
 
 
 def answer(report: BoundView, rows: Results, digits: int) -> str:
@@ -130,9 +127,10 @@ def _contenders(report: BoundView, rows: Results) -> list[str]:
     if not lists:
         return []
     names = lists[0].replace(",", ", ") if len(lists) == 1 else "a few methods"
+    what = "The bound is" if report.answer.claim is None else "The first sentence gives"
     return [
-        f"The claim is the least of the bounds by {names}. They were chosen without a look at "
-        "the errors, and share epsilon equally."
+        f"{what} the least of the bounds by {names}. These were chosen without a look at the "
+        "errors and share epsilon equally, so it can be a little above a method's own bound."
     ]
 
 

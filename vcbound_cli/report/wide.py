@@ -17,6 +17,7 @@ from .bounds import BoundReport
 
 class WideReport(BoundReport):
     schema: WideSchema
+    best_is = "the tightest of its row. Each bound holds alone; to pick among them, use --claim"
 
     def caveats(
         self, columns: Sequence[Column[Results]], rows: Results

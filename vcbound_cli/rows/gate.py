@@ -43,7 +43,7 @@ class _Goal:
         worst = self.sign * round_up(np.array([self.worst]), DEFAULT_DIGITS)[0] + 0.0
         if self.sign > 0:
             return f"a case's tightest bound is {worst:.10g}, above --fail-above {self.limit}"
-        return f"a statement's lower limit is {worst:.10g}, below --fail-below {self.limit}"
+        return f"a lower limit is {worst:.10g}, below --fail-below {self.limit}"
 
     def verdict(self) -> str:
         outcome = f"It was missed: {failure}." if (failure := self.failure()) else "It was met."
