@@ -58,7 +58,7 @@ def fnr_threshold(
     if j is None:
         return _too_few("positive", positives.size, goal, nats)
     if (value := positives.smallest(j + 1)) == -math.inf:
-        return NoThreshold(f"more than {j:,} positive examples have no finite score")
+        return NoThreshold(f"too many positive examples have no finite score (at most {j:,} may)")
     return _apply(value, order_statistic_bound(positives.size, j, goal, nats), positives, negatives)
 
 
@@ -72,7 +72,7 @@ def fpr_threshold(
         return _too_few("negative", negatives.size, goal, nats)
     excluded = negatives.smallest(negatives.size - j)
     if excluded == math.inf:
-        return NoThreshold(f"more than {j:,} negative examples have no finite score")
+        return NoThreshold(f"too many negative examples have no finite score (at most {j:,} may)")
     seen = np.concatenate([positives.scores, negatives.scores])
     higher = seen[(seen > excluded) & (seen < math.inf)]
     value = float(higher.min()) if higher.size else math.nextafter(excluded, math.inf)

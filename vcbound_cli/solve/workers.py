@@ -113,10 +113,9 @@ class Workers:
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
         owner = np.arange(len(problem)) % (_TURNS * jobs - bool(meanwhile)) % jobs
         shares = [np.flatnonzero(owner == job) for job in range(jobs)]
-        tasks: list[Callable[[], tuple[Outcome, Array]]] = [
-            partial(_upper, method.name, problem.take(at), clip) for at in shares[:-1]
-        ]
-        parts = self.each([*tasks, partial(own_work, problem.take(shares[-1]))])
+        tasks = [partial(_upper, method.name, problem.take(at), clip) for at in shares[:-1]]
+        tasks.append(partial(own_work, problem.take(shares[-1])))
+        parts = self.each(tasks)
         order = np.argsort(np.concatenate(shares))
         bound = np.concatenate([outcome.bound for outcome, _ in parts])
         parameters = stack([outcome.parameters for outcome, _ in parts], list(map(len, shares)))
