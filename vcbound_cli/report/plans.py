@@ -91,7 +91,7 @@ class PowerReport(PlanReport):
     def notes(self, rows: Results) -> list[str]:
         return [
             "Use exactly this size: the chance to pass can dip for a slightly larger test. "
-            "--power sets how likely is enough."
+            "--power sets the least chance to pass."
         ]
 
     def table(self, page: Results, style: Style) -> str:
