@@ -20,15 +20,7 @@ from ..evidence.loss_samples import loss_samples
 from ..evidence.mean_losses import ClassErrors, ClusterMeans, MeanLoss
 from ..evidence.metrics import METRICS, more_is_better, side_of_loss
 from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
-from ..evidence.tally import (
-    Tally,
-    class_tally,
-    group_members,
-    one_group,
-    rates,
-    tally,
-    tally_folds,
-)
+from ..evidence.tally import Tally, class_tally, group_members, one_group, rates, tally, tally_folds
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..problem import one_rule

@@ -7,15 +7,8 @@ import numpy as np
 from ..numerics.arrays import Real
 from ..numerics.rounding import log_decimal, pad_up
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Text,
-    Tuning,
-)
-from .targets import (
-    RISK,
-)
+from .method import Method, Outcome, Text, Tuning
+from .targets import RISK
 
 
 def _zeta_complexity(N: Real, d: Real, log_zeta: Real) -> Real:

@@ -10,15 +10,8 @@ import numpy as np
 
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
-from .method import (
-    Method,
-    Scope,
-    Text,
-    Tuning,
-)
-from .targets import (
-    TEST_ERROR,
-)
+from .method import Method, Scope, Text, Tuning
+from .targets import TEST_ERROR
 from .tuning import shadowed
 
 

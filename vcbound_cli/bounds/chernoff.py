@@ -8,16 +8,8 @@ from __future__ import annotations
 from ..numerics.arrays import Real
 from ..numerics.inverses import kl_gap
 from ..numerics.tails import LN2
-from .method import (
-    Method,
-    Scope,
-    Text,
-    Tuning,
-)
-from .targets import (
-    RISK,
-    TEST_ERROR,
-)
+from .method import Method, Scope, Text, Tuning
+from .targets import RISK, TEST_ERROR
 from .tuning import shadowed
 
 

@@ -16,20 +16,10 @@ from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
-from .method import (
-    UNLIMITED,
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Text,
-    Tuning,
-)
+from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
 from .occam import MAX_EXACT_SAMPLES, holdout
 from .relative import bernstein
-from .targets import (
-    RISK,
-)
+from .targets import RISK
 from .tuning import Compute, Formula
 
 

@@ -16,10 +16,7 @@ from ..numerics.search import RowFunction, descend, first_true
 from ..problem import Problem
 from . import ghost
 from .gibbs import local_method
-from .method import (
-    Outcome,
-    Text,
-)
+from .method import Outcome, Text
 from .shells import LOCAL_SOURCE
 from .tuning import Compute, Formula
 

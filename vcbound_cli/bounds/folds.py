@@ -14,16 +14,9 @@ from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Scope,
-    Text,
-)
+from .method import Method, Outcome, Scope, Text
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
-from .targets import (
-    FOLD_RISK,
-)
+from .targets import FOLD_RISK
 
 _COVERS = (
     "This bounds the mean risk of the winning setting's fold models, and not the model that is "

@@ -12,15 +12,8 @@ from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Scope,
-    Text,
-)
-from .targets import (
-    RISK,
-)
+from .method import Method, Outcome, Scope, Text
+from .targets import RISK
 from .tuning import HALF_POWERS
 from .working import Working
 

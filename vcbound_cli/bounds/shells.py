@@ -14,15 +14,8 @@ from ..errors import FieldError
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import share
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Text,
-    UnsuitedError,
-)
-from .targets import (
-    RISK,
-)
+from .method import Method, Outcome, Text, UnsuitedError
+from .targets import RISK
 
 LOCAL_SOURCE = (
     "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/mathematics/local.md"

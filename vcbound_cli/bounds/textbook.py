@@ -12,18 +12,9 @@ from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Text,
-    require_suited,
-)
+from .method import Method, Outcome, Requirement, Scope, Text, require_suited
 from .occam import log_class_size, union_nats
-from .targets import (
-    RISK,
-)
+from .targets import RISK
 from .tuning import Compute, Formula, closed_form
 
 _LEARNING_FROM_DATA = "Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data"

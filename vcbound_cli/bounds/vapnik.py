@@ -9,14 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..numerics.arrays import Real
-from .method import (
-    Method,
-    Scope,
-    Text,
-)
-from .targets import (
-    RISK,
-)
+from .method import Method, Scope, Text
+from .targets import RISK
 from .tuning import Formula, closed_form
 
 
