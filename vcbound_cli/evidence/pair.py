@@ -90,7 +90,7 @@ class Pairing(Evidence):
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         conditions = super().conditions(complexity, columns)
-        if not complexity.has("unchosen"):  # The bound for a class holds for any two of its rules.
+        if "unchosen" not in complexity.traits:  # A class's bound holds for any two of its rules.
             return conditions
         if "pairs" in columns:
             conditions = [
