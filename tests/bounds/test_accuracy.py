@@ -117,11 +117,12 @@ def test_error_counts_come_from_the_decimal_typed():
     ]
     rates, sizes = (np.array(column, float) for column in zip(*cases, strict=True))
     products = [Fraction(repr(rate)) * n for rate, n in cases]
-    floors, ceilings = rounding.whole_parts(rates, sizes)
+    floors, ceilings = rounding.floor_and_ceiling(rates, sizes)
     assert floors.tolist() == list(map(math.floor, products))
     assert ceilings.tolist() == list(map(math.ceil, products))
     counts = np.arange(570.0)
-    assert np.array_equal(rounding.whole_parts(counts / 569, np.full(570, 569.0)), [counts, counts])
+    both = rounding.floor_and_ceiling(counts / 569, np.full(570, 569.0))
+    assert np.array_equal(both, [counts, counts])
 
 
 def test_a_quotient_is_never_shown_too_small():

@@ -35,6 +35,7 @@ from vcbound_cli import (
     local_candidates,
     local_sample,
     methods,
+    threshold,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # The library's notes.
@@ -284,6 +285,11 @@ def test_the_methods_that_need_data(data, epsilon):
     results += local_candidates(scored, **scores, epsilon=epsilon)
     results += [folds(max(scored, 2), r1=[scores["r1"]], epsilon=epsilon)]
     results += holdout(X, y, epsilon=epsilon, metric="error,balanced-accuracy")
+    # Enough examples, and classes far enough apart, to prove some threshold at any epsilon.
+    truth = np.arange(4000) % 2
+    ranked = 0.4 * truth + 0.6 * rng.random(truth.size)
+    for metric in ("fnr", "fdr"):
+        results += threshold(ranked, truth, metric=metric, target=0.9, epsilon=epsilon)
     assert {r.method for r in results} >= METHODS.keys() - {each.method for each in COMBINATIONS}
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)
     (pair,) = difference(X[:, :2], y, epsilon=epsilon)

@@ -111,7 +111,7 @@ def finite_class_failures(name):
     return np.max(chances, axis=0)
 
 
-FOR_FINITE_CLASSES = methods_that_take(N=1000, r1=0, class_size=100)
+FOR_FINITE_CLASSES = methods_that_take(N=1000, errors=0, class_size=100)
 
 
 @pytest.mark.parametrize("name", FOR_FINITE_CLASSES)

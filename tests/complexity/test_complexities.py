@@ -37,11 +37,11 @@ def test_a_code_length_is_not_capped_as_a_growth_function_is():
     [
         (
             "inductive -k 4 --entropy annealed:40",
-            "ghost-moment leboeuf chernoff-median vapnik vapnik-pessimistic",
+            "ghost-moment two-ghost leboeuf chernoff-median vapnik vapnik-pessimistic",
         ),
         (
             "transductive -k 4 --entropy observed:40 --method all",
-            "blum-langford chernoff catoni-2.1 catoni-3.4",
+            "blum-langford chernoff probe-chaining-test catoni-2.1 catoni-3.4",
         ),
         ("inductive -k 4 --entropy conditional:40", "catoni-4.2 catoni-4.3 catoni-4.4"),
         (
