@@ -38,7 +38,8 @@ class _Examples(Inverter):
         return "m" in self.inputs and self.method.tuning.shadow == "size"
 
     def ends(self) -> tuple[Array, Array]:
-        least = np.maximum(self.method.scope.min_samples, self.inputs.get("errors", self.ones))
+        counted = sum(self.inputs[name] for name in _EVIDENCE_COUNTS if name in self.inputs)
+        least = np.maximum(self.method.scope.min_samples, np.maximum(counted, self.ones))
         least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MAX_K))
         least = np.maximum(least, self.allowed()[0])
         return np.maximum(least, self.method.scope.max_samples), least
