@@ -145,7 +145,7 @@ def test_a_certificate_lists_both_files_and_how_a_booster_predicts(tmp_path):
     for name in ("b.json", "train.csv"):
         assert f"{name}: {hashlib.sha256((tmp_path / name).read_bytes()).hexdigest()}" in report
     assert "all its rounds" in report
-    assert "not resampled" in report
+    assert "must not be resampled" in report
 
 
 def test_certify_returns_the_claim_with_the_models_conditions():
@@ -156,7 +156,7 @@ def test_certify_returns_the_claim_with_the_models_conditions():
     assert (claim.bound, claim.method, claim.choice) == (typed.bound, typed.method, "a-priori")
     assert claim.capacity == model_class(model)
     assert set(typed.conditions) < set(claim.conditions)
-    assert any("none of its 2 features was selected" in text for text in claim.conditions)
+    assert any("none of its 2 features may have been selected" in text for text in claim.conditions)
 
 
 def test_a_vacuous_bound_says_what_would_help():

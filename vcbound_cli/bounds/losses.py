@@ -137,7 +137,7 @@ GAFFKE = _for_samples(
         source="proposed by Gaffke 2005, and proved by Vlassis and Thomas 2026",
         cites=("vlassis2026", "gaffke2005"),
         caveat="The range of the loss must be known beforehand, and not read off the data.",
-        notice="The proof of gaffke is a preprint of 2026, not yet peer reviewed.",
+        notice="The gaffke bound is proved in a preprint of 2026, not yet peer reviewed.",
     ),
     replace(OCCAM, compute=_on_errors),
     _for_pairs(deferred("gaffke", "gaffke_difference_upper"), 64),

@@ -110,20 +110,21 @@ def _raised(field: str, given: int | None, own: int) -> int:
 
 
 def _training_conditions(structure: Structure, features: int, classes: int) -> tuple[str, ...]:
-    choices = "The kind of model was"
+    choices = "The kind of model"
     if isinstance(structure.shape, Network):
-        choices = "The kind of model and the widths of its layers were"
+        choices = "The kind of model and the widths of its layers"
     columns = f"{features} feature{'s' * (features != 1)}"
     selection = (
-        "no feature was encoded or imputed with these examples, and the model's were selected "
-        f"from at most {columns}"
+        "no feature may have been encoded or imputed with these examples, and the model's "
+        f"must have been selected from at most {columns}"
         if features > structure.features
-        else f"none of its {columns} was selected, encoded or imputed with these examples"
+        else f"none of its {columns} may have been selected, encoded or imputed with these examples"
     )
     return (
-        f"{choices} fixed before these examples were seen, and at most {classes} labels can occur.",
+        f"{choices} must have been fixed before these examples were seen, with at most {classes} "
+        "labels possible.",
         f"Outside the model, {selection}.",
-        "The examples were not resampled: none was repeated, made up or dropped for its label.",
+        "The examples must not be resampled: none repeated, made up or dropped for its label.",
     )
 
 
