@@ -122,6 +122,7 @@ def test_the_range_moves_the_thresholds_that_are_tried():
     [
         ("--metric fnr --target 0.1", "y,p\n1,0.2\n0,NaN\n", ["row 3", "'p'"]),
         ("--metric fnr --target 0.1 --positive 1", "y,p\n1,0.2\n1,0.3\n", ["one class"]),
+        ("--metric fnr --target 0.1", "y,p\nill,0.2\nill,0.3\n", ["--positive", "one class"]),
         ("--metric fnr --target 0.1", "y,p\na,0.2\nb,0.3\nc,0.4\n", ["--positive"]),
         ("--metric fnr --target 0.1 --cluster y", LADDER, ["--cluster", "independent"]),
         ("--metric f1 --target 0.9", LADDER, ["--metric", "recall"]),

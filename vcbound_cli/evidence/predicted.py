@@ -183,7 +183,8 @@ def _check_unknown_labels(
                 refused = unknown
         if refused:
             row = int(np.isin(codes[model], refused).argmax())
-            remedy = "for scores give {threshold}; otherwise " * is_number(names[refused[0]])
+            for_scores = "for scores give {threshold} or {metric} auc; otherwise "
+            remedy = for_scores if is_number(names[refused[0]]) else ""
             rule = f"is not one of the true labels ({known}); {remedy}spell it as they are spelled"
             raise models.error(model, row, rule + models.advice(model))
         others = [code for code in unknown if not named or code != classes.find(named)]
@@ -223,7 +224,10 @@ def _binary_truth(
     """Return which examples are positive, the names of the two sides, and a remark on merging."""
     classes = _classes(truth.texts, truth, missing, scoring, remarks)
     if (positive := classes.positive(scoring.positive)) is None:
-        raise FieldError("positive", None, "missing; name the label that a high score predicts")
+        rule = "missing; name the label that a high score predicts"
+        if classes.true_count == 1:
+            rule += f". All the examples are of one class, {quote(classes.names[0])}"
+        raise FieldError("positive", None, rule)
     return classes.codes[truth.values[0]] == positive, *classes.sides(positive)
 
 
