@@ -73,9 +73,12 @@ def difference(params: Params) -> None:
     \b
     Examples:
       vcbound difference -N 10000 --only-a 200 --only-b 300
-      vcbound difference --predictions examples/digits.csv --label truth --models svm,tree
-      vcbound difference --predictions examples/judged.csv --score large,small --range 0:10
-      vcbound difference -N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 --disagreement 0.02
+      vcbound difference --predictions examples/digits.csv --label truth \\
+          --models svm,tree
+      vcbound difference --predictions examples/judged.csv --score large,small \\
+          --range 0:10
+      vcbound difference -N 1e5 --only-a 500 --only-b 1500 -h 10 -k 4 \\
+          --disagreement 0.02
 
     Give the examples on which only one of them errs, or files of results: the first model is A,
     and each other one is B in turn. Name A before you see the scores, or else give --all-pairs. No

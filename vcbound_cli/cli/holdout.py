@@ -73,7 +73,8 @@ def holdout(params: Params) -> None:
       vcbound holdout -N 2000 --errors 130 --side both
       vcbound holdout --predictions examples/digits.csv --label truth --models svm
       vcbound holdout -N 2000 --accuracy 93.5% --anytime --fail-below 0.9
-      vcbound holdout --predictions examples/digits.csv --label truth --models svm --metric f1
+      vcbound holdout --predictions examples/digits.csv --label truth --models svm \\
+          --metric f1
       vcbound holdout --predictions examples/judged.csv --score large --range 0:10
 
     Give the counts, or a file with a row for each example: the true labels and each model's
