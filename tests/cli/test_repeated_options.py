@@ -11,7 +11,7 @@ def test_the_last_value_counts_and_a_note_says_so():
 
 
 def test_the_same_value_twice_draws_no_note():
-    assert vcbound("holdout -N 299 -N 299 --errors 0").err == ""
+    assert vcbound("inductive -N 299 -N 299 -h 3 --errors 0").err == ""
 
 
 def test_a_first_threshold_does_not_vanish_in_silence():

@@ -79,9 +79,20 @@ def test_clusters_that_are_all_right_or_all_wrong_count_once():
     ]
     assert numbers(run) == close_to(binomial_limit(2, 20, 0.025))
     assert numbers(run, "lower") == close_to(1 - binomial_limit(18, 20, 0.025))
-    assert run.err == ""
+    assert "clusters must be independent" in run.err and "--cluster" not in run.err
     text = said(f"{HOLDOUT} --label truth --cluster patient_id", VISITS)
     assert "not about a random row" in text and "preprint" in text
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "value", "markdown", "json", "report"])
+def test_every_format_says_how_a_test_set_must_be_gathered(form):
+    run = vcbound(f"holdout -N 100 --errors 3 --format {form}")
+    text = " ".join((run.out + run.err).split())
+    assert "must be independent, and their number fixed before any look" in text
+
+
+def test_a_table_says_that_the_class_must_be_fixed_beforehand():
+    assert "fixed before the examples were seen" in said("inductive -N 1000 -h 10 -r 0.2")
 
 
 def test_predictions_out_of_fold():

@@ -52,7 +52,7 @@ class BoundOutput(Output):
                 self.checks_epsilon = not _warn_of_large(float(rows.epsilon.max()))
             if gate:
                 gate.watch(rows)
-            if not self._shows_conditions:
+            if not self._shows_conditions and self.style.format != "report":
                 urgent = (
                     c for c in answer.conditions(rows) if c.prominence == Prominence.EVERYWHERE
                 )

@@ -105,7 +105,6 @@ class Evidence(Rowwise):
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         """Return what must be true of the examples and the rules. The rows have these `columns`."""
-        prominence = Prominence.TABLES if cls.headings else Prominence.DOCUMENTS
         first, *others = complexity.conditions
         derived = [Condition(others.pop(0), Prominence.TABLES)] if complexity.is_derived else []
-        return [Condition(first, prominence), *derived, *map(Condition, others)]
+        return [Condition(first, Prominence.TABLES), *derived, *map(Condition, others)]

@@ -36,7 +36,7 @@ def _of_test(rows: Results, evidence: type[Evidence]) -> Condition:
         text += ", and their number fixed before any look at the results"
         options.append("--anytime")
     text += f"; otherwise see {' and '.join(options)}" if options else ""
-    return Condition(f"{text}.", Prominence.TABLES)
+    return Condition(f"{text}.", Prominence.EVERYWHERE)
 
 
 def _of_methods(
