@@ -68,7 +68,6 @@ class Source(ABC):
 
     given: Collection[str]  # The fields that the user gave for all cases.
     varying: Collection[str] = ()  # The inputs that may differ from case to case.
-    first_page = 4  # Small, so that a reader such as `head` is served at once.
     names_methods = False
 
     @property
@@ -79,6 +78,10 @@ class Source(ABC):
     def locate(self, remark: FieldError) -> InputError | None:
         """Add to a note on an input the place that gave it. Return None to drop the note."""
         return remark
+
+    def first_page(self, largest: int) -> int:
+        """Return the size of the first page: small, so that a reader such as `head` starts soon."""
+        return min(4, largest)
 
     @abstractmethod
     def pages(self, sizes: Iterable[int]) -> Iterator[Page]:
@@ -103,6 +106,10 @@ class Indexed(Source):
     def at(self, index: Array) -> dict[str, Array]:
         """Return the inputs of the cases with these numbers."""
 
+    def first_page(self, largest: int) -> int:
+        """Keep the cases together if one page holds them all."""
+        return largest if self.size <= largest else super().first_page(largest)
+
     def pages(self, sizes: Iterable[int]) -> Iterator[Page]:
         start = 0
         for size in sizes:
@@ -114,8 +121,6 @@ class Indexed(Source):
 
 class Arrays(Indexed):
     """A program's values, broadcast together."""
-
-    first_page = MAX_ROWS
 
     def __init__(self, values: Mapping[str, object]) -> None:
         arrays = {name: FIELDS[name].array(value) for name, value in values.items()}

@@ -17,7 +17,7 @@ Work = Callable[[Batch], "Results | None"]
 
 
 def pages(source: Source, largest: int) -> Iterator[Page]:
-    return source.pages(chain([min(source.first_page, largest)], repeat(largest)))
+    return source.pages(chain([source.first_page(largest)], repeat(largest)))
 
 
 def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
