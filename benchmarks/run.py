@@ -84,11 +84,13 @@ def calls(folder: Path) -> Iterator[Row]:
     yield at_most("a tree of 10^5 splits (10% is left for noise)", "a stump", tree / stump, 1.1)
 
 
-def against_savetxt(folder: Path, runs: Sequence[tuple[str, str, float]]) -> Iterator[Row]:
+def against_savetxt(
+    folder: Path, runs: Sequence[tuple[str, str, float]], rounds: int
+) -> Iterator[Row]:
     numbers = np.random.default_rng(0).random((10**6, 8))
     tasks = [command(f"{line} -o {folder}/out.csv") for _, line, _ in runs]
     save = lambda: np.savetxt(folder / "numpy.csv", numbers, "%.10g", ",")  # noqa: E731
-    baseline, *times = fastest([save, *tasks], 2)
+    baseline, *times = fastest([save, *tasks], rounds)
     for (work, _, limit), seconds in zip(runs, times, strict=True):
         yield at_most(work, SAVETXT, seconds / baseline, limit)
 
@@ -114,7 +116,7 @@ def sweeps(folder: Path) -> Iterator[Row]:
             1,
         ),
     )
-    yield from against_savetxt(folder, runs)
+    yield from against_savetxt(folder, runs, 2)
 
 
 def defaults(folder: Path) -> Iterator[Row]:
@@ -135,7 +137,7 @@ def defaults(folder: Path) -> Iterator[Row]:
             3,
         ),
     )
-    yield from against_savetxt(folder, runs)
+    yield from against_savetxt(folder, runs, 5)
     yield at_most(
         "peak memory of the 20,000", "the 2,000", megabytes(large) / megabytes(small), 1.5
     )
