@@ -65,8 +65,11 @@ def _exact(values: Array) -> list[str]:
 
 
 def _once_each(values: Array, write: Callable[[Array], list[str]]) -> list[str]:
-    """Write each distinct value once where few occur: formatting is the slow part of a sweep."""
-    if values.size > 64 and len(set(map(repr, values[:: values.size // 64].tolist()))) <= 32:
+    """Write each distinct value once where many repeat: formatting is the slow part of a sweep."""
+    if values.size > 64 and (
+        np.mean(values[1:] == values[:-1]) > 0.5  # The rows of one case share most of their cells.
+        or len(set(map(repr, values[:: values.size // 64].tolist()))) <= 32
+    ):
         distinct, index = np.unique(values, return_inverse=True)
         return np.array(write(distinct), object)[index].tolist()
     return write(values)
