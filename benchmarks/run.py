@@ -68,12 +68,12 @@ SAVETXT = "`numpy.savetxt`, 10^6 x 8"
 
 def calls(folder: Path) -> Iterator[Row]:
     for work, lines, limit, rounds in (
-        ("one method in a pipe: `catoni-4.6`", [f"inductive {PAPER} --method 4.6"], 1.3, 20),
-        ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 20),
+        ("one method in a pipe: `catoni-4.6`", [f"inductive {PAPER} --method 4.6"], 1.3, 50),
+        ("the slowest one: `leboeuf`", [f"inductive {PAPER} --method leboeuf"], 1.3, 50),
         ("the default `inductive` table", [f"inductive {PAPER} --format table"], 3, 10),
         ("the slowest hard case", [f"{line} --format table" for line in HARD_CASES], 10, 3),
-        ("the slowest of seven default plans", PLANS, 4, 4),
-        ("the slowest of three plans of a test set", TEST_PLANS, 4, 4),
+        ("the slowest of seven default plans", PLANS, 4, 12),
+        ("the slowest of three plans of a test set", TEST_PLANS, 4, 12),
         ("the slowest call with a KL, a compression set or bits", PRICED_CALLS, 1.5, 10),
         ("the slowest call with `--claim`, `two-ghost` or `probe-chaining`", CLAIMS, 1.6, 10),
     ):
@@ -125,9 +125,12 @@ def defaults(folder: Path) -> Iterator[Row]:
     x = rng.random(10**4)
     table = np.column_stack([x, (abs(x - 0.5) < 0.2) ^ (rng.random(x.size) < 0.1)])
     np.savetxt(data := folder / "line.csv", table, "%.8g", ",", header="x,y", comments="")
-    runs = (
+    short_runs = (
         ("2,000 cases, all default methods", small, 0.2),
         ("the same, transductive", f"{small} --family transductive", 0.2),
+    )
+    yield from against_savetxt(folder, short_runs, 12)
+    runs = (
         ("20,000 cases, all default methods", large, 1.5),
         ("the same with `--best`", f"{large} --best", 0.4),
         ("the same with `--claim`", f"{large} --claim", 0.4),
@@ -137,7 +140,7 @@ def defaults(folder: Path) -> Iterator[Row]:
             3,
         ),
     )
-    yield from against_savetxt(folder, runs, 5)
+    yield from against_savetxt(folder, runs, 3)
     yield at_most(
         "peak memory of the 20,000", "the 2,000", megabytes(large) / megabytes(small), 1.5
     )

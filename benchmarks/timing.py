@@ -41,7 +41,7 @@ def fastest(tasks: list[Task], rounds: int) -> list[float]:
 
 def megabytes(arguments: str) -> float:
     line = [sys.executable, "-c", PEAK, VCBOUND, *arguments.split()]
-    peak = int(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+    peak = int(subprocess.run(line, capture_output=True, check=True).stdout)
     return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
