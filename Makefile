@@ -17,7 +17,7 @@ run: $(VENV)/has-plot
 test: $(VENV)/has-test $(VENV)/has-examples $(VENV)/has-formats $(VENV)/has-models
 	$(BIN)/pytest -q -n auto
 
-lint: $(VENV)/has-lint
+lint: $(VENV)/has-lint $(VENV)/has-formats
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
