@@ -54,6 +54,7 @@ def test_a_class_size_of_any_length():
         ({"N": [1, 2], "h": [1, 2, 3]}, "do not broadcast"),
         ({"N": []}, "empty"),
         ({"growth": "linear"}, "growth 'linear'"),
+        ({"growth": np.array(["exp", "sauer"])}, "must be one of"),
     ],
 )
 def test_bad_input(change, message):

@@ -21,7 +21,7 @@ class VCDimension(Growth):
     h: Array
 
     def __init__(self, h: Array, growth: str = DEFAULT_GROWTH) -> None:
-        if growth not in VC_GROWTHS:
+        if np.size(growth) != 1 or growth not in VC_GROWTHS:
             raise FieldError("growth", growth, f"must be one of {', '.join(VC_GROWTHS)}")
         self.h, self.growth = h.astype(float), growth
 
