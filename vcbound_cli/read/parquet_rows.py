@@ -102,6 +102,8 @@ class _ArrowColumn(TypedColumn):
             values = self._values
             if pa.types.is_nested(values.type) or isinstance(values, pa.ExtensionArray):
                 return factorize(_texts(values))
+            if pa.types.is_float16(values.type):  # Only a recent Arrow can encode these.
+                values = _widened(values)
             # A stored dictionary serves the whole column, and may hold values that no row has.
             is_coded = pa.types.is_dictionary(values.type)
             coded = (values.indices if is_coded else values).dictionary_encode("encode")
