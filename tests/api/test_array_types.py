@@ -1,12 +1,13 @@
 """Results in the types that programs hold them in: 32-bit floats, mixed ids and Arrow tables."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from conftest import vcbound
 
 from vcbound_cli import holdout, threshold
+
+pa = pytest.importorskip("pyarrow")
+pq = pytest.importorskip("pyarrow.parquet")
 
 TRUTH = np.arange(400) < 200
 
