@@ -12,6 +12,7 @@ from .formats import open_rows
 from .layout import NoHeaderError
 from .numerals import Numerals
 from .records import CellError, column_key, listed
+from .repeated_headers import without_repeated_headers
 from .settings import Reading
 from .source import BinaryFile, TextFile, open_source
 from .summary_rows import is_summary
@@ -114,8 +115,10 @@ class Table:
 
     def blocks(self, sizes: Iterable[int], *, strict: bool = True) -> Iterator[Block]:
         """Yield the rows below the header. Unless `strict`, a malformed row is handed on."""
-        last = None
-        for block in self._rows.blocks(sizes):
+        last, blocks = None, self._rows.blocks(sizes)
+        if self._rows.may_repeat_header:
+            blocks = without_repeated_headers(blocks, self.name, self._rows.header, self.note)
+        for block in blocks:
             if block.faults and strict:
                 raise block.faults[0]
             last = block if block.lines or last is None else last

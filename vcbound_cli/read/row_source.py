@@ -21,6 +21,7 @@ class RowSource(ABC):
     european = False  # Whether the format suggests decimal commas.
     cells_at_once = 1 << 15  # The size of block that is read fastest.
     may_end_in_summary = True
+    may_repeat_header = False  # Whether joining two files can leave a header among the rows.
     # A row of blank cells, such as ",,", is left out and counted, unless the caller keeps it.
     keeps_blank_rows = False
     blank_rows = 0
@@ -61,6 +62,8 @@ class RecordRows(RowSource):
         while len(cells) > 1 and not cells[-1].strip():
             cells.pop()
         self.header = cells
+        # A lone title may well be a value too, as `correct` is.
+        self.may_repeat_header = has_header and len(cells) > 1
 
     def _misfit(self, cells: list[str]) -> str | None:
         """Return the rule that a row of the wrong width breaks, if its cells may have shifted."""
