@@ -21,16 +21,19 @@ def _plain(cell: str) -> str:
     return cell.replace("\ufeff", "").strip().strip('"')
 
 
-def _copies(block: Block, header: Sequence[str]) -> dict[int, list[str]]:
-    """Return the cells of the rows that hold the header's titles in any order, by their place."""
+def _copies(block: Block, titles: list[str], spellings: set[str]) -> dict[int, list[str]]:
+    """Return the cells of the rows that hold the titles in any order, by their place.
+
+    `spellings` are the titles, both plain and as the header has them.
+    """
     # Most blocks have none, which a look at one column shows. Only the first can have a mark.
-    spellings, last = {*header, *map(_plain, header)}, block.columns[-1]
+    last = block.columns[-1]
     if spellings.isdisjoint(last):
         return {}
     suspects = (row for row, cell in enumerate(last) if cell in spellings)
     rows = ((row, [_plain(cells[row]) for cells in block.columns]) for row in suspects)
-    titles = sorted(map(_plain, header))
-    return {row: cells for row, cells in rows if sorted(cells) == titles}
+    in_order = sorted(titles)
+    return {row: cells for row, cells in rows if sorted(cells) == in_order}
 
 
 def _without(block: Block, rows: Collection[int]) -> Block:
@@ -53,9 +56,11 @@ def without_repeated_headers(
 
     The first copy settles whether such rows could be data, in which case they are all kept.
     """
-    titles, first, has_copies = list(map(_plain, header)), None, False
+    titles = list(map(_plain, header))
+    spellings = {*header, *titles}
+    first, has_copies = None, False
     for block in blocks:
-        if not (copies := _copies(block, header)):
+        if not (copies := _copies(block, titles, spellings)):
             first = first or block
             yield block
             continue
