@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from vcbound_cli import InputError
-from vcbound_cli.evidence.columns import Remarks
-from vcbound_cli.evidence.from_arrays import results_from_arrays
-from vcbound_cli.evidence.loss_samples import difference_samples, loss_samples
+from vcbound_cli.data.columns import Remarks
+from vcbound_cli.data.from_arrays import results_from_arrays
+from vcbound_cli.data.loss_samples import difference_samples, loss_samples
+from vcbound_cli.data.tally import Rate, tally, tally_folds
 from vcbound_cli.evidence.metrics import RELEASED_METRICS
 from vcbound_cli.evidence.results import Scoring
-from vcbound_cli.evidence.tally import Rate, tally, tally_folds
 
 QUIET = Remarks(lambda message: None, lambda message: None)
 WORST = Scoring(missing="worst")

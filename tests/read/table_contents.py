@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from vcbound_cli.errors import InputError
-from vcbound_cli.read.reader import Reading, open_table
+from vcbound_cli.table.reader import Reading, open_table
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 

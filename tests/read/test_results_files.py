@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from vcbound_cli import InputError
-from vcbound_cli.evidence.loss_samples import loss_samples
+from vcbound_cli.data.loss_samples import loss_samples
+from vcbound_cli.data.prediction_file import ResultsSpec, read_results
+from vcbound_cli.data.tally import tally, tally_folds
 from vcbound_cli.evidence.results import Scoring
-from vcbound_cli.evidence.tally import tally, tally_folds
-from vcbound_cli.read.prediction_file import ResultsSpec, read_results
-from vcbound_cli.read.reader import Reading
+from vcbound_cli.table.reader import Reading
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from conftest import vcbound
 
 from vcbound_cli import InputError
-from vcbound_cli.read.candidate_file import CandidateSpec, read_candidates
-from vcbound_cli.read.reader import Reading
-from vcbound_cli.read.score_columns import Score
+from vcbound_cli.data.candidate_file import CandidateSpec, read_candidates
+from vcbound_cli.data.score_columns import Score
+from vcbound_cli.table.reader import Reading
 
 
 @pytest.fixture

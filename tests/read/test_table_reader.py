@@ -12,7 +12,7 @@ from pytest import approx
 from scipy.stats import beta
 
 from vcbound_cli import InputError
-from vcbound_cli.read.reader import Reading, open_table
+from vcbound_cli.table.reader import Reading, open_table
 
 KINDS = {
     "sweep --input - --method 4.6 --columns N,h,r1,bound": [

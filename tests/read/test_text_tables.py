@@ -7,7 +7,7 @@ from conftest import vcbound
 from table_contents import SAMPLES, contents, opened, refusal
 
 from vcbound_cli.inputs.quantities import share
-from vcbound_cli.read.numerals import Numerals
+from vcbound_cli.table.numerals import Numerals
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

@@ -8,7 +8,6 @@ import pytest
 from scipy.stats import binom
 
 import vcbound_cli
-from vcbound_cli.api.contests import Winner
 from vcbound_cli.bounds.catalogue import METHODS, find_method
 from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
 from vcbound_cli.bounds.method import Method, Outcome, Text
@@ -20,6 +19,7 @@ from vcbound_cli.evidence.contest import Contest
 from vcbound_cli.evidence.errors import ErrorCount
 from vcbound_cli.inputs.sources import Arrays
 from vcbound_cli.problem import Problem, make_problem
+from vcbound_cli.solve.contests import Winner
 from vcbound_cli.solve.evaluate import evaluate
 from vcbound_cli.solve.plan import Plan
 

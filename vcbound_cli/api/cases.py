@@ -16,14 +16,14 @@ from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
+from ..jobs.plan import PlanRun
+from ..jobs.runs import Run
 from ..remarks import Note, Remarks
 from ..rows.measures import Labellings
 from ..rows.ranking import ranked
 from ..rows.results import concatenate
 from ..solve.growths import labellings
-from .plans import PlanRun
 from .result import Result, as_result, each_row
-from .runs import Run
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from ..errors import quote
-from ..read.certificate_file import Certificate as Certificate
-from ..read.certificate_file import Line
-from ..read.certificate_file import read_certificate as read_certificate
+from .certificate_file import Certificate as Certificate
+from .certificate_file import Line
+from .certificate_file import read_certificate as read_certificate
 from .findings import TOLERANCE, Finding
 
 _DECIMAL = re.compile(r"(?<![0-9])([0-9]+\.[0-9]+(?:e[+-]?[0-9]+)?)")

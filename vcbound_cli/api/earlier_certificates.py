@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from ..read.certificate_file import Certificate
+from .certificate_file import Certificate
 from .certificates import (
     Rows,
     added_lines,

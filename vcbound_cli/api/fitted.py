@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from ..bounds.question import Request
 from ..errors import FieldError, InputError
 from ..inputs.sources import Arrays
+from ..jobs.commentary import with_advice
+from ..jobs.files import Reading, SampleSpec
+from ..jobs.runs import Run
 from ..models import FittedModel, count_errors, feature_columns, inspect_model, load_model
 from ..remarks import Remarks
 from ..rows.advice import vacuous_advice
 from .cases import given_values, warn
-from .commentary import with_advice
-from .files import Reading, SampleSpec
 from .result import Result, as_result
-from .runs import Run
 
 
 class ModelSource(NamedTuple):
@@ -40,7 +40,7 @@ class ModelCase(NamedTuple):
 
 
 def _errors_on_file(fitted: FittedModel, spec: SampleSpec, reading: Reading) -> tuple[int, int]:
-    from ..read.example_file import read_examples
+    from ..data.example_file import read_examples
 
     if not reading.has_header:
         fitted = replace(fitted, feature_names=None)
@@ -60,7 +60,7 @@ def _errors_on_file(fitted: FittedModel, spec: SampleSpec, reading: Reading) -> 
 
 def read_model(source: ModelSource) -> ModelCase:
     """Open a model's file, find its class, and count its errors if its examples are given."""
-    from ..read.source import read_whole
+    from ..table.source import read_whole
 
     reading = source.reading
     if source.examples and source.path == source.examples.path == "-":

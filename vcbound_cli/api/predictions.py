@@ -8,22 +8,21 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from ..bounds.question import Request
+from ..data.columns import Remarks as ReaderRemarks
+from ..data.from_arrays import make_scoring, results_from_arrays
 from ..errors import FieldError
-from ..evidence.columns import Remarks as ReaderRemarks
-from ..evidence.from_arrays import make_scoring, results_from_arrays
 from ..evidence.metrics import metric_names, parse_range
 from ..evidence.results import Kind, Scoring, TestSet
 from ..inputs.case import Case
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
+from ..jobs.difference import check_comparison, compare_models
+from ..jobs.holdout import answer_counts, error_rate, score_models, scoring_for
+from ..jobs.statements import Asked
 from ..problem import one_rule
 from ..remarks import Remarks
 from .cases import compare, given_values, warn
-from .comparisons import check_comparison, compare_models
-from .counted import answer_counts, error_rate
 from .result import Result, answer_rows
-from .scores import score_models, scoring_for
-from .statements import Asked
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

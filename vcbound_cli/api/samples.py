@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..bounds.question import Request
+from ..data.from_arrays import rules_from_arrays
 from ..errors import FieldError
 from ..evidence.contest import Candidates
-from ..evidence.from_arrays import rules_from_arrays
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, Quantity, count, share
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..problem import make_problem
 from ..rows.measures import Entropy
+from ..solve.contests import best_candidate, best_rule
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
-from .contests import best_candidate, best_rule
 from .result import Result, each_row
 
 if TYPE_CHECKING:

@@ -10,19 +10,19 @@ from itertools import repeat
 import numpy as np
 
 from ..bounds.question import Request
+from ..data.case_file import WANTED, CaseFile
+from ..data.case_page import CasePage
 from ..errors import FieldError
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
-from ..read.case_file import WANTED, CaseFile
-from ..read.case_page import CasePage
-from ..read.certificate_file import Certificate, is_certificate, read_certificate
-from ..read.reader import Reading, Table
-from ..read.source import TextFile, open_source
+from ..jobs.runs import Run
 from ..remarks import Remarks
 from ..rows.results import Results
 from ..solve.sweep import answer_page
+from ..table.reader import Reading, Table
+from ..table.source import TextFile, open_source
+from .certificate_file import Certificate, is_certificate, read_certificate
 from .findings import Finding
-from .runs import Run
 from .stored_claims import Claim, claim_columns, claims, schema_of
 from .stored_shares import Share, share_of, with_shares_checked
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from ..bounds.catalogue import find_method
 from ..bounds.method import TARGETS, Method
+from ..data.case_page import CasePage
 from ..errors import FieldError, InputError
 from ..evidence.base import CellKind, Evidence
 from ..evidence.errors import ErrorCount
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import METRICS, RELEASED_METRICS
-from ..read.case_page import CasePage
-from ..read.reader import Table
 from ..rows.results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results
 from ..rows.schema import StoredSchema
 from ..rows.wide import method_titles
+from ..table.reader import Table
 from .findings import TOLERANCE, Finding, Outcome
 
 SIDES: dict[str, CellKind] = {"bound": "up", "lower": "down"}

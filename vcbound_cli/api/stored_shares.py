@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..read.case_page import CasePage
+from ..data.case_page import CasePage
 from .findings import Finding
 from .stored_claims import Claim
 

@@ -70,13 +70,13 @@ class BoundOutput(Output):
         if not question.clip and not any(method.may_exceed_one for method in question.methods):
             say("warning", "--no-clip applies only to the textbook methods; try --method all")
         if self._explains:
-            from ..api.commentary import add_work
+            from ..jobs.commentary import add_work
             from ..report.explanation import Explanation
 
             add_work(answer)
             report = Explanation(answer)
         elif self.style.has_notes or self.style.format == "report":
-            from ..api.commentary import add_advice
+            from ..jobs.commentary import add_advice
 
             add_advice(answer)
             if self.style.terminal:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..api.one_case import answer_case
 from ..bounds.question import Request
 from ..errors import FieldError
 from ..evidence.metrics import metric_names
+from ..jobs.one_case import answer_case
 from ..rows.answer import BoundAnswer
 from . import options as opt
 from .bound_output import BoundOutput
@@ -28,8 +28,8 @@ _NARROWER = "--method gaffke gives a narrower interval. Its proof is a preprint.
 
 
 def _from_files(params: Params, request: Request) -> BoundAnswer:
-    from ..api.comparisons import answer_difference
-    from ..api.statements import Asked
+    from ..jobs.difference import answer_difference
+    from ..jobs.statements import Asked
     from .reading import make_reading, results_spec
 
     params.refuse(_COUNTS, "does not go with {predictions}, whose rows are counted")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..api.one_case import answer_case
+from ..jobs.one_case import answer_case
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
@@ -38,7 +38,7 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
         output.progress.clear()  # The time that a model takes to load says nothing of the rest.
     answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
     if MODEL in params and not (output.style.has_notes or output.style.format == "report"):
-        from ..api.commentary import note_advice
+        from ..jobs.commentary import note_advice
 
         note_advice(answer)
     output.send_bounds(answer)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..api.measures import answer_growth
+from ..jobs.measures import answer_growth
 from ..report.growths import GrowthReport
 from . import options as opt
 from .command import command

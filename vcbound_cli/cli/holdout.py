@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..api.counted import answer_counts, error_rate
 from ..evidence.metrics import metric_names
+from ..jobs.holdout import answer_counts, error_rate
 from ..rows.answer import BoundAnswer
 from . import options as opt
 from .bound_output import BoundOutput
@@ -26,8 +26,8 @@ _FOR_FILES = [*opt.RESULT_FILES, opt.FOLDS, opt.BY, *opt.READING]
 
 
 def _from_files(params: Params) -> BoundAnswer:
-    from ..api.scores import answer_holdout
-    from ..api.statements import Asked
+    from ..jobs.holdout import answer_holdout
+    from ..jobs.statements import Asked
     from .reading import make_reading, results_spec
 
     params.refuse(_COUNTS, "does not go with {predictions}, whose rows are counted")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..api.files import CandidateSpec, Score
-from ..api.local import answer_candidates, answer_rules
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
+from ..jobs.files import CandidateSpec, Score
+from ..jobs.local import answer_candidates, answer_rules
 from ..rows.answer import BoundAnswer
 from . import options as opt
 from .bound_output import BoundOutput

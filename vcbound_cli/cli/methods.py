@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from ..api.catalogue import answer_methods
+from ..jobs.methods import answer_methods
 from ..report.catalogue import BibliographyReport, CatalogueReport, MethodReport
 from . import options as opt
 from .command import command

@@ -34,8 +34,8 @@ def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> Non
     if (path := params[MODEL]) is None:
         params.refuse([*_OF_MODEL, *_OF_DATA], "applies only with {model}")
         return
-    from ..api.files import SampleSpec
     from ..api.fitted import ModelSource, read_model
+    from ..jobs.files import SampleSpec
     from .reading import make_reading
 
     params.refuse(opt.inputs(_OTHER_COMPLEXITIES), "conflicts with {model}, which gives the class")

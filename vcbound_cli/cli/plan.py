@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..api.plans import answer_plan
 from ..inputs.case import UNKNOWNS
+from ..jobs.plan import answer_plan
 from ..report.plans import PlanReport, PowerReport
 from . import options as opt
 from .bound_output import BoundOutput

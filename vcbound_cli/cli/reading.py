@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..api.files import Reading, ResultsSpec, RuleSource, SampleSpec
 from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
 from ..evidence.metrics import parse_range
 from ..evidence.results import Kind, Scoring
+from ..jobs.files import Reading, ResultsSpec, RuleSource, SampleSpec
 from . import options as opt
 from .option_types import Names
 from .params import Params

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ..api.sweeps import CaseInput, Sweep, answer_file, answer_grid
+from ..jobs.sweep import CaseInput, Sweep, answer_file, answer_grid
 from ..report.writers import FOR_PEOPLE
 from . import options as opt
 from .bound_output import BoundOutput

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..api.thresholds import Goal, answer_threshold
+from ..jobs.threshold import Goal, answer_threshold
 from ..report.thresholds import ThresholdReport
 from . import options as opt
 from .bound_output import BoundOutput

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from .. import __version__
 from ..api.certificates import Certificate, by_part, differences, shortened
 from ..api.earlier_certificates import RELEASE, differences_of_earlier, is_earlier
-from ..api.files import Reading
 from ..api.findings import Finding
 from ..api.listed_files import UncheckedError
 from ..api.stored import open_stored
@@ -19,6 +18,7 @@ from ..bounds.question import Request
 from ..bounds.shells import as_typed
 from ..errors import FieldError
 from ..inputs.quantities import Quantity
+from ..jobs.files import Reading
 from .repetition import DEFAULT_SECONDS, Permission, Repetition, limited_to
 
 SECONDS = Quantity("time_limit", "rate", 1e-3, 1e8, "must be a number of seconds, such as 600")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,20 @@ from .holdout import InUnits, MetricScore
 from .metrics import tidy
 from .pair import Pair, Pairing
 
-if TYPE_CHECKING:
-    from .loss_samples import LossSample
-
 _WANTED = "needs the result of each example; see vcbound holdout or difference, with --predictions"
+
+
+class LossSample(NamedTuple):
+    """Losses in rising order, and how many examples, or clusters, have each loss."""
+
+    losses: Array
+    counts: Array
+    rows: int  # The examples behind the losses. Without clusters, this is the sum of the counts.
+
+    @property
+    def mean(self) -> float:
+        """The mean loss, or 1 if there are no losses."""
+        return float(self.losses @ self.counts / self.counts.sum()) if self.rows else 1.0
 
 
 def _column(samples: Sequence[LossSample]) -> Array:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..data.labels import label_key
 from ..errors import FieldError, InputError, quote, suggest
-from ..evidence.labels import label_key
 from ..numerics.arrays import Array
 from .inspection import FittedModel
 from .libraries import first_line, quiet

@@ -1,0 +1,188 @@
+"""Turn the spellings of labels into classes, and choose the positive class."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from ..errors import FieldError, quote
+from ..numerics.arrays import Array
+from ..table.missing import is_always_missing, is_missing, is_placeholder
+from .columns import Remarks
+
+# How alike two spellings of one class must be. Except under "exact", +1 is 1.0 and True is 1.
+Matching = Literal["exact", "same case", "any case"]
+
+_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
+_EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{0,30})?[eE][+-][0-9]{2}")  # As numpy.savetxt writes.
+_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+(e[+-]?[0-9]+)? ?%?", re.IGNORECASE)
+_BOOLEANS = {"true": "1", "false": "0"}
+
+
+def spelling_key(text: str, matching: Matching = "any case") -> str:
+    """Return a text that is the same for all the spellings of one class."""
+    if matching == "exact":
+        return unicodedata.normalize("NFC", text).strip()
+    key = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+    if _EXPONENT.fullmatch(key) and Fraction(key).denominator == 1:
+        return str(Fraction(key))
+    if match := _WHOLE.fullmatch(key):
+        return str(int(match[1]))
+    return _BOOLEANS.get(key.casefold(), key if matching == "same case" else key.casefold())
+
+
+def label_key(text: str) -> str | None:
+    """Return the `spelling_key` of a cell, or None if the cell is a missing value."""
+    return None if is_missing(text) else spelling_key(text)
+
+
+def is_number(label: str) -> bool:
+    """Return whether a label is a number. True and False count as 1 and 0."""
+    return _NUMBER.fullmatch(spelling_key(label)) is not None
+
+
+def is_whole_number(label: str) -> bool:
+    return _WHOLE.fullmatch(spelling_key(label)) is not None
+
+
+def occurring(codes: Array, size: int) -> Array:
+    """Return which of the codes 0 to size - 1 occur in an array. The code -1 is passed over."""
+    found = np.zeros(size + 1, bool)
+    for part in np.array_split(codes.ravel(), [1000]):  # A few classes all turn up early.
+        if not found[:size].all():
+            found[part] = True
+    return found[:size]
+
+
+def missing_spellings(texts: Sequence[str], is_true: Array, positive: str | None = None) -> Array:
+    """Return which texts are missing values. `is_true` marks the texts among the true labels.
+
+    `None` or `-` is missing among numbers. It is a class among words, or as the positive label,
+    and `-` is a class wherever `+` occurs.
+    """
+    missing = np.array(list(map(is_always_missing, texts)), bool)
+    placeholders = np.array(list(map(is_placeholder, texts)), bool)
+    if not placeholders.any():
+        return missing
+    others = ~missing & ~placeholders
+    if "+" in map(str.strip, texts):
+        placeholders &= np.array([spelling_key(text) != "-" for text in texts])
+    others = others & is_true if (others & is_true).any() else others
+    if all(is_number(texts[i]) for i in np.flatnonzero(others).tolist()):
+        for i in np.flatnonzero(placeholders).tolist():
+            missing[i] = positive is None or spelling_key(texts[i]) != spelling_key(positive)
+    return missing
+
+
+class Classes:
+    """The classes that some spellings stand for, numbered from 0 with the true classes first.
+
+    `is_true` marks the texts that occur among the true labels, and `missing` the missing values.
+    `codes[i]` is the class of `texts[i]`, or -1 for a missing value. `names` has the first
+    spelling of each class, and the first `true_count` classes occur among the true labels.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], is_true: Array, missing: Array, matching: Matching = "any case"
+    ) -> None:
+        self.matching = matching
+        self.names: list[str] = []
+        self.codes = np.full(len(texts), -1, np.min_scalar_type(-len(texts) - 1))
+        self._by_key: dict[str, int] = {}
+        self._merged: list[tuple[str, str]] = []  # Pairs of spellings among the true labels.
+        for i in np.flatnonzero(is_true & ~missing).tolist():
+            self.codes[i] = code = self._add(texts[i])
+            if spelling_key(texts[i], "exact") != spelling_key(self.names[code], "exact"):
+                self._merged.append((self.names[code], texts[i].strip()))
+        self.true_count = len(self.names)
+        for i in np.flatnonzero(~is_true & ~missing).tolist():
+            self.codes[i] = self._add(texts[i])
+
+    def _add(self, text: str) -> int:
+        code = self._by_key.setdefault(spelling_key(text, self.matching), len(self.names))
+        if code == len(self.names):
+            self.names.append(text.strip())
+        return code
+
+    def find(self, label: str) -> int | None:
+        return self._by_key.get(spelling_key(label, self.matching))
+
+    def positive(self, named: str | None) -> int | None:
+        """Return the positive class: the named label, or else the later of exactly two.
+
+        Later is meant in numeric or alphabetical order, which picks 1, yes and true.
+        """
+        if named is None:
+            return self._later() if len(self.names) == 2 else None
+        if is_always_missing(named):
+            raise FieldError("positive", named, "is not a label")
+        if (code := self.find(named)) is None:
+            raise FieldError("positive", named, "no row has this label")
+        return code
+
+    def _later(self) -> int:
+        if all(map(is_whole_number, self.names)):
+            first, second = (int(spelling_key(name)) for name in self.names)
+            return int(second > first)
+        keys = [
+            (name.casefold() if is_number(name) else spelling_key(name), name)
+            for name in self.names
+        ]
+        return int(keys[1] > keys[0])
+
+    def sides(self, positive: int) -> tuple[tuple[str, str], str]:
+        """Return the names of the negative and the positive side, and a remark on any merging."""
+        name = self.names[positive]
+        other = self.names[1 - positive] if len(self.names) == 2 else f"not {name}"
+        return (other, name), f"{name} against the rest" if len(self.names) > 2 else ""
+
+    def report(self, remarks: Remarks) -> None:
+        """Tell the user of each reading of the true labels that they might not have meant."""
+        if self._merged:
+            pairs = "; ".join(f"{quote(a)} and {quote(b)}" for a, b in self._merged[:3])
+            remarks.condition(
+                f"some true labels count as one class although they are spelled differently "
+                f"({pairs}{'; ...' * (len(self._merged) > 3)}); if they are different classes, "
+                f"give {remarks.option('exact_labels')}"
+            )
+        if self.matching == "same case":
+            remarks.note("some true labels differ only in case, and count as different classes")
+        for name in filter(is_placeholder, self.names[: self.true_count]):
+            if not (spelling_key(name) == "-" and self.find("+") is not None):
+                remarks.condition(
+                    f"the true label {quote(name)} counts as a class; if it marks a missing "
+                    "value, the bound does not hold, and those cells must be left blank"
+                )
+
+
+def two_sides(classes: Classes, named: str | None, fault: Callable[[str, str], FieldError]) -> int:
+    """Return the positive class of a sample, which needs two labels unless one is named.
+
+    `fault` makes the error for a label and the rule that the label breaks.
+    """
+    if (positive := classes.positive(named)) is not None:
+        return positive
+    if len(classes.names) < 2:
+        rule = "is the only label; if that is right, name it with {positive}"
+        raise FieldError("label", classes.names[0], rule)
+    known = " and ".join(map(quote, classes.names[:2]))
+    rule = f"is a third label, after {known}; to set one against the rest, give {{positive}}"
+    raise fault(classes.names[2], rule)
+
+
+def is_out_of_place(label: str, others: Collection[str]) -> bool:
+    """Return whether a label is the only one that is no number, or the only one of mere marks."""
+    keys = [spelling_key(text) for text in (label, *others)]
+    tests = _WHOLE.fullmatch, re.compile(r"\w").search
+    return len(others) > 1 and any(not test(keys[0]) and all(map(test, keys[1:])) for test in tests)
+
+
+def label_order(text: str) -> tuple[bool, int, str]:
+    """Return a key that sorts whole numbers first, by value, and other labels alphabetically."""
+    match = None if text.strip().isalpha() else _WHOLE.fullmatch(spelling_key(text))
+    return not match, int(match[1]) if match else 0, text.casefold()

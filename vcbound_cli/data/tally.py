@@ -1,0 +1,219 @@
+"""Count a model's errors among the examples that each statement is about.
+
+A missing prediction is an error of every kind that it could have been.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError
+from ..evidence.metrics import METRICS, RELEASED_METRICS, metric_names
+from ..evidence.results import Groups, Predicted, TestSet
+from ..numerics.arrays import Array
+from .labels import label_order, occurring
+
+MAX_STATEMENTS = 10**6
+MAX_FOLD_COUNTS = 10**7
+
+
+class Rate(NamedTuple):
+    """One of the METRICS, for one class. The plain error rate has no class."""
+
+    metric: str = "error"
+    code: int = 0
+    label: str = ""
+
+    @property
+    def counted(self) -> str:
+        """The metric whose errors are counted, such as `fnr` for the recall."""
+        return METRICS[self.metric].counted
+
+
+class Tally(NamedTuple):
+    """An entry for each statement."""
+
+    model: Array
+    group: Array
+    label: Array
+    metric: Array
+    examples: Array
+    errors: Array
+
+
+def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> list[Rate]:
+    """Return the rates to count: those of all classes together, and then by class and by metric.
+
+    With two labels, a metric other than fnr, fpr and fdr speaks of the positive label alone.
+    """
+    metrics, labels = metric_names(metrics), predicted.labels
+    for metric in metrics:
+        if metric not in ("error", "accuracy") and not predicted.has_classes:
+            rule = "needs predicted and true labels, which {correct} does not give"
+            raise FieldError("metric", metric, rule)
+
+    def is_wanted(metric: str, code: int) -> bool:
+        has_one = only_positive or (
+            metric not in RELEASED_METRICS and predicted.positive is not None
+        )
+        return METRICS[metric].is_by_class and (not has_one or code == (predicted.positive or 0))
+
+    classes = sorted(range(len(labels)), key=lambda code: label_order(labels[code]))
+    return [Rate(metric) for metric in metrics if not METRICS[metric].is_by_class] + [
+        Rate(metric, code, labels[code])
+        for code in classes
+        for metric in metrics
+        if is_wanted(metric, code)
+    ]
+
+
+def check_statements(count: int) -> None:
+    if count > MAX_STATEMENTS:
+        raise FieldError("by", None, f"with {{metric}}, makes over {MAX_STATEMENTS:,} statements")
+
+
+def _counts(
+    truth: Array, guess: Array, group: Array, weights: Array | None, shape: tuple[int, int]
+) -> dict[str, tuple[Array, Array]]:
+    """Return each metric's examples and errors, by group and class."""
+
+    def by_class(codes: Array, among: Array | slice) -> Array:
+        cells = group[among] * shape[1] + codes[among] if shape[0] > 1 else codes[among]
+        sums = np.bincount(cells, None if weights is None else weights[among], shape[0] * shape[1])
+        return sums.astype(np.int64).reshape(shape)
+
+    wrong = np.flatnonzero(guess != truth)
+    is_blank = guess[wrong] < 0
+    true, missed = by_class(truth, slice(None)), by_class(truth, wrong)
+    blank = by_class(truth, wrong[is_blank])
+    alarms = by_class(guess, wrong[~is_blank]) + blank.sum(axis=1, keepdims=True) - blank
+    total = true.sum(axis=1, keepdims=True)
+    return {
+        "error": (total, missed.sum(axis=1, keepdims=True)),
+        "fnr": (true, missed),
+        "fpr": (total - true, alarms),
+        "fdr": (true - missed + alarms, alarms),
+        "f1": (true + alarms, missed + alarms),
+    }
+
+
+def _count_all(
+    predicted: Predicted, wanted: Sequence[Rate], parts: Array, size: int, counts: Array | None
+) -> Array:
+    """Return the examples and the errors, by model, by part of the rows and by rate."""
+    totals = np.empty((2, len(predicted.names), size, len(wanted)), np.int64)
+    for model, guess in enumerate(predicted.models):
+        found = _counts(predicted.truth, guess, parts, counts, (size, len(predicted.labels)))
+        for place, rate in enumerate(wanted):
+            totals[:, model, :, place] = [each[:, rate.code] for each in found[rate.counted]]
+    return totals
+
+
+def _named(
+    models: Sequence[str], groups: Groups, wanted: Sequence[Rate], examples: Array, errors: Array
+) -> Tally:
+    model, group, rate = np.indices((len(models), len(groups.names), len(wanted))).reshape(3, -1)
+    words = np.array(wanted, object)[rate]
+    names = np.array(models, object)[model], np.array(groups.names, object)[group]
+    return Tally(*names, words[:, 2], words[:, 0], examples, errors)
+
+
+def one_group(rows: int) -> Groups:
+    return Groups([""], np.zeros(rows, np.int64))
+
+
+def group_members(groups: Groups) -> list[Array]:
+    """Return the rows of each group."""
+    ends = np.cumsum(np.bincount(groups.codes))
+    return np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
+
+
+def tally(
+    predicted: Predicted,
+    metrics: Sequence[str],
+    groups: Groups | None,
+    only_positive: bool,
+    counts: Array | None = None,
+) -> Tally:
+    """Count by model, then by group, then in the order of `rates`.
+
+    `counts` says how many examples each row stands for.
+    """
+    wanted = rates(predicted, metrics, only_positive)
+    groups = groups or one_group(predicted.truth.size)
+    size = len(groups.names)
+    check_statements(size * max(len(predicted.names) * len(wanted), len(predicted.labels)))
+    examples, errors = _count_all(predicted, wanted, groups.codes, size, counts)
+    return _named(predicted.names, groups, wanted, examples.ravel(), errors.ravel())
+
+
+def class_tally(
+    predicted: Predicted, groups: Groups | None, counts: Array | None
+) -> tuple[Array, Array, Array]:
+    """Return the examples, the misses, and whether a class is true somewhere or predicted.
+
+    Each has a row for each model and group, and a column for each class.
+    """
+    classes, groups = range(len(predicted.labels)), groups or one_group(predicted.truth.size)
+    check_statements(len(predicted.names) * len(groups.names) * len(classes))
+    wanted = [Rate("fnr", code) for code in classes]
+    totals = _count_all(predicted, wanted, groups.codes, len(groups.names), counts)
+    occurs = np.array([occurring(row, len(classes)) for row in predicted.models])
+    occurs |= occurring(predicted.truth, len(classes))
+    sizes, misses = totals.reshape(2, -1, len(classes))
+    return sizes, misses, occurs.repeat(len(groups.names), axis=0)
+
+
+def tally_folds(test_set: TestSet, metrics: Sequence[str], only_positive: bool) -> Tally:
+    """Count as `tally` does, but give `examples` and `errors` a column for each fold.
+
+    A fold may have no example that a statement is about.
+    """
+    predicted, whole = test_set.predicted, one_group(test_set.rows)
+    wanted = rates(predicted, metrics, only_positive)
+    groups, folds = test_set.groups or whole, test_set.folds or whole
+    shape = len(predicted.names), len(groups.names), len(folds.names), len(wanted)
+    check_statements(shape[0] * shape[1] * shape[3])
+    if shape[1] * shape[2] * max(shape[0] * shape[3], len(predicted.labels)) > MAX_FOLD_COUNTS:
+        rule = f"makes over {MAX_FOLD_COUNTS:,} counts, one for each statement and fold"
+        raise FieldError("folds", None, rule)
+    parts = groups.codes * shape[2] + folds.codes
+    totals = _count_all(predicted, wanted, parts, shape[1] * shape[2], test_set.counts)
+    examples, errors = totals.reshape(2, *shape).swapaxes(3, 4).reshape(2, -1, shape[2])
+    return _named(predicted.names, groups, wanted, examples, errors)
+
+
+def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Array]:
+    """Return which rows a model's rate is about, and on which rows the model makes that error."""
+    truth, guess = predicted.truth, predicted.models[model]
+    wrong, is_class = guess != truth, truth == rate.code
+    if rate.counted == "error":
+        return np.ones(truth.size, bool), wrong
+    if rate.counted == "fnr":
+        return is_class, is_class & wrong
+    alarms = ~is_class & ((guess == rate.code) | (guess < 0))
+    return (~is_class if rate.counted == "fpr" else alarms | (is_class & ~wrong)), alarms
+
+
+def check_two_models(names: Sequence[str]) -> None:
+    if len(names) < 2:
+        raise FieldError("models", None, "needs two models to compare, and there is one")
+
+
+def grouped(names: Sequence[Sequence[str]], codes: Sequence[Array]) -> Groups:
+    """Return the combinations of some columns' values that occur, in order.
+
+    Each array of `codes` indexes its list of `names`.
+    """
+    combined, titles = np.zeros(codes[0].size, np.int64), [""]
+    for values, column in zip(names, codes, strict=True):
+        order = sorted(range(len(values)), key=lambda code: label_order(values[code]))
+        present, combined = np.unique(
+            combined * len(order) + np.argsort(order)[column], return_inverse=True
+        )
+        pairs = (divmod(code, len(order)) for code in present.tolist())
+        titles = [" / ".join(filter(None, [titles[i], values[order[j]]])) for i, j in pairs]
+    return Groups(titles, combined)

@@ -1,0 +1,150 @@
+"""The answer of `sweep`: many cases from a grid or a file, as a stream."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from ..bounds.question import Request
+from ..errors import FieldError, InputError
+from ..evidence.holdout import MetricScore
+from ..evidence.metrics import METRICS, UNIT_TITLES
+from ..inputs.case import FIELDS
+from ..inputs.sources import Grid
+from ..problem import evidence_kind
+from ..remarks import Remarks
+from ..rows.answer import BoundAnswer
+from ..rows.bound_columns import columns, input_columns
+from ..rows.columns import Column
+from ..rows.passed import passed_columns
+from ..rows.results import Results
+from ..rows.schema import RowSchema, column_of, own_titles
+from ..rows.wide import WideSchema
+from .runs import Run, follow_grid
+
+if TYPE_CHECKING:
+    from ..data.case_file import CaseFile
+    from ..table.reader import Reading
+
+
+class Sweep(NamedTuple):
+    """What `sweep` was asked, apart from a file."""
+
+    request: Request
+    grid: Grid  # With a file, these inputs fill what its rows lack.
+    shape: Literal["long", "wide", "wide-if-possible"]
+    jobs: int | None = None  # None: a process for each core.
+
+
+class CaseInput(NamedTuple):
+    """A file of cases, and what to do with its rows."""
+
+    path: str
+    reading: Reading
+    curves: Sequence[str] = ()  # The columns that hold the user's own bounds.
+    select: bool = False  # The rows are competing models.
+    on_fault: Callable[[FieldError], None] | None = None  # Takes a bad row. None: stop at it.
+    reads_ahead: bool = False  # The writer gathers many rows before it writes a header.
+
+
+def _is_wide(sweep: Sweep, run: Run) -> bool:
+    evidence = evidence_kind(run.source.fields)
+    if sweep.shape == "wide" and evidence.headings:
+        raise FieldError("wide", None, f"does not go with {evidence.name}")
+    if sweep.shape == "wide" and run.source.names_methods:
+        raise FieldError("wide", None, "needs {method} when the file has a method column")
+    metrics = [method.name for method in run.question.methods if method.name in METRICS]
+    if sweep.shape == "wide" and metrics:  # Its column would be taken for the metric itself.
+        raise FieldError("wide", None, f"does not go with {metrics[0]}")
+    is_possible = not (
+        metrics or run.source.names_methods or run.question.picks_one or evidence.headings
+    )
+    return is_possible and sweep.shape != "long"
+
+
+def _schema(
+    sweep: Sweep, run: Run, extra: Sequence[Column[Results]] = (), passed: Collection[str] = ()
+) -> RowSchema:
+    """`passed` are the inputs whose values one of the `extra` columns shows already."""
+    evidence = evidence_kind(run.source.fields)
+    given, varying = (
+        [field for field in fields if field not in passed]
+        for fields in (run.source.given, run.source.varying)
+    )
+    if _is_wide(sweep, run):
+        fixed = [name for name in (*given, *varying) if FIELDS[name].column != "never"]
+        return WideSchema(run.question, fixed, extra, not {"k", "m"}.isdisjoint(sweep.grid.given))
+    every = [*input_columns(varying, ["given", "varying"]), *extra, *input_columns(given)]
+    shown = (column for column in every if column.title not in own_titles(evidence))
+    return RowSchema(evidence, run.question, sorted(shown, key=lambda c: c.title == "r1_bound"))
+
+
+def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
+    """Answer every case of the grid."""
+    run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs)
+    answer = run.answer(_schema(sweep, run), run.rows())
+    follow_grid(answer, sweep.grid)
+    return answer
+
+
+def _file_columns(file: CaseFile, ours: Iterable[str], select: bool) -> list[Column[Results]]:
+    """Return the columns that a file adds to the output: the user's own, and stored results."""
+    evidence, inputs = evidence_kind(file.fields), file.passed_inputs
+    own = own_titles(evidence)
+    titles = [title for title in file.passed if inputs.get(title) not in own]
+    return [
+        *columns("lower" if file.stores("lower") and file.names_methods else ""),
+        *passed_columns(titles, [*ours, *own], file.curves, inputs),
+        *columns("r1_bound" if "draws" in file.columns and "draws" in file.fields else ""),
+        *columns("epsilon_share selected" if select else ""),
+        *columns("epsilon_share" if file.stores("epsilon_share") else ""),
+    ]
+
+
+def _check_stored(file: CaseFile, sweep: Sweep) -> bool:
+    """Refuse stored rows that would be misread. Return whether the rows have their own units."""
+    kind = file.stored.evidence if file.stored else None
+    if kind and kind.needs_file:
+        rule = "its rows were computed from each example's result, which they do not hold"
+        raise InputError(f"{file.table.name}: {rule}; repeat the command that made them")
+    if kind is MetricScore and (sweep.request.methods or sweep.request.family):
+        rule = f"cannot be changed for {file.table.name}, as each row's metric has its own method"
+        raise FieldError("method" if sweep.request.methods else "family", None, rule)
+    return kind is MetricScore
+
+
+@contextmanager
+def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[BoundAnswer]:
+    """Answer each row of a file, which stays open while the answer is read."""
+    from ..data.case_file import WANTED, CaseFile
+    from ..table.reader import open_table
+
+    if cases.select and sweep.grid.size > 1:
+        raise FieldError("select", None, "compares the file's rows, so no option takes a list")
+    with open_table(cases.path, WANTED, cases.reading) as table:
+        file = CaseFile(
+            table,
+            sweep.grid,
+            overrides_method=bool(sweep.request.methods or sweep.request.family),
+            curves=cases.curves,
+            note=remarks.note,
+            on_fault=cases.on_fault,
+        )
+        has_units = _check_stored(file, sweep)
+        run = Run(sweep.request, file, remarks, jobs=sweep.jobs)
+        if cases.select and (evidence := evidence_kind(file.fields)).headings:
+            raise FieldError("select", None, f"does not go with {evidence.name}")
+        methods = [method.name for method in run.question.methods] if _is_wide(sweep, run) else []
+        if methods and not cases.reads_ahead:
+            # The header is written before we know whether any case will use an optional method.
+            # Such a method gets a column only if the file has one for it, from an earlier run.
+            optional = set(run.question.optional_methods) - set(table.header)
+            run.keep_later_methods(name for name in methods if name not in optional)
+        extra = _file_columns(file, methods, cases.select)
+        extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
+        schema = _schema(sweep, run, extra, file.passed_inputs.values())
+        blocks = run.selection() if cases.select else run.rows()
+        answer = run.answer(schema, map(file.stored.completed, blocks) if file.stored else blocks)
+        answer.progress = lambda rows: table.source.done()
+        yield answer

@@ -1,0 +1,1 @@
+"""Files and arrays into one `Table` of whole columns."""
