@@ -21,10 +21,24 @@ class Prominence(IntEnum):
 
 
 class Condition(NamedTuple):
-    """A sentence that must be true for a bound to hold, or that limits what the bound is about."""
+    """A sentence that must be true for a bound to hold, or that limits what the bound is about.
 
-    text: str
+    The `key` and the names of the `values` never change, since stored certificates are matched by
+    them. The `wording` may: it is a template, in which each value has its name in braces.
+    """
+
+    key: str
+    wording: str
     prominence: Prominence = Prominence.DOCUMENTS
+    values: tuple[tuple[str, str], ...] = ()
+
+    def about(self, **values: object) -> Condition:
+        """Return this condition with the values of one run filled in."""
+        return self._replace(values=tuple((name, str(value)) for name, value in values.items()))
+
+    @property
+    def text(self) -> str:
+        return self.wording.format_map(dict(self.values)) if self.values else self.wording
 
 
 class Remarks:
@@ -54,9 +68,11 @@ class Remarks:
         if self._announce(note):
             self.notes.append(note)
 
-    def condition(self, text: str) -> None:
-        """Record something that limits what the bound means, such as that rows were left out."""
-        if (condition := Condition(text, Prominence.EVERYWHERE)) not in self.conditions:
+    def condition(self, condition: Condition | str) -> None:
+        """Record something about this input that limits what the bound means."""
+        if isinstance(condition, str):
+            condition = Condition(condition, condition, Prominence.EVERYWHERE)
+        if condition not in self.conditions:
             self.conditions.append(condition)
-        if self.announces_conditions:
-            self._announce(text)
+        if self.announces_conditions and condition.prominence == Prominence.EVERYWHERE:
+            self._announce(condition.text)

@@ -106,5 +106,13 @@ class Evidence(Rowwise):
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         """Return what must be true of the examples and the rules. The rows have these `columns`."""
         first, *others = complexity.conditions
-        derived = [Condition(others.pop(0), Prominence.TABLES)] if complexity.is_derived else []
-        return [Condition(first, Prominence.TABLES), *derived, *map(Condition, others)]
+        derived = (
+            [Condition("derived-count", others.pop(0), Prominence.TABLES)]
+            if complexity.is_derived
+            else []
+        )
+        return [
+            Condition("fixed-rules", first, Prominence.TABLES),
+            *derived,
+            *(Condition("class", text) for text in others),
+        ]

@@ -84,8 +84,8 @@ class Statements(Evidence):
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         first = _UNTOUCHED if _is_one_rule(complexity) else complexity.assumption
-        listed = [Condition(_LISTED)] if "model" in columns else []
-        return [Condition(first, Prominence.TABLES), *listed]
+        listed = [Condition("listed", _LISTED)] if "model" in columns else []
+        return [Condition("untouched", first, Prominence.TABLES), *listed]
 
 
 class HoldoutScore(Statements, ErrorCount):

@@ -94,10 +94,14 @@ class Pairing(Evidence):
             return conditions
         if "pairs" in columns:
             conditions = [
-                Condition("No model was trained or tuned on these examples.", Prominence.TABLES)
+                Condition(
+                    "none-trained",
+                    "No model was trained or tuned on these examples.",
+                    Prominence.TABLES,
+                )
             ]
         text = _ALL_PAIRS if "pairs" in columns else _NAMED_BEFORE
-        return [*conditions, Condition(text, Prominence.TABLES)]
+        return [*conditions, Condition("pairs", text, Prominence.TABLES)]
 
 
 class Pair(Pairing, given_by="only_a"):

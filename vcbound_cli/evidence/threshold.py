@@ -49,8 +49,8 @@ class ChosenThreshold(InUnits):
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         untouched = super().conditions(complexity, ())
         return [
-            Condition(_ROUNDING, Prominence.EVERYWHERE),
+            Condition("rounded-scores", _ROUNDING, Prominence.EVERYWHERE),
             *untouched,
-            Condition(_INDEPENDENT, Prominence.TABLES),
-            Condition(_LISTED),
+            Condition("independent-scores", _INDEPENDENT, Prominence.TABLES),
+            Condition("listed-for-threshold", _LISTED),
         ]

@@ -203,7 +203,7 @@ def _class_errors(test_set: TestSet, predicted: Predicted, remarks: Remarks) -> 
             models = np.array(predicted.names, object).repeat(len(sizes) // len(predicted.names))
             whose = " of " + ", ".join(dict.fromkeys(models[(averaged == used).all(axis=1)]))
         text = f"The balanced accuracy{whose} is the mean over these classes alone: {labels}."
-        remarks.conditions.append(Condition(text, Prominence.TABLES))
+        remarks.conditions.append(Condition("averaged-classes", text, Prominence.TABLES))
     if (averaged & (sizes == 0)).any():
         remarks.note(
             "a class with no example in the test set, or in a group, counts with a recall of 0 in "

@@ -36,7 +36,7 @@ def answer_candidates(
     answer = _answer(request, winner, remarks)
     # A table with a column of scores is likely to come from a search.
     prominence = Prominence.EVERYWHERE if spec.score else Prominence.TABLES
-    answer.own_conditions.append(Condition(_NOT_ADAPTIVE, prominence))
+    answer.own_conditions.append(Condition("not-adaptive", _NOT_ADAPTIVE, prominence))
     return answer
 
 

@@ -37,6 +37,7 @@ def shell_conditions(request: Request) -> list[Condition]:
     """Return what the user stated with --shell, on which `local-vc` rests."""
     return [
         Condition(
+            "shell",
             f"Taken on trust from --shell: the rules whose true risk is at most {shell.radius} "
             f"have VC dimension at most {shell.h}.",
             Prominence.TABLES,

@@ -36,7 +36,7 @@ def _of_test(rows: Results, evidence: type[Evidence]) -> Condition:
         text += ", and their number fixed before any look at the results"
         options.append("--anytime")
     text += f"; otherwise see {' and '.join(options)}" if options else ""
-    return Condition(f"{text}.", Prominence.EVERYWHERE)
+    return Condition("independent-test", f"{text}.", Prominence.EVERYWHERE)
 
 
 def _of_methods(
@@ -51,15 +51,17 @@ def _of_methods(
         # conditions say what occam's caveat does.
         is_said = any(c[:60] in method.text.caveat for c in cautions)
         if method.text.caveat and not (is_said or (evidence.is_holdout and method.name == "occam")):
-            yield Condition(f"{method.name}: {method.text.caveat}")
+            yield Condition("caveat", f"{method.name}: {method.text.caveat}")
         if method.text.notice:
-            yield Condition(method.text.notice, Prominence.TABLES)
+            yield Condition("notice", method.text.notice, Prominence.TABLES)
     if derived := ", ".join(method.name for method in methods if method.text.derived):
         text = f"Derived for this project and not peer reviewed: {derived}."
-        yield Condition(text, Prominence.TABLES)
+        yield Condition("derived", text, Prominence.TABLES)
     # "iid" sorts first, and is the stronger assumption.
     sampling = _SAMPLING[min(method.assumes for method in methods)]
-    yield Condition(sampling.format("clusters" if evidence.is_clustered else "examples"))
+    yield Condition(
+        "sampling", sampling.format("clusters" if evidence.is_clustered else "examples")
+    )
 
 
 def conditions_of(
@@ -70,12 +72,15 @@ def conditions_of(
     The evidence, the complexity, the target and the methods each add theirs. `others` are those of
     the reader and the command.
     """
-    conditions = [*others, *(Condition(text, Prominence.EVERYWHERE) for text in rows.cautions)]
+    conditions = [
+        *others,
+        *(Condition("caution", text, Prominence.EVERYWHERE) for text in rows.cautions),
+    ]
     for problem in rows.problems():
         conditions += evidence.conditions(problem.complexity, rows.details)
     notes = (TARGETS[target].note for target in dict.fromkeys(rows.target.tolist()))
-    conditions += [Condition(note, Prominence.TABLES) for note in notes if note]
-    conditions += [*_of_methods(rows, evidence, rows.cautions), Condition(_NO_SHIFT)]
+    conditions += [Condition("target", note, Prominence.TABLES) for note in notes if note]
+    conditions += [*_of_methods(rows, evidence, rows.cautions), Condition("no-shift", _NO_SHIFT)]
     first_of_each: dict[str, Condition] = {}
     for condition in conditions:
         first_of_each.setdefault(condition.text, condition)
