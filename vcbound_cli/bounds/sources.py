@@ -102,6 +102,9 @@ WORKS = {
         "Sphere packing numbers for subsets of the {B}oolean $n$-cube with bounded "
         "{V}apnik-{C}hervonenkis dimension", 1995,
         _journal(_COMBINATORIAL_THEORY, "69", "2", "217--232", "10.1016/0097-3165(95)90052-7")),
+    "holm1979": Work(
+        "article", "Holm, Sture", "A simple sequentially rejective multiple test procedure", 1979,
+        _journal("Scandinavian Journal of Statistics", "6", "", "65--70")),
     "hoeffding1963": Work(
         "article", "Hoeffding, Wassily",
         "Probability inequalities for sums of bounded random variables", 1963,

@@ -82,7 +82,8 @@ FAMILY = Text(CHOICE, "--family", "FAMILY", f"Whose methods to run: {', '.join(F
               "[default: the one that the inputs call for, or inductive]", choices=list(FAMILIES))
 METHOD = Texts(CHOICE, "--method", "METHOD", "Repeat it or use commas; 4.6 is short for "
                "catoni-4.6. 'all' adds the textbook bounds, and 'published' leaves out those "
-               "derived for this project. The command 'methods' lists them.",
+               "derived for this project, and gaffke, whose proof is a preprint. The command "
+               "'methods' lists them.",
                complete=complete_method)
 CLAIM = Flag(CHOICE, "--claim", "Give one bound for each case, which pays for the choice among the "
              "methods. This is the number to quote.")
