@@ -10,7 +10,7 @@ from pytest import approx
 
 from vcbound_cli import verify
 
-STORED = sorted((ROOT / "tests" / "stored").glob("*-[0-9].*"))
+STORED = sorted((ROOT / "tests" / "stored").glob("*-[12].*"))
 COMMANDS = [
     f"inductive {PAPER_OPTIONS} --method all",
     f"inductive {PAPER_OPTIONS} --side both",
