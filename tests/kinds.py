@@ -158,7 +158,7 @@ def needs_test_set(combination):
 @st.composite
 def cases(draw, combination, max_samples=10**12):
     method = methods()[combination.method]
-    N = draw(counts(method.least_samples, min(method.most_samples, max_samples)))
+    N = draw(counts(method.min_samples, min(method.max_samples, max_samples)))
     case = {"N": N, "epsilon": draw(epsilons)}
     case |= EVIDENCE[combination.evidence].draw(draw, case)
     if method.without_errors and draw(st.integers(0, 3)) < 3:

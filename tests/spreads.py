@@ -80,8 +80,8 @@ def _capacity(rng, method, N):
 def draw_case(rng, method, complexity=None):
     """`complexity` is a function of N that replaces the method's usual one."""
     # The oracle sums exact tails term by term, so their larger cases are tested one by one.
-    most = 10**12 if method.most_samples == 10**12 else 10**5
-    N = max(whole(rng, most), method.least_samples)
+    most = 10**12 if method.max_samples == 10**12 else 10**5
+    N = max(whole(rng, most), method.min_samples)
     case = {
         "N": N,
         "epsilon": draw_epsilon(rng),

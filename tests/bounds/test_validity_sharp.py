@@ -103,7 +103,7 @@ def finite_class_failures(name):
     """Return the worst chances of failure: of the method, and of the method with a cut margin."""
     fixed, chances = fixed_test_set(name), []
     for N, errors in SAMPLES_AND_ERRORS:
-        if methods()[name].most_samples >= N:
+        if methods()[name].max_samples >= N:
             case = {"N": N, "errors": errors, "class_size": f"e^{LOG_RULES}", "epsilon": EPSILON}
             upper, m = bound(name, **case, **fixed).bound, fixed.get("k", 0) * N
             both = (upper, cut(upper, errors / N))

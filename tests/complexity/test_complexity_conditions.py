@@ -27,7 +27,7 @@ SPLITS = ["x <= t", "categories", "missing values", "total", "before any selecti
 )
 def test_conditions_of_named_classes(text, is_derived, phrases):
     rules = named_class(text)
-    said = " ".join(rules.conditions)
+    said = " ".join(condition.text for condition in rules.conditions)
     assert rules.conditions[0] == rules.assumption
     assert rules.is_derived is is_derived
     assert ("not peer reviewed" in said) is is_derived

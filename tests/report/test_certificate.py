@@ -54,7 +54,7 @@ def test_a_report_stands_alone(tmp_path):
     text = "\n".join(text)
     facts = (
         f"at most {SHOWN}",
-        "independently",
+        "independent draws",
         "Clopper",
         "peer reviewed",
         f"vcbound {__version__}",

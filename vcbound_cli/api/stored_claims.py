@@ -72,7 +72,7 @@ class Claim(NamedTuple):
     @property
     def needs_file(self) -> bool:
         """Whether the row holds too little of its evidence to be computed again."""
-        return self.evidence.needs_file or not self.method.evidence.given_by
+        return self.evidence.needs_file or not self.method.scope.evidence.given_by
 
     @property
     def says_nothing(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +15,6 @@ from ..inputs.case import FIELDS, Inputs
 from ..inputs.quantities import MAX_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..problem import Problem
-from .released import ReleasedFields
 from .targets import RISK as RISK
 from .targets import TARGETS as TARGETS
 from .targets import TEST_ERROR as TEST_ERROR
@@ -84,10 +83,18 @@ class Text(NamedTuple):
     source: str
     cites: tuple[str, ...] = ("vcbound",)  # Keys of the works in sources.py.
     derived: bool = False  # Derived for this project, not published.
+    preprint: bool = False  # Its only proof is a recent preprint, so `--method published` omits it.
     caveat: str = ""
     notice: str = ""  # Unlike the caveat, this is also printed below a table.
     # The values of the formula's own symbols, for --explain.
     terms: Callable[[Working], dict[str, float]] = lambda working: {}
+
+    @property
+    def origin(self) -> str:
+        """`derived`, `preprint` or `published`."""
+        if self.derived:
+            return "derived"
+        return "preprint" if self.preprint else "published"
 
 
 class Scope(NamedTuple):
@@ -122,7 +129,7 @@ class Tuning(NamedTuple):
 
 
 @dataclass(repr=False, eq=False)  # Each method that is generated would slow every start-up.
-class Method(ReleasedFields):
+class Method:
     """One entry of the catalogue.
 
     Attributes
@@ -165,6 +172,20 @@ class Method(ReleasedFields):
     may_exceed_one: bool = False  # Its bound is shown above 1 if the user asks not to clip.
     base: str = ""  # The name of the method that it is built on, for local-vc.
     forms: tuple[Method, ...] = ()  # The same theorem, under the same name, for other evidence.
+
+    if not TYPE_CHECKING:  # Our own code names the group, so that its types are checked.
+
+        def __getattr__(self, name: str) -> object:
+            for group, kind in {"text": Text, "scope": Scope, "tuning": Tuning}.items():
+                if name in kind._fields:
+                    return getattr(getattr(self, group), name)
+            raise AttributeError(f"a Method has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return f"<Method {self.name}: {self.text.summary}>"
+
+    def _replace(self, target: str) -> Method:
+        return replace(self, target=target)
 
     def form_for(self, evidence: type[Evidence]) -> Method:
         """Return the form that best fits a kind of evidence, or the method itself if none does."""

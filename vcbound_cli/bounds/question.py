@@ -21,7 +21,10 @@ _LISTED = [method for method in METHODS.values() if not method.scope.by_name_onl
 for _method in _LISTED:
     FAMILIES.setdefault(_method.family, Family(_method.target, evidence=_method.scope.evidence))
 
-LISTS = {"all": "every method that applies", "published": "none that was derived for vcbound"}
+LISTS = {
+    "all": "every method that applies",
+    "published": "neither those derived for vcbound, nor gaffke, a preprint",
+}
 SIDES = ("upper", "lower", "both")
 
 
@@ -135,7 +138,9 @@ class Request(NamedTuple):
         by_name = {method.name: method for method in allowed}
         names = [method.name for method in self.named_methods()] or list(by_name)
         if "published" in self.words:
-            names = [m.name for m in allowed if not m.text.derived or m.name in self.words]
+            names = [
+                m.name for m in allowed if m.text.origin == "published" or m.name in self.words
+            ]
         for name in names or ["published"]:
             if name not in by_name:
                 raise FieldError("method", name, f"this input gives only {', '.join(by_name)}")
@@ -191,9 +196,13 @@ class Request(NamedTuple):
         if published:
             also = [m.form_for(evidence_kind(given)) for m in self._mentioned_methods()]
             self._check(also)
-            methods = [method for method in methods if not method.text.derived] + also
+            methods = [method for method in methods if method.text.origin == "published"] + also
             if not methods:
-                raise FieldError("method", "published", "no published method answers this")
+                rule = (
+                    "no published method answers this; the others are derived for vcbound or, "
+                    "like gaffke, proved in a preprint"
+                )
+                raise FieldError("method", "published", rule)
         return methods
 
     def _with_shells(

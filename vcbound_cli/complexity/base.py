@@ -14,8 +14,14 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import Rowwise
 from ..numerics.tails import LN2
+from ..remarks import Condition, Prominence
 
 ALL = slice(None)
+
+
+def assumed(key: str, wording: str) -> Condition:
+    """Return a complexity's main condition, which is printed below a table."""
+    return Condition(key, wording, Prominence.TABLES)
 
 
 def exact_texts(numbers: Array) -> Array:
@@ -35,11 +41,13 @@ class Complexity(Rowwise, ABC):
     h: Array | None = None
     log_size: Real = 0.0  # ln of the number of rules, if the class has the trait `finite`.
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
-    assumption = "The class of rules was fixed before the examples were seen."
+    assumption = assumed(
+        "fixed-class", "The class of rules was fixed before the examples were seen."
+    )
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        """The sentences that a certificate must state, with `assumption` first."""
+    def conditions(self) -> tuple[Condition, ...]:
+        """What a certificate must state: `assumption`, then that of `is_derived`, and the rest."""
         return (self.assumption,)
 
     @property

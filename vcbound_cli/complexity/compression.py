@@ -8,7 +8,7 @@ from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..numerics.tails import LN2
-from .base import Complexity, exact_texts
+from .base import Complexity, assumed, exact_texts
 
 _BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
@@ -17,9 +17,10 @@ class Compression(Complexity):
     """A rule that is rebuilt from `size` training examples and a message of `bits` bits."""
 
     words, companions, traits = ("compression",), ("bits", "stable"), ("compression", "stable")
-    assumption = (
+    assumption = assumed(
+        "rebuilt",
         "The rule is rebuilt from the kept examples and the message alone, by a procedure fixed "
-        "beforehand. A kernel, a scaling or a penalty that was fitted to the same data is not."
+        "beforehand. A kernel, a scaling or a penalty that was fitted to the same data is not.",
     )
 
     def __init__(self, size: Array, bits: Array, is_stable: bool) -> None:

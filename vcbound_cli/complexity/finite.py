@@ -8,14 +8,17 @@ from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..inputs.quantities import log_class_size
 from ..numerics.arrays import Array, Real
-from .base import Growth
+from .base import Growth, assumed
 
 
 class Finite(Growth):
     """A class of H rules. H is kept as text, since a size like 2^5000 is beyond a float."""
 
     words, traits = ("finite",), (*Growth.traits, "finite")
-    assumption = "All the rules were fixed before these examples were seen, and none is left out."
+    assumption = assumed(
+        "fixed-rules",
+        "All the rules were fixed before these examples were seen, and none is left out.",
+    )
 
     def __init__(self, sizes: Array) -> None:
         texts, logs = list(map(str, sizes.tolist())), {}

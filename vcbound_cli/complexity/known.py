@@ -13,7 +13,7 @@ from ..inputs.field import ENTROPY_KINDS, KindAndNumber
 from ..inputs.quantities import count
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import constant_column
-from .base import Growth, exact_texts
+from .base import Growth, assumed, exact_texts
 
 _POINT_COUNT = count(1, 2 * 10**18, "entropy")
 _METHODS_ALLOWED = {
@@ -36,7 +36,10 @@ class KnownEntropy(Growth):
     """
 
     words, reads, traits = ENTROPY_KINDS, ("k", "m"), (*Growth.traits, *ENTROPY_KINDS)
-    assumption = "The class was fixed beforehand, and its entropy is at most the stated one."
+    assumption = assumed(
+        "known-entropy",
+        "The class was fixed beforehand, and its entropy is at most the stated one.",
+    )
     is_concave = False
 
     def __init__(self, kind: Array, H: Array, M: Array) -> None:

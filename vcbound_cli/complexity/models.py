@@ -18,6 +18,7 @@ from ..inputs.quantities import MAX_SAMPLES, count
 from ..numerics.arrays import Array, Real
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2
+from ..remarks import Condition, Prominence
 from .named import FEATURES_WERE_FIXED, NamedClass, log_cells
 
 MAX_DEPTH, MAX_WEIGHTS, MAX_LAYERS = 40, 10**12, 1000
@@ -34,18 +35,50 @@ _SIZES = {
         ("classes", 2, 10**9),
     )
 }
-_DERIVED = "The growth function of {} is derived for this project, and not peer reviewed."
-_SPLITS = (
-    "Every split has the form x <= t on one numeric feature. No split is on a set of categories, "
-    "and no leaf holds a linear model.",
-    "No split sends missing values to a side of its choice, unless features is twice the number "
-    "of features.",
+_DERIVED = Condition(
+    "derived-count",
+    "The growth function of {model} is derived for this project, and not peer reviewed.",
+    Prominence.TABLES,
 )
-_ONE_LABEL = "Each example has one label, and the number of classes counts every possible label."
-_TRAINING = (
-    "The kind of model was fixed beforehand, and the training rows were not resampled before "
-    "they were counted.",
-    _ONE_LABEL,
+_SPLITS = Condition(
+    "splits",
+    "Every split has the form x <= t on one numeric feature, and no leaf holds a linear model. No "
+    "split is on a set of categories, and none picks a side for missing values unless features is "
+    "twice the number of features.",
+)
+_ONE_LABEL = Condition(
+    "one-label",
+    "Each example has one label, and the number of classes counts every possible label.",
+)
+_TRAINING = Condition(
+    "training-examples",
+    "The examples were not resampled. Each has one label, and the number of classes counts every "
+    "possible label.",
+)
+_ONE_TREE = Condition(
+    "one-tree",
+    "The model is one tree, and the stated splits or leaves are its total, or the stated depth is "
+    "its greatest.",
+)
+_SUM_OF_TREES = Condition(
+    "sum-of-trees",
+    "The model adds up the scores of its trees, starting from a constant. The stated trees count "
+    "every tree of every class and round, and the splits or leaves are the total over all of them.",
+)
+_AFFINE = Condition(
+    "affine",
+    "The model predicts by the sign of an affine score, or by the largest of the classes' affine "
+    "scores, and not by one-against-one votes.",
+)
+_NONZERO = Condition(
+    "nonzero",
+    "It was decided beforehand to state nonzero, which counts the original features that any of "
+    "the scores uses.",
+)
+_LAYERS = Condition(
+    "layers",
+    "Every layer is fully connected, every hidden unit is a ReLU, and the widths were fixed "
+    "beforehand.",
 )
 
 
@@ -63,7 +96,7 @@ class _SizedClass(NamedClass):
     required: ClassVar[tuple[str, ...]]  # The sizes that must be given; `a|b` means a or b.
     optional: ClassVar[tuple[str, ...]] = ("classes",)
     advice: ClassVar[str] = ""  # Ends every message about a size that is wrong or missing.
-    shape_conditions: ClassVar[tuple[str, ...]] = ()  # What puts a fitted model in the class.
+    shape_conditions: ClassVar[tuple[Condition, ...]] = ()  # What puts a fitted model in the class.
 
     def __init__(self, text: str) -> None:
         known = [*"|".join(self.required).split("|"), *self.optional]
@@ -86,9 +119,9 @@ class _SizedClass(NamedClass):
         self.price = sum(math.log(2 * (x + 1) * (x + 2)) for x in self.fitted_sizes())
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        derived = [_DERIVED.format(f"a {self.name}")] if self.is_derived else []
-        return (self.assumption, *derived, *self.shape_conditions, *_TRAINING)
+    def conditions(self) -> tuple[Condition, ...]:
+        derived = [_DERIVED.about(model=f"a {self.name}")] if self.is_derived else []
+        return (self.assumption, *derived, *self.shape_conditions, FEATURES_WERE_FIXED, _TRAINING)
 
     def fitted_sizes(self) -> list[int]:
         """Return the sizes that training decides, each of which costs a share of epsilon."""
@@ -111,12 +144,7 @@ class Tree(_SizedClass, usage="tree:splits=S,features=P"):
     required = ("splits|leaves|depth", "features")
     advice = "; splits= and leaves= are totals of the whole tree"
     is_derived = True
-    shape_conditions = (
-        "The model is one tree, and the stated splits or leaves are its total, or the stated "
-        "depth is its greatest.",
-        *_SPLITS,
-        FEATURES_WERE_FIXED,
-    )
+    shape_conditions = (_ONE_TREE, _SPLITS)
 
     def fitted_sizes(self) -> list[int]:
         return [self.sizes.get("depth") or self.sizes.get("splits") or self.sizes["leaves"] - 1]
@@ -138,13 +166,7 @@ class Forest(_SizedClass, usage="forest:trees=T,splits=S,features=P"):
     required = ("trees", "splits|leaves", "features")
     advice = "; splits= and leaves= are totals over all the trees, not the size of one"
     is_derived = True
-    shape_conditions = (
-        "The stated splits or leaves are the total over all the trees, and the stated trees count "
-        "every tree of every class and round.",
-        "The model adds up the scores of its trees, starting from a constant.",
-        *_SPLITS,
-        FEATURES_WERE_FIXED,
-    )
+    shape_conditions = (_SUM_OF_TREES, _SPLITS)
 
     def describe(self) -> str:
         return re.sub(r"(splits|leaves) = [0-9]+", r"\g<0> in total", super().describe())
@@ -168,17 +190,9 @@ class Linear(_SizedClass, usage="linear:features=P"):
     required, optional = ("features",), ("nonzero", "classes")
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        shape = [
-            "The model predicts by the sign of an affine score, or by the largest of the classes' "
-            "affine scores, and not by one-against-one votes."
-        ]
-        if "nonzero" in self.sizes:
-            shape.append(
-                "It was decided beforehand to state nonzero, which counts the original features "
-                "that any of the scores uses."
-            )
-        return (self.assumption, *shape, FEATURES_WERE_FIXED, *_TRAINING)
+    def conditions(self) -> tuple[Condition, ...]:
+        shape = [_AFFINE, _NONZERO] if "nonzero" in self.sizes else [_AFFINE]
+        return (self.assumption, *shape, FEATURES_WERE_FIXED, _TRAINING)
 
     def fitted_sizes(self) -> list[int]:
         if self.sizes.get("nonzero", 0) > self.p:
@@ -200,7 +214,7 @@ class Natarajan(_SizedClass, usage="natarajan:dim=D"):
     required = ("dim",)
 
     @property
-    def conditions(self) -> tuple[str, ...]:
+    def conditions(self) -> tuple[Condition, ...]:
         return (self.assumption, _ONE_LABEL)
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
@@ -227,13 +241,11 @@ class Relu(NamedClass, usage="relu:784-100-10"):
         return self.widths[-1] > 1  # The published count is for a single output.
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        derived = [_DERIVED.format("a network with several outputs")] if self.is_derived else []
-        shape = (
-            "Every layer is fully connected, every hidden unit is a ReLU, and the widths were "
-            "fixed beforehand."
+    def conditions(self) -> tuple[Condition, ...]:
+        derived = (
+            [_DERIVED.about(model="a network with several outputs")] if self.is_derived else []
         )
-        return (self.assumption, *derived, shape, FEATURES_WERE_FIXED, *_TRAINING)
+        return (self.assumption, *derived, _LAYERS, FEATURES_WERE_FIXED, _TRAINING)
 
     def arguments(self) -> str:
         return "-".join(map(str, self.widths))

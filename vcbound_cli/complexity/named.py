@@ -11,6 +11,7 @@ from ..inputs.case import QUANTITIES, Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import constant_column
 from ..numerics.tails import LN2, log_binomial_sum
+from ..remarks import Condition
 from .base import Growth
 
 if TYPE_CHECKING:
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 CLASSES: dict[str, type[NamedClass]] = {}
 _TRAITS_WITH_CUTS = (*Growth.traits, "cuts")
-FEATURES_WERE_FIXED = (
+FEATURES_WERE_FIXED = Condition(
+    "features",
     "The features are counted before any selection, and none was encoded or imputed with these "
-    "examples outside the model."
+    "examples outside the model.",
 )
 
 
@@ -57,7 +59,7 @@ class NamedClass(Growth):
         return any(trait in kind.traits for kind in CLASSES.values())
 
     @property
-    def conditions(self) -> tuple[str, ...]:
+    def conditions(self) -> tuple[Condition, ...]:
         return (self.assumption, FEATURES_WERE_FIXED)
 
     def take(self, rows: Array | slice) -> Self:

@@ -10,7 +10,7 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import log_decimal
 from ..numerics.tails import LN2
-from .base import ALL, Complexity, exact_texts
+from .base import ALL, Complexity, assumed, exact_texts
 
 
 class Penalty(Complexity):
@@ -45,8 +45,9 @@ class KL(Penalty):
     """The KL divergence of a posterior from its prior, for the PAC-Bayes bounds."""
 
     words, traits, phrase = ("kl",), ("kl",), "KL = {} nats"
-    assumption = (
-        "The prior does not depend on these N examples, and the KL is exact or over-stated."
+    assumption = assumed(
+        "fixed-prior",
+        "The prior does not depend on these N examples, and the KL is exact or over-stated.",
     )
 
 
@@ -55,7 +56,9 @@ class Nats(Penalty):
 
     words: ClassVar[tuple[str, ...]] = ("nats",)
     traits, phrase = ("growth", "finite"), "a rule of prior weight e^-{}"
-    assumption = "The prior, or the prefix-free code, was fixed before the examples were seen."
+    assumption = assumed(
+        "fixed-code", "The prior, or the prefix-free code, was fixed before the examples were seen."
+    )
 
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
         return np.zeros(np.shape(n))

@@ -7,14 +7,16 @@ import math
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
-from .base import Complexity
+from .base import Complexity, assumed
 
 
 class Unchosen(Complexity):
     """Two models to be compared, neither of which was chosen on these examples."""
 
     traits = ("unchosen",)
-    assumption = "Neither model was trained, tuned or picked on these examples."
+    assumption = assumed(
+        "unchosen", "Neither model was trained, tuned or picked on these examples."
+    )
 
     @classmethod
     def parse(cls, inputs: Inputs) -> Unchosen:
@@ -31,7 +33,7 @@ class FoldModels(Complexity):
     """A cross-validation's models, one for each setting and fold, which share epsilon equally."""
 
     traits = ("folds",)
-    assumption = "Every setting that was tried is listed."
+    assumption = assumed("every-setting", "Every setting that was tried is listed.")
 
     def __init__(self, settings: int, folds: int) -> None:
         self.settings, self.folds, self.price = settings, folds, math.log(settings * folds)

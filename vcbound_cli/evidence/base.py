@@ -9,7 +9,7 @@ from ..complexity.base import Complexity
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import Rowwise
-from ..remarks import Condition, Prominence
+from ..remarks import Condition
 
 # How a column is written. `exact` numbers are written in full, `up` and `down` numbers are rounded
 # that way, and `near` numbers to nearest. A `rate` is exact for programs, and for people no longer
@@ -105,14 +105,4 @@ class Evidence(Rowwise):
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         """Return what must be true of the examples and the rules. The rows have these `columns`."""
-        first, *others = complexity.conditions
-        derived = (
-            [Condition("derived-count", others.pop(0), Prominence.TABLES)]
-            if complexity.is_derived
-            else []
-        )
-        return [
-            Condition("fixed-rules", first, Prominence.TABLES),
-            *derived,
-            *(Condition("class", text) for text in others),
-        ]
+        return list(complexity.conditions)

@@ -12,8 +12,15 @@ from .base import CellKind, Evidence, Summary
 from .errors import ErrorCount
 from .metrics import METRICS
 
-_UNTOUCHED = "The test examples must have played no part in training, tuning or picking a model."
-_LISTED = "The models, classes, groups and any threshold were listed before the scores were seen."
+_UNTOUCHED = Condition(
+    "untouched",
+    "The test examples must have played no part in training, tuning or picking a model.",
+    Prominence.TABLES,
+)
+_LISTED = Condition(
+    "listed",
+    "The models, classes, groups and any threshold were listed before the scores were seen.",
+)
 # A column with such a name holds a model's results, but its name is not the model's.
 _NO_NAME = (
     r"(?i)(y_?)?(scores?|p|prob\w*|pred\w*|hat|guess|output|value|result|loss|acc(uracy)?|correct|"
@@ -84,8 +91,7 @@ class Statements(Evidence):
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         first = _UNTOUCHED if _is_one_rule(complexity) else complexity.assumption
-        listed = [Condition("listed", _LISTED)] if "model" in columns else []
-        return [Condition("untouched", first, Prominence.TABLES), *listed]
+        return [first, _LISTED] if "model" in columns else [first]
 
 
 class HoldoutScore(Statements, ErrorCount):

@@ -12,15 +12,22 @@ from ..remarks import Condition, Prominence
 from .base import Summary
 from .holdout import InUnits
 
-_ROUNDING = (
+_ROUNDING = Condition(
+    "rounded-scores",
     "The guarantee is for scores that are rounded as they are here, and compared as doubles. "
-    "Round new scores the same way before you apply the threshold."
+    "Round new scores the same way before you apply the threshold.",
+    Prominence.TABLES,
 )
-_INDEPENDENT = (
-    "The examples must be independent, and their number and the target fixed before any look at "
-    "the scores."
+_INDEPENDENT = Condition(
+    "independent-scores",
+    "The examples must be independent draws from one distribution, and their number and the target "
+    "fixed before any look at the scores.",
+    Prominence.TABLES,
 )
-_LISTED = "The models, the groups and the metric were listed before the scores were seen."
+_LISTED = Condition(
+    "listed-for-threshold",
+    "The models, the groups and the metric were listed before the scores were seen.",
+)
 
 
 class ChosenThreshold(InUnits):
@@ -47,10 +54,4 @@ class ChosenThreshold(InUnits):
 
     @classmethod
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
-        untouched = super().conditions(complexity, ())
-        return [
-            Condition("rounded-scores", _ROUNDING, Prominence.EVERYWHERE),
-            *untouched,
-            Condition("independent-scores", _INDEPENDENT, Prominence.TABLES),
-            Condition("listed-for-threshold", _LISTED),
-        ]
+        return [_ROUNDING, *super().conditions(complexity, ()), _INDEPENDENT, _LISTED]

@@ -13,11 +13,12 @@ HEADINGS = {
     "conditions": "## What the reader must check",
     "notes": "## Notes",
     "methods": "## Method",
+    "record": "## Record",
     "provenance": "## Provenance",
     "command": "To repeat it:",
 }
 DIGEST = "SHA-256 of {}: {}"
-HOW_TO_CHECK = "To check this certificate: vcbound verify FILE"  # Release 0.2.0 lacks this line.
+HOW_TO_CHECK = "To check this certificate: vcbound verify FILE"
 MAX_ROWS = 10_000
 
 # A part of a word: plain characters, '...', "..." with nothing to expand, or $'...'.

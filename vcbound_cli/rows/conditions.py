@@ -14,11 +14,44 @@ from ..remarks import Condition, Prominence
 from .results import Results
 
 _SAMPLING = {
-    "iid": "The {} were drawn independently, from one distribution.",
-    "independent": "The {} were drawn independently; each may have its own distribution, and "
-    "the bound is then about their average.",
+    "iid": Condition("iid", "The {units} were drawn independently, from one distribution."),
+    "independent": Condition(
+        "independent",
+        "The {units} were drawn independently; each may have its own distribution, and the bound "
+        "is then about their average.",
+    ),
 }
-_NO_SHIFT = "New data come from the same source as these examples. No bound covers a shift."
+_FIXED_TEST = Condition(
+    "fixed-test",
+    "The {units} must be independent draws from one distribution, and their number fixed before "
+    "any look at the results{otherwise}.",
+    Prominence.TABLES,
+)
+_GROWING_TEST = Condition(
+    "growing-test",
+    "The {units} must be independent draws from one distribution{otherwise}.",
+    Prominence.TABLES,
+)
+_CAUTION = Condition("caution", "{text}", Prominence.TABLES)
+_DERIVED = Condition(
+    "derived", "Derived for this project and not peer reviewed: {methods}.", Prominence.TABLES
+)
+_NO_SHIFT = Condition(
+    "no-shift", "New data come from the same source as these examples. No bound covers a shift."
+)
+# The key of a condition, and the keys of those that say all that it does. One of them is enough.
+_SAID_BY = {
+    "iid": {"fixed-test", "growing-test", "independent-scores"},
+    "fixed-class": {"model-fixed", "network-fixed"},
+    "features": {"features-untouched", "features-selected"},
+    "training-examples": {"not-resampled"},
+    "caveat-occam": {"fixed-rules", "fixed-code"},
+    "caveat-paired": {"named-before", "all-pairs"},
+    **{
+        f"caveat-{name}": {"target-gibbs-risk", "target-gibbs-test-error"}
+        for name in ("maurer", "mcallester", "thiemann", "catoni-2007", "catoni-2.5")
+    },
+}
 
 
 def methods_relied_on(rows: Results) -> list[str]:
@@ -28,63 +61,70 @@ def methods_relied_on(rows: Results) -> list[str]:
     return list(filter(None, dict.fromkeys(names)))
 
 
-def _of_test(rows: Results, evidence: type[Evidence]) -> Condition:
+def _of_test(rows: Results, evidence: type[Evidence], units: str) -> Condition:
     """Return how a test set must have been gathered, and the options that relax each demand."""
-    text = f"The {'clusters' if evidence.is_clustered else 'examples'} must be independent"
     options = [] if evidence.is_clustered else ["--cluster"]
+    condition = _GROWING_TEST
     if set(rows.method.tolist()) != {"anytime"}:
-        text += ", and their number fixed before any look at the results"
+        condition = _FIXED_TEST
         options.append("--anytime")
-    text += f"; otherwise see {' and '.join(options)}" if options else ""
-    return Condition("independent-test", f"{text}.", Prominence.EVERYWHERE)
+    otherwise = f"; otherwise see {' and '.join(options)}" if options else ""
+    return condition.about(units=units, otherwise=otherwise)
 
 
-def _of_methods(
-    rows: Results, evidence: type[Evidence], cautions: Sequence[str]
-) -> Iterator[Condition]:
+def _of_methods(rows: Results, evidence: type[Evidence]) -> Iterator[Condition]:
     seen = type(rows.batch[0].evidence)
     methods = [METHODS[name].form_for(seen) for name in methods_relied_on(rows)]
+    units = "clusters" if evidence.is_clustered else "examples"
     if evidence.is_holdout and not any(TARGETS[m.target].is_on_test_set for m in methods):
-        yield _of_test(rows, evidence)
+        yield _of_test(rows, evidence, units)
     for method in methods:
+        name, text = method.name, method.text
         # A caution on the rows may already say what the catalogue does, and a test set's own
         # conditions say what occam's caveat does.
-        is_said = any(c[:60] in method.text.caveat for c in cautions)
-        if method.text.caveat and not (is_said or (evidence.is_holdout and method.name == "occam")):
-            yield Condition("caveat", f"{method.name}: {method.text.caveat}")
-        if method.text.notice:
-            yield Condition("notice", method.text.notice, Prominence.TABLES)
+        is_said = any(caution[:60] in text.caveat for caution in rows.cautions)
+        if text.caveat and not (is_said or (evidence.is_holdout and name == "occam")):
+            yield Condition(f"caveat-{name}", f"{name}: {text.caveat}")
+        if text.notice:
+            yield Condition(f"notice-{name}", text.notice, Prominence.TABLES)
     if derived := ", ".join(method.name for method in methods if method.text.derived):
-        text = f"Derived for this project and not peer reviewed: {derived}."
-        yield Condition("derived", text, Prominence.TABLES)
+        yield _DERIVED.about(methods=derived)
     # "iid" sorts first, and is the stronger assumption.
-    sampling = _SAMPLING[min(method.assumes for method in methods)]
-    yield Condition(
-        "sampling", sampling.format("clusters" if evidence.is_clustered else "examples")
-    )
+    yield _SAMPLING[min(method.assumes for method in methods)].about(units=units)
+
+
+def every_condition(
+    rows: Results, evidence: type[Evidence], others: Sequence[Condition] = ()
+) -> list[Condition]:
+    """Return everything that the rows rest on, though one condition may repeat another.
+
+    The evidence, the complexity, the target and the methods each add theirs. `others` are those of
+    the reader and the command.
+    """
+    conditions = [*others, *(_CAUTION.about(text=text) for text in rows.cautions)]
+    for problem in rows.problems():
+        conditions += evidence.conditions(problem.complexity, rows.details)
+    for target in dict.fromkeys(rows.target.tolist()):
+        if note := TARGETS[target].note:
+            conditions.append(Condition(f"target-{target}", note, Prominence.TABLES))
+    return [*conditions, *_of_methods(rows, evidence), _NO_SHIFT]
+
+
+def said_once(conditions: Sequence[Condition]) -> list[Condition]:
+    """Leave out each condition that another of them says as well."""
+    keys = {condition.key for condition in conditions}
+    first_of_each: dict[str, Condition] = {}
+    for condition in conditions:
+        if keys.isdisjoint(_SAID_BY.get(condition.key, ())):
+            first_of_each.setdefault(condition.text, condition)
+    return list(first_of_each.values())
 
 
 def conditions_of(
     rows: Results, evidence: type[Evidence], others: Sequence[Condition] = ()
 ) -> list[Condition]:
-    """Return everything that the rows rest on, each condition once.
-
-    The evidence, the complexity, the target and the methods each add theirs. `others` are those of
-    the reader and the command.
-    """
-    conditions = [
-        *others,
-        *(Condition("caution", text, Prominence.EVERYWHERE) for text in rows.cautions),
-    ]
-    for problem in rows.problems():
-        conditions += evidence.conditions(problem.complexity, rows.details)
-    notes = (TARGETS[target].note for target in dict.fromkeys(rows.target.tolist()))
-    conditions += [Condition("target", note, Prominence.TABLES) for note in notes if note]
-    conditions += [*_of_methods(rows, evidence, rows.cautions), Condition("no-shift", _NO_SHIFT)]
-    first_of_each: dict[str, Condition] = {}
-    for condition in conditions:
-        first_of_each.setdefault(condition.text, condition)
-    return list(first_of_each.values())
+    """Return everything that the rows rest on, each condition once."""
+    return said_once(every_condition(rows, evidence, others))
 
 
 def rows_alike(rows: Results) -> Iterator[Array]:
