@@ -83,15 +83,18 @@ def test_the_examples_as_people_save_them(save):
     assert with_model("inductive --claim", data="other.csv").rows[0]["r1"] == "0.05"
 
 
-def test_other_columns_are_a_condition_for_a_named_model_and_an_error_otherwise():
-    FRAME.assign(y=LABELS, patient_id=np.arange(400) // 2).to_csv("more.csv", index=False)
-    report = with_model("inductive --format report", data="more.csv").out
-    assert "does not use 1 of the columns" in report
-    assert "--cluster" in report
+def test_other_columns_count_as_features_for_a_named_model_and_are_an_error_otherwise():
+    more = FRAME.assign(weight=np.arange(400) % 7, height=np.arange(400) % 11)
+    more.assign(y=LABELS).to_csv("more.csv", index=False)
+    for options, features in {"": 8, "--ignore weight": 6, "--n-features 2": 4}.items():
+        (row,) = with_model(f"inductive --claim {options}", data="more.csv").rows
+        assert row["capacity"] == f"tree:splits=1,features={features}"
+    stump = DecisionTreeClassifier(max_depth=1).fit(FRAME, LABELS)
+    assert certify(stump, more, LABELS).capacity == "tree:splits=1,features=8"
+    assert certify(stump, more, LABELS, n_features=2).capacity == "tree:splits=1,features=4"
     assert with_model("inductive", "unnamed.skops", "more.csv").is_refusal("takes 2", "--ignore")
-    ignoring = with_model("inductive --claim --ignore patient_id", "unnamed.skops", "more.csv")
+    ignoring = with_model("inductive --claim --ignore weight,height", "unnamed.skops", "more.csv")
     assert ignoring.rows[0]["r1"] == "0.05"
-    assert "--cluster" in ignoring.err
 
 
 @pytest.mark.parametrize(
@@ -163,16 +166,32 @@ def test_a_vacuous_bound_says_what_would_help():
     random = np.random.default_rng(0)
     X, y = random.normal(size=(203, 3)), random.integers(2, size=203)
     forest = RandomForestClassifier(20, bootstrap=False, random_state=0).fit(X, y)
-    with pytest.warns(UserWarning, match=r"vacuous.*holdout -N 40 --errors 0"):
+    with pytest.warns(UserWarning) as warnings:
         claim = certify(forest, X, y)
+    said = " ".join(str(warning.message) for warning in warnings)
+    assert re.search(r"vacuous.*examples would bring it below 1.*vcbound fit", said)
+    assert "test set" not in said
     assert (claim.bound, claim.status) == (1, "vacuous")
-    assert claim.details["holdout_bound"] == pytest.approx(beta.ppf(0.95, 1, 40))
     needed = {"N": int(claim.details["N_below_1"]), "r1": 0, "rule_class": claim.capacity}
     assert vcbound_cli.compare(claim=True, **needed)[0].bound < 1
 
     skops.io.dump(forest, "forest.skops")
     piped = vcbound("inductive --model forest.skops -N 203 --errors 0 --claim")
-    assert "a risk of at most 0.0722" in piped.err  # 1 - 0.05^(1/40), rounded up.
+    assert "examples would bring it below 1" in piped.err
+    assert "vcbound fit" in piped.err
+
+
+def test_a_bound_that_a_constant_rule_beats_says_so():
+    """The Pima data have 268 cases among 768 women."""
+    X, y = np.random.default_rng(0).normal(size=(768, 2)), np.arange(768) < 268
+    assert 0.378 < beta.ppf(0.95, 269, 500) < 0.379
+    model, remark = RidgeClassifier().fit(X, y), r"no better.*'False'.*prove 0\.378"
+    with pytest.warns(UserWarning, match=remark):
+        certify(model, X, y)
+    skops.io.dump(model, "weak.skops")
+    pd.DataFrame(X, columns=["a", "b"]).assign(y=y).to_csv("weak.csv", index=False)
+    assert re.search(remark, with_model("inductive", "weak.skops", "weak.csv").err)
+    assert "no better" not in with_model("inductive").err
 
 
 def test_a_model_outside_every_class_is_sent_to_holdout():

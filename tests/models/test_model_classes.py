@@ -83,6 +83,10 @@ if hasattr(linear_model, "PassiveAggressiveClassifier"):  # Deprecated in scikit
     )
 
 
+def conditions(fitted):
+    return " ".join(condition.text for condition in fitted.conditions)
+
+
 def tightest_bound(model, X, y):
     fitted = inspect_model(model)
     N, errors = count_errors(fitted, X, y)
@@ -137,7 +141,7 @@ def test_the_labellings_of_one_split_with_missing_values(kind):
     for y in itertools.product([0, 1], repeat=len(X)):
         if len(set(y)) == 2:
             fitted = inspect_model(STUMPS[kind].fit(X, np.array(y)))
-            labellings.add(tuple(fitted.predict(X)))
+            labellings.add(tuple(fitted.structure.predict(X)))
             features.add(fitted.rule_class.partition("features=")[2])
 
     def count(p):
@@ -242,7 +246,7 @@ def test_a_starting_score_that_knows_the_labels_is_no_part_of_the_rule(make, arg
     X, y = noise(400, 1)
     fitted = inspect_model(make(max_depth=1).fit(X, y, **{argument: 4.0 * y - 2}))
     assert count_errors(fitted, X, y)[1] > 150
-    assert f"no {argument}" in " ".join(fitted.conditions)
+    assert f"no {argument}" in conditions(fitted)
 
 
 def test_a_mark_for_missing_values_is_used_by_the_classifier_and_forgotten_by_the_booster():
@@ -250,7 +254,7 @@ def test_a_mark_for_missing_values_is_used_by_the_classifier_and_forgotten_by_th
     model = xgb(n_estimators=1, max_depth=1, learning_rate=1, missing=0).fit(X, y)
     classifier, booster = inspect_model(model), inspect_model(model.get_booster())
     assert count_errors(classifier, X, y) == (60, 0)
-    assert "reads 0 as a missing value" in " ".join(classifier.conditions)
+    assert "reads 0 as a missing value" in conditions(classifier)
     assert count_errors(booster, X, y)[1] >= 20
 
 
@@ -301,8 +305,8 @@ def test_features_are_counted_where_they_enter_a_pipeline(steps, expected):
 )
 def test_the_user_may_raise_the_features_and_the_classes(model, expected):
     fitted = inspect_model(model.fit(*noise(50, 3)), n_features=40, n_classes=5)
-    assert (fitted.rule_class, fitted.features) == (expected, 3)
-    assert "selected from at most 40 features" in " ".join(fitted.conditions)
+    assert (fitted.rule_class, fitted.structure.features) == (expected, 3)
+    assert "selected from at most 40 features" in conditions(fitted)
 
 
 @pytest.mark.parametrize("sizes", [{"n_features": 2}, {"n_classes": 2}, {"n_features": 3.5}])
@@ -313,7 +317,7 @@ def test_the_user_may_not_lower_them(sizes):
 
 
 def test_the_conditions_name_what_no_model_can_show():
-    text = " ".join(inspect_model(MLPClassifier((2,), max_iter=1).fit(*noise(20, 3))).conditions)
+    text = conditions(inspect_model(MLPClassifier((2,), max_iter=1).fit(*noise(20, 3))))
     expected = ["widths", "selected, encoded or imputed", "resampled", "2 labels", "predict"]
     assert [words for words in expected if words not in text] == []
 

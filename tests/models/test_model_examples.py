@@ -44,29 +44,27 @@ def tree_with_labels(first, second):
 @every_model
 def test_every_form_of_table(kind, capfd):
     fitted = inspect_model(MODELS[kind](X))
-    assert fitted.feature_names is None
+    assert fitted.structure.feature_names is None
     tables = [X, X.tolist(), FRAME, pandas.DataFrame(X), sparse.csc_matrix(X), sparse.coo_array(X)]
     assert [count_errors(fitted, table, Y) for table in tables] == [(60, 3)] * len(tables)
-    assert count_errors(fitted, X, Y.astype(str), names=["any", "names"]) == (60, 3)
+    assert count_errors(fitted, X, Y.astype(str)) == (60, 3)
     assert count_errors(fitted, X[:1], Y[:1]) == (1, 1)
     assert capfd.readouterr() == ("", "")
 
 
 @every_model
 def test_named_columns_are_found_in_any_order(kind):
-    fitted, notes = inspect_model(MODELS[kind](FRAME)), []
+    fitted = inspect_model(MODELS[kind](FRAME))
     assert count_errors(fitted, X, Y) == (60, 3)
-    assert count_errors(fitted, X[:, ::-1], Y, names=NAMES[::-1], note=notes.append) == (60, 3)
-    assert notes == []
-    assert count_errors(fitted, FRAME[NAMES[::-1]].assign(id="x"), Y, note=notes.append) == (60, 3)
-    assert "'id'" in notes[0]
-    assert feature_columns(fitted, ["id", "age", "blood pressure"]) == [2, 1]
+    assert count_errors(fitted, FRAME[NAMES[::-1]].assign(id="x"), Y) == (60, 3)
+    columns = ["id", "age", "blood pressure"]
+    assert feature_columns(fitted.structure.feature_names, columns) == [2, 1]
 
 
 def test_a_column_transformer_that_picks_by_name_takes_the_columns_of_a_file():
     step = make_column_transformer((StandardScaler(), NAMES[:1]))
     fitted = inspect_model(make_pipeline(step, LogisticRegression()).fit(FRAME, Y))
-    assert count_errors(fitted, X[:, ::-1], Y, names=NAMES[::-1]) == (60, 3)
+    assert count_errors(fitted, X, Y) == (60, 3)
 
 
 @every_model
@@ -75,7 +73,7 @@ def test_data_made_for_other_columns(kind, capfd):
     with pytest.raises(InputError, match="feature 'age'; did you mean 'ages'"):
         count_errors(named, FRAME.rename(columns={"age": "ages"}), Y)
     with pytest.raises(InputError, match="2 columns for the feature 'age'"):
-        count_errors(named, X[:, [0, 1, 1]], Y, names=[*NAMES, "age"])
+        count_errors(named, FRAME[[*NAMES, "age"]], Y)
     for table in (X[:, :1], FRAME.assign(id=1), sparse.csr_matrix(X[:, :1])):
         with pytest.raises(InputError, match="takes 2 features"):
             count_errors(unnamed, table, Y)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from vcbound_cli.errors import FieldError, InputError
-from vcbound_cli.models import UnsupportedModelError, count_errors, inspect_model, load_model
+from vcbound_cli.models import count_errors, inspect_model, load_model
 
 pytest.importorskip("skops")
 pytest.importorskip("xgboost")
@@ -97,10 +97,21 @@ def test_skops(model):
     assert_same_model(skops.io.dumps(model.fit(X, Y)), model)
 
 
-def test_skops_builds_no_other_type():
+def test_skops_builds_no_other_type_without_consent():
     data = skops.io.dumps(make_pipeline(FunctionTransformer(json.dumps), TREE))
-    with pytest.raises(UnsupportedModelError, match=r"m\.skops: holds a 'dumps'.*holdout"):
-        load_model(data, "m.skops", unpickle=True)
+    with pytest.raises(FieldError, match=r"m\.skops': holds a 'dumps'.*give unpickle"):
+        load_model(data, "m.skops", unpickle=False)
+    assert load_model(data, "m.skops", unpickle=True)[0].func is json.dumps
+
+
+def test_a_compressed_skops_file_is_opened_unless_it_unpacks_to_too_much():
+    data = skops.io.dumps(TREE, compression=zipfile.ZIP_DEFLATED)
+    assert_same_model(data, TREE)
+    archive = io.BytesIO(data)
+    with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        file.writestr("zeros.npy", bytes(102 * 10**6))
+    with pytest.raises(InputError, match=r"big: unpacks to 102,0.* at most 100,000,000"):
+        load_model(archive.getvalue(), "big", unpickle=False)
 
 
 def test_a_file_from_another_version_of_sklearn_gets_a_note(monkeypatch):
@@ -109,7 +120,22 @@ def test_a_file_from_another_version_of_sklearn_gets_a_note(monkeypatch):
         data = skops.io.dumps(TREE)
     notes = []
     load_model(data, "old.skops", unpickle=False, note=notes.append)
-    assert "old.skops was saved by another version" in notes[0]
+    assert "old.skops was saved by scikit-learn 1.3.0" in notes[0]
+
+
+@pytest.mark.parametrize("save", [skops.io.dumps, pickle.dumps])
+def test_a_file_that_is_too_old_to_open_is_refused_with_its_version(save, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(base, "__version__", "0.24.2")
+        patch.setattr(base, "SinceRemoved", Unreadable, raising=False)
+        model = RidgeClassifier(alpha=Unreadable())
+        data = save(model)
+    with pytest.raises(InputError, match=r"saved by scikit-learn 0\.24\.2"):
+        load_model(data, "old", unpickle=True)
+
+
+class Unreadable:
+    __module__, __qualname__ = "sklearn.base", "SinceRemoved"
 
 
 class MakesAFile:
@@ -156,8 +182,8 @@ DAMAGED = {
 
 @pytest.mark.parametrize("damage", DAMAGED)
 def test_a_damaged_file_gives_one_message_and_no_crash(damage, capfd):
-    with pytest.raises(InputError, match=r"^saved: .*damaged[^\n]*$"):
-        load_model(DAMAGED[damage], "saved", unpickle=True)
+    with pytest.raises(InputError, match=r"^[^\n]*damaged[^\n]*$"):
+        inspect_model(load_model(DAMAGED[damage], "saved", unpickle=True))
     assert capfd.readouterr() == ("", "")
 
 
@@ -169,6 +195,27 @@ def test_a_tree_with_a_wrong_index_is_never_run(field, value):
     model.tree_.__getstate__()["nodes"][field][0] = value
     with pytest.raises(InputError, match="damaged"):
         inspect_model(load_model(skops.io.dumps(model), "model", unpickle=False))
+
+
+@pytest.mark.parametrize(
+    "selector", [DecisionTreeClassifier(max_depth=2), ensemble.RandomForestClassifier(2)]
+)
+@pytest.mark.parametrize(("field", "value"), [("left_child", 10**8), ("feature", 10**8)])
+def test_a_damaged_tree_inside_a_selector_is_never_run(selector, field, value):
+    model = make_pipeline(feature_selection.SelectFromModel(selector), RidgeClassifier()).fit(X, Y)
+    inner = model[0].estimator_
+    getattr(inner, "estimators_", [inner])[-1].tree_.__getstate__()["nodes"][field][0] = value
+    with pytest.raises(InputError, match="saved: the model is damaged"):
+        load_model(skops.io.dumps(model), "saved", unpickle=False)
+    with pytest.raises(InputError, match="damaged"):
+        inspect_model(model)
+
+
+def test_a_forest_with_a_tree_for_more_features_than_it_takes():
+    forest = ensemble.RandomForestClassifier(1).fit(X[:, :1], Y)
+    forest.estimators_ = [DecisionTreeClassifier().fit(X, Y)]
+    with pytest.raises(InputError, match="damaged"):
+        inspect_model(forest)
 
 
 def test_other_formats():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vcbound_cli.errors import InputError
-from vcbound_cli.models import UnsupportedModelError, inspect_model
+from vcbound_cli.models import UnsupportedModelError, count_errors, inspect_model
 
 pytest.importorskip("sklearn")
 pytest.importorskip("xgboost")
@@ -16,7 +16,7 @@ from lightgbm import LGBMClassifier
 from scipy.sparse import csr_matrix
 from sklearn import ensemble, preprocessing
 from sklearn.compose import make_column_transformer
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -25,6 +25,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.random_projection import GaussianRandomProjection
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from xgboost import XGBClassifier
@@ -42,6 +43,7 @@ QUIET = {**SMALL, "verbose": -1}
 def assert_refused(model, reason):
     with pytest.raises(UnsupportedModelError, match=reason) as refusal:
         inspect_model(model)
+    assert "vcbound fit" in str(refusal.value)
     assert "vcbound holdout -N" in str(refusal.value)
 
 
@@ -140,6 +142,77 @@ def before_a_linear_model(step):
 )
 def test_a_model_outside_every_class(model, y, reason):
     assert_refused(model.fit(X.copy(), y), reason)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [GaussianRandomProjection(300), TruncatedSVD(100), preprocessing.StandardScaler()],
+        [GaussianRandomProjection(300), PCA(2)],
+        [make_column_transformer((make_pipeline(GaussianRandomProjection(9), PCA(1)), [0, 1]))],
+        [make_column_transformer((PCA(), [0, 1]), (preprocessing.StandardScaler(), [0, 1]))],
+    ],
+)
+def test_a_pipeline_that_widens_its_features(steps):
+    assert_refused(make_pipeline(*steps, RidgeClassifier()).fit(X, TWO), "widens its 3 features")
+
+
+def categorical_stump():
+    return DecisionTreeClassifier(max_depth=1, categorical_features=[0])
+
+
+@pytest.mark.skipif(
+    "categorical_features" not in DecisionTreeClassifier().get_params(),
+    reason="trees have categorical features from scikit-learn 1.10",
+)
+@pytest.mark.parametrize(
+    "make",
+    [
+        categorical_stump,
+        lambda: ensemble.RandomForestClassifier(2, max_depth=1, categorical_features=[0]),
+        lambda: ensemble.ExtraTreesClassifier(2, max_depth=1, categorical_features=[0]),
+        lambda: ensemble.BaggingClassifier(categorical_stump(), 2),
+        lambda: ensemble.AdaBoostClassifier(categorical_stump(), n_estimators=2),
+    ],
+)
+def test_categories_in_a_tree(make, monkeypatch):
+    model = make().fit(RANDOM.integers(250, size=(500, 1)), RANDOM.integers(2, size=500))
+    assert_refused(model, "categorical")
+    # Its predictions give it away even if the option is not known.
+    monkeypatch.setattr("vcbound_cli.models.from_sklearn._require_numeric_splits", lambda _: None)
+    assert_refused(model, "depend on more than its splits' thresholds")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(max_depth=2),
+        ensemble.HistGradientBoostingClassifier(max_iter=2),
+        LGBMClassifier(**QUIET),
+        RidgeClassifier(),
+        MLPClassifier((2,), max_iter=1),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_future_library_whose_model_remembers_its_examples(model, monkeypatch):
+    """Only the examples show this: on any other row, the model behaves."""
+    examples, predict = RANDOM.normal(size=(120, 3)), type(model).predict
+    memory = dict(zip(map(tuple, examples), TWO, strict=True))
+
+    def remembering(self, rows):
+        pairs = zip(rows, predict(self, rows), strict=True)
+        return np.array([memory.get(tuple(row), label) for row, label in pairs])
+
+    model.fit(examples, TWO)
+    monkeypatch.setattr(type(model), "predict", remembering)
+    with pytest.raises(UnsupportedModelError, match="its predictions"):
+        count_errors(inspect_model(model), examples, TWO)
+
+
+def test_a_future_library_whose_scaler_bends_the_features(monkeypatch):
+    model = before_a_linear_model(preprocessing.RobustScaler()).fit(X, TWO)
+    monkeypatch.setattr(preprocessing.RobustScaler, "transform", lambda self, rows: np.tanh(rows))
+    assert_refused(model, "RobustScaler does more")
 
 
 def test_categories_in_lightgbm():

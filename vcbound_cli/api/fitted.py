@@ -1,78 +1,21 @@
-"""From a fitted model to its bound: the library's functions, and the inputs that --model gives."""
+"""The library's functions for a model that is already fitted."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 from ..bounds.question import Request
-from ..errors import FieldError, InputError
+from ..errors import InputError
 from ..inputs.sources import Arrays
 from ..jobs.commentary import with_advice
-from ..jobs.files import Reading, SampleSpec
+from ..jobs.fitted import note_if_useless, score_on_examples
 from ..jobs.runs import Run
-from ..models import FittedModel, count_errors, feature_columns, inspect_model, load_model
+from ..models import inspect_model
 from ..remarks import Remarks
 from ..rows.advice import vacuous_advice
 from .cases import given_values, warn
 from .result import Result, as_result
-
-
-class ModelSource(NamedTuple):
-    """The file of a fitted model, and what the user has said about it."""
-
-    path: str
-    reading: Reading
-    unpickle: bool = False
-    n_features: int | None = None
-    n_classes: int | None = None
-    examples: SampleSpec | None = None  # The file of its training examples.
-
-
-class ModelCase(NamedTuple):
-    """What a fitted model gives a bound. Without its examples, N and the errors are unknown."""
-
-    rule_class: str
-    conditions: tuple[str, ...]
-    N: int | None = None
-    errors: int | None = None
-
-
-def _errors_on_file(fitted: FittedModel, spec: SampleSpec, reading: Reading) -> tuple[int, int]:
-    from ..data.example_file import read_examples
-
-    if not reading.has_header:
-        fitted = replace(fitted, feature_names=None)
-
-    def choose(names: Sequence[str]) -> list[int]:
-        if fitted.feature_names is None and len(names) > fitted.features:
-            rule = (
-                f"has {len(names)} columns besides the label, but the model takes "
-                f"{fitted.features} and does not name them; leave out the others with {{ignore}}"
-            )
-            raise FieldError("data", spec.path, rule)
-        return feature_columns(fitted, names, reading.condition)
-
-    examples = read_examples(spec, reading, choose)
-    return count_errors(fitted, examples.features, examples.labels, names=fitted.feature_names)
-
-
-def read_model(source: ModelSource) -> ModelCase:
-    """Open a model's file, find its class, and count its errors if its examples are given."""
-    from ..table.source import read_whole
-
-    reading = source.reading
-    if source.examples and source.path == source.examples.path == "-":
-        raise FieldError("data", "-", "standard input can be read only once")
-    data = read_whole(source.path, reading)
-    model = load_model(data, source.path, unpickle=source.unpickle, note=reading.note)
-    fitted = inspect_model(model, n_features=source.n_features, n_classes=source.n_classes)
-    case = ModelCase(fitted.rule_class, fitted.conditions)
-    if source.examples is None:
-        return case
-    N, errors = _errors_on_file(fitted, source.examples, reading)
-    return case._replace(N=N, errors=errors)
 
 
 def model_class(
@@ -128,7 +71,8 @@ def certify(
         A fitted classifier that `model_class` knows.
     X : array_like, data frame or sparse matrix
         The features of the training examples. Columns are matched by name if both they and the
-        model have names, and otherwise in order.
+        model have names, and otherwise in order. Those that the model does not use count as
+        features that it could have used, unless `n_features` is given.
     y : array_like
         Their labels, as the model spells them.
     epsilon : float, optional
@@ -142,7 +86,7 @@ def certify(
     -------
     Result
         The claim. Read its `conditions`: no model shows what was done to the data before it. If
-        the bound is vacuous, a warning says what would help, and `details` has the numbers.
+        the bound is vacuous, or no better than a constant prediction, a warning says so.
 
     Raises
     ------
@@ -159,8 +103,9 @@ def certify(
     """
     remarks = Remarks(warn)
     fitted = inspect_model(model, n_features=n_features, n_classes=n_classes)
-    N, errors = count_errors(fitted, X, y, note=remarks.condition)
-    inputs = {"N": N, "errors": errors, "rule_class": fitted.rule_class, "epsilon": epsilon}
+    scored = score_on_examples(fitted, X, y, len(getattr(X, "columns", ())))
+    rule_class = scored.fitted.rule_class
+    inputs = {"N": scored.N, "errors": scored.errors, "rule_class": rule_class, "epsilon": epsilon}
     case = Arrays(given_values(inputs))
     if case.shape:
         raise InputError("epsilon must be one number")
@@ -169,6 +114,5 @@ def certify(
     rows = with_advice(run.question, next(run.rows()).take(slice(1)))
     if advice := vacuous_advice(rows):
         remarks.note(" ".join(advice))
-    claim = as_result(rows)
-    own = (*(condition.text for condition in remarks.conditions), *fitted.conditions)
-    return replace(claim, conditions=(*own, *claim.conditions))
+    note_if_useless(scored, rows, remarks)
+    return as_result(rows, others=scored.fitted.conditions)

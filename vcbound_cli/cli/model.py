@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from ..inputs.quantities import MAX_SAMPLES, count
 from . import options as opt
 from .option_types import Count, Flag, InputFile, Text
 from .params import Params
 
+if TYPE_CHECKING:
+    from ..jobs.fitted import ModelCase
+
 # fmt: off
 MODEL = InputFile(opt.FILES, "--model", "A fitted model, in place of --class: a skops file, "
                   "XGBoost's JSON or UBJSON, or LightGBM's text.")
 DATA = InputFile(opt.FILES, "--data", "The model's training examples, in place of -N and --errors.")
 LABEL = Text(opt.FILES, "--label", "COLUMN", "The column of true labels in --data.")
-UNPICKLE = Flag(opt.FILES, "--unpickle", "Open a pickle or joblib file, which runs its code.")
+UNPICKLE = Flag(opt.FILES, "--unpickle", "Open a model that can run code, such as a pickle.")
 N_FEATURES = Count(opt.RARE, "--n-features", "P", "The model's features were selected from so "
-                   "many.", count(1, MAX_SAMPLES))
+                   "many.  [default: the columns of --data]", count(1, MAX_SAMPLES))
 N_CLASSES = Count(opt.RARE, "--n-classes", "C", "So many labels can occur, if that is more than "
                   "the model has seen.", count(2, 10**9))
 # fmt: on
@@ -26,16 +30,16 @@ MODEL_OPTIONS: opt.Group = [MODEL, *_OF_MODEL, *_OF_DATA]
 _OTHER_COMPLEXITIES = "h growth class_size rule_class kl size bits nats prior_mass entropy"
 
 
-def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> None:
+def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> ModelCase | None:
     """Act as if the user had typed the class of --model, and what it scores on --data.
 
     `needed` says which of N, errors and r1 the command takes from the data.
     """
     if (path := params[MODEL]) is None:
         params.refuse([*_OF_MODEL, *_OF_DATA], "applies only with {model}")
-        return
-    from ..api.fitted import ModelSource, read_model
+        return None
     from ..jobs.files import SampleSpec
+    from ..jobs.fitted import ModelSource, read_model
     from .reading import make_reading
 
     params.refuse(opt.inputs(_OTHER_COMPLEXITIES), "conflicts with {model}, which gives the class")
@@ -48,10 +52,11 @@ def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> Non
         examples = SampleSpec(data, label, ignore=params[opt.IGNORE])
     sizes = params[N_FEATURES], params[N_CLASSES]
     case = read_model(ModelSource(path, make_reading(params), params[UNPICKLE], *sizes, examples))
-    params.set_default(opt.CLASS, case.rule_class)
+    params.set_default(opt.CLASS, case.fitted.rule_class)
     if examples:
         counted = {"N": case.N, "errors": case.errors, "r1": f"{case.errors}/{case.N}"}
         for name in needed:
             params.set_default(opt.inputs(name)[0], str(counted[name]))
-    for condition in case.conditions:
+    for condition in case.fitted.conditions:
         params.remarks.condition(condition)
+    return case

@@ -10,14 +10,12 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
-from ..bounds.occam import MAX_EXACT_SAMPLES, holdout
 from ..bounds.question import Question
-from ..bounds.targets import RISK
 from ..bounds.working import Working
 from ..errors import FieldError, InputError
 from ..inputs.case import FIELDS
 from ..numerics.columns import blank, is_blank
-from ..numerics.rounding import error_counts, round_up
+from ..numerics.rounding import round_up
 from ..rows.advice import vacuous_advice
 from ..rows.answer import BoundAnswer
 from ..rows.results import Results
@@ -53,15 +51,6 @@ def _examples_needed(method: Method, row: Results) -> dict[str, float]:
     return dict(zip(names, round_up(found.N * 1.0, 2).tolist(), strict=True))
 
 
-def _fifth_as_test_set(row: Results) -> dict[str, float]:
-    """Return what a fifth of a row's examples would prove as a test set, at the same error rate."""
-    if (N := int(row.N[0]) // 5) < 1 or N > MAX_EXACT_SAMPLES or row.target[0] != RISK:
-        return {}
-    errors = error_counts(row.r1, np.array([N * 1.0]))[1]
-    bound = holdout(np.array([N * 1.0]), errors, row.problem(0).log_inverse_epsilon)
-    return {"holdout_N": N, "holdout_errors": errors[0], "holdout_bound": bound[0]}
-
-
 def with_advice(question: Question, rows: Results) -> Results:
     """Advise on the first case for which every bound is vacuous, by the case's first method."""
     case = rows.case - rows.case.min()
@@ -70,7 +59,7 @@ def with_advice(question: Question, rows: Results) -> Results:
         return rows
     methods = [m for m in question.methods if m.name == rows.method[vacuous[0]]]
     needed = _examples_needed(methods[0], rows.take(vacuous)) if methods else {}
-    advice = dict.fromkeys(_TARGETS, 0.0) | needed | _fifth_as_test_set(rows.take(vacuous))
+    advice = dict.fromkeys(_TARGETS, 0.0) | needed
     details = {name: blank(float, len(rows)) for name in advice}
     for name, column in details.items():
         column[vacuous] = advice[name]

@@ -7,48 +7,48 @@ import io
 import re
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..errors import FieldError, InputError, quote
+from .from_sklearn import check_every_tree
 from .inspection import inspect_model
 from .libraries import INSTALL, import_library, quiet
-from .structure import HOLDOUT_ADVICE, UnsupportedModelError
 
 # What skops may build besides the types that it trusts itself, which include scikit-learn's
-# estimators. It distrusts the two kinds of tree for their unchecked indices: see count_splits.
-TRUSTED_TYPES = (
-    "collections.OrderedDict",
-    "collections.defaultdict",
-    "lightgbm.basic.Booster",
-    "lightgbm.sklearn.LGBMClassifier",
-    "numpy.dtype",
-    "scipy.sparse._csr.csr_array",
-    "scipy.sparse._csr.csr_matrix",
-    "sklearn._loss.link.HalfLogitLink",
-    "sklearn._loss.link.Interval",
-    "sklearn._loss.link.LogitLink",
-    "sklearn._loss.link.MultinomialLogit",
-    "sklearn._loss.loss.ExponentialLoss",
-    "sklearn._loss.loss.HalfBinomialLoss",
-    "sklearn._loss.loss.HalfMultinomialLoss",
-    "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.feature_selection._mutual_info.mutual_info_classif",
-    "sklearn.feature_selection._univariate_selection.chi2",
-    "sklearn.feature_selection._univariate_selection.f_classif",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
-    "sklearn.tree._tree.Tree",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-    "xgboost.sklearn.XGBRFClassifier",
+# estimators: the parts that those estimators hold. It distrusts the trees for their unchecked
+# indices, which `check_every_tree` checks.
+_TRUSTED_TYPES = re.compile(
+    r"""collections\.(OrderedDict|defaultdict)
+    | numpy\.dtype
+    | scipy\.sparse\._csr\.csr_(array|matrix)
+    | lightgbm\.(basic\.Booster|sklearn\.LGBMClassifier)
+    | xgboost\.(core\.Booster|sklearn\.XGB(RF)?Classifier)
+    | sklearn\.(
+        _loss\.(link|loss)\.[A-Z]\w+
+        | calibration\._(CalibratedClassifier|SigmoidCalibration)
+        | compose\._column_transformer\.make_column_selector
+        | ensemble\._hist_gradient_boosting\.(binning\._BinMapper|predictor\.TreePredictor)
+        | feature_selection\._mutual_info\.mutual_info_classif
+        | feature_selection\._univariate_selection\.(chi2|f_classif)
+        | metrics\._(classification|ranking)\.\w+_(score|loss)
+        | metrics\._scorer\._(Passthrough)?Scorer
+        | model_selection\._split\.\w+(Fold|Split|Out)
+        | neural_network\._stochastic_optimizers\.(Adam|SGD)Optimizer
+        | tree\._tree\.Tree
+        | utils\._bunch\.Bunch
+    )""",
+    re.VERBOSE,
 )
-_REPORTED = 3  # The exit status of a trial that has printed what is wrong with the file.
+MAX_UNPACKED_BYTES = 10**8  # How much larger than a compressed skops file its contents may be.
+# scikit-learn stores its version in each estimator, and XGBoost at the end of its JSON.
+_VERSIONS = {
+    "scikit-learn": rb"(?s)_sklearn_version.{1,200}?(\d+\.\d+(?:\.\d+)?)",
+    "XGBoost": rb'"version":\s*\[\s*(\d+),\s*(\d+),\s*(\d+)',
+}
 
 
 def _load_xgboost(xgboost: Any, data: bytes) -> object:
@@ -64,12 +64,9 @@ def _load_lightgbm(lightgbm: Any, data: bytes) -> object:
 
 
 def _load_skops(skops: Any, data: bytes) -> object:
-    if untrusted := sorted(set(skops.get_untrusted_types(data=data)) - set(TRUSTED_TYPES)):
-        raise UnsupportedModelError(
-            f"holds a {quote(untrusted[0].rpartition('.')[2])}, which is not among the types that "
-            f"vcbound trusts and has a bound for. {HOLDOUT_ADVICE}"
-        )
-    return skops.loads(data, trusted=list(TRUSTED_TYPES))
+    model = skops.loads(data, trusted=skops.get_untrusted_types(data=data))
+    check_every_tree(model)
+    return model
 
 
 def _load_pickle(joblib: Any, data: bytes) -> object:
@@ -82,7 +79,6 @@ class _Format:
     start: bytes  # A regular expression for the beginning of the file.
     module: str
     load: Callable[[Any, bytes], object]  # Takes the imported module and the file.
-    has_checksums: bool = False
 
 
 _PICKLE = _Format(
@@ -92,22 +88,23 @@ _PICKLE = _Format(
     "joblib",
     _load_pickle,
 )
+_SKOPS = _Format("skops", rb"PK\x03\x04(?s:.*)schema\.json", "skops.io", _load_skops)
 _FORMATS = (
     # In UBJSON, a type letter and the key's length stand in place of the opening quote.
     _Format("XGBoost", rb'\{(\s*"|[iUIlL]\0*\x07)learner', "xgboost", _load_xgboost),
     _Format("LightGBM", rb"tree\r?\nversion=", "lightgbm", _load_lightgbm),
-    _Format("skops", rb"PK\x03\x04(?s:.*)schema\.json", "skops.io", _load_skops, True),
+    _SKOPS,
     _PICKLE,
 )
 
 
 def load_model(
     data: bytes, name: str, *, unpickle: bool, note: Callable[[str], None] = lambda message: None
-) -> object:
+) -> Any:
     """The model in XGBoost's JSON or UBJSON, LightGBM's text, a skops file or a pickle.
 
     `name` is the file's name, for messages. A pickle or joblib file runs code when it is opened,
-    so it is refused unless `unpickle` is true.
+    and so may a skops file with unusual types. Both are refused unless `unpickle` is true.
     """
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     file_format = _format_of(data)
@@ -122,49 +119,79 @@ def load_model(
             "{unpickle} if you trust it, or save the model uncompressed with skops.io.dump"
         )
         raise FieldError("model", name, rule)
-    try:
-        if not file_format.has_checksums:
-            _load_in_another_process(file_format, data)
+    with _opening(name, file_format, data):
+        if file_format is _SKOPS:
+            _check_unpacked_size(data)
+        else:
+            _load_in_another_process(data)
+        library = import_library(file_format.module, f"this {file_format.title} file")
+        if file_format is _SKOPS and not unpickle and (untrusted := untrusted_types(data)):
+            rule = f"holds a {quote(untrusted[0].rpartition('.')[2])}, which could run code"
+            raise FieldError("model", name, rule + "; give {unpickle} if you trust the file")
         with quiet() as warnings:
-            model = _load(file_format, data)
-    except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
+            model = file_format.load(library, data)
     if any(warning.category.__name__ == "InconsistentVersionWarning" for warning in warnings):
         note(
-            f"{name} was saved by another version of scikit-learn; the bound is for the "
-            "predictions that it makes with the installed version"
+            f"{name} was saved by {_recorded_version(data)}, which is not the installed version; "
+            "its predictions here may differ from those that it made there"
         )
     return model
+
+
+def untrusted_types(data: bytes) -> list[str]:
+    """The types in a skops file that are opened only with the user's consent."""
+    found = import_library("skops.io", "this skops file").get_untrusted_types(data=data)
+    return [name for name in found if not _TRUSTED_TYPES.fullmatch(name)]
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    if unpacked > len(data) + MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"unpacks to {unpacked:,} bytes, and a compressed model may grow by at most "
+            f"{MAX_UNPACKED_BYTES:,}; save it uncompressed, as skops.io.dump does by default"
+        )
+
+
+def _recorded_version(data: bytes) -> str | None:
+    """The library that saved a file and its version, if the file says."""
+    if _format_of(data) is _SKOPS:
+        with suppress(Exception):  # The file may be damaged in any way.
+            data = zipfile.ZipFile(io.BytesIO(data)).read("schema.json")
+    for library, pattern in _VERSIONS.items():
+        if found := re.search(pattern, data):
+            return f"{library} {b'.'.join(found.groups()).decode()}"
+    return None
 
 
 def _format_of(data: bytes) -> _Format | None:
     return next((known for known in _FORMATS if re.match(known.start, data)), None)
 
 
-def _damage(file_format: _Format) -> InputError:
-    return InputError(
-        f"this {file_format.title} file is damaged, or was saved by a version that the installed "
-        "libraries cannot read: save the model again"
-    )
-
-
-def _load(file_format: _Format, data: bytes) -> object:
-    library = import_library(file_format.module, f"this {file_format.title} file")
+@contextmanager
+def _opening(name: str, file_format: _Format, data: bytes) -> Iterator[None]:
+    """Turn any failure to load a model into a message that names its file."""
     try:
-        return file_format.load(library, data)
-    except InputError:
+        yield
+    except FieldError:
         raise
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
     except ModuleNotFoundError as error:
         raise InputError(
-            f"the model needs the module {quote(error.name)}, which is not installed; for "
+            f"{name}: the model needs the module {quote(error.name)}, which is not installed; for "
             f"scikit-learn, XGBoost and LightGBM, {INSTALL}"
         ) from None
     except Exception:  # A parser that meets damage can raise nearly anything.
-        raise _damage(file_format) from None
+        version = _recorded_version(data) or "a version"
+        raise InputError(
+            f"{name}: this {file_format.title} file is damaged, or was saved by {version} in a "
+            "form that the installed libraries cannot read: save the model again"
+        ) from None
 
 
-def _load_in_another_process(file_format: _Format, data: bytes) -> None:
-    """Raise an InputError unless a child process can load the file and predict with it.
+def _load_in_another_process(data: bytes) -> None:
+    """Raise an exception unless a child process can load the file and predict with it.
 
     The native parsers of XGBoost and LightGBM can abort the process on a damaged file, and write
     to standard error directly. Neither can be caught from Python.
@@ -172,31 +199,16 @@ def _load_in_another_process(file_format: _Format, data: bytes) -> None:
     program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m.run_trial()"
     command = [sys.executable, "-c", program, *map(str, sys.path)]
     seconds = 120 + len(data) / 1e6  # A sound file takes far less; a damaged one may never end.
-    try:
-        trial = subprocess.run(command, input=data, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise _damage(file_format) from None
-    if trial.returncode == _REPORTED:
-        raise InputError(trial.stdout.decode(errors="replace").rpartition("\n")[2])
-    if trial.returncode != 0:
-        raise _damage(file_format)
+    subprocess.run(command, input=data, capture_output=True, timeout=seconds, check=True)
 
 
 def run_trial() -> None:
-    """The child process: load the model on standard input, inspect it and predict one row."""
+    """The child process: load the model on standard input, and inspect it, which runs it."""
     data = sys.stdin.buffer.read()
     file_format = _format_of(data)
     assert file_format is not None
-    is_booster = file_format is not _PICKLE
-    if is_booster:
+    if file_format is not _PICKLE:
         # Both libraries import these if they can, which would take most of the trial's time.
         sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib", "pyarrow"]))  # type: ignore[arg-type]
-    try:
-        model = _load(file_format, data)
-        with suppress(UnsupportedModelError):  # The parent will find the refusal for itself.
-            fitted = inspect_model(model)
-            if is_booster:
-                fitted.predict(np.zeros((1, fitted.features)))
-    except InputError as error:
-        sys.stdout.buffer.write(f"\n{error}".encode())
-        sys.exit(_REPORTED)
+    with suppress(InputError, ModuleNotFoundError):  # The parent will find these for itself.
+        inspect_model(file_format.load(import_library(file_format.module, "the trial"), data))

@@ -14,11 +14,25 @@ import numpy as np
 
 from ..errors import quote
 from ..numerics.arrays import Array
-from .structure import CATEGORICAL, Structure, Trees, count_splits, refusal, winning_class
+from .structure import (
+    CATEGORICAL,
+    Structure,
+    Trees,
+    check_tree,
+    model_condition,
+    refusal,
+    winning_class,
+)
 
 _OBJECTIVES = {"binary", "cross_entropy", "multiclass", "multiclassova"}
 # Bits of a split's decision_type (kCategoricalMask and GetMissingType in tree.h).
 _CATEGORICAL_BIT, _MISSING_BITS, _ZERO_IS_MISSING = 0b0001, 0b1100, 0b0100
+_OF_BOOSTER = model_condition(
+    "rule-lightgbm-booster", "The rule is the booster's most probable class, with no init_score."
+)
+_OF_CLASSIFIER = model_condition(
+    "rule-lightgbm-classifier", "The rule is the model's own predict method, with no init_score."
+)
 
 
 def read_lightgbm_booster(booster: Any) -> Structure:
@@ -36,7 +50,7 @@ def read_lightgbm_classifier(model: Any) -> Structure:
         structure,
         labels=np.asarray(model.classes_),
         predict=model.predict,
-        how_it_predicts="The rule is the model's own predict method, with no init_score.",
+        how_it_predicts=_OF_CLASSIFIER,
         names_its_labels=True,
     )
 
@@ -55,7 +69,7 @@ def _read(model: object, booster: Any) -> Structure:
         raise refusal(model, CATEGORICAL)
 
     features, names = booster.num_feature(), tuple(booster.feature_name())
-    shape = Trees(len(trees), sum(_splits(tree, features) for tree in trees))
+    shape = Trees([_splits(tree, features) for tree in trees])
     if "\n[zero_as_missing: 1]" in parameters or any(
         code & _MISSING_BITS == _ZERO_IS_MISSING for code in split_types
     ):
@@ -73,7 +87,7 @@ def _read(model: object, booster: Any) -> Structure:
         names if is_named else None,
         np.arange(max(int(header["num_class"]), 2)),
         lambda X: winning_class(booster.predict(X, raw_score=True), 0),
-        "The rule is the booster's most probable class, with no init_score.",
+        _OF_BOOSTER,
         names_its_labels=False,
     )
 
@@ -82,7 +96,7 @@ def _fields(block: str) -> dict[str, str]:
     return {name: value for name, _, value in (line.partition("=") for line in block.split("\n"))}
 
 
-def _splits(tree: dict[str, str], features: int) -> int:
+def _splits(tree: dict[str, str], features: int) -> Array:
     left, right, feature = (
         np.array(tree[field].split(), dtype=int)
         for field in ("left_child", "right_child", "split_feature")
@@ -93,4 +107,5 @@ def _splits(tree: dict[str, str], features: int) -> int:
         """Number the leaves after the splits. LightGBM writes leaf i as ~i (Tree::GetLeaf)."""
         return np.select([children < 0, children < splits], [splits + ~children, children], -1)
 
-    return count_splits(node_numbers(left), node_numbers(right), feature, 2 * splits + 1, features)
+    check_tree(node_numbers(left), node_numbers(right), feature, 2 * splits + 1, features)
+    return np.array([feature, np.array(tree["threshold"].split(), dtype=float)])

@@ -1,12 +1,15 @@
-"""The structure of scikit-learn's classifiers. Comments cite the source of version 1.9."""
+"""The structure of scikit-learn's classifiers. Comments cite the source of version 1.10."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
+from ..numerics.arrays import Array
 from .structure import (
     CATEGORICAL,
     SEVERAL_LABELS,
@@ -14,7 +17,7 @@ from .structure import (
     Network,
     Structure,
     Trees,
-    count_splits,
+    check_tree,
     refusal,
     require_own_methods,
     type_name,
@@ -53,19 +56,60 @@ def read_sklearn(model: Any) -> Structure:
     return Structure(shape, int(model.n_features_in_), feature_names(model), labels, model.predict)
 
 
-def _splits(estimator: Any) -> int:
+def _check_sklearn_tree(value: Any, features: float) -> None:
+    if type_name(value) == "sklearn.Tree":
+        if value.node_count > value.capacity:
+            raise InputError("the model is damaged: a tree lacks some of its nodes")
+        at = value.children_left != -1
+        links = value.children_left[at], value.children_right[at], value.feature[at]
+        check_tree(*links, value.node_count, min(features, value.n_features))
+    elif type_name(value) == "sklearn.TreePredictor":
+        inner = value.nodes[value.nodes["is_leaf"] == 0]
+        links = inner["left"].astype(int), inner["right"].astype(int), inner["feature_idx"]
+        check_tree(*links, len(value.nodes), features)
+
+
+def check_every_tree(model: object) -> None:
+    """Refuse a model with a damaged scikit-learn tree anywhere in it, even in a selector."""
+    # Each part goes with the number of columns that its owner hands it unchecked.
+    parts: list[tuple[Any, float]] = [(model, math.inf)]
+    seen = set()
+    while parts:
+        part, features = parts.pop()
+        if (id(part), features) in seen:
+            continue
+        seen.add((id(part), features))
+        _check_sklearn_tree(part, features)
+        if isinstance(part, dict):
+            parts += [(inner, features) for inner in part.values()]
+        elif isinstance(part, list | tuple):
+            parts += [(inner, features) for inner in part]
+        elif isinstance(part, np.ndarray) and part.dtype == object:
+            parts += [(inner, features) for inner in part.flat]
+        elif isinstance(attributes := getattr(part, "__dict__", None), dict):
+            features = min(features, attributes.get("n_features_in_", features))
+            for name, inner in attributes.items():
+                is_unchecked = name in ("tree_", "estimators_", "_predictors")
+                parts.append((inner, features if is_unchecked else math.inf))
+
+
+def _require_numeric_splits(estimator: Any) -> None:
+    if getattr(estimator, "is_categorical_", None) is not None:
+        raise refusal(estimator, CATEGORICAL)
+
+
+def _splits(estimator: Any) -> Array:
     """Each node has a missing_go_to_left, even if training met no missing value (User Guide,
     "Decision Trees", "Missing Values Support"). A leaf's left child is -1."""
     tree = estimator.tree_
     if tree.n_outputs != 1:
         raise refusal(estimator, SEVERAL_LABELS)
-    at = np.flatnonzero(tree.children_left != -1)
-    links = tree.children_left[at], tree.children_right[at], tree.feature[at]
-    return count_splits(*links, tree.node_count, estimator.n_features_in_)
+    _require_numeric_splits(estimator)
+    return np.array([tree.feature, tree.threshold])[:, tree.children_left != -1]
 
 
 def _tree(model: Any) -> Trees:
-    return Trees(1, _splits(model), is_ensemble=False)
+    return Trees([_splits(model)], is_ensemble=False)
 
 
 def _sum_of_trees(model: Any, members: list[Any]) -> Trees:
@@ -73,7 +117,7 @@ def _sum_of_trees(model: Any, members: list[Any]) -> Trees:
         if type_name(member) not in _TREES:
             raise refusal(model, f"its member {type(member).__name__} is not a decision tree")
         require_own_methods(member)
-    return Trees(len(members), sum(map(_splits, members)))
+    return Trees(list(map(_splits, members)))
 
 
 def _forest(model: Any) -> Trees:
@@ -82,6 +126,14 @@ def _forest(model: Any) -> Trees:
     if getattr(model, "n_outputs_", 1) != 1:
         raise refusal(model, SEVERAL_LABELS)
     return _sum_of_trees(model, model.estimators_)
+
+
+def _bagging(model: Any) -> Trees:
+    """Each member is given its own selection of the features, and numbers them from 0."""
+    trees = _forest(model)
+    for splits, selection in zip(trees.splits, model.estimators_features_, strict=True):
+        splits[0] = selection[splits[0].astype(int)]
+    return trees
 
 
 def _gradient_boosting(model: Any) -> Trees:
@@ -98,15 +150,10 @@ def _gradient_boosting(model: Any) -> Trees:
 
 def _histogram_boosting(model: Any) -> Trees:
     """_raw_predict adds the trees in _predictors to a constant. They have no public interface."""
-    if model.is_categorical_ is not None:
-        raise refusal(model, CATEGORICAL)
+    _require_numeric_splits(model)
     trees = [predictor.nodes for one_round in model._predictors for predictor in one_round]
-    splits = 0
-    for nodes in trees:
-        inner = nodes[nodes["is_leaf"] == 0]
-        links = inner["left"].astype(int), inner["right"].astype(int), inner["feature_idx"]
-        splits += count_splits(*links, len(nodes), model.n_features_in_)
-    return Trees(len(trees), splits)
+    inner = [nodes[nodes["is_leaf"] == 0] for nodes in trees]
+    return Trees([np.array([nodes["feature_idx"], nodes["num_threshold"]]) for nodes in inner])
 
 
 def _require_one_label(model: Any, binarizer: Any) -> None:
@@ -117,7 +164,7 @@ def _require_one_label(model: Any, binarizer: Any) -> None:
 def _linear(model: Any) -> Linear:
     # Only the ridge classifiers accept several labels, and their predict tests this attribute.
     _require_one_label(model, getattr(model, "_label_binarizer", None))
-    return Linear()
+    return Linear(lambda X: X @ model.coef_.T + model.intercept_)
 
 
 def _support_vector_machine(model: Any) -> Linear:
@@ -126,18 +173,20 @@ def _support_vector_machine(model: Any) -> Linear:
     # User Guide, "Support Vector Machines", "Multi-class classification".
     if len(model.classes_) > 2:
         raise refusal(model, "it votes one class against another, which is not a linear rule")
-    return Linear()
+    return _linear(model)
 
 
 def _one_against_rest(model: Any) -> Linear:
     """OneVsRestClassifier.predict takes the largest of its members' decision functions."""
     _require_one_label(model, model.label_binarizer_)
+    members = []
     for member in model.estimators_:
         if type_name(member) not in _LINEAR | _SUPPORT_VECTOR_MACHINES:
             raise refusal(model, f"its member {type(member).__name__} is not a linear classifier")
         require_own_methods(member)
-        SHAPE_READERS[type_name(member)](member)
-    return Linear()
+        is_machine = type_name(member) in _SUPPORT_VECTOR_MACHINES
+        members.append(_support_vector_machine(member) if is_machine else _linear(member))
+    return Linear(lambda X: np.column_stack([member.scores(X) for member in members]))
 
 
 def _network(model: Any) -> Network:
@@ -145,7 +194,7 @@ def _network(model: Any) -> Network:
     _require_one_label(model, model._label_binarizer)
     if model.activation != "relu":
         raise refusal(model, "its activation is not relu")
-    return Network(tuple(weights.shape[1] for weights in model.coefs_[:-1]))
+    return Network(model.coefs_, model.intercepts_)
 
 
 SHAPE_READERS: dict[str, Callable[[Any], Trees | Linear | Network]] = {
@@ -153,7 +202,7 @@ SHAPE_READERS: dict[str, Callable[[Any], Trees | Linear | Network]] = {
     "sklearn.ExtraTreeClassifier": _tree,
     "sklearn.RandomForestClassifier": _forest,
     "sklearn.ExtraTreesClassifier": _forest,
-    "sklearn.BaggingClassifier": _forest,
+    "sklearn.BaggingClassifier": _bagging,
     "sklearn.AdaBoostClassifier": _forest,
     "sklearn.GradientBoostingClassifier": _gradient_boosting,
     "sklearn.HistGradientBoostingClassifier": _histogram_boosting,

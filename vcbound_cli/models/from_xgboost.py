@@ -15,12 +15,14 @@ import numpy as np
 
 from ..errors import InputError, quote
 from ..numerics.arrays import Array
+from ..remarks import Condition
 from .structure import (
     CATEGORICAL,
     SEVERAL_LABELS,
     Structure,
     Trees,
-    count_splits,
+    check_tree,
+    model_condition,
     refusal,
     winning_class,
 )
@@ -36,6 +38,14 @@ _OBJECTIVES = {
 # A model does not record whether it was trained with a base_margin. Without one it starts from
 # its constant base_score, so the rule that predicts without one is always in the class.
 _NO_MARGIN = "with no base_margin; an entry that a sparse matrix leaves out is missing"
+_OF_BOOSTER = model_condition(
+    "rule-xgboost-booster",
+    "The rule is the booster's most probable class, from all its rounds even after early "
+    f"stopping, {_NO_MARGIN}, as is NaN, but no other mark.",
+)
+_OF_CLASSIFIER = model_condition(
+    "rule-xgboost-classifier", f"The rule is the model's own predict method, {_NO_MARGIN}."
+)
 
 
 def read_xgboost_booster(booster: Any) -> Structure:
@@ -43,11 +53,7 @@ def read_xgboost_booster(booster: Any) -> Structure:
         margins = booster.inplace_predict(X, predict_type="margin", validate_features=False)
         return winning_class(margins, 0)
 
-    rule = (
-        "The rule is the booster's most probable class, from all its rounds even after early "
-        f"stopping, {_NO_MARGIN}, as is NaN, but no other mark."
-    )
-    return _read(booster, _learner(booster), predict, rule, math.nan)
+    return _read(booster, _learner(booster), predict, _OF_BOOSTER, math.nan)
 
 
 def read_xgboost_classifier(model: Any) -> Structure:
@@ -61,8 +67,7 @@ def read_xgboost_classifier(model: Any) -> Structure:
     best_round = booster.attr("best_iteration")
     rounds = None if best_round is None else int(best_round) + 1
     marker = math.nan if model.missing is None else float(model.missing)
-    rule = f"The rule is the model's own predict method, {_NO_MARGIN}."
-    return _read(model, _learner(booster), predict, rule, marker, rounds)
+    return _read(model, _learner(booster), predict, _OF_CLASSIFIER, marker, rounds)
 
 
 def _learner(booster: Any) -> dict[str, Any]:
@@ -73,7 +78,7 @@ def _read(
     model: object,
     learner: dict[str, Any],
     predict: Callable[[Any], Array],
-    rule: str,
+    rule: Condition,
     marker: float,
     rounds: int | None = None,
 ) -> Structure:
@@ -86,8 +91,8 @@ def _read(
     trees = _trees(model, learner["gradient_booster"], int(sizes["num_class"]), rounds)
     if "c" in learner["feature_types"] or any(any(tree["split_type"]) for tree in trees):
         raise refusal(model, CATEGORICAL)
-    splits = sum(_splits(tree, features) for tree in trees)
-    shape = Trees(len(trees), splits, missing_marker=None if math.isnan(marker) else marker)
+    splits = [_splits(tree, features) for tree in trees]
+    shape = Trees(splits, missing_marker=None if math.isnan(marker) else marker)
     names = tuple(learner["feature_names"])
     is_named = names != tuple(map(str, range(len(names))))  # Not a data frame's default numbers.
     labels = np.arange(classes)
@@ -115,11 +120,12 @@ def _trees(
     return trees if rounds is None else trees[: starts[: rounds + 1][-1]]
 
 
-def _splits(tree: dict[str, Any], features: int) -> int:
+def _splits(tree: dict[str, Any], features: int) -> Array:
     left, right, feature = (
         np.array(tree[field]) for field in ("left_children", "right_children", "split_indices")
     )
     at = left != -1
     # GetNextNode takes the node after the left child as the right child, so check both readings.
-    count_splits(left[at], left[at] + 1, feature[at], len(left), features)
-    return count_splits(left[at], right[at], feature[at], len(left), features)
+    check_tree(left[at], left[at] + 1, feature[at], len(left), features)
+    check_tree(left[at], right[at], feature[at], len(left), features)
+    return np.array([feature, tree["split_conditions"]])[:, at]

@@ -8,38 +8,95 @@ from numbers import Integral
 from typing import Any
 
 from ..errors import FieldError, InputError
-from ..numerics.arrays import Array
+from ..remarks import Condition
+from .behaviour import checked
 from .from_lightgbm import read_lightgbm_booster, read_lightgbm_classifier
-from .from_sklearn import SHAPE_READERS, read_sklearn
+from .from_sklearn import SHAPE_READERS, check_every_tree, read_sklearn
 from .from_xgboost import read_xgboost_booster, read_xgboost_classifier
 from .libraries import quiet
 from .pipelines import read_pipeline
-from .structure import Network, Structure, Trees, refusal, require_own_methods, type_name
+from .structure import (
+    Network,
+    Structure,
+    Trees,
+    model_condition,
+    refusal,
+    require_own_methods,
+    type_name,
+)
+
+_FIXED = (
+    "must have been fixed before these examples were seen, with at most {classes} labels possible."
+)
+_MODEL_FIXED = model_condition("model-fixed", f"The kind of model {_FIXED}")
+_NETWORK_FIXED = model_condition(
+    "network-fixed", f"The kind of model and the widths of its layers {_FIXED}"
+)
+_UNTOUCHED = model_condition(
+    "features-untouched",
+    "Outside the model, none of its {features} may have been selected, encoded or imputed with "
+    "these examples.",
+)
+_SELECTED = model_condition(
+    "features-selected",
+    "Outside the model, no feature may have been encoded or imputed with these examples, and the "
+    "model's must have been selected from at most {features}.",
+)
+_NOT_RESAMPLED = model_condition(
+    "not-resampled",
+    "The examples must not be resampled: none repeated, made up or dropped for its label.",
+)
+_MARKER = model_condition(
+    "missing-marker",
+    "It reads {marker} as a missing value, which was decided before these examples were seen.",
+)
+_EITHER_SIDE = model_condition(
+    "missing-either-side",
+    "The class counts each feature {times}, as a split can send missing values to either side.",
+)
 
 
 @dataclass(frozen=True)
 class FittedModel:
     """A model that is known to lie in a class of rules."""
 
-    rule_class: str  # As --class takes it.
-    training_conditions: tuple[str, ...]  # What the bound needs, and no model can show.
-    rule_conditions: tuple[str, ...]  # How the rule that the bound is about predicts.
-    features: int  # How many columns the model takes.
-    feature_names: tuple[str, ...] | None
-    labels: Array  # The labels that the model can predict.
-    names_its_labels: bool  # False for a booster, whose labels are only the numbers 0, 1, ...
-    classes: int  # How many labels `rule_class` allows; at least as many as `labels`.
-    predict: Callable[[Any], Array]  # Takes the model's columns, in the model's order.
+    structure: Structure
+    n_features: int | None  # How many features the model's own were selected from, if known.
+    classes: int  # How many labels the class allows: at least as many as the model has.
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        """The sentences to print with any bound for the model."""
-        return self.training_conditions + self.rule_conditions
+    def features(self) -> int:
+        """How many features the class allows."""
+        return self.n_features or self.structure.features
+
+    @property
+    def rule_class(self) -> str:
+        """The class, as --class takes it."""
+        return self.structure.shape.spell(self.features, self.classes)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """What the bound needs and no model can show, and how its rule predicts."""
+        shape = self.structure.shape
+        fixed = _NETWORK_FIXED if isinstance(shape, Network) else _MODEL_FIXED
+        selection = _SELECTED if self.features > self.structure.features else _UNTOUCHED
+        features = "1 feature" if self.features == 1 else f"{self.features} features"
+        conditions = [
+            fixed.about(classes=self.classes),
+            selection.about(features=features),
+            _NOT_RESAMPLED,
+            self.structure.how_it_predicts,
+        ]
+        if isinstance(shape, Trees):
+            if shape.missing_marker is not None:
+                conditions.append(_MARKER.about(marker=f"{shape.missing_marker:g}"))
+            times = "twice" if shape.orderings == 2 else f"{shape.orderings} times"
+            conditions.append(_EITHER_SIDE.about(times=times))
+        return conditions
 
 
 _ADAPTERS: dict[str, Callable[[Any], Structure]] = {
     **dict.fromkeys(SHAPE_READERS, read_sklearn),
-    "sklearn.Pipeline": lambda pipeline: read_pipeline(pipeline, _read),
     "xgboost.Booster": read_xgboost_booster,
     "xgboost.XGBClassifier": read_xgboost_classifier,
     "xgboost.XGBRFClassifier": read_xgboost_classifier,
@@ -59,6 +116,7 @@ def inspect_model(
     """
     try:
         with quiet():
+            check_every_tree(model)
             structure = _read(model)
     except InputError:
         raise
@@ -67,25 +125,19 @@ def inspect_model(
             f"this {type(model).__name__} is not fitted, or was saved by another version of its "
             "library: fit it with the installed version"
         ) from None
-    features = _raised("n_features", n_features, structure.features)
-    classes = _raised("n_classes", n_classes, max(len(structure.labels), 2))
-    return FittedModel(
-        rule_class=structure.shape.spell(features, classes),
-        training_conditions=_training_conditions(structure, features, classes),
-        rule_conditions=_rule_conditions(structure),
-        features=structure.features,
-        feature_names=structure.feature_names,
-        labels=structure.labels,
-        names_its_labels=structure.names_its_labels,
-        classes=classes,
-        predict=structure.predict,
-    )
+    least_classes = max(len(structure.labels), 2)
+    _require_at_least("n_features", n_features, structure.features)
+    _require_at_least("n_classes", n_classes, least_classes)
+    return FittedModel(structure, n_features, n_classes or least_classes)
 
 
 def _read(model: object) -> Structure:
-    if adapter := _ADAPTERS.get(type_name(model)):
+    if not isinstance(model, type):
         require_own_methods(model)
-        return adapter(model)
+    if type_name(model) == "sklearn.Pipeline":
+        return read_pipeline(model, _read)
+    if adapter := _ADAPTERS.get(type_name(model)):
+        return checked(model, adapter(model))
     raise refusal(model, _why_unknown(model))
 
 
@@ -101,44 +153,6 @@ def _why_unknown(model: object) -> str:
     )
 
 
-def _raised(field: str, given: int | None, own: int) -> int:
-    if given is None:
-        return own
-    if not isinstance(given, Integral) or given < own:
+def _require_at_least(field: str, given: int | None, own: int) -> None:
+    if given is not None and (not isinstance(given, Integral) or given < own):
         raise FieldError(field, given, f"must be a whole number, and at least the model's {own}")
-    return int(given)
-
-
-def _training_conditions(structure: Structure, features: int, classes: int) -> tuple[str, ...]:
-    choices = "The kind of model"
-    if isinstance(structure.shape, Network):
-        choices = "The kind of model and the widths of its layers"
-    columns = f"{features} feature{'s' * (features != 1)}"
-    selection = (
-        "no feature may have been encoded or imputed with these examples, and the model's "
-        f"must have been selected from at most {columns}"
-        if features > structure.features
-        else f"none of its {columns} may have been selected, encoded or imputed with these examples"
-    )
-    return (
-        f"{choices} must have been fixed before these examples were seen, with at most {classes} "
-        "labels possible.",
-        f"Outside the model, {selection}.",
-        "The examples must not be resampled: none repeated, made up or dropped for its label.",
-    )
-
-
-def _rule_conditions(structure: Structure) -> tuple[str, ...]:
-    shape, sentences = structure.shape, [structure.how_it_predicts]
-    if isinstance(shape, Trees):
-        if shape.missing_marker is not None:
-            sentences.append(
-                f"It reads {shape.missing_marker:g} as a missing value, which was decided before "
-                "these examples were seen."
-            )
-        times = "twice" if shape.orderings == 2 else f"{shape.orderings} times"
-        sentences.append(
-            f"The class counts each feature {times}, as a split can send missing values to either "
-            "side."
-        )
-    return tuple(sentences)

@@ -2,7 +2,7 @@
 
 A class is counted on the features that enter the pipeline. The steps are fitted to the examples
 too, so they are allowed only where the class already contains everything that they can do. Each
-step listed here was checked against its `transform` in scikit-learn 1.9.
+step listed here was checked against its `transform` in scikit-learn 1.10.
 """
 
 from __future__ import annotations
@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..errors import InputError
 from ..numerics.arrays import Array
+from .behaviour import is_affine
 from .from_sklearn import feature_names
+from .libraries import import_library
 from .structure import Linear, Network, Structure, Trees, refusal, require_own_methods, type_name
 
 _SELECTORS = {
@@ -45,6 +46,7 @@ _AFFINE_MAPS = {
     "sklearn.SparseRandomProjection",
     "sklearn.TruncatedSVD",
 }
+_NOT_AFFINE = "does more than shift, scale, drop or linearly combine the features"
 
 
 def read_pipeline(pipeline: Any, read_model: Callable[[Any], Structure]) -> Structure:
@@ -54,18 +56,29 @@ def read_pipeline(pipeline: Any, read_model: Callable[[Any], Structure]) -> Stru
     steps = [part for step in earlier for part in _in_sequence(step)]
     if not steps:
         return model
-    for step in steps:
-        _check_step(pipeline, step, model.shape)
-    names = feature_names(steps[0])
+    every_step = [inner for step in steps for inner in _with_branches(step)]
+    for step in every_step:
+        if objection := _objection(step, model.shape):
+            raise refusal(pipeline, f"its step {type(step).__name__} {objection}")
+    features, names = int(steps[0].n_features_in_), feature_names(steps[0])
+    # What one step puts out, a later step or the model takes in.
+    widest = max(model.features, *(getattr(step, "n_features_in_", 0) for step in every_step))
+    if widest > features:
+        reason = f"a step widens its {features} features to {widest}"
+        raise refusal(pipeline, f"{reason}, which can turn rounding noise into further features")
 
     def predict(X: Any) -> Array:
-        if names and type_name(steps[0]) == "sklearn.ColumnTransformer":
-            X = _as_data_frame(X, names)
+        if (
+            names
+            and type_name(steps[0]) == "sklearn.ColumnTransformer"
+            and not hasattr(X, "columns")
+        ):
+            # One that picks columns by name accepts only a data frame.
+            X = import_library("pandas", "this model").DataFrame(X, columns=list(names))
         for step in steps:
             X = step.transform(X)
         return model.predict(X)
 
-    features = int(steps[0].n_features_in_)
     return replace(model, features=features, feature_names=names, predict=predict)
 
 
@@ -79,13 +92,13 @@ def _in_sequence(step: Any) -> Iterator[Any]:
         yield step
 
 
-def _check_step(pipeline: object, step: Any, shape: Trees | Linear | Network) -> None:
+def _with_branches(step: Any) -> Iterator[Any]:
+    """A step, after every transformer that it applies to some of the columns."""
     if type_name(step) == "sklearn.ColumnTransformer":
         for _, branch, _ in step.transformers_:
             for inner in _in_sequence(branch):
-                _check_step(pipeline, inner, shape)
-    if objection := _objection(step, shape):
-        raise refusal(pipeline, f"its step {type(step).__name__} {objection}")
+                yield from _with_branches(inner)
+    yield step
 
 
 def _objection(step: Any, shape: Trees | Linear | Network) -> str | None:
@@ -99,25 +112,13 @@ def _objection(step: Any, shape: Trees | Linear | Network) -> str | None:
         # XGBoost reads the zeros that a sparse matrix leaves out as missing values.
         is_risky = step.sparse_output_ and isinstance(shape, Trees)
         return "makes sparse output, in which a zero may count as missing" if is_risky else None
-    if kind not in _SCALERS | _AFFINE_MAPS:
-        return "does more than shift, scale, drop or linearly combine the features"
     if getattr(step, "clip", False):
         return "clips the features"
+    if kind not in _SCALERS | _AFFINE_MAPS:
+        return _NOT_AFFINE
     if not getattr(step, "copy", True):
         return "has copy=False, so fitting may have overwritten the training examples"
     if kind in _AFFINE_MAPS and isinstance(shape, Trees):
         return "combines features, so a split is no longer a threshold on one of them"
-    return None
-
-
-def _as_data_frame(X: Any, names: tuple[str, ...]) -> Any:
-    """A ColumnTransformer that picks columns by name accepts only a data frame."""
-    if hasattr(X, "columns"):
-        return X
-    try:
-        import pandas
-    except ImportError:
-        raise InputError(
-            "this model's ColumnTransformer needs pandas: pip install pandas"
-        ) from None
-    return pandas.DataFrame(X, columns=list(names))
+    # A branch that is given no columns is never fitted, and never run.
+    return _NOT_AFFINE if hasattr(step, "n_features_in_") and not is_affine(step) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from ..remarks import Condition, Prominence
 
-HOLDOUT_ADVICE = (
-    "Score it on examples that it has not seen: "
-    "vcbound holdout -N TEST_EXAMPLES --errors TEST_ERRORS"
+_ADVICE = (
+    "Train it with vcbound fit, which has a bound for any classifier, or score it on examples that "
+    "it has not seen: vcbound holdout -N TEST_EXAMPLES --errors TEST_ERRORS"
 )
 CATEGORICAL = (
     "it has categorical features, and a split on a set of categories can fit far more "
@@ -22,13 +23,23 @@ CATEGORICAL = (
 SEVERAL_LABELS = "it predicts several labels for one example"
 
 
+def model_condition(key: str, wording: str) -> Condition:
+    """A condition of a fitted model's bound. These are printed whatever the format."""
+    return Condition(key, wording, Prominence.EVERYWHERE)
+
+
+_AS_GIVEN = model_condition(
+    "rule-as-given", "The rule is the predict method of the model as it was given."
+)
+
+
 class UnsupportedModelError(InputError):
     """The model is not known to lie in a class that has a bound. The message says why."""
 
 
 def refusal(model: object, reason: str) -> UnsupportedModelError:
     name = type(model).__name__
-    return UnsupportedModelError(f"no training bound for this {name}: {reason}. {HOLDOUT_ADVICE}")
+    return UnsupportedModelError(f"no training bound for this {name}: {reason}. {_ADVICE}")
 
 
 @dataclass(frozen=True)
@@ -40,15 +51,15 @@ class Trees:
     feature's `orderings` as a feature of its own.
     """
 
-    trees: int
-    splits: int  # Of all the trees together.
+    splits: Sequence[Array]  # For each tree, a row of its splits' features and one of thresholds.
     is_ensemble: bool = True
     orderings: int = 2
     missing_marker: float | None = None  # A number that the splits treat as missing.
 
     def spell(self, features: int, classes: int) -> str:
-        sizes = f"splits={max(self.splits, 1)},features={self.orderings * features}"
-        family = f"forest:trees={max(self.trees, 1)}," if self.is_ensemble else "tree:"
+        splits = sum(tree.shape[1] for tree in self.splits)
+        sizes = f"splits={max(splits, 1)},features={self.orderings * features}"
+        family = f"forest:trees={max(len(self.splits), 1)}," if self.is_ensemble else "tree:"
         return family + sizes + _spell_classes(classes)
 
 
@@ -56,9 +67,11 @@ class Trees:
 class Linear:
     """The largest of one affine score for each class.
 
-    The coefficients are never read: to use `nonzero=` only when they came out sparse would be
+    The coefficients are never counted: to use `nonzero=` only when they came out sparse would be
     to choose the class after seeing the data.
     """
+
+    scores: Callable[[Array], Array]  # Computed from the coefficients, and not by the library.
 
     def spell(self, features: int, classes: int) -> str:
         return f"linear:features={features}{_spell_classes(classes)}"
@@ -68,10 +81,17 @@ class Linear:
 class Network:
     """A fully connected ReLU network."""
 
-    hidden_widths: tuple[int, ...]
+    weights: Sequence[Array]  # For each layer, a matrix with a column for each of its units.
+    biases: Sequence[Array]
+
+    def scores(self, X: Array) -> Array:
+        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            X = np.maximum(X @ weights + biases, 0)
+        return X @ self.weights[-1] + self.biases[-1]
 
     def spell(self, features: int, classes: int) -> str:
-        widths = (features, *self.hidden_widths, classes if classes > 2 else 1)
+        hidden = (weights.shape[1] for weights in self.weights[:-1])
+        widths = (features, *hidden, classes if classes > 2 else 1)
         return "relu:" + "-".join(map(str, widths))
 
 
@@ -88,7 +108,7 @@ class Structure:
     feature_names: tuple[str, ...] | None
     labels: Array
     predict: Callable[[Any], Array]  # Returns one of `labels` for each row.
-    how_it_predicts: str = "The rule is the predict method of the model as it was given."
+    how_it_predicts: Condition = _AS_GIVEN
     names_its_labels: bool = True  # False for a booster, which only numbers them.
 
 
@@ -108,8 +128,8 @@ def require_own_methods(model: object) -> None:
             raise refusal(model, f"its {method} method has been replaced")
 
 
-def count_splits(left: Array, right: Array, feature: Array, nodes: int, features: int) -> int:
-    """Check one tree and return its number of splits. The arrays have an entry for each split.
+def check_tree(left: Array, right: Array, feature: Array, nodes: int, features: float) -> None:
+    """Refuse a damaged tree. The arrays have an entry for each split.
 
     The libraries follow these indices without checking them, so a damaged tree would crash the
     process or loop for ever. No loop can be reached if the root, node 0, has no parent and no
@@ -126,7 +146,6 @@ def count_splits(left: Array, right: Array, feature: Array, nodes: int, features
     )
     if not is_sound:
         raise InputError("the model is damaged: a tree points to a wrong node or feature")
-    return len(left)
 
 
 def winning_class(scores: Array, threshold: float) -> Array:
