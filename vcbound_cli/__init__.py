@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from . import api
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 if TYPE_CHECKING:
     from .api.cases import (
