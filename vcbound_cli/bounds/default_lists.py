@@ -47,7 +47,9 @@ FAMILIES = {
     ),
     "local": Family(RISK, (BASELINE,)),
     "textbook": Family(RISK, (BASELINE,)),
-    "difference": Family(RISK_DIFFERENCE, test_set_target=TEST_DIFFERENCE, evidence=Pair),
+    "difference": Family(
+        RISK_DIFFERENCE, test_set_target=TEST_DIFFERENCE, evidence=Pair, input="rate_a"
+    ),
     "pac-bayes": Family(GIBBS_RISK, test_set_target=GIBBS_TEST_ERROR, input="kl"),
     "compression": Family(RISK, input="size"),
 }

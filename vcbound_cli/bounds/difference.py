@@ -8,13 +8,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import FieldError, require
-from ..evidence.pair import Pair
+from ..evidence.pair import Pair, Pairing, TwoTests
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, floor_and_ceiling
 from ..numerics.search import descend
 from ..problem import Problem
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
+from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning, require_suited
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
 from .targets import RISK_DIFFERENCE, TEST_DIFFERENCE
@@ -48,6 +48,17 @@ def _paired(problem: Problem) -> Outcome:
     return Outcome(paired(pair.N, pair.only_a, pair.only_b, problem.nats) + 0.0)
 
 
+def _unpaired(problem: Problem) -> Outcome:
+    """Derived for this project; docs/mathematics/difference.md has the proof."""
+    from ..numerics.fisher_combination import largest_mean_rate
+
+    tests = problem.seen(TwoTests)
+    counts = np.column_stack([tests.a.up, tests.b.N - tests.b.down])  # A's errors, B's successes.
+    sizes = np.column_stack([tests.a.N, tests.b.N])
+    means = np.array(list(map(largest_mean_rate, counts, sizes, problem.nats.tolist())))
+    return Outcome(2 * means - 1 + SLACK)
+
+
 def _relative(problem: Problem) -> Outcome:
     N, k = problem.N, fixed_ratio(problem)
     D = 2 * problem.complexity.log_growth((k + 1) * N) + problem.nats
@@ -58,7 +69,12 @@ def _relative(problem: Problem) -> Outcome:
 
 def mirrored(compute: Compute) -> Callable[[Problem], Array]:
     """Return the lower bound: minus the upper bound with the two rules swapped."""
-    return lambda p: 0.0 - np.minimum(compute(p.replace(evidence=p.seen(Pair).swapped())).bound, 1)
+
+    def lower(problem: Problem) -> Array:
+        swapped = problem.replace(evidence=problem.seen(Pairing).swapped())
+        return 0.0 - np.minimum(compute(swapped).bound, 1)
+
+    return lower
 
 
 class _FixedCounts(Requirement):
@@ -70,6 +86,14 @@ class _FixedCounts(Requirement):
                 "solve", unknown, "cannot be found for counts, which would grow with it"
             )
         return UNLIMITED
+
+
+class _SecondTest(Requirement):
+    """B's test set has the same limit as A's."""
+
+    def check(self, problem: Problem, name: str) -> None:
+        size, rule = problem.seen(TwoTests).b.N, f"{name} takes at most {MAX_EXACT_SAMPLES:,}"
+        require_suited(size <= MAX_EXACT_SAMPLES, "N_b", size, rule)
 
 
 class _Disagreement(_FixedCounts):
@@ -106,6 +130,11 @@ def _paired_terms(w: Working) -> dict[str, float]:
     return {"b": b, "c": c, "n": b + c, "v": _paired_v(b, c, w.nats)[0]}
 
 
+def _unpaired_terms(w: Working) -> dict[str, float]:
+    tests = w.problem.seen(TwoTests)
+    return {"j_A": tests.a.up[0], "N_b": tests.b.N[0], "j_B": tests.b.down[0]}
+
+
 PAIRED = Method(
     "paired",
     "difference",
@@ -128,6 +157,29 @@ PAIRED = Method(
         caveat="Neither model may have seen these examples, and every pair that might have been "
         "reported must be in the run.",
         terms=_paired_terms,
+    ),
+)
+UNPAIRED = Method(
+    "unpaired",
+    "difference",
+    RISK_DIFFERENCE,
+    "iid",
+    compute=_unpaired,
+    lower=mirrored(_unpaired),
+    side="both",
+    scope=PAIRED.scope._replace(evidence=TwoTests, requirement=_SecondTest()),
+    tuning=Tuning(batch=64),
+    text=Text(
+        summary="two fixed models, each on a test set of its own",
+        formula="R(A) - R(B) <= the largest p + q - 1 with ln Bin(j_A; N, p) + "
+        "ln Bin(N_b - j_B; N_b, q) >= -gamma, where gamma is the upper epsilon-quantile of a "
+        "Gamma(2) law",
+        source="Fisher's combination of two binomial tails; proof in "
+        "docs/mathematics/difference.md",
+        derived=True,
+        notice="The two test sets must come from one population, and be independent of each "
+        "other: no example is in both.",
+        terms=_unpaired_terms,
     ),
 )
 PROPOSITION_5_2 = Method(

@@ -61,6 +61,19 @@ def gaffke_difference_lower(N: Real, b: Real, c: Real, nats: Real) -> Array:
     return 0.0 - gaffke_difference_upper(N, c, b, nats)
 
 
+def gaffke_log_p(values: Array, counts: Array, mean: float) -> float:
+    """Return, from above, ln of the p-value against a true mean of `mean` or more.
+
+    No value can exceed 1, and `mean` is below 1. The upper limit on the mean is at most `mean`
+    just where this p-value is at most epsilon.
+    """
+    weights, counts = np.append(values, 1) - mean, np.append(counts, 1)
+    matter = (weights != 0) & (counts > 0)
+    if weights[matter].min() > 0:
+        return 0.0
+    return log_chance_positive(weights[matter], counts[matter], 0)[1]
+
+
 def _only_zeros_and_ones(values: Array) -> bool:
     """On such losses Gaffke's bound is Clopper and Pearson's."""
     return bool(np.all((values == 0) | (values == 1)))

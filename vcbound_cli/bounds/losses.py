@@ -14,13 +14,12 @@ from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
 from ..evidence.pair import Pair
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import constant_column
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .difference import PAIRED, mirrored
 from .method import Method, Outcome, Scope, Text, Tuning
-from .occam import MAX_EXACT_SAMPLES, OCCAM, log_class_size, union_nats
+from .occam import MAX_EXACT_SAMPLES, OCCAM, holdout_lower, log_class_size, union_nats
 from .targets import RISK, RISK_DIFFERENCE, Target, new_target
 from .tuning import deferred
 
@@ -53,6 +52,7 @@ _NO_MEAN_LOSS = (
     "gaffke takes r1 for a share of whole errors. For the mean of any other loss, use kl-union, or "
     "give each example's loss to vcbound holdout --loss."
 )
+_NOT_WHOLE = "r1 is no share of whole errors, so the bound is widened to cover any mean loss."
 _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x or 2x - 1, for x between 0 and 1.
 
 # An upper limit on a mean, given the distinct losses, their counts and ln(1/epsilon).
@@ -119,11 +119,22 @@ def _for_pairs(upper: Callable[[Array, Array, Array, Array], Array], batch: int)
 
 
 def _on_errors(problem: Problem) -> Outcome:
-    """On zeros and ones Gaffke's bound is the binomial bound. A mean loss does not determine it."""
-    caution = "" if problem.errors.is_counted else _NO_MEAN_LOSS
-    return Outcome(
-        OCCAM.compute(problem).bound, {"caution": constant_column(caution, len(problem))}
-    )
+    """On zeros and ones Gaffke's bound is the binomial bound. A mean loss does not determine it.
+
+    A rate that no count of errors gives may be such a mean, so it gets a bound that covers both.
+    """
+    errors, bound = problem.errors, OCCAM.compute(problem).bound
+    is_whole = errors.down == errors.up
+    for_any_loss = np.maximum(bound, kl_upper(problem.N, problem.r, union_nats(problem)))
+    caution = np.where(is_whole, "" if errors.is_counted else _NO_MEAN_LOSS, _NOT_WHOLE)
+    return Outcome(np.where(is_whole, bound, for_any_loss), {"caution": caution.astype(object)})
+
+
+def _on_errors_lower(problem: Problem) -> Array:
+    errors, nats = problem.errors, union_nats(problem)
+    lower = holdout_lower(problem.N, errors.down, nats)
+    for_any_loss = np.clip(1 - kl_upper(problem.N, 1 - problem.r, nats), 0, lower)
+    return np.where(errors.down == errors.up, lower, for_any_loss)
 
 
 GAFFKE = _for_samples(
@@ -136,10 +147,12 @@ GAFFKE = _for_samples(
         "x = (x_A - x_B + 1)/2; for clusters, x is a cluster's mean",
         source="proposed by Gaffke 2005, and proved by Vlassis and Thomas 2026",
         cites=("vlassis2026", "gaffke2005"),
+        preprint=True,
         caveat="The range of the loss must be known beforehand, and not read off the data.",
         notice="The gaffke bound is proved in a preprint of 2026, not yet peer reviewed.",
+        terms=lambda w: {name: w.used[name] for name in ("only_a", "only_b") if name in w.used},
     ),
-    replace(OCCAM, compute=_on_errors),
+    replace(OCCAM, compute=_on_errors, lower=_on_errors_lower),
     _for_pairs(deferred("gaffke", "gaffke_difference_upper"), 64),
 )
 ANYTIME = _for_samples(

@@ -87,7 +87,8 @@ class LossPair(Pairing, Samples):
 
     @classmethod
     def subject(cls, summary: Summary) -> str:
-        return super().subject(summary) + ", averaged over new clusters," * cls.is_clustered
+        subject = super().subject(summary)
+        return f"{subject}, averaged over new clusters," if cls.is_clustered else subject
 
 
 class ClusterPair(LossPair):

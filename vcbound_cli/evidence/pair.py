@@ -1,4 +1,4 @@
-"""Two rules, A and B, on the same examples."""
+"""Two rules, A and B: on the same examples, or each on a test set of its own."""
 
 from __future__ import annotations
 
@@ -12,18 +12,26 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
 from .base import Evidence, Summary
+from .errors import ErrorCount
 from .holdout import explain_metrics
 from .metrics import METRICS
 
 A_BETTER, B_BETTER, UNDECIDED = "a-better", "b-better", "undecided"
 
-_NAMED_BEFORE = (
-    "A and its rivals must have been named before any score was seen. To pick a winner afterwards, "
-    "give every model that was scored, with --all-pairs."
+NONE_TRAINED = Condition(
+    "none-trained", "No model was trained or tuned on these examples.", Prominence.TABLES
 )
-_ALL_PAIRS = (
+_NAMED_BEFORE = Condition(
+    "named-before",
+    "A and its rivals must have been named before any score was seen. To pick a winner afterwards, "
+    "give every model that was scored, with --all-pairs.",
+    Prominence.TABLES,
+)
+ALL_PAIRS = Condition(
+    "all-pairs",
     "Every pair is paid for, so the winner may be picked now, if every model that was scored on "
-    "these examples is in this run."
+    "these examples is in this run.",
+    Prominence.TABLES,
 )
 
 
@@ -50,11 +58,18 @@ class Pairing(Evidence):
         "N": "N",
         "only_a": "only A",
         "only_b": "only B",
+        "rate_a": "rate A",
+        "N_b": "N of B",
+        "rate_b": "rate B",
         "difference": "A - B",
         "lower": "at least",
         "bound": "at most",
         "verdict": "verdict",
     }
+
+    def swapped(self) -> Pairing:
+        """Return the same evidence with A and B exchanged."""
+        raise NotImplementedError
 
     @classmethod
     def subject(cls, summary: Summary) -> str:
@@ -83,8 +98,11 @@ class Pairing(Evidence):
 
     @classmethod
     def legend(cls, summary: Summary) -> list[str]:
-        counts = "only A, only B: of the N examples, those on which that model alone errs."
-        lines = [counts] if summary.cell("only_a") else []
+        lines = []
+        if summary.cell("only_a"):
+            lines.append("only A, only B: of the N examples, those on which that model alone errs.")
+        if summary.cell("N_b"):
+            lines.append("N counts A's examples. B was scored on others.")
         return [*lines, *explain_metrics(summary), *summary.sharing]
 
     @classmethod
@@ -92,16 +110,7 @@ class Pairing(Evidence):
         conditions = super().conditions(complexity, columns)
         if "unchosen" not in complexity.traits:  # A class's bound holds for any two of its rules.
             return conditions
-        if "pairs" in columns:
-            conditions = [
-                Condition(
-                    "none-trained",
-                    "No model was trained or tuned on these examples.",
-                    Prominence.TABLES,
-                )
-            ]
-        text = _ALL_PAIRS if "pairs" in columns else _NAMED_BEFORE
-        return [*conditions, Condition("pairs", text, Prominence.TABLES)]
+        return [NONE_TRAINED, ALL_PAIRS] if "pairs" in columns else [*conditions, _NAMED_BEFORE]
 
 
 class Pair(Pairing, given_by="only_a"):
@@ -123,7 +132,6 @@ class Pair(Pairing, given_by="only_a"):
         return Pair(inputs["N"], inputs["only_a"], inputs["only_b"])
 
     def swapped(self) -> Pair:
-        """Return the same evidence with A and B exchanged."""
         return Pair(self.N, self.only_b, self.only_a)
 
     def to_row(self, bound: Array, lower: Array) -> dict[str, Array]:
@@ -133,3 +141,34 @@ class Pair(Pairing, given_by="only_a"):
             "difference": self.r,
             "verdict": verdicts(bound, lower),
         }
+
+
+class TwoTests(Pairing, given_by="rate_a"):
+    """A's error rate on N examples, and B's on N_b others. r is the first minus the second."""
+
+    companions, needs_complexity = ("N_b", "rate_b"), False
+    wanted = "compares two separate test sets; see vcbound difference --versus"
+    signature = frozenset({"rate_a", "verdict"})
+    columns = "N rate_a N_b rate_b epsilon method target difference lower bound verdict choice"
+    results = {"rate_a": "rate", "rate_b": "rate", **Pairing.results}
+
+    def __init__(self, a: ErrorCount, b: ErrorCount) -> None:
+        self.a, self.b, self.N = a, b, a.N
+        self.r = np.round(a.r - b.r, 15) + 0.0
+
+    @staticmethod
+    def from_row(inputs: Inputs) -> TwoTests:
+        for name in TwoTests.companions:
+            if name not in inputs:
+                raise FieldError(name, None, "missing; give B's examples and its error rate")
+        return TwoTests(
+            ErrorCount.of_rate(inputs["N"], inputs["rate_a"]),
+            ErrorCount.of_rate(inputs["N_b"], inputs["rate_b"]),
+        )
+
+    def swapped(self) -> TwoTests:
+        return TwoTests(self.b, self.a)
+
+    def to_row(self, bound: Array, lower: Array) -> dict[str, Array]:
+        observed = {"rate_a": self.a.r, "N_b": self.b.N.astype(np.int64), "rate_b": self.b.r}
+        return observed | {"difference": self.r, "verdict": verdicts(bound, lower)}

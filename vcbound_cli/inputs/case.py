@@ -130,6 +130,18 @@ class Case(TypedDict, total=False):
         yields_to="evidence", label="errors of B alone",
         unknown="The fewest errors of B alone", seeks_least=True,
     ).within(count(0, MAX_SAMPLES))]
+    rate_a: Annotated[ArrayLike, Number(
+        "RATE", "A's error rate on the N examples, where B had a test set of its own.",
+        gives="evidence", label="error rate of A",
+    ).within(share())]
+    N_b: Annotated[ArrayLike, Number(
+        "N", "The number of B's own examples.",
+        flags="--samples-b", aliases="n_b", yields_to="evidence", label="examples of B",
+    ).within(count(1, MAX_SAMPLES))]
+    rate_b: Annotated[ArrayLike, Number(
+        "RATE", "B's error rate on its own examples.",
+        yields_to="evidence", label="error rate of B",
+    ).within(share())]
     disagreement: Annotated[ArrayLike, Number(
         "RATE", "The share of all N + m points, training and test, on which A and B differ.",
         role="parameter", column="given", yields_to="evidence",
@@ -201,8 +213,16 @@ class Goal(TypedDict, total=False):
         "RATE", "Plan a hold-out test that a model with this true error rate will pass.",
         role="goal", column="varying", label="true risk of the model",
     ).within(share())]
+    true_only_a: Annotated[ArrayLike, Number(
+        "RATE", "Plan a comparison of two models, in which A alone errs with this chance.",
+        role="goal", column="given", label="chance that A alone errs",
+    ).within(share())]
+    true_only_b: Annotated[ArrayLike, Number(
+        "RATE", "The chance that B alone errs.",
+        role="goal", column="given", label="chance that B alone errs",
+    ).within(share())]
     power: Annotated[ArrayLike, Number(
-        "P", "The chance that such a model passes.  [default: 0.9]", role="goal",
+        "P", "The chance that the planned test is passed.  [default: 0.9]", role="goal",
     ).within(probability())]
 # fmt: on
 

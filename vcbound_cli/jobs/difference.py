@@ -1,22 +1,27 @@
-"""The answer of `difference` for results: pairs of models, whose statements share epsilon."""
+"""The answer of `difference`: pairs of models, whose statements share epsilon."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import combinations, permutations
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations, permutations, product
+from typing import NamedTuple
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Question, Request
+from ..complexity import KINDS
 from ..data.loss_samples import difference_samples
-from ..data.tally import Rate, check_statements, check_two_models, one_group, rates
+from ..data.tally import MAX_STATEMENTS, Rate, group_members, one_group, rate_rows, rates
 from ..errors import FieldError, InputError
+from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, side_of_loss, spell_range, tidy
-from ..evidence.pair import Pair, verdicts
+from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
 from ..evidence.results import Losses, Scoring, TestSet
+from ..inputs.quantities import count
+from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, constant_column
 from ..numerics.rounding import SLACK
@@ -24,34 +29,30 @@ from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns
 from ..rows.results import Results
-from ..rows.schema import RowSchema
-from .holdout import check_classes
+from ..rows.schema import RowSchema, column_of
+from .holdout import check_classes, error_rate
 from .statements import (
+    MAX_SLOW_STATEMENTS,
     Asked,
-    check_slow_statements,
     from_evidence,
     from_numbers,
     named,
     value_range,
 )
 
-if TYPE_CHECKING:
-    from .files import Reading, ResultsSpec
-
 MAX_COMPARED_ROWS = 10**9  # The rows of a test set, times the pairs of models and the classes.
 
 
-class _Comparison(NamedTuple):
-    """One statement, with the samples of (A's loss - B's loss + 1) / 2 that it rests on."""
+class _Statement(NamedTuple):
+    """What one interval is about."""
 
     model_a: str
     model_b: str
     group: str
     label: str
     metric: str
-    upper: LossSample  # A missing result counts against A.
-    lower: LossSample  # The models are exchanged, and a missing result counts against B.
-    observed: float  # Each model's missing results count against that model.
+    rows: int
+    observed: float  # A's mean loss minus B's. Each model's missing results count against it.
 
 
 def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> None:
@@ -60,7 +61,7 @@ def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> 
         if METRICS[name].method or METRICS[name].counted == "fdr":
             rule = (
                 "is no mean over examples that both models share, so they cannot be paired on it; "
-                "give both models to vcbound holdout --side both, and see if their limits overlap"
+                "give the models to vcbound holdout --side both, and see if their limits overlap"
             )
             raise FieldError("metric", name, rule)
     if len({METRICS[name].more_is_better for name in asked.metrics}) > 1:
@@ -69,67 +70,165 @@ def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> 
     asked.check(scoring, given)
 
 
-def _pairs(models: int, asked: Asked, side: str | None) -> list[tuple[int, int]]:
-    """Return the places of A and B. To pick a winner from one-sided limits takes both orders."""
+def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate]:
+    """Return the rates on which the models are to be compared."""
+    results = test_set.results
+    if isinstance(results, Losses):
+        return [Rate("score" if results.more_is_better else "loss")]
+    if asked.metrics:
+        check_classes(test_set.predicted, asked, remarks)
+    return rates(test_set.predicted, asked.metrics or ["error"], test_set.predicted.is_named)
+
+
+def has_samples(test_set: TestSet) -> bool:
+    """Return whether a comparison rests on whole samples of losses, and not on counts of errors."""
+    return isinstance(test_set.results, Losses) or test_set.clusters is not None
+
+
+def check_compared_rows(test_set: TestSet, comparisons: int) -> None:
+    if comparisons * test_set.rows > MAX_COMPARED_ROWS:
+        rule = f"has over {MAX_COMPARED_ROWS:,} rows, counted once for each pair and class"
+        raise FieldError("predictions", None, f"{rule}; compare fewer models")
+
+
+def note_no_examples(group: str, rate: Rate, remarks: Remarks) -> None:
+    where, among = ", ".join(filter(None, (group, rate.label))), METRICS[rate.metric].among
+    remarks.note(f"{where}: there are no {among}, so {rate.metric} has no row")
+
+
+def with_methods(request: Request, given: Collection[str]) -> Request:
+    """Return the request with the methods that suit some inputs, unless the user named others."""
+    if "rate_a" in given:
+        if "anytime" in request.words:
+            raise FieldError("anytime", None, "needs both models' results on the same examples")
+        if set(request.words) - {"unpaired", "all"}:
+            rule = "two separate test sets are compared by unpaired, which is derived for vcbound"
+            raise FieldError("method", ",".join(request.words), rule)
+        return request._replace(methods=["unpaired"])
+    if "class_size" in given and not {"k", "m", "disagreement"} & {*given}:
+        rule = (
+            "here means the class that both rules were trained in, for Catoni's 5.2 with {k} and "
+            "{disagreement}. To pay for the models that were tried, as it does in holdout, give "
+            "all their results with {all_pairs}, or to vcbound rank"
+        )
+        raise FieldError("class_size", None, rule)
+    if KINDS.keys() & {*given}:
+        return request
+    if "all" in request.words:
+        return request._replace(methods=["gaffke", "paired"])
+    return request._replace(methods=request.methods or ["gaffke"])
+
+
+def versus_case(case: Mapping[str, object], accuracy: object, versus: str) -> dict[str, object]:
+    """Return the inputs of two separate tests. A's result is the `accuracy`, or is in the case."""
+    case = dict(case)
+    results: dict[str, object] = {name: case.pop(name) for name in ("errors", "r1") if name in case}
+    if accuracy is not None:
+        results["accuracy"] = error_rate(accuracy)
+    if "N" not in case:
+        raise FieldError("N", None, "missing; give the number of A's examples")
+    if len(results) != 1:
+        rule = "needs A's result, given once: as {errors}, {r1} or {accuracy}"
+        raise FieldError("versus", None, rule)
+    ((name, rate),) = results.items()
+    if name == "errors":
+        rate = ErrorCount.from_row(Arrays({"N": case["N"], "errors": rate}).flat).r
+    try:
+        top, _, bottom = versus.partition("/")
+        size = count(1, MAX_EXACT_SAMPLES).parse(bottom)
+        errors = count(0, size).parse(top)
+    except FieldError:
+        rule = "must be B's errors over its examples, such as 32/80, with at most 1e9 examples"
+        raise FieldError("versus", versus, rule) from None
+    return case | {"rate_a": rate, "N_b": size, "rate_b": errors / size}
+
+
+def _pairs(
+    models: int, is_ordered_by_rows: bool, asked: Asked, side: str | None, has_gate: bool
+) -> list[tuple[int, int]]:
+    """Return the places of A and B. No decision may depend on the order of a long table's rows."""
+    if models < 2:
+        raise FieldError("models", None, "needs two models to compare, and there is one")
     if not asked.all_pairs:
+        if is_ordered_by_rows and (side != "both" or has_gate or models > 2):
+            rule = (
+                "missing; the order of the rows would decide which model is A. Name the models, "
+                "with A first, or give {all_pairs}"
+            )
+            raise FieldError("models", None, rule)
         return [(0, b) for b in range(1, models)]
-    if models * (models - 1) > 2 * 10**6:
-        raise FieldError("all_pairs", None, f"makes over 1,000,000 pairs of {models:,} models")
-    return list((combinations if side == "both" else permutations)(range(models), 2))
+    if models * (models - 1) > 2 * MAX_STATEMENTS:
+        rule = f"makes over {MAX_STATEMENTS:,} pairs of {models:,} models"
+        raise FieldError("all_pairs", None, rule)
+    if side != "both" or (is_ordered_by_rows and has_gate):
+        return list(permutations(range(models), 2))
+    return list(combinations(range(models), 2))
 
 
-def _comparisons(
+def _check_size(statements: int, question: Question, test_set: TestSet) -> None:
+    names = {method.name for method in question.methods}
+    is_slow = has_samples(test_set) or names & {"gaffke", "unpaired"}
+    most = MAX_SLOW_STATEMENTS if is_slow else MAX_STATEMENTS
+    if statements > most:
+        rule = f"makes {statements:,} statements, and this method takes at most {most:,}; "
+        if "gaffke" in names and not has_samples(test_set):
+            rule += "give {method} paired, or "
+        raise FieldError("predictions", None, f"{rule}ask for fewer models, groups or classes")
+
+
+def _sample_question(request: Request, asked: Asked, kind: type[LossPair]) -> Question:
+    if others := sorted(asked.case.keys() - {"epsilon"}):
+        raise FieldError(others[0], None, "is for right and wrong answers on independent examples")
+    names = {method.name for method in request.named_methods()}
+    if "all" in request.words or not request.words:
+        names = {"gaffke"}
+    if names not in ({"gaffke"}, {"anytime"}):
+        rule = "losses, scores and clusters are compared by gaffke (a preprint), or by anytime"
+        raise FieldError("method", ",".join(request.words), rule)
+    return Question((METHODS[names.pop()].form_for(kind),), side=request.side or "both")
+
+
+def _paired_samples(
     test_set: TestSet, pairs: Sequence[tuple[int, int]], wanted: Sequence[Rate], remarks: Remarks
-) -> list[_Comparison]:
-    """Return the statements that have examples, by pair, then by rate and then by group."""
-    found, names = [], test_set.names
+) -> tuple[list[_Statement], list[LossSample], list[LossSample]]:
+    """Return the statements that have examples, and the samples for their upper and lower limits.
+
+    A sample holds (A's loss - B's loss + 1) / 2. For a lower limit the models are exchanged.
+    """
+    statements, uppers, lowers, names = [], [], [], test_set.names
     groups = (test_set.groups or one_group(0)).names
     for a, b in pairs:
         for rate in wanted:
             samples = difference_samples(test_set, a, b, rate)
             for group, upper, lower, seen in zip(groups, *samples, strict=True):
-                if upper.rows:
-                    words = names[a], names[b], group, rate.label, rate.metric
-                    found.append(_Comparison(*words, upper, lower, 2 * seen.mean - 1))
-                elif (a, b) == pairs[0]:
-                    where = ", ".join(filter(None, (group, rate.label)))
-                    among = METRICS[rate.metric].among
-                    remarks.note(f"{where}: there are no {among}, so {rate.metric} has no row")
-    if not found:
-        raise InputError("there are no examples on which to compare the models")
-    return found
-
-
-def _counts(samples: Sequence[LossSample]) -> dict[str, Array]:
-    """Return N, only_a and only_b, for samples whose differences are whole errors."""
-    counts = [
-        (s.rows, s.counts[s.losses == 1].sum(), s.counts[s.losses == 0].sum()) for s in samples
-    ]
-    return dict(zip(("N", "only_a", "only_b"), np.array(counts, np.int64).T, strict=True))
+                if not upper.rows:
+                    note_no_examples(group, rate, remarks)
+                    continue
+                about = names[a], names[b], group, rate.label, rate.metric
+                statements.append(_Statement(*about, upper.rows, 2 * seen.mean - 1))
+                uppers.append(upper)
+                lowers.append(lower)
+    return statements, uppers, lowers
 
 
 def _of_counts(
-    request: Request, found: Sequence[_Comparison], asked: Asked, remarks: Remarks
+    request: Request,
+    asked: Asked,
+    upper: Mapping[str, Array],
+    lower: Mapping[str, Array],
+    remarks: Remarks,
 ) -> tuple[Question, Results]:
-    """Return the rows for right and wrong answers. With missing ones, each side has its counts."""
-    upper, lower = _counts([c.upper for c in found]), _counts([c.lower for c in found])
-    lower |= {"only_a": lower["only_b"], "only_b": lower["only_a"]}
-    question, rows = from_numbers(request, {**asked.case, **upper}, len(found), remarks)
-    if any((upper[name] != lower[name]).any() for name in upper):
-        other = from_numbers(request, {**asked.case, **lower}, len(found), remarks)[1]
-        unknown = dict.fromkeys(("only_a", "only_b"), blank(np.int64, len(rows)))
-        rows = rows.replace(lower=other.lower).noting(unknown)
+    """Return the rows for right and wrong answers. With missing ones, each limit has its counts."""
+    parts = upper["N"].size
+    if not parts:
+        raise InputError("there are no examples on which to compare the models")
+    question, rows = from_numbers(request, {**asked.case, **upper}, parts, remarks)
+    unknown = [name for name in upper if (upper[name] != lower[name]).any()]
+    if unknown:
+        other = from_numbers(request, {**asked.case, **lower}, parts, remarks)[1]
+        blanks = {name: blank(upper[name].dtype, len(rows)) for name in upper.keys() - {"N", "N_b"}}
+        rows = rows.replace(lower=other.lower).noting(blanks)
     return question, rows
-
-
-def _sample_question(request: Request, asked: Asked, kind: type[LossPair]) -> Question:
-    for name in asked.case.keys() - {"epsilon"}:
-        raise FieldError(name, None, "is for right and wrong answers on independent examples")
-    names = [method.name for method in request.named_methods()] or ["gaffke"]
-    if len(set(names)) > 1 or names[0] not in ("gaffke", "anytime"):
-        rule = "losses, scores and clusters are compared by gaffke, or else by anytime"
-        raise FieldError("method", ",".join(names), rule)
-    return Question((METHODS[names[0]].form_for(kind),), side=request.side or "both")
 
 
 def _in_units(rows: Results, observed: Array, is_gain: bool, ends: tuple[float, float]) -> Results:
@@ -145,69 +244,147 @@ def _in_units(rows: Results, observed: Array, is_gain: bool, ends: tuple[float, 
     return rows.replace(lower=lower + 0.0, bound=bound + 0.0, r1=difference).noting(details)
 
 
-def _wanted(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate]:
-    results = test_set.results
-    if isinstance(results, Losses):
-        return [Rate("score" if results.more_is_better else "loss")]
-    predicted, metrics = test_set.predicted, asked.metrics or ["error"]
-    check_classes(
-        predicted, asked._replace(metrics=metrics), remarks if asked.metrics else Remarks()
-    )
-    return rates(predicted, metrics, predicted.is_named)
-
-
-def compare_models(
-    request: Request, test_set: TestSet, asked: Asked, remarks: Remarks
+def _answer(
+    question: Question,
+    rows: Results,
+    statements: Sequence[_Statement],
+    test_sets: Sequence[TestSet],
+    asked: Asked,
+    remarks: Remarks,
 ) -> BoundAnswer:
-    """Compare the first model, as A, with each of the others, or else compare every pair."""
-    check_two_models(test_set.names)
-    wanted, results = _wanted(test_set, asked, remarks), test_set.results
-    is_gain = METRICS[wanted[0].metric].more_is_better
-    request = request._replace(side=side_of_loss(request.side, is_gain))
-    kind = LossPair if test_set.clusters is None else ClusterPair
-    if has_samples := isinstance(results, Losses) or test_set.clusters is not None:
-        question = _sample_question(request, asked, kind)
-    else:
-        question = request.ask({*asked.case, "N", "only_a", "only_b"})
-    pairs = _pairs(len(test_set.names), asked, question.side)
-    size = len(pairs) * len(wanted) * len((test_set.groups or one_group(0)).names)
-    is_slow = any(method.name == "gaffke" for method in question.methods) or has_samples
-    (check_slow_statements if is_slow else check_statements)(size)
-    if len(pairs) * len(wanted) * test_set.rows > MAX_COMPARED_ROWS:
-        rule = f"has over {MAX_COMPARED_ROWS:,} rows, counted once for each pair and class"
-        raise FieldError("predictions", None, f"{rule}; compare fewer models")
-    found = _comparisons(test_set, pairs, wanted, remarks)
-    if has_samples:
-        evidence = kind([c.upper for c in found], [c.lower for c in found])
-        rows = from_evidence(question, evidence, asked.case, len(found))
-    else:
-        question, rows = _of_counts(request, found, asked, remarks)
+    """Name the rows, and give them their columns."""
+    test_set, is_unpaired = test_sets[0], len(test_sets) > 1
     titles = ("model_a", "model_b", "group", "class", "metric")
-    names = dict(zip(titles, np.array([c[:5] for c in found], object).T, strict=True))
-    names["rows"] = np.array([c.upper.rows for c in found])
+    names = dict(zip(titles, np.array([s[:5] for s in statements], object).T, strict=True))
+    names["rows"] = np.array([statement.rows for statement in statements])
     if asked.all_pairs:
-        names["pairs"] = constant_column("all", len(found))
-    rows = named(rows, names, "" if isinstance(results, Losses) else results.remark)
-    shown = (
-        "model_a model_b" + " epsilon_share" * (len(rows) > 1) + " group" * bool(test_set.groups)
-    )
-    shown += " class" * any(rate.label for rate in wanted)
-    if not (has_samples or is_gain or test_set.missing is not None):
-        shown += " metric" * bool(asked.metrics)
-        return BoundAnswer(question, RowSchema(Pair, question, columns(shown)), [rows], remarks)
-    observed = np.array([c.observed for c in found])
-    rows = _in_units(rows, observed, is_gain, value_range(test_set))
-    shown += " metric range" + " rows" * kind.is_clustered
-    schema = RowSchema(kind, question, columns(shown))
-    schema.show_limits_of(rows)
+        names["pairs"] = constant_column("all", len(statements))
+    remark = "" if isinstance(test_set.results, Losses) else test_set.results.remark
+    rows = named(rows, names, remark)
+
+    is_gain = METRICS[statements[0].metric].more_is_better
+    has_missing = any(each.missing is not None for each in test_sets)
+    has_units = has_samples(test_set) or is_gain or has_missing  # Counts do not give such a row.
+    kind: type[Pairing] = TwoTests if is_unpaired else Pair
+    if has_units:
+        kind = LossPair if test_set.clusters is None else ClusterPair
+        observed = np.array([statement.observed for statement in statements])
+        rows = _in_units(rows, observed, is_gain, value_range(test_set))
+    is_shown = {
+        "epsilon_share": len(rows) > 1,
+        "group": test_set.groups is not None,
+        "class": any(names["class"]),
+        "metric": has_units or bool(asked.metrics),
+        "range": has_units,
+        "rows": kind.is_clustered,
+        "N_b": is_unpaired,
+    }
+    extra = [column_of(kind, title) for title in is_shown if is_shown[title]]
+    schema = RowSchema(kind, question, [*columns("model_a model_b"), *extra])
+    if has_units:
+        schema.show_limits_of(rows)
     return BoundAnswer(question, schema, [rows], remarks)
 
 
-def answer_difference(
-    request: Request, spec: ResultsSpec, reading: Reading, asked: Asked, remarks: Remarks
-) -> BoundAnswer:
-    """Compare the models in some files of results."""
-    from ..data.prediction_file import read_results
+def _for_losses(request: Request, rate: Rate) -> Request:
+    """Return the request with the side of the loss, where the user gave that of the metric."""
+    return request._replace(side=side_of_loss(request.side, METRICS[rate.metric].more_is_better))
 
-    check_comparison(asked, spec.scoring, spec.divisions())
-    return compare_models(request, read_results(spec, reading), asked, remarks)
+
+def compare_models(
+    request: Request, test_set: TestSet, asked: Asked, remarks: Remarks, *, has_gate: bool = False
+) -> BoundAnswer:
+    """Compare the first model, as A, with each of the others, or else compare every pair."""
+    wanted = wanted_rates(test_set, asked, remarks)
+    request = _for_losses(request, wanted[0])
+    kind = LossPair if test_set.clusters is None else ClusterPair
+    if has_samples(test_set):
+        with_methods(request, asked.case)  # Explains a misplaced class size.
+        question = _sample_question(request, asked, kind)
+    else:
+        request = with_methods(request, asked.case)
+        question = request.ask({*asked.case, "N", "only_a", "only_b"})
+    models, groups = len(test_set.names), len((test_set.groups or one_group(0)).names)
+    pairs = _pairs(
+        models, getattr(test_set, "is_ordered_by_rows", False), asked, question.side, has_gate
+    )
+    _check_size(len(pairs) * len(wanted) * groups, question, test_set)
+    check_compared_rows(test_set, len(pairs) * len(wanted))
+    statements, uppers, lowers = _paired_samples(test_set, pairs, wanted, remarks)
+    if statements and has_samples(test_set):
+        rows = from_evidence(question, kind(uppers, lowers), asked.case, len(statements))
+    else:
+        N = np.array([sample.rows for sample in uppers])
+        upper = {"N": N, "only_a": _count(uppers, 1), "only_b": _count(uppers, 0)}
+        lower = {"N": N, "only_a": _count(lowers, 0), "only_b": _count(lowers, 1)}
+        question, rows = _of_counts(request, asked, upper, lower, remarks)
+    return _answer(question, rows, statements, [test_set], asked, remarks)
+
+
+def _count(samples: Sequence[LossSample], loss: int) -> Array:
+    return np.array([sample.counts[sample.losses == loss].sum() for sample in samples], np.int64)
+
+
+class _Score(NamedTuple):
+    """One model's error rate on its own examples. A missing result may or may not be an error."""
+
+    N: int
+    least: float
+    most: float
+
+
+def _scores(test_set: TestSet, rate: Rate) -> dict[str, _Score]:
+    """Return the only model's score in each group that has examples of a rate."""
+    among, errs = rate_rows(test_set.predicted, 0, rate)
+    is_known = test_set.predicted.models[0] >= 0
+    weights = among * (1 if test_set.counts is None else test_set.counts)
+    groups, scores = test_set.groups or one_group(test_set.rows), {}
+    for name, rows in zip(groups.names, group_members(groups), strict=True):
+        if N := int(weights[rows].sum()):
+            wrong = weights[rows] * errs[rows]
+            scores[name] = _Score(N, wrong[is_known[rows]].sum() / N, wrong.sum() / N)
+    return scores
+
+
+def compare_unpaired(
+    request: Request,
+    test_sets: Sequence[TestSet],
+    asked: Asked,
+    remarks: Remarks,
+    *,
+    has_gate: bool = False,
+) -> BoundAnswer:
+    """Compare models as `compare_models` does, where each was scored on a test set of its own."""
+    if has_samples(test_sets[0]):
+        rule = (
+            "takes right and wrong answers on independent examples; for losses, scores or "
+            "clusters, give each model to vcbound holdout --side both with half of {epsilon}"
+        )
+        raise FieldError("unpaired", None, rule)
+    wanted = wanted_rates(test_sets[0], asked, remarks)
+    request = with_methods(_for_losses(request, wanted[0]), ["rate_a"])
+    question = request.ask({*asked.case, "N", "rate_a", "N_b", "rate_b"})
+    pairs = _pairs(
+        len(test_sets),
+        getattr(test_sets[0], "is_ordered_by_rows", False),
+        asked,
+        question.side,
+        has_gate,
+    )
+    groups = dict.fromkeys(name for each in test_sets for name in (each.groups or one_group(0))[0])
+    _check_size(len(pairs) * len(wanted) * len(groups), question, test_sets[0])
+    scores = [{rate: _scores(test_set, rate) for rate in wanted} for test_set in test_sets]
+    statements, compared = [], []
+    for (a, b), rate, group in product(pairs, wanted, groups):
+        first, second = scores[a][rate].get(group), scores[b][rate].get(group)
+        if first is None or second is None:
+            note_no_examples(group, rate, remarks)
+            continue
+        about = test_sets[a].names[0], test_sets[b].names[0], group, rate.label, rate.metric
+        statements.append(_Statement(*about, first.N, first.most - second.most))
+        compared.append((*first, *second))
+    N, least_a, most_a, N_b, least_b, most_b = np.reshape(compared, (-1, 6)).T
+    upper = {"N": N, "rate_a": most_a, "N_b": N_b, "rate_b": least_b}
+    lower = {"N": N, "rate_a": least_a, "N_b": N_b, "rate_b": most_b}
+    question, rows = _of_counts(request, asked, upper, lower, remarks)
+    return _answer(question, rows, statements, test_sets, asked, remarks)

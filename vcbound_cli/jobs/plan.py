@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from copy import copy
 
 from ..bounds.question import Request
 from ..complexity import KINDS
 from ..errors import FieldError, InputError
+from ..evidence.pair import Pair
 from ..inputs.sources import Batch, Grid, Indexed
 from ..problem import evidence_kind
 from ..remarks import Remarks
@@ -22,19 +23,35 @@ from ..solve.workers import Workers, cores
 from .runs import follow_grid, reveal_derived_count, shell_conditions
 
 
+def _is_comparison(given: Collection[str]) -> bool:
+    return "true_only_a" in given or "true_only_b" in given
+
+
+def _plan(request: Request, unknown: str, given: Collection[str], workers: Workers) -> Plan:
+    """Return the kind of plan that some inputs call for."""
+    if _is_comparison(given):
+        from ..solve.paired_power import PairedPlan
+
+        request = request._replace(methods=request.methods or ["gaffke"])
+        return PairedPlan(unknown, request.ask({"only_a"}))
+    if request.side:
+        raise FieldError("side", None, "applies only with {true_only_a} and {true_only_b}")
+    if "true_risk" in given:
+        from ..solve.power import PowerPlan
+
+        request = request._replace(methods=request.methods or ["occam"])
+        return PowerPlan(unknown, request.ask({*given, unknown})._replace(side=None))
+    question = request.ask({*given, unknown})._replace(side=None)
+    return Plan(unknown, question, workers).narrowed(given)
+
+
 class PlanRun:
     """A plan for each case of a source. Bad input is refused here, before the first row."""
 
     def __init__(
         self, request: Request, unknown: str, source: Indexed, remarks: Remarks, jobs: int = 1
     ) -> None:
-        kind = Plan
-        if "true_risk" in source.given:
-            from ..solve.power import PowerPlan
-
-            kind, request = PowerPlan, request._replace(methods=request.methods or ["occam"])
-        question = request.ask({*source.given, unknown})._replace(side=None)
-        self.plan = kind(unknown, question, Workers(jobs)).narrowed(source.given)
+        self.plan = _plan(request, unknown, source.given, Workers(jobs))
         self.source, self.question = source, self.plan.question
         self.request, self.remarks = request, remarks
         try:
@@ -67,7 +84,7 @@ class PlanRun:
 
     def vapniks_rows(self) -> list[Results]:
         """Return Vapnik's plans for a figure, unless they are among the rows already."""
-        if "true_risk" in self.source.given or "vapnik" in [m.name for m in self.question.methods]:
+        if type(self.plan) is not Plan or "vapnik" in [m.name for m in self.question.methods]:
             return []
         reference = copy(self)
         reference.plan = self.plan._replace(question=Request(["vapnik"]).ask())
@@ -87,16 +104,18 @@ def answer_plan(
 ) -> PlanAnswer:
     """Solve each case of the grid for `unknown`."""
     run = PlanRun(request, unknown, grid, remarks, jobs or cores())
-    goal_field, extra = "gap" if "gap" in grid.given else "target", []
+    goal_field = "gap" if "gap" in grid.given else "target"
     goal = input_column(goal_field, "goal")
-    if goal_field in grid.varying:
-        extra.append(goal)
-    if sizes_a_test := "true_risk" in grid.given:
+    evidence = evidence_kind([*grid.given, unknown])
+    extra = [goal] if goal_field in grid.varying else []
+    if _is_comparison(grid.given):
+        evidence, extra = Pair, [goal, *columns("power")]
+    elif "true_risk" in grid.given:
         extra += [*columns("errors power"), *input_columns(grid.varying, ["varying"])]
     extra += input_columns([*grid.given, unknown])
-    schema = PlanSchema(evidence_kind([*grid.given, unknown]), run.question, extra, unknown, goal)
+    schema = PlanSchema(evidence, run.question, extra, unknown, goal)
     answer = PlanAnswer(run.question, schema, run.rows(on_miss), remarks)
-    answer.is_gap, answer.sizes_a_test = goal_field == "gap", sizes_a_test
+    answer.is_gap, answer.sizes_a_test = goal_field == "gap", type(run.plan) is not Plan
     answer.find_reference = run.vapniks_rows
     answer.own_conditions += shell_conditions(request)
     follow_grid(answer, grid)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..evidence.pair import Pair
 from ..inputs.case import FIELDS
+from ..inputs.quantities import DEFAULT_EPSILON
 from ..numerics.arrays import Array
 from ..rows.answer import PlanAnswer
 from ..rows.bound_columns import COLUMNS, columns, constant
@@ -14,6 +16,7 @@ from ..rows.results import Results, concatenate
 from ..rows.schema import PlanSchema
 from .base import Style
 from .bounds import BoundReport
+from .explanation import Explanation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +55,9 @@ class PlanReport(BoundReport):
 
     def notes(self, rows: Results) -> list[str]:
         has_rivals = self.question.best or len(set(rows.method.tolist())) > 1
-        return [_ONE_METHOD] * (has_rivals and not self.question.claim) + super().notes(rows)
+        if has_rivals and not self.question.claim:
+            return [_ONE_METHOD, *super().notes(rows)]
+        return super().notes(rows)
 
     def cost(self, page: Results) -> Array:
         return page.cost
@@ -98,3 +103,54 @@ class PowerReport(PlanReport):
         from .bound_table import plain_table
 
         return plain_table(self, page, style)
+
+
+class PairedReport(PowerReport):
+    """The plan of a comparison of two models."""
+
+    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
+        chances = columns("true_only_a true_only_b")
+        varying = [c for c in (self.schema.goal, COLUMNS["epsilon"]) if not constant(c, rows)]
+        found = [COLUMNS[title].titled(_TEST_HEADINGS[title]) for title in ("N", "power")]
+        return [*chances, *varying, *found]
+
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        from .prose import percent
+
+        goal, epsilon = constant(self.schema.goal, rows), constant(COLUMNS["epsilon"], rows)
+        claim = f"A's true error rate minus B's is at most {goal or 'the goal'}"
+        return [
+            f"The size of a test that is likely enough to show, with "
+            f"{percent(epsilon) if epsilon else '1 - epsilon'} confidence, that "
+            f"{'A is better than B' if goal == '0' else claim}."
+        ]
+
+    def notes(self, rows: Results) -> list[str]:
+        command = f"vcbound difference -N {constant(COLUMNS['N'], rows) or 'N'}"
+        command += " --only-a COUNT --only-b COUNT"
+        if (rows.epsilon != DEFAULT_EPSILON).any():
+            command += f" -e {constant(COLUMNS['epsilon'], rows) or 'EPSILON'}"
+        if self.question.side == "upper":
+            command += " --side upper"
+        command += f" --fail-above {constant(self.schema.goal, rows) or 'GOAL'}"
+        return [
+            *super().notes(rows),
+            "The test is by gaffke, whose proof is a preprint. Once it is scored, run:",
+            command,
+        ]
+
+
+def plan_report(answer: PlanAnswer) -> PlanReport:
+    """Return the report that suits the kind of plan."""
+    if not answer.sizes_a_test:
+        return PlanReport(answer)
+    return PairedReport(answer) if answer.schema.evidence is Pair else PowerReport(answer)
+
+
+class ExplainedPlan(Explanation):
+    """The plan, and then the work behind the bound at its answer."""
+
+    answer: PlanAnswer
+
+    def table(self, page: Results, style: Style) -> str:
+        return f"{plan_report(self.answer).table(page, style)}\n{super().table(page, style)}"

@@ -15,7 +15,7 @@ from ..bounds.question import Question
 from ..complexity import KINDS
 from ..errors import FieldError
 from ..evidence.base import BY_INPUT
-from ..inputs.case import FIELDS, Inputs
+from ..inputs.case import FIELDS, UNKNOWNS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array
 from ..numerics.columns import take
@@ -28,8 +28,6 @@ from .planned_claim import claim_as_method
 from .ties import with_ties_settled
 from .unknowns import inverter_for
 from .workers import ALONE, Workers, is_in_catalogue
-
-UNKNOWNS = [name for name, field in FIELDS.items() if field.unknown]
 
 
 def _solve(unknown: str, name: str, inputs: Inputs) -> Array:
@@ -107,7 +105,7 @@ class Plan(NamedTuple):
         if "target" not in given and "gap" not in given:
             raise FieldError("target", None, "missing; give the goal with this, or with {gap}")
         if "power" in given and "true_risk" not in given:
-            raise FieldError("power", None, "applies only with {true_risk}")
+            raise FieldError("power", None, "applies only with {true_risk} or {true_only_a}")
         check_fields([*given, *self._implied(given), self.unknown])
         self.question.check_parameters({*given, self.unknown})
 
@@ -159,10 +157,8 @@ class Plan(NamedTuple):
         """
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
-        tasks, kind = (
-            list(self._tasks(inputs := self.completed(inputs))),
-            inverter_for(self.unknown),
-        )
+        inputs = self.completed(inputs)
+        tasks, kind = list(self._tasks(inputs)), inverter_for(self.unknown)
         inverters = [kind(self.unknown, method, take(inputs, cases)) for method, cases, _ in tasks]
         points = _points(inverters, self.workers)
         for (method, cases, for_rows), inverter, x in zip(tasks, inverters, points, strict=True):

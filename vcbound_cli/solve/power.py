@@ -31,6 +31,11 @@ DEFAULT_POWER = 0.9
 _BEYOND = MAX_EXACT_SAMPLES + 1
 
 
+def normal_quantile(nats: float) -> float:
+    """Return about the z that a normal variable exceeds with chance e^-nats, to start a search."""
+    return -NormalDist().inv_cdf(math.exp(-nats)) if 1e-9 < nats < 700 else math.sqrt(2 * nats)
+
+
 class _Test:
     """One case. `nats` is ln(H/epsilon), and `level` is epsilon/H if that is known exactly."""
 
@@ -40,10 +45,7 @@ class _Test:
         self.exact_goal, self.exact_risk, self.level = goal, risk, level
         self.goal = goal * (1 - 2e-12)  # So that the bound meets it even once it is padded.
         self.risk, self.power, self.nats = max(risk, 1e-300), power, nats
-        # The normal approximation serves only to start the searches.
-        self.z = (
-            -NormalDist().inv_cdf(math.exp(-nats)) if 1e-9 < nats < 700 else math.sqrt(2 * nats)
-        )
+        self.z = normal_quantile(nats)
 
     def _tail(self, j: Real, N: Real, p: float) -> tuple[Array, Array]:
         return binomial_tail(j, N, p, 1 - p)
@@ -88,9 +90,8 @@ class _Test:
         """Return N, J(N) and the power. N is past the limit if no test has the power."""
         spread = self.z * math.sqrt(self.goal * (1 - self.goal))
         spread += NormalDist().inv_cdf(self.power) * math.sqrt(self.risk * (1 - self.risk))
-        guess = (spread / max(self.goal - self.risk, 1e-150)) ** 2 + 1 / (
-            self.goal - self.risk + 1e-150
-        )
+        lead = max(self.goal - self.risk, 1e-150)
+        guess = (spread / lead) ** 2 + 1 / lead
         N = first_true(self._could_pass, 1, _BEYOND, guess)
         j, slope, count = np.maximum(self._too_many(N) - 1, 0), 1 / self.goal, 4
         step = np.arange(count)
@@ -112,14 +113,11 @@ class PowerPlan(Plan):
 
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown != "N" or [method.name for method in self.question.methods] != ["occam"]:
-            raise FieldError(
-                "true_risk", None, "plans the size N of a hold-out test, by occam alone"
-            )
-        for field in ("gap", "r1", "errors"):
-            if field in given:
-                raise FieldError(
-                    field, None, "conflicts with {true_risk}, which plans for {target}"
-                )
+            rule = "plans the size N of a hold-out test, by occam alone"
+            raise FieldError("true_risk", None, rule)
+        if clashes := [name for name in ("gap", "r1", "errors") if name in given]:
+            rule = "conflicts with {true_risk}, which plans for {target}"
+            raise FieldError(clashes[0], None, rule)
         super().check_fields([*given, "errors"])
 
     def _problem(self, inputs: Inputs, N: Real, errors: Real) -> Problem:
@@ -128,10 +126,8 @@ class PowerPlan(Plan):
         return make_problem({**self.completed(inputs), **counts})
 
     def check(self, inputs: Inputs) -> None:
-        risk, rule = (
-            inputs["true_risk"],
-            "must be below {target}: no test can show more than is true",
-        )
+        risk = inputs["true_risk"]
+        rule = "must be below {target}: no test can show more than is true"
         require(risk < inputs["target"], "true_risk", risk, rule)
         assign(self.question, self._problem(inputs, 1, 0))
 

@@ -1,0 +1,134 @@
+"""The answer of `rank`: the best and the worst rank that each model could have."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+
+from ..bounds.gaffke import gaffke_log_p
+from ..bounds.losses import CLUSTER_RISK, GAFFKE
+from ..bounds.question import Question
+from ..bounds.ranks import HOLM, rank_limits, sign_test
+from ..bounds.targets import TARGETS
+from ..data.loss_samples import difference_samples, loss_samples
+from ..data.tally import Rate, group_members, one_group, rate_rows
+from ..errors import FieldError, InputError
+from ..evidence.metrics import in_units, tidy
+from ..evidence.ranks import ClusterRanks, Ranks
+from ..evidence.results import Losses, TestSet
+from ..inputs.quantities import DEFAULT_EPSILON
+from ..inputs.sources import Arrays
+from ..numerics.arrays import Array
+from ..numerics.loss_grid import losses_on_grid
+from ..numerics.rounding import log_decimal
+from ..remarks import Condition, Prominence, Remarks
+from ..rows.answer import BoundAnswer
+from ..rows.schema import RowSchema, column_of
+from .difference import check_compared_rows, has_samples, note_no_examples, wanted_rates
+from .statements import Asked, from_evidence, named, value_range
+
+MAX_MODELS = 1000
+MAX_MODELS_BY_SAMPLES = 200  # For losses, scores and clusters, where each pair takes an integral.
+_ROWS_AT_ONCE = 4096
+
+
+def _check_size(test_set: TestSet, rankings: int) -> None:
+    models, most = (
+        len(test_set.names),
+        MAX_MODELS_BY_SAMPLES if has_samples(test_set) else MAX_MODELS,
+    )
+    if models < 2:
+        raise FieldError("models", None, "needs two or more models to rank, and there is one")
+    if rankings * models**2 > most**2:
+        most = int(most / rankings**0.5)
+        rule = f"has {models:,} models, and rank takes at most {most:,} with such results"
+        if rankings > 1:
+            rule += f" in {rankings:,} groups and classes"
+        raise FieldError("predictions", None, f"{rule}; name some with {{models}}, unseen by score")
+
+
+def _tests_of_errors(test_set: TestSet, rate: Rate) -> Array:
+    """Return ln of the p-value against "a is no better than b", by group, a and b.
+
+    A missing result is an error for a, and none for b.
+    """
+    models = len(test_set.names)
+    errs = np.array([rate_rows(test_set.predicted, model, rate)[1] for model in range(models)])
+    surely_errs = errs & (test_set.predicted.models >= 0)
+    weights = np.ones(test_set.rows) if test_set.counts is None else test_set.counts * 1.0
+    log_p = []
+    for members in group_members(test_set.groups or one_group(test_set.rows)):
+        both, of_a, of_b = np.zeros((models, models)), np.zeros(models), np.zeros(models)
+        for rows in np.array_split(members, members.size // _ROWS_AT_ONCE + 1):
+            a, b = errs[:, rows] * weights[rows], surely_errs[:, rows] * 1.0
+            both, of_a, of_b = both + a @ b.T, of_a + a.sum(axis=1), of_b + b @ weights[rows]
+        log_p.append(sign_test(of_a[:, None] - both, of_b - both))
+    return np.array(log_p)
+
+
+def _tests_of_samples(test_set: TestSet, rate: Rate, groups: int) -> Array:
+    """Return the same for losses, scores and clusters. Only the model that leads is tested."""
+    models = len(test_set.names)
+    log_p = np.zeros((groups, models, models))
+    for a, b in combinations(range(models), 2):
+        forward, backward, _ = difference_samples(test_set, a, b, rate)
+        for first, second, samples in ((a, b, forward), (b, a, backward)):
+            for group, sample in enumerate(samples):
+                if sample.mean < 0.5:
+                    losses, counts = losses_on_grid(sample.losses, sample.counts, upward=True)
+                    log_p[group, first, second] = gaffke_log_p(losses, counts, 0.5)
+    return log_p
+
+
+def rank_models(test_set: TestSet, asked: Asked, remarks: Remarks) -> BoundAnswer:
+    """Rank the models, best first, in each group and for each rate. All the limits hold at once."""
+    wanted, results = wanted_rates(test_set, asked, remarks), test_set.results
+    models, groups = len(test_set.names), (test_set.groups or one_group(0)).names
+    _check_size(test_set, len(groups) * len(wanted))
+    if has_samples(test_set):
+        check_compared_rows(test_set, len(wanted) * models * (models - 1) // 2)
+        tests = [_tests_of_samples(test_set, rate, len(groups)) for rate in wanted]
+    else:
+        tests = [_tests_of_errors(test_set, rate) for rate in wanted]
+
+    # From here on, an array has a row for each ranking and a column for each model.
+    is_named = not isinstance(results, Losses) and test_set.predicted.is_named
+    about, samples = zip(*loss_samples(test_set, asked.metrics or ["error"], is_named), strict=True)
+    N = np.reshape([sample.counts.sum() for sample in samples], (models, -1)).T
+    loss = tidy(np.array([sample.mean for sample in samples])).reshape(models, -1).T
+    for ranking in np.flatnonzero(N[:, 0] == 0):
+        note_no_examples(about[ranking].group, wanted[ranking % len(wanted)], remarks)
+    kept = np.flatnonzero(N[:, 0])
+    if not kept.size:
+        raise InputError("there are no examples on which to rank the models")
+    N, loss = N[kept], loss[kept]
+    epsilon = Arrays({"epsilon": asked.case.get("epsilon", DEFAULT_EPSILON)}).flat["epsilon"]
+    log_p = np.stack(tests, axis=1).reshape(-1, models, models)[kept]
+    best, worst = rank_limits(log_p, -log_decimal(epsilon)[0])
+    rank = 1 + (loss[:, :, None] > loss[:, None, :]).sum(axis=2)
+
+    kind = Ranks if test_set.clusters is None else ClusterRanks
+    evidence = kind(N.ravel() * 1.0, loss.ravel(), best.ravel(), worst.ravel(), models)
+    question = Question((HOLM,))
+    rows = from_evidence(question, evidence, asked.case, 1)
+    words = np.array(about, object).reshape(models, -1, 4)[:, kept].transpose(2, 1, 0)
+    names = dict(zip(("model", "group", "class", "metric"), words.reshape(4, -1), strict=True))
+    names["rank"] = rank.ravel()
+    units = in_units(names["metric"], rows.r1, rows.lower, rows.bound, value_range(test_set))
+    names["observed"] = units["observed"]
+    rows = named(rows, names, "" if isinstance(results, Losses) else results.remark)
+    order = np.lexsort((names["model"], names["rank"], kept.repeat(models)))
+    rows = rows.take(order).replace(case=np.arange(order.size))
+
+    titles = [title for title in ("group", "class") if any(names[title])]
+    extra = [column_of(kind, title) for title in (*titles, "metric", "N", "epsilon", "method")]
+    schema = RowSchema(kind, question, extra)
+    schema.show_limits_of(rows)
+    answer = BoundAnswer(question, schema, [rows], remarks)
+    if has_samples(test_set):
+        answer.own_conditions.append(Condition("notice", GAFFKE.text.notice, Prominence.TABLES))
+    if kind.is_clustered:
+        note = TARGETS[CLUSTER_RISK].note
+        answer.own_conditions.append(Condition("target", note, Prominence.TABLES))
+    return answer
