@@ -373,7 +373,9 @@ def _is_plausible_auc(R, N, u, epsilon):
 def _of_a_test(method, N, epsilon, r1):
     r, j = exact(r1), errors(r1, N, math.ceil)
     if method == "gaffke":  # On zeros and ones it is the binomial bound.
-        return holdout(N, j, log(epsilon))
+        if j == errors(r1, N, math.floor):
+            return holdout(N, j, log(epsilon))
+        return max(holdout(N, j, log(epsilon)), kl_inverse(r, -log(epsilon) / N))
     if method == "anytime":
         return _anytime([0, 1], [N - j, j], epsilon)
     if method == "kl-union":

@@ -35,6 +35,29 @@ def test_the_exact_coverage_of_paired(N, epsilon, side):
     assert paired_failure(N, side, (2.5 if side == "both" else 1.3) * epsilon) > epsilon
 
 
+def unpaired_failure(sizes, side, epsilon):
+    """The worst chance of a miss, over a grid of the two risks."""
+    (N, N_b), (j, j_b) = sizes, np.indices(np.add(sizes, 1))
+    case = {"N": N, "rate_a": j / N, "N_b": N_b, "rate_b": j_b / N_b}
+    result = bound("unpaired", **case, side=side, epsilon=epsilon)
+    lower = -1 if side == "upper" else result.lower
+    risks = np.linspace(0, 1, 101)
+    of_a, of_b = (binom.pmf(np.arange(n + 1), n, risks[:, None]) for n in sizes)
+    return max(
+        a @ ((p - q > result.bound) | (p - q < lower)) @ b
+        for p, a in zip(risks, of_a, strict=True)
+        for q, b in zip(risks, of_b, strict=True)
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("sizes", "side"), [((1, 30), "upper"), ((12, 9), "upper"), ((7, 7), "both")]
+)
+def test_the_exact_coverage_of_unpaired(sizes, side):
+    assert 0 < unpaired_failure(sizes, side, 0.05) <= 0.05 < unpaired_failure(sizes, side, 0.45)
+
+
 def relative_failure(factor, N=40, epsilon=0.1):
     """Two fixed rules and k = 1: the worst chance that the test set's difference is too large."""
     b, c = outcomes(N)
