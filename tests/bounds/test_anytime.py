@@ -9,11 +9,9 @@ from loss_oracle import anytime_wealth, outcomes
 from scipy import stats
 
 from vcbound_cli.bounds.anytime import (
-    anytime_difference_lower,
     anytime_difference_upper,
     anytime_errors_lower,
     anytime_errors_upper,
-    anytime_lower,
     anytime_upper,
 )
 from vcbound_cli.bounds.occam import holdout
@@ -57,8 +55,6 @@ def test_check_value():
 def test_losses_against_high_precision(values, counts, nats):
     losses = [decimal(x) for x in values]
     assert_just_above(decimal(anytime_upper(values, counts, nats)), losses, counts, nats)
-    lower = decimal(anytime_lower(values, counts, nats))
-    assert_just_above(1 - lower, [1 - x for x in losses], counts, nats)
 
 
 def test_a_loss_next_to_1_is_read_as_its_decimal():
@@ -80,15 +76,12 @@ def test_error_counts_against_high_precision(nats):
 def test_two_rules_against_high_precision(nats):
     cases = [(1, 0, 0), (32, 9, 3), (40, 40, 0), (10**4, 200, 300), (10**9, 1, 5)]
     columns = np.transpose(cases)
-    limits = anytime_difference_upper(*columns, nats), anytime_difference_lower(*columns, nats)
-    for (N, b, c), upper, lower in zip(cases, *limits, strict=True):
+    for (N, b, c), upper in zip(cases, anytime_difference_upper(*columns, nats), strict=True):
         assert_just_above((1 + decimal(upper)) / 2, [1, 0.5, 0], [b, N - b - c, c], nats)
-        assert_just_above((1 - decimal(lower)) / 2, [0, 0.5, 1], [b, N - b - c, c], nats)
 
 
 def test_no_examples_give_the_trivial_limits():
     assert anytime_upper([], [], NATS) == 1
-    assert anytime_lower([], [], NATS) == 0
 
 
 def chance_of_ever_passing(limit, risk, last):
@@ -114,7 +107,7 @@ def test_coverage_by_enumeration():
     counts, chances = map(np.array, zip(*outcomes(law, N), strict=True))
     mean, b, c = np.dot(values, law), counts[:, 2], counts[:, 0]
     assert 0 < chances @ (anytime_difference_upper(N, b, c, NATS) < 2 * mean - 1) <= 0.05
-    assert 0 < chances @ (anytime_difference_lower(N, b, c, NATS) > 2 * mean - 1) <= 0.05
+    assert 0 < chances @ (-anytime_difference_upper(N, c, b, NATS) > 2 * mean - 1) <= 0.05
     observed = counts @ values / N
     deviation = np.sqrt(np.maximum(counts @ values**2 / N - observed**2, 0) / (N - 1))
     assert chances @ (observed + stats.norm.isf(0.05) * deviation < mean) > 0.05

@@ -12,12 +12,10 @@ from loss_oracle import exact, gaffke_chance, outcomes
 from scipy import integrate, stats
 
 from vcbound_cli.bounds.gaffke import (
-    gaffke_difference_lower,
     gaffke_difference_upper,
-    gaffke_lower,
     gaffke_upper,
 )
-from vcbound_cli.bounds.occam import holdout, holdout_lower
+from vcbound_cli.bounds.occam import holdout
 
 NATS = math.log(20)
 TOLERANCE = Fraction(1, 10**9)
@@ -50,7 +48,7 @@ def test_check_values(values, counts, expected):
 
 
 def test_check_values_for_two_rules():
-    assert gaffke_difference_lower(32, 9, 3, math.log(40)) == pytest.approx([-0.055337], abs=5e-7)
+    assert gaffke_difference_upper(32, 3, 9, math.log(40)) == pytest.approx([0.055337], abs=5e-7)
     upper = gaffke_difference_upper([32, 10**4], [9, 200], [3, 300], np.log([40, 20]))
     assert upper[0] == pytest.approx(0.410499, abs=5e-7)
     assert upper[1] == pytest.approx(-0.00623157, abs=5e-9)
@@ -68,11 +66,9 @@ def test_check_values_for_two_rules():
         ([0.02, 0.03], [30, 10]),
     ],
 )
-def test_both_limits_against_fractions(values, counts, epsilon):
+def test_the_limit_against_fractions(values, counts, epsilon):
     losses, nats = [exact(x) for x in np.repeat(values, counts)], nats_of(epsilon)
     assert_just_above(exact(gaffke_upper(values, counts, nats)), losses, exact(epsilon))
-    mirrored = [1 - x for x in losses]
-    assert_just_above(1 - exact(gaffke_lower(values, counts, nats)), mirrored, exact(epsilon))
 
 
 @pytest.mark.parametrize("epsilon", EPSILONS)
@@ -111,7 +107,6 @@ def test_two_rules_on_a_billion_examples(b, c):
 def test_zeros_and_ones_give_the_binomial_bound(N, j, nats):
     binomial = holdout(N, j, nats)[0]
     assert gaffke_upper([0, 1], [N - j, j], nats) == binomial
-    assert gaffke_lower([0, 1], [N - j, j], nats) == holdout_lower(N, j, nats)[0]
     # The same two values, rescaled so that the general computation has to find the answer.
     assert gaffke_upper([0.5, 1], [N - j, j], nats) == pytest.approx(0.5 + binomial / 2, abs=1e-10)
     assert gaffke_difference_upper(N, j, 0, nats)[0] == pytest.approx(binomial, rel=1e-6)
@@ -124,7 +119,6 @@ def test_equal_losses(value, N, nats):
     with mp.workdps(400):
         x, shrink = mp.mpf(repr(value)), mp.exp(-mp.mpf(nats) / N)
         assert 0 <= gaffke_upper([value], [N], nats) - (1 - (1 - x) * shrink) <= 1e-9
-        assert 0 <= x * shrink - gaffke_lower([value], [N], nats) <= 1e-9
 
 
 @pytest.mark.parametrize("nats", [NATS, 720])
@@ -142,12 +136,10 @@ def test_rounding_many_values_only_widens_the_limits():
     N = 10**5
     values, margin = (np.arange(N) + 0.5) / N, stats.norm.isf(0.05) / math.sqrt(12 * N)
     assert 0 < gaffke_upper(values, 1, NATS) - (0.5 + margin + 0.5 / N) < 2**-16
-    assert 0 < (0.5 - margin - 0.5 / N) - gaffke_lower(values, 1, NATS) < 2**-16
 
 
 def test_no_examples_give_the_trivial_limits():
     assert gaffke_upper([], [], NATS) == 1
-    assert gaffke_lower([], [], NATS) == 0
 
 
 @pytest.mark.parametrize(
@@ -165,7 +157,7 @@ def test_coverage_by_enumeration(values, law, N):
         sample = values.repeat(counts)
         normal = sample.mean() + stats.norm.isf(0.05) * sample.std(ddof=1) / math.sqrt(N)
         failure["upper"] += chance * (gaffke_upper(values, counts, NATS) < mean)
-        failure["lower"] += chance * (gaffke_lower(values, counts, NATS) > mean)
+        failure["lower"] += chance * (1 - gaffke_upper(1 - values, counts, NATS) > mean)
         failure["normal"] += chance * (normal < mean)
     assert failure["upper"] <= 0.05
     assert failure["lower"] <= 0.05

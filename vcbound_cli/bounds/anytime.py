@@ -25,16 +25,10 @@ _DIFFERENCE_LOSSES = np.array([0, 0.5, 1])  # B alone errs; both or neither; A a
 
 def anytime_upper(values: Real, counts: Real, nats: float) -> float:
     """Return an upper limit on the mean of a loss that took each of `values` `counts` times."""
-    values, counts = losses_on_grid(values, counts, upward=True)
+    values, counts = losses_on_grid(values, counts)
     # Near 1, the distance from a float to the decimal that it stands for would show in 1 - x.
     gains = np.maximum(1 - values - 2.0**-54, 0)
     return float(_limit(_solve(values, gains, counts[None], nats))[0])
-
-
-def anytime_lower(values: Real, counts: Real, nats: float) -> float:
-    """Return a lower limit on the mean loss: the mirror image of `anytime_upper`."""
-    values, counts = losses_on_grid(values, counts, upward=False)
-    return float(_mirrored_limit(_solve(1 - values, values, counts[None], nats))[0])
 
 
 def anytime_errors_upper(N: Real, j: Real, nats: Real) -> Array:
@@ -58,11 +52,6 @@ def anytime_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
     N, b, c, nats = vectors(N, b, c, nats)
     counts = np.stack([c, N - b - c, b], axis=1)
     return 2 * _limit(_solve(_DIFFERENCE_LOSSES, 1 - _DIFFERENCE_LOSSES, counts, nats)) - 1
-
-
-def anytime_difference_lower(N: Real, b: Real, c: Real, nats: Real) -> Array:
-    """Return a lower limit on A's error rate minus B's, by exchanging the two rules."""
-    return 0.0 - anytime_difference_upper(N, c, b, nats)
 
 
 def _limit(t: Array) -> Array:

@@ -16,10 +16,9 @@ from ..numerics.exponential_sums import log_chance_positive
 from ..numerics.loss_grid import losses_on_grid
 from ..numerics.rounding import SLACK
 from ..numerics.search import crossing
-from .occam import holdout, holdout_lower
+from .occam import holdout
 
 _SEARCH_POINTS = 2**36
-_NEGLIGIBLE_SPAN = 1e-200
 
 
 def gaffke_upper(values: Real, counts: Real, nats: float) -> float:
@@ -27,18 +26,10 @@ def gaffke_upper(values: Real, counts: Real, nats: float) -> float:
 
     The limit is at most 1e-9 above the exact one, apart from the rounding of `losses_on_grid`.
     """
-    values, counts = losses_on_grid(values, counts, upward=True)
-    if _only_zeros_and_ones(values):
+    values, counts = losses_on_grid(values, counts)
+    if np.all((values == 0) | (values == 1)):  # There the bound is Clopper and Pearson's.
         return float(holdout(counts.sum(), counts @ values, nats)[0])
-    return _upper_quantile(values, counts, 1, nats)
-
-
-def gaffke_lower(values: Real, counts: Real, nats: float) -> float:
-    """Return a lower limit on the mean loss: the mirror image of `gaffke_upper`."""
-    values, counts = losses_on_grid(values, counts, upward=False)
-    if _only_zeros_and_ones(values):
-        return float(holdout_lower(counts.sum(), counts @ values, nats)[0])
-    return 0.0 - _upper_quantile(-values, counts, 0, nats)
+    return _upper_quantile(values, counts, nats)
 
 
 def gaffke_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
@@ -50,15 +41,10 @@ def gaffke_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
     cases = zip(*(column.tolist() for column in vectors(N, b, c, nats)), strict=True)
     return np.array(
         [
-            _upper_quantile(differences, np.array([only_b, n - only_a - only_b, only_a]), 1, level)
+            _upper_quantile(differences, np.array([only_b, n - only_a - only_b, only_a]), level)
             for n, only_a, only_b, level in cases
         ]
     )
-
-
-def gaffke_difference_lower(N: Real, b: Real, c: Real, nats: Real) -> Array:
-    """Return a lower limit on A's error rate minus B's, by exchanging the two rules."""
-    return 0.0 - gaffke_difference_upper(N, c, b, nats)
 
 
 def gaffke_log_p(values: Array, counts: Array, mean: float) -> float:
@@ -74,20 +60,14 @@ def gaffke_log_p(values: Array, counts: Array, mean: float) -> float:
     return log_chance_positive(weights[matter], counts[matter], 0)[1]
 
 
-def _only_zeros_and_ones(values: Array) -> bool:
-    """On such losses Gaffke's bound is Clopper and Pearson's."""
-    return bool(np.all((values == 0) | (values == 1)))
+def _upper_quantile(values: Array, counts: Array, nats: float) -> float:
+    """Return the least m with P((1 - m) E + sum (x - m) E_x > 0) <= e^-nats, from above.
 
-
-def _upper_quantile(values: Array, counts: Array, top: float, nats: float) -> float:
-    """Return the least m with P((top - m) E + sum (x - m) E_x > 0) <= e^-nats, from above.
-
-    `top` is the greatest value possible, x runs over the sample, and each E is a standard
-    exponential of its own.
+    x runs over the sample, and each E is a standard exponential of its own.
     """
-    values, counts = np.append(values[counts > 0], top), np.append(counts[counts > 0], 1)
-    if top - values.min() < _NEGLIGIBLE_SPAN:
-        return float(top)
+    values, counts = np.append(values[counts > 0], 1), np.append(counts[counts > 0], 1)
+    if values.min() == 1:
+        return 1.0
     low, high = _bracket(values, counts, nats)
     step = max((high - low) / _SEARCH_POINTS, 1e-14 * max(abs(low), abs(high)))
 
@@ -97,7 +77,7 @@ def _upper_quantile(values: Array, counts: Array, top: float, nats: float) -> fl
     last = math.ceil((high - low) / step)
     steps_down = float(crossing(excess, np.zeros(1), np.array([last]), 10 * last + 1)[0])
     m = high - step * steps_down
-    m = float(min(m + SLACK * abs(m), top))
+    m = float(min(m + SLACK * abs(m), 1))
     # The search has checked every point that it can return, except `high` itself.
     if steps_down == 0 and _excess(values - m, counts, nats) > 0:
         raise ArithmeticError("Gaffke's bound could not be bracketed")

@@ -45,7 +45,7 @@ def _check_size(test_set: TestSet, rankings: int) -> None:
         rule = f"has {models:,} models, and rank takes at most {most:,} with such results"
         if rankings > 1:
             rule += f" in {rankings:,} groups and classes"
-        raise FieldError("predictions", None, f"{rule}; name some with {{models}}, unseen by score")
+        raise FieldError("predictions", None, f"{rule}; choose fewer, but not by these results")
 
 
 def _tests_of_errors(test_set: TestSet, rate: Rate) -> Array:
@@ -76,7 +76,7 @@ def _tests_of_samples(test_set: TestSet, rate: Rate, groups: int) -> Array:
         for first, second, samples in ((a, b, forward), (b, a, backward)):
             for group, sample in enumerate(samples):
                 if sample.mean < 0.5:
-                    losses, counts = losses_on_grid(sample.losses, sample.counts, upward=True)
+                    losses, counts = losses_on_grid(sample.losses, sample.counts)
                     log_p[group, first, second] = gaffke_log_p(losses, counts, 0.5)
     return log_p
 

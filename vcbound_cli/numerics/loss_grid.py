@@ -11,10 +11,10 @@ _COARSEST, _FINEST = -16, -40  # The grid's spacing is a power of 2 between thes
 _BITS = 11  # Near 0 and near 1, the significant bits kept of the distance to that end.
 
 
-def losses_on_grid(values: Real, counts: Real, *, upward: bool) -> tuple[Array, Array]:
+def losses_on_grid(values: Real, counts: Real) -> tuple[Array, Array]:
     """Return the distinct losses that occur, in ascending order, and the count of each.
 
-    If there are more than MAX_EXACT_VALUES, each is first rounded up (or down) by less than 2^-16.
+    If there are more than MAX_EXACT_VALUES, each is first rounded up by less than 2^-16.
     The grid is finer near 0 and 1, so that tiny losses stay tiny.
     """
     values, counts = vectors(values, counts)
@@ -29,8 +29,7 @@ def losses_on_grid(values: Real, counts: Real, *, upward: bool) -> tuple[Array, 
         return values, counts
     exponent = np.frexp(np.minimum(values, 1 - values))[1]
     spacing = np.ldexp(1.0, np.clip(exponent - _BITS, _FINEST, _COARSEST))
-    to_whole = np.ceil if upward else np.floor
-    return _merge_equal(to_whole(values / spacing) * spacing, counts)
+    return _merge_equal(np.ceil(values / spacing) * spacing, counts)
 
 
 def _merge_equal(ascending: Array, counts: Array) -> tuple[Array, Array]:
