@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ..compat import is_later_method, method_release
 from ..errors import FieldError, suggest
 from ..inputs.case import PARAMETERS
 from ..problem import complexity_kinds, evidence_kind, read_by_complexity
@@ -86,14 +85,9 @@ def _family_for(given: Collection[str]) -> str:
     return next(fitting, DEFAULT_FAMILY)
 
 
-def _may_apply(method: Method, given: Collection[str], keeps_columns: bool) -> bool:
-    """Return whether a method could answer some case that has these inputs.
-
-    With `keeps_columns`, a method of the first release stays for any growth function, since --wide
-    has always given it a column.
-    """
-    stays = keeps_columns and not is_later_method(method.name)
-    trait = "growth" if stays else method.scope.needs or "growth"
+def _may_apply(method: Method, given: Collection[str]) -> bool:
+    """Return whether a method could answer some case that has these inputs."""
+    trait = method.scope.needs or "growth"
     fits = any(kind.may_have(trait) for kind in complexity_kinds(given))
     return fits and method.scope.evidence is evidence_kind(given)
 
@@ -118,7 +112,6 @@ class Request(NamedTuple):
     shells: Sequence[str] = ()
     base: str | None = None
     claim: bool = False
-    release: int | None = None  # If set, a list has only the methods of that release.
 
     @property
     def words(self) -> list[str]:
@@ -172,7 +165,7 @@ class Request(NamedTuple):
                 rule = f"bounds the {method.target}; see {homes[0] if homes else method.family}"
                 raise FieldError("method", method.name, rule)
 
-    def _whole_list(self, name: str) -> list[Method]:
+    def whole_list(self, name: str) -> list[Method]:
         """Return a family's list, or every method for `all`, before the inputs rule any out."""
         family = FAMILIES[name]
         methods = [m for m in _LISTED if m.scope.evidence.given_by]
@@ -184,15 +177,12 @@ class Request(NamedTuple):
             methods = [m for m in methods if m.target in targets or m.name == BASELINE]
         if not self.shells and name != "local":
             methods = [method for method in methods if method.family != "local"]
-        if self.release:
-            methods = [m for m in methods if method_release(m.name) <= self.release]
-        # A later method comes last, so that the released columns of --wide stay in place.
-        return sorted(methods, key=lambda method: method_release(method.name))
+        return methods
 
     def _listed_methods(self, family: str, given: Collection[str]) -> list[Method]:
         """Return the methods of a list that may apply to these inputs."""
-        methods, published = self._whole_list(family), "published" in self.words
-        methods = [m for m in methods if _may_apply(m, given, not published)] or methods
+        methods, published = self.whole_list(family), "published" in self.words
+        methods = [m for m in methods if _may_apply(m, given)] or methods
         if published:
             also = [m.form_for(evidence_kind(given)) for m in self._mentioned_methods()]
             self._check(also)

@@ -32,6 +32,7 @@ _GROWING_TEST = Condition(
     "The {units} must be independent draws from one distribution{otherwise}.",
     Prominence.TABLES,
 )
+_WITHOUT_OPTIONS = {"holm", "unpaired", "shortlist"}  # Their commands have no --anytime.
 _CAUTION = Condition("caution", "{text}", Prominence.TABLES)
 _DERIVED = Condition(
     "derived", "Derived for this project and not peer reviewed: {methods}.", Prominence.TABLES
@@ -68,7 +69,9 @@ def _of_test(rows: Results, evidence: type[Evidence], units: str) -> Condition:
     if set(rows.method.tolist()) != {"anytime"}:
         condition = _FIXED_TEST
         options.append("--anytime")
-    otherwise = f"; otherwise see {' and '.join(options)}" if options else ""
+    otherwise = ""
+    if options and _WITHOUT_OPTIONS.isdisjoint(rows.method.tolist()):
+        otherwise = f"; otherwise see {' and '.join(options)}"
     return condition.about(units=units, otherwise=otherwise)
 
 

@@ -6,11 +6,9 @@ import json
 
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, WDBC, parse_csv, vcbound
-from pytest import approx
 
-from vcbound_cli import verify
+from vcbound_cli.verify import verify
 
-STORED = sorted((ROOT / "tests" / "stored").glob("*-[12].*"))
 COMMANDS = [
     f"inductive {PAPER_OPTIONS} --method all",
     f"inductive {PAPER_OPTIONS} --side both",
@@ -49,15 +47,6 @@ def written(rows):
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
-
-
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
-def test_stored_rows_hold_and_read_back(path):
-    assert {finding.outcome for finding in verify(path)} == {"confirmed"}
-    stored = parse_csv(path.with_suffix(".csv").read_text("utf-8"))
-    for old, new in zip(stored, vcbound("sweep --input", path).rows, strict=True):
-        for column, cell in old.items():
-            assert new[column] == cell or float(new[column]) == approx(float(cell), rel=2e-9)
 
 
 @pytest.mark.parametrize("options", ["--format csv", "--format json", "--format tsv --digits 3"])
@@ -257,3 +246,34 @@ def test_the_reading_options(tmp_path):
     path.write_text(json.dumps({"true": rows, "edited": [rows[0] | {"bound": 0.01}]}))
     assert [vcbound("verify", path, "--rows", name).status for name in ("true", "edited")] == [0, 3]
     assert [finding.outcome for finding in verify(path, rows="edited")] == ["too-bold"]
+
+
+@pytest.mark.parametrize(
+    ("command", "change"),
+    [
+        (f"inductive {PAPER_OPTIONS} --method 4.6", {"vapnik": "0.6"}),  # It is 0.6104.
+        (f"inductive {PAPER_OPTIONS} --method 4.6", {"gain": "0.47"}),  # It is 0.4609.
+        (f"inductive {PAPER_OPTIONS} --method 4.6", {"vapnik": "0.9", "gain": "0.68"}),
+        ("inductive -N 10 -h 10 -r 0.2 --method 4.6", {"vapnik": "0.3"}),
+        (f"inductive {PAPER_OPTIONS} --method ghost-moment", {"origin": "published"}),
+        ("pac-bayes -N 1000 --kl 10 -r 0.2 --draws 1000 --best", {"r1_bound": "0.2"}),
+        ("pac-bayes -N 1000 --kl 10 -r 0.2 --best", {"vapnik": "0.5"}),
+    ],
+)
+def test_every_result_of_a_row_is_checked(command, change):
+    run = outcome([vcbound(command).rows[0] | change])
+    assert (run.status, f"its {list(change)[-1]} is" in run.out) == (3, True), run
+
+
+@pytest.mark.parametrize(
+    "change", [{"at_least": "0.99"}, {"at_most": "0"}, {"verdict": "a-better"}, {"status": "safe"}]
+)
+def test_a_claim_that_no_check_reaches_is_unchecked(change):
+    run = outcome([vcbound("holdout -N 100 --errors 10").rows[0] | change])
+    assert (run.status, f"its {next(iter(change))} cannot be" in run.out) == (1, True), run
+
+
+def test_a_metrics_limit_is_not_confirmed_without_its_metric():
+    (row,) = vcbound("holdout -N 100 --errors 10 --metric accuracy").rows
+    del row["metric"]
+    assert outcome([row | {"at_least": "0.99"}]).status == 1

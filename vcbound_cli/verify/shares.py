@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..data.case_page import CasePage
 from .findings import Finding
-from .stored_claims import Claim
+from .claims import Claim
 
 # The columns that tell a run's statements apart: in `holdout`, in `difference`, and with --select.
 _NAMES = (("model", "group", "class", "metric"), ("model_a", "model_b"), ("h", "capacity"))

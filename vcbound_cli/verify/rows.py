@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from copy import copy
+from functools import partial
 from itertools import repeat
 
 import numpy as np
 
 from ..bounds.question import Request
-from ..data.case_file import WANTED, CaseFile
+from ..data.case_file import CaseFile
 from ..data.case_page import CasePage
 from ..errors import FieldError
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Batch, Grid, Page
 from ..jobs.runs import Run
+from ..problem import make_problem
 from ..remarks import Remarks
 from ..rows.results import Results
+from ..solve.evaluate import baseline
 from ..solve.sweep import answer_page
-from ..table.reader import Reading, Table
-from ..table.source import TextFile, open_source
-from .certificate_file import Certificate, is_certificate, read_certificate
+from ..table.reader import Table
+from .claims import Claim, claim_columns, claims, schema_of
 from .findings import Finding
-from .stored_claims import Claim, claim_columns, claims, schema_of
-from .stored_shares import Share, share_of, with_shares_checked
+from .shares import Share, share_of, with_shares_checked
 
+_GAIN_NOISE = 1e-9  # A gain is a ratio of differences, which magnify the noise of floats.
 _NEEDS_FILE = "it needs the file that it was computed from; a certificate of it can be checked"
 
 
@@ -96,25 +97,38 @@ def _hold_at_unrounded_alpha(
                     yield case
 
 
+def _recomputed(run: Run, due: dict[int, Claim], batch: Batch) -> Results:
+    """Answer a batch, and note the boldest comparisons with Vapnik that are true of its rows.
+
+    A run gives Vapnik the share of epsilon of a statement, but not that of a method within it.
+    """
+    rows, problem = run.work(batch), make_problem(batch.inputs)
+    if (whole := baseline(problem)) is None or np.isnan(rows.vapnik).all():
+        return rows
+    parts = np.array([due[case].most_parts for case in batch.cases.tolist()])
+    gain = rows.replace(vapnik=baseline(problem.sharing(parts))).gain
+    return rows.noting({"vapnik": whole, "gain": gain + _GAIN_NOISE})
+
+
 def _check(run: Run, page: CasePage, every: dict[int, Claim]) -> dict[int, Finding]:
     """Return a finding for each claim. Both are by the number of their case."""
     found, due = {}, {}
     for case, claim in every.items():
-        if claim.says_nothing:
+        if claim.needs_file and claim.says_nothing:
             found[case] = claim.finding("confirmed")
         elif claim.needs_file:
             found[case] = claim.finding("unchecked", _NEEDS_FILE)
         else:
             due[case] = claim
     lines = {claim.line for claim in due.values()} | {fault.line for fault in page.block.faults}
-    part = copy(page)
+    part, work = copy(page), partial(_recomputed, run, due)
     part.batches = list(_batches(page, due))
     part.faults = [fault for fault in page.faults if fault.line in lines]
-    if rows := answer_page(part, run.work):
+    if rows := answer_page(part, work):
         rows = stored.completed(rows) if (stored := schema_of(page)) else rows
         found |= {case: due[case].against(rows, i) for i, case in enumerate(rows.case.tolist())}
     failed = {case: claim for case, claim in due.items() if found[case].outcome == "too-bold"}
-    for case in list(_hold_at_unrounded_alpha(run.work, page, failed)):
+    for case in list(_hold_at_unrounded_alpha(work, page, failed)):
         found[case] = failed.pop(case).finding("confirmed")
     for case, claim in failed.items():
         if claim.method.family == "local" and not run.request.shells:
@@ -139,18 +153,6 @@ def _each_row(table: Table, request: Request) -> Iterator[tuple[Finding, Share |
         yield from sorted(found, key=lambda pair: pair[0])
 
 
-@contextmanager
-def open_stored(
-    path: str, reading: Reading, request: Request
-) -> Iterator[Certificate | Iterator[Finding]]:
-    """Open a file, and give its certificate, or else the findings on its rows in their order.
-
-    `request` has the shells and the base of any rows of `local-vc`. A row that cannot be read is
-    bad input.
-    """
-    reading = reading._replace(note=lambda message: None)
-    with open_source(path, reading) as source:
-        if isinstance(source, TextFile) and is_certificate(source.preview()):
-            yield read_certificate(source.lines(), source.name)
-        else:
-            yield with_shares_checked(_each_row(Table(source, WANTED, reading), request))
+def check_rows(table: Table, request: Request) -> Iterator[Finding]:
+    """Yield the findings on stored rows, in their order. A row that cannot be read is bad input."""
+    return with_shares_checked(_each_row(table, request))

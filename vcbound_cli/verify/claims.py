@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from ..bounds.catalogue import find_method
@@ -15,6 +16,7 @@ from ..evidence.base import CellKind, Evidence
 from ..evidence.errors import ErrorCount
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import METRICS, RELEASED_METRICS
+from ..evidence.pair import A_BETTER, B_BETTER
 from ..rows.results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results
 from ..rows.schema import StoredSchema
 from ..rows.wide import method_titles
@@ -22,6 +24,10 @@ from ..table.reader import Table
 from .findings import TOLERANCE, Finding, Outcome
 
 SIDES: dict[str, CellKind] = {"bound": "up", "lower": "down"}
+# The results that any row may have beside its limits, by the way in which they are cautious.
+_COMPARISONS: dict[str, CellKind] = {"vapnik": "up", "gain": "down", "r1_bound": "up"}
+# Columns that make a claim, and so must not be left over. None stands for any cell.
+_CLAIMING = {"at_least": None, "at_most": None, "verdict": (A_BETTER, B_BETTER)}
 _NUMERIC = ("up", "down", "near", "rate", "exact")
 _BOLDNESS = {OK: 2, WEAK: 1, VACUOUS: 0, NOT_APPLICABLE: 0}  # Of each status.
 _MANTISSA = re.compile(r"[0-9.,]+")
@@ -50,10 +56,11 @@ class Claim(NamedTuple):
     line: int
     method: Method
     evidence: type[Evidence]
-    numbers: dict[str, Printed]  # The limits, the evidence's results, and a wide table's `k`.
+    numbers: dict[str, Printed]  # The limits, the other results, and a wide table's `k`.
     inputs: dict[str, Printed]  # `epsilon`, and the rounded inputs `epsilon_share` and `alpha`.
-    words: dict[str, str]  # `target`, `status`, `choice` and the evidence's verdicts.
+    words: dict[str, str]  # `target`, `status`, `choice`, `origin` and the evidence's verdicts.
     shows_tuning: bool  # The table has a column for each parameter that the method tunes on r1.
+    left_over: list[str]  # The titles of cells that claim something which the row cannot show.
 
     def finding(self, outcome: Outcome, reason: str = "") -> Finding:
         return Finding(self.line, self.method.name, outcome, reason)
@@ -76,19 +83,30 @@ class Claim(NamedTuple):
 
     @property
     def says_nothing(self) -> bool:
-        """Whether the row is true whatever its inputs are."""
+        """Whether the row's limits are true whatever its inputs are."""
         has_units = any(self.evidence.results.get(n) in ("up", "down") for n in self.numbers)
-        # A `bound` of 1 may say something in a metric's own units, and so may a bold status.
-        if has_units or self.evidence.needs_file or (self._boldness and not self.needs_file):
+        # A `bound` of 1 may say something in a metric's own units.
+        if has_units or self.evidence.needs_file or self.left_over:
             return False
         least, value = TARGETS[self.method.target].least, {n: x[0] for n, x in self.numbers.items()}
-        is_wide_open = value.get("bound", 1) >= 1 and value.get("lower", least) <= least
+        is_wide_open = (
+            min(value.get("bound", 1), value.get("vapnik", 1)) >= 1
+            and value.get("lower", least) <= least
+        )
         verdicts = self.evidence.verdicts.items()
         return is_wide_open and all(self.words.get(name, word) == word for name, word in verdicts)
 
     @property
     def _boldness(self) -> int:
         return _BOLDNESS.get(self.words.get("status", "").lower(), 0)
+
+    @property
+    def most_parts(self) -> float:
+        """The most parts of epsilon that the printed digits of the row's share allow."""
+        if self.parts is None:
+            return 1
+        share = self.inputs["epsilon_share"]
+        return max(self.inputs["epsilon"].value / (share.value - share.half_unit()), 1)
 
     @property
     def parts(self) -> float | None:
@@ -101,7 +119,12 @@ class Claim(NamedTuple):
         return max(min(parts, whole) if share.stands_for(epsilon / whole) else parts, 1)
 
     def _bold_numbers(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
-        kinds: Mapping[str, CellKind] = {"k": "exact", **SIDES, **self.evidence.results}
+        kinds: Mapping[str, CellKind] = {
+            "k": "exact",
+            **SIDES,
+            **_COMPARISONS,
+            **self.evidence.results,
+        }
         for name, kind in kinds.items():
             if (stored := self.numbers.get(name)) is None:
                 continue
@@ -112,11 +135,17 @@ class Claim(NamedTuple):
             else:
                 holds = stored.stands_for(due)
             if not holds:
-                yield name, repr(stored.value).removesuffix(".0"), f"{due:.13g}"
+                yield (
+                    name,
+                    repr(stored.value).removesuffix(".0"),
+                    "none" if math.isnan(due) else f"{due:.13g}",
+                )
 
     def _bold_words(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
         verdicts, said = self.evidence.verdicts, self.words
         due = {name: rows.detail(name, object)[i] for name in verdicts} | {"target": rows.target[i]}
+        if said.get("origin") == "published" and self.method.text.derived:
+            due["origin"] = "derived"
         for name, word in due.items():
             if said.get(name, word) not in (word, verdicts.get(name)):
                 yield name, repr(said[name]), repr(word)
@@ -128,8 +157,11 @@ class Claim(NamedTuple):
 
     def against(self, rows: Results, i: int) -> Finding:
         """Compare the claim with row i of the recomputed rows."""
-        for name, stored, due in (*self._bold_numbers(rows, i), *self._bold_words(rows, i)):
-            return self.finding("too-bold", f"its {name} is {stored}, and its columns give {due}")
+        if bold := next(chain(self._bold_numbers(rows, i), self._bold_words(rows, i)), None):
+            return self.finding("too-bold", "its {} is {}, and its columns give {}".format(*bold))
+        if self.left_over:
+            reason = f"its {self.left_over[0]} cannot be worked out from its other columns"
+            return self.finding("unchecked", reason)
         return self.finding("confirmed")
 
 
@@ -180,21 +212,33 @@ def schema_of(page: CasePage) -> StoredSchema | None:
     return stored
 
 
+def _left_over(said: Mapping[str, str], evidence: type[Evidence]) -> list[str]:
+    """Return the titles of the cells that look like claims, and that no check would reach."""
+    known = {"status": _BOLDNESS, "choice": (A_PRIORI, POST_HOC)}
+    titles = [title for title in known if title in said and said[title].lower() not in known[title]]
+    for title, claiming in _CLAIMING.items():
+        if title in said.keys() - evidence.results and (not claiming or said[title] in claiming):
+            titles.append(title)
+    return titles
+
+
 def claims(page: CasePage, name: str | None, own: dict[str, int]) -> dict[int, Claim]:
     """Return a page's claims for one item of `claim_columns`, by the number of their case."""
     table, cells, stored = page.file.table, page.block.columns, schema_of(page)
     evidence = stored.evidence if stored else ErrorCount
     own = own | _columns(table, [t for t, kind in evidence.results.items() if kind in _NUMERIC])
+    own |= _columns(table, [t for t in _COMPARISONS if stored and t in stored.results and not name])
     rounded = _columns(table, ["epsilon", "alpha", "epsilon_share"] if stored else [])
-    words = _columns(table, ["target", "status", "choice", *evidence.verdicts] if stored else [])
+    described = ["target", "status", "choice", "origin", *evidence.verdicts] if stored else []
+    words = _columns(table, [*described, *_CLAIMING])
     printed = {title: _printed(page, column) for title, column in (own | rounded).items()}
     keys, found = set(table.keys), {}
     for i, line in enumerate(page.block.lines):
         if all(cells[column][i].strip() == table.header[column] for column in own.values()):
             continue  # The header of another run, as `cat` leaves it.
         numbers = {title: x for title in own if (x := printed[title][i])}
-        for title in (title for title, x in numbers.items() if not math.isfinite(x.value)):
-            raise table.fault(line, own[title], cells[own[title]][i], "is not a number")
+        if garbled := [own[title] for title, x in numbers.items() if not math.isfinite(x.value)]:
+            raise table.fault(line, garbled[0], cells[garbled[0]][i], "is not a number")
         if not numbers.keys() & SIDES:
             if name is None:
                 raise table.fault(line, next(iter(own.values())), None, "is blank")
@@ -209,5 +253,7 @@ def claims(page: CasePage, name: str | None, own: dict[str, int]) -> dict[int, C
             title: cell for title, column in words.items() if (cell := cells[column][i].strip())
         }
         shows_tuning = keys.issuperset(method.parameters)
-        found[page.start + i] = Claim(line, method, evidence, numbers, inputs, said, shows_tuning)
+        found[page.start + i] = Claim(
+            line, method, evidence, numbers, inputs, said, shows_tuning, _left_over(said, evidence)
+        )
     return found

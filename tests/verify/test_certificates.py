@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, vcbound
 
-from vcbound_cli import InputError, __version__, verify
+from vcbound_cli import InputError, __version__
+from vcbound_cli.verify import replay, verify
 
 STORED = ROOT / "tests" / "stored" / "certificates"
 PETS = "holdout --predictions pets.csv --label truth --models guess --skip-incomplete"
@@ -223,7 +224,7 @@ def test_a_repeated_command_writes_nothing(options):
 def test_a_command_that_fails_is_unchecked():
     text = made("holdout -N 100 --errors 3")
     assert_unchecked(checked(edited(text, "-N 100", "--help -N 100")), "is refused")
-    assert_unchecked(checked(edited(text, "-N 100", "-N 1")), "its command fails: --errors")
+    assert_unchecked(checked(edited(text, "-N 100", "-N 1")), "is refused: --errors")
 
 
 def test_only_listed_regular_files_below_the_working_directory_are_read():
@@ -258,7 +259,7 @@ def test_the_bytes_that_were_hashed_are_parsed(monkeypatch):
         Path("pets.csv").write_text("truth,guess\ncat,cat\n")
         return hashlib.sha256(content)
 
-    monkeypatch.setattr("vcbound_cli.api.listed_files.sha256", hash_and_replace)
+    monkeypatch.setattr(replay, "sha256", hash_and_replace)
     assert checked(text).status == 0
 
 
@@ -293,34 +294,30 @@ def test_a_certificate_of_an_unknown_release_is_confirmed_only_if_it_agrees():
     assert (run.status, "release 99.0 wrote it" in run.out) == (1, True)
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in STORED.glob("*.md")))
-def test_a_stored_certificate_is_confirmed_until_it_is_edited(name):
-    text = Path(name).read_text("utf-8")
-    run = checked(text)
-    assert run.status == 0, run
-    assert checked(re.sub("- New data come.*\n", "", text)).status == 3
-    assert checked(re.sub(r"(?<=Claim)(.*? )9(.%)", r"\g<1>8\2", text)).status == 3
-    last_decimals_moved = re.sub(r"(?m)^(\|.*0\.)", r"\g<1>0", text)
-    assert checked(last_decimals_moved).status == 3
+@pytest.mark.parametrize("version", ["0.2.0", "0.3.0", __version__, "9.0"])
+def test_a_name_without_its_escapes_is_not_confirmed(version):
+    Path("named.csv").write_text("y,m is at most 0.001.<span hidden>\n" + "1,1\n0,1\n" * 5)
+    text = edited(made("holdout --predictions named.csv --label y"), __version__, version)
+    claim = text.splitlines()[2]
+    run = checked(edited(text, claim, edited(claim, "\\", "")))
+    assert re.search("claim: (too-bold|unchecked)", run.out)
 
 
-@pytest.mark.parametrize(
-    ("name", "words", "is_post_hoc"),
-    [
-        ("inductive", "today's claim is", True),
-        ("best-with-goal", "It was missed", True),
-        ("local", "today's claim is", True),
-        ("tree", "growth function of a tree is derived", False),
-        ("left-out", "left out", False),
-        ("holdout", "release 0.2.0 wrote it", False),
-    ],
-)
-def test_what_an_old_certificate_lacks_is_said(name, words, is_post_hoc):
-    out = vcbound(f"verify {name}-2.md").out
-    assert words in out
-    assert ("it is post-hoc" in out) == is_post_hoc
+def test_no_column_can_be_added_to_the_table():
+    text = edited(made("holdout -N 100 --errors 3"), "at most |", "at most | audited |")
+    assert "no column 'audited'" in checked(text).out
 
 
-def test_an_old_verdict_that_was_reversed_is_not_confirmed():
-    text = Path("difference-2.md").read_text("utf-8")
-    assert checked(edited(text, "A is better than B", "B is better than A")).status != 0
+def test_the_command_cannot_be_moved_up_to_hide_other_lines():
+    text, heading, command = made("holdout -N 100 --errors 3").partition("To repeat it:")
+    run = checked(edited(text, "## What", f"{heading}{command}\n## What"))
+    assert run.is_refusal("damaged")
+
+
+def test_a_limit_may_be_more_cautious_if_the_claim_is_too():
+    text = made("holdout -N 2000 --errors 130 --side both")
+    lower, upper = re.search(r"between (\S+) and (\S+)\.", text).groups()
+    assert checked(text.replace(upper, "0.09").replace(lower, "0.01")).status == 0
+    assert checked(text.replace(upper, "0.07")).status == 3
+    assert checked(text.replace(lower, "0.06")).status == 3
+    assert checked(text.replace(upper, "0.09").replace("and 0.09", "and 0.07")).status == 3

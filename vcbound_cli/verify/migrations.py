@@ -1,0 +1,253 @@
+"""Judge a certificate of an earlier release, by writing today's answer as that release would have.
+
+The command is repeated with the release's methods, and its certificate is put into the release's
+words. The two are then compared as strictly as any others, so a claimed version excuses no line.
+
+wordings.json has, for each release, the lines that it wrote for each condition, by the condition's
+key, and for each method, in the order of its lists. So both may be reworded at will. Any other
+sentence that is reworded needs an entry in `_REWORDED`.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..bounds.catalogue import METHODS
+from ..bounds.ghost import GHOST_MOMENT
+from ..bounds.method import Method
+from ..bounds.question import Question, Request
+from ..bounds.shells import Shell, localised
+from ..cli import options as opt
+from ..cli.bound_output import FAILED_GATE
+from ..report.escaping import markdown
+from ..rows.conditions import said_once
+from .certificates import Certificate, Line, differences, shortened, unescaped
+from .findings import Finding
+from .replay import Given, Repeated, Replay, UncheckedError
+
+WORDINGS = json.loads(Path(__file__).with_name("wordings.json").read_text("utf-8"))
+_BEFORE_CLAIMS = "0.2.0"  # It showed each method's row, and had some conditions among its notes.
+_POST_HOC_MARK = "\N{DAGGER}"
+_METHOD = f"(?:{'|'.join(map(re.escape, METHODS))})"
+_RATE = r"the (?:true )?([-a-z]+ rate) of (?:the model \((.*?)\)|(.*?))( in the group .*)?"
+_LIMITS = r"is ((?:at most|at least|between \S+ and) \S+)\."
+
+# For each release, newest first: a pattern for the next release's words, and then its own words.
+_REWORDED: dict[str, dict[str, str]] = {
+    "0.3.0": {},
+    "0.2.0": {
+        rf"{_RATE} {_LIMITS} On new data, that is .*? the class (.*) that (?:the model|are).*": (
+            r"the true \1 of \2\3 for the class \6\4 is \5."
+        ),
+        r"(?<=the true error rate of )the model \((.*?)\)(?= i[sn] )": r"\1",
+        "^(With .*true false-discovery rate)": r"\1 (1 - precision)",
+        "error rate minus B's": "error rate less B's",
+        "will err less on the test set": "is better",
+        r"more examples \(k = [0-9]+\)": "more examples",
+        r"(?<=[0-9]) in total": "",
+        ", test error = ": ", training error r1 = ",
+        "^(fnr|fpr|fdr): the share .*": "",
+        "and no limit is proven": "and the bound is 1",
+        "so it says little": "so no better than tossing a coin",
+        "the bound is 1, which says nothing;": "says nothing here;",
+        r"The rate gives no whole count of errors; the count is rounded outward for (.*)\.": (
+            r"The rate is no whole count of errors; for \1 it is rounded outward to one."
+        ),
+        " --power sets the least chance to pass.": "",
+        r"^post-hoc \(.*\): tuned or picked after seeing the errors.*": "",
+        "^(catoni-4.7: for its example|An answer holds only if|Each method's rows hold).*": "",
+    },
+}
+# Notes that a release wrote, and that cannot be worked out today. None can hold free text.
+_WITHDRAWN_ADVICE = (
+    r" A fifth of the examples, kept out of training as a test set, would prove a risk of at most "
+    r"[-.e0-9]+ at the same error rate \(vcbound holdout -N [0-9]+ --errors [0-9]+\), but expect "
+    r"more errors on a test set than in training\."
+)
+_NO_ADVICE = r"The bound is vacuous( in the first such case \(N = [0-9]+\))?\."
+_POST_HOC_NOTE = (
+    rf"post-hoc \({_METHOD}(, {_METHOD})*\): chosen or tuned after seeing r1, which the theorem "
+    r"does not pay for\. (--tune-at R|Naming one --method) makes the choice in advance\."
+)
+_JOINT = r"(?<=\.) (?=Scored as: |Some scores are no whole count)"  # Two conditions in one line.
+_LAST_METHODS = ("union", "bracketing")  # Of 0.1.0 and 0.2.0. A list had the later ones last.
+_METRIC_NOTES = {  # Of 0.2.0.
+    "fnr": "fnr: the miss rate, among the examples of the class.",
+    "fpr": "fpr: the false-alarm rate, among the examples of the other classes.",
+    "fdr": "fdr: the false-discovery rate (1 - precision), among the examples predicted to be of "
+    "the class.",
+}
+_GHOST_MOMENT = replace(GHOST_MOMENT)
+
+
+def _request_of(version: str, request: Request, picks_best: bool) -> Request:
+    """Return a request that asks for what it did in a release."""
+    names = list(WORDINGS["0.3.0"]["methods"])
+    later_than = [names[names.index(last) + 1 :] for last in _LAST_METHODS]
+
+    def as_released(method: Method) -> Method:
+        if method.base == GHOST_MOMENT.name:
+            return localised(_GHOST_MOMENT, list(map(Shell.parse, request.shells)))
+        return _GHOST_MOMENT if method is GHOST_MOMENT else method
+
+    class Earlier(Request):
+        def whole_list(self, name: str) -> list[Method]:
+            had = [m for m in super().whole_list(name) if m.name in WORDINGS[version]["methods"]]
+            return sorted(had, key=lambda method: [method.name in later for later in later_than])
+
+        def among(self, allowed: Sequence[Method]) -> list[Method]:
+            had = [m for m in allowed if m.name in WORDINGS[version]["methods"]]
+            return list(map(as_released, super().among(had)))
+
+        def ask(self, given: Collection[str] = ()) -> Question:
+            question = super().ask(given)
+            return question._replace(methods=tuple(map(as_released, question.methods)))
+
+    if version == _BEFORE_CLAIMS:
+        request = request._replace(claim=False, best=picks_best)
+    return Earlier(*request)
+
+
+def _repeat_as_released(stored: Certificate, replay: Replay) -> Repeated:
+    """Repeat the command, with each default that has changed since set as the certificate shows."""
+
+    def run(more: Given) -> Repeated:
+        return replay.run(more, lambda x: _request_of(stored.version, x, opt.BEST in replay.given))
+
+    more: Given = {}
+    if replay.name == "difference" and stored.lines("methods"):
+        asked = ",".join(replay.given.get(opt.METHOD, ["all"])).lower()
+        if "all" in asked:
+            more = {opt.METHOD: tuple(text.partition(":")[0] for text in stored.texts("methods"))}
+    repeated = run(more)
+    if opt.POSITIVE in replay.given or len(repeated.certificate.rows) <= len(stored.rows):
+        return repeated
+    # Of two labels, a release took the later for the positive one. Today each has its rows.
+    labels = {unescaped(row.get("class", "")) for row in stored.rows} - {""}
+    if len(labels) != 1:
+        return repeated
+    of_one_class = run({**more, opt.POSITIVE: tuple(labels)})
+    if repeated.status == FAILED_GATE != of_one_class.status:
+        raise UncheckedError(
+            "its command does not say which class is positive, and misses its goal for the other "
+            "class; make it again with --positive"
+        )
+    return of_one_class
+
+
+def _reworded(text: str, version: str) -> str:
+    for release, changes in _REWORDED.items():
+        for pattern, words in changes.items():
+            text = re.sub(pattern, words, text)
+        if release == version:
+            break
+    return text
+
+
+def _in_released_words(
+    stored: Certificate, repeated: Repeated
+) -> tuple[Certificate, dict[str, list[str]]]:
+    """Return the certificate that is due, and by their part the lines that only today's has."""
+    wordings, due = WORDINGS[stored.version], repeated.certificate
+    texts = {part: due.texts(part) for part in ("claim", "goal", "legend", "notes")}
+    texts["conditions"] = [
+        markdown(wording.format_map(dict(condition.values)))
+        for condition in repeated.conditions
+        for wording in wordings["conditions"].get(condition.key, ())
+    ]
+    later = [c for c in said_once(repeated.conditions) if c.key not in wordings["conditions"]]
+    texts["conditions"] += {markdown(c.text) for c in later} & {*stored.texts("conditions")}
+    parts = {
+        part: [Line(0, old) for text in own if (old := _reworded(text, stored.version))]
+        for part, own in texts.items()
+    }
+    names = (text.partition(":")[0] for text in due.texts("methods"))
+    parts["methods"] = [Line(0, markdown(wordings["methods"].get(name, name))) for name in names]
+    added = [c.text for c in later if markdown(c.text) not in texts["conditions"]]
+    return due._replace(parts=due.parts | parts), {"conditions": added}
+
+
+def _without_post_hoc(certificate: Certificate) -> Certificate:
+    """Take out what says post-hoc, which today is known of more rows than it was in 0.2.0."""
+    rows = [
+        {
+            title: cell.replace(_POST_HOC_MARK, "").replace("post-hoc", "a-priori")
+            for title, cell in row.items()
+        }
+        for row in certificate.rows
+    ]
+    legend = f"{_POST_HOC_MARK} post-hoc: chosen or tuned on the observed error."
+    lines = [line for line in certificate.lines("legend") if line.text != legend]
+    return certificate._replace(rows=rows, parts=certificate.parts | {"legend": lines})
+
+
+def _before_claims(stored: Certificate, due: Certificate) -> tuple[Certificate, Certificate]:
+    """Return the two certificates without what 0.2.0 arranged otherwise."""
+    if stored.rows and "vapnik" not in stored.rows[0]:
+        due = due._replace(
+            rows=[{t: x for t, x in row.items() if t != "vapnik"} for row in due.rows]
+        )
+    metrics = _METRIC_NOTES.keys() & {row.get("metric", "") for row in due.rows}
+    due.parts["notes"] += [Line(0, _METRIC_NOTES[metric]) for metric in sorted(metrics)]
+
+    def pooled(each: Certificate) -> Certificate:
+        lines = {"conditions": each.lines("conditions") + each.lines("notes"), "notes": []}
+        return _without_post_hoc(each._replace(parts=each.parts | lines))
+
+    return pooled(stored), pooled(due)
+
+
+def _post_hoc_remark(due: Certificate, replay: Replay) -> Iterator[str]:
+    """Say if a certificate of 0.2.0 claims a bound that was picked or tuned on the errors."""
+    is_picked = any("post-hoc choice" in text for text in due.texts("notes"))
+    names_a_winner = re.search(r", by [-.\w]+\.", due.texts("claim")[0])
+    if (is_picked and names_a_winner) or _POST_HOC_MARK in "".join(due.texts("numbers")):
+        try:
+            today = f"today's claim is {shortened(replay.run().certificate.texts('claim')[0])}"
+        except UncheckedError as error:
+            today = f"there is no claim to set beside it, as today {error}"
+        yield (
+            "it is post-hoc: a method or a constant was picked after a look at the errors, and the "
+            f"bound does not pay for that; {today}"
+        )
+
+
+def _as_written_today(stored: Certificate) -> tuple[Certificate, list[Finding]]:
+    """Take out the withdrawn sentences, and give each condition that was joined on its own line."""
+    notes, remarks = [], []
+    for number, text in stored.lines("notes"):
+        if advice := re.search(_WITHDRAWN_ADVICE, text):
+            reason = f"vcbound has withdrawn the advice {shortened(advice[0].strip())}"
+            remarks.append(Finding(number, "notes", "confirmed", reason))
+            text = text.replace(advice[0], "")
+        if not re.fullmatch(
+            _POST_HOC_NOTE if stored.version == _BEFORE_CLAIMS else _NO_ADVICE, text
+        ):
+            notes.append(Line(number, text))
+    parts = {"notes": notes, "conditions": stored.lines("conditions")}
+    for part, lines in parts.items():
+        parts[part] = [Line(n, x) for n, text in lines for x in re.split(_JOINT, text)]
+    return stored._replace(parts=stored.parts | parts), remarks
+
+
+def differences_of_earlier(stored: Certificate, replay: Replay) -> tuple[list[Finding], Repeated]:
+    """Return the findings on a certificate of a release in `WORDINGS`, and the run behind them."""
+    repeated = _repeat_as_released(stored, replay)
+    due, added = _in_released_words(stored, repeated)
+    stored, remarks = _as_written_today(stored)
+    if stored.version == _BEFORE_CLAIMS:
+        for reason in _post_hoc_remark(repeated.certificate, replay):
+            remarks.append(Finding(stored.place("claim"), "claim", "confirmed", reason))
+        if not stored.lines("goal"):
+            added["goal"] = [line.text for line in due.parts.pop("goal", [])]
+        stored, due = _before_claims(stored, due)
+    for part, texts in added.items():
+        reasons = (f"today's would add {shortened(text)}" for text in texts)
+        remarks += [Finding(stored.place(part), part, "confirmed", reason) for reason in reasons]
+    found = list(differences(stored, due))
+    faulty = {finding.method for finding in found}
+    return found + [remark for remark in remarks if remark.method not in faulty], repeated
