@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -155,7 +156,7 @@ def _in_released_words(
     wordings, due = WORDINGS[stored.version], repeated.certificate
     texts = {part: due.texts(part) for part in ("claim", "goal", "legend", "notes")}
     texts["conditions"] = [
-        markdown(wording.format_map(dict(condition.values)))
+        markdown(wording.format_map(defaultdict(str, condition.values)))
         for condition in repeated.conditions
         for wording in wordings["conditions"].get(condition.key, ())
     ]

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..data.case_page import CasePage
-from .findings import Finding
 from .claims import Claim
+from .findings import Finding
 
 # The columns that tell a run's statements apart: in `holdout`, in `difference`, and with --select.
 _NAMES = (("model", "group", "class", "metric"), ("model_a", "model_b"), ("h", "capacity"))
