@@ -168,7 +168,7 @@ CASE: Group = [*inputs("N r1 errors h growth class_size rule_class"), *CONFIDENC
 ANY_CASE: Group = [*(x for name, x in _INPUTS.items() if FIELDS[name].role != "goal"), DELTA]
 RARE_INPUTS: Group = inputs(
     "growth nats prior_mass entropy mean_entropy stable disagreement draws draws_epsilon tune_at "
-    "shells base"
+    "shells base rate_a N_b rate_b"
 )
 PRIOR: Group = inputs("bits nats prior_mass")
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]
