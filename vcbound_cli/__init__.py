@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from . import api
+from .verify import verify
 
 __version__ = "0.4.0"
 
@@ -18,27 +19,19 @@ if TYPE_CHECKING:
         select,
         sweep,
     )
-    from .api.findings import Finding
     from .api.fitted import certify, model_class
     from .api.predictions import difference, holdout
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
     from .api.thresholds import threshold
     from .bounds.method import Method
-    from .cli.verification import verify
     from .errors import InputError, UnreachableError
     from .inputs.case import Case
     from .rows.measures import Entropy, Labellings
+    from .verify.findings import Finding
 else:
     # The library loads on first use, so that the command does not pay for it.
-    def __getattr__(name: str) -> object:
-        if name != "verify":
-            return api.__getattr__(name)
-        # A certificate holds a command line, so this one function needs the commands.
-        from .cli.verification import verify
-
-        return verify
-
+    __getattr__ = api.__getattr__
 
 __all__ = [
     "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",

@@ -12,7 +12,7 @@ HOMES = {
     "select sweep",
     ".fitted": "certify model_class",
     ".predictions": "difference holdout",
-    ".findings": "Finding",
+    "..verify.findings": "Finding",
     ".result": "Result",
     ".samples": "Entropy entropy folds local_candidates local_sample",
     ".thresholds": "threshold",

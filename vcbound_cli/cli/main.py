@@ -25,7 +25,11 @@ _QUESTIONS = {
     ),
     "I am planning, or comparing many cases": {"plan": "plan", "sweep": "sweep"},
     "How rich is a class of rules": {"growth": "growth", "entropy": "entropy"},
-    "Checking and looking up": {name: name for name in ("verify", "methods", "completion")},
+    "Checking and looking up": {
+        "verify": ".verify.command",
+        "methods": "methods",
+        "completion": "completion",
+    },
 }
 _MODULES = {name: module for names in _QUESTIONS.values() for name, module in names.items()}
 INTERRUPTED, BROKEN_PIPE = 130, 141
