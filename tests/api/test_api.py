@@ -105,7 +105,7 @@ def test_the_library_ignores_no_argument():
 def test_the_callers_decimal_context_plays_no_part():
     with decimal.localcontext() as context:
         context.prec = 3
-        result = bound("occam", N=100, errors=0, class_size=1, epsilon=0.987654).bound
+        result = bound("occam", N=100, errors=0, class_size=1, epsilon=[0.987654]).bound[0]
     assert result == approx(-math.expm1(math.log1p(-0.012346) / 100), rel=1e-11)
 
 

@@ -121,9 +121,9 @@ def test_huge_capacities():
     assert "leboeuf" not in vcbound("inductive -N 1e10 -h 1e6 --growth sauer -r 0.1").by_method
 
 
-def test_a_large_epsilon_warns():
-    run = vcbound("inductive -N 1000 -h 10 -r 0.2 -e 0.95 --method vapnik")
-    assert len(run.rows) == 1
+def test_a_large_epsilon_in_a_list_warns():
+    run = vcbound("sweep -N 1000 -h 10 -r 0.2 -e 0.05,0.95 --method vapnik")
+    assert len(run.rows) == 2
     assert "for 95% confidence, give 0.05" in run.err
 
 

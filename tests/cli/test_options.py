@@ -11,7 +11,7 @@ from pytest import approx
 @pytest.mark.parametrize(
     ("options", "idle"),
     [
-        ("-k 4 --side both", "-k/--shadow-ratio: has no effect on ghost-moment, occam"),
+        ("-k 4 --side both", "-k/--shadow-ratio: has no effect on ghost-moment"),
         ("--tune-at 0.1 --method vapnik", "--tune-at: has no effect on vapnik"),
         ("--tune-at 0.1 --method leboeuf -k 4", "--tune-at: has no effect on leboeuf"),
         ("--tune-at 0.1 --method leboeuf", None),
@@ -26,9 +26,7 @@ def test_an_idle_option_draws_a_note(command, options, idle):
 def test_two_spellings_of_epsilon():
     case = "holdout -N 100 --errors 0 --format value"
     for options in ("--delta 0.05 --epsilon=0.01", "-e0.1 --delta 0.01"):
-        run = vcbound(f"{case} {options}")
-        assert float(run.out) == approx(1 - 0.01**0.01)
-        assert "the last, '0.01', is used" in run.err
+        assert vcbound(f"{case} {options}").is_refusal("--delta", "differs from", "only one")
     for options in ("--delta 1% -e 0.01", "-e 0.5 -e 0.01", "--delta 0.01"):
         assert float(vcbound(f"{case} {options}").out) == approx(1 - 0.01**0.01)
 

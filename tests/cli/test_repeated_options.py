@@ -19,8 +19,19 @@ def test_a_first_threshold_does_not_vanish_in_silence():
     run = vcbound(
         "holdout --predictions - --label truth --threshold 0.5 --threshold 0.3", stdin=scores
     )
-    assert run.rows[0]["errors"] == "1"
-    assert "--threshold: is given more than once" in run.err
+    assert run.is_refusal("--threshold", "'0.5' and '0.3'")
+
+
+def test_a_first_column_of_clusters_is_never_dropped():
+    results = "patient,scan,ok\n1,1,1\n1,2,0\n"
+    command = "holdout --predictions - --correct ok --cluster patient --cluster scan"
+    assert vcbound(command, stdin=results).is_refusal("--cluster", "'patient' and 'scan'")
+
+
+def test_a_gate_is_never_loosened_by_a_second():
+    case = "holdout -N 100 --errors 10 --fail-above"
+    assert vcbound(f"{case} 0.1 --fail-above 0.5").is_refusal("--fail-above")
+    assert vcbound(f"{case} 0.5 --fail-above 50%").status == 0
 
 
 def test_a_first_file_of_predictions_is_never_dropped():

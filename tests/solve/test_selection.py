@@ -31,7 +31,7 @@ def test_select_shares_epsilon_and_marks_the_least_bound():
 
 
 def test_a_bad_model_still_takes_its_share():
-    run = vcbound("sweep --input - -N 99 --select --keep-going", stdin="h,r1\n1,0\n2,x\n")
+    run = vcbound("sweep --input - -N 99 --select --best --keep-going", stdin="h,r1\n1,0\n2,x\n")
     assert run.status == 2
     assert math.isclose(float(parse_csv(run.out)[0]["epsilon_share"]), 0.025)
     mixed = vcbound("sweep --input - -N 99 --select", stdin="h,r1,epsilon\n1,0,0.1\n2,0,0.2\n")

@@ -14,6 +14,7 @@ from ..bounds.shells import as_typed
 from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
+from ..inputs.quantities import refuse_confidence
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
 from ..jobs.plan import PlanRun
@@ -42,8 +43,12 @@ def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
 
 def given_values(case: Mapping[str, object], **goals: object) -> dict[str, object]:
     """Return the inputs of the cases that are not None. An unknown keyword raises a TypeError."""
-    for name in case.keys() - Case.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
+    if unknown := sorted(case.keys() - Case.__annotations__.keys()):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    epsilon = case.get("epsilon")
+    is_range = isinstance(epsilon, str) and FIELDS["epsilon"].is_list(epsilon)
+    if epsilon is not None and not is_range and not FIELDS["epsilon"].array(epsilon).shape:
+        refuse_confidence(FIELDS["epsilon"].array(epsilon).item())
     values = {**case, **goals}.items()
     return {name: x for name, x in values if x is not None and FIELDS[name].role != "setting"}
 
@@ -283,7 +288,7 @@ def select(
     family: str | None = None,
     *,
     methods: Iterable[str] = (),
-    claim: bool = False,
+    claim: bool = True,
     **case: Unpack[Case],
 ) -> list[Result]:
     """Choose among models by structural risk minimisation. The models share epsilon equally.
@@ -295,22 +300,22 @@ def select(
     methods : iterable of str
         The methods to run in place of the default list. "all" and "published" name whole lists.
     claim : bool
-        Judge each model by its claim, which also pays for the choice among the methods.
+        Judge each model by its claim, which also pays for the choice among the methods. If false,
+        judge it by its tightest bound, a pick that is post-hoc.
     **case
         The inputs, with an entry for each model in those that differ.
 
     Returns
     -------
     list of Result
-        Each model's tightest row. `details["selected"]` is 1 for the least bound, unless that is
-        vacuous.
+        Each model's row. `details["selected"]` is 1 for the least bound, unless that is vacuous.
 
     Examples
     --------
     >>> [row.details["selected"] for row in select(N=5000, h=[2, 500], r1=[0.12, 0.1])]
     [1, 0]
     """
-    request = _request(case, methods, Request(family=family, best=True, claim=claim))
+    request = _request(case, methods, Request(family=family, best=not claim, claim=claim))
     return each_row(next(Run(request, Arrays(given_values(case)), Remarks(warn)).selection()))
 
 

@@ -37,7 +37,7 @@ class BoundOutput(Output):
     def __init__(self, params: Params) -> None:
         super().__init__(params)
         self._above, self._below = params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW]
-        self._explains = params[opt.EXPLAIN]
+        self._explains, self._gates_best = params[opt.EXPLAIN], params[opt.BEST]
         shows_sentences = self.style.has_notes and self.style.header and not self._explains
         self._shows_conditions = shows_sentences and self.style.format == "table"
         params.remarks.announces_conditions = not self._shows_conditions
@@ -51,7 +51,7 @@ class BoundOutput(Output):
             if self.checks_epsilon:
                 self.checks_epsilon = not _warn_of_large(float(rows.epsilon.max()))
             if gate:
-                gate.watch(rows)
+                gate.watch(rows if self._gates_best else answer.claims(rows))
             if not self._shows_conditions and self.style.format != "report":
                 urgent = (
                     c for c in answer.conditions(rows) if c.prominence == Prominence.EVERYWHERE
@@ -79,9 +79,12 @@ class BoundOutput(Output):
             from ..jobs.commentary import add_advice
 
             add_advice(answer)
-            if self.style.terminal:
-                answer.add_claim()
+            if self.style.terminal and answer.is_first_look and not answer.schema.evidence.headings:
+                (rows,) = answer.blocks
+                answer.claim = answer.claims(rows)
         self.send(report, self._watched(answer, gate))
-        if gate and (failure := gate.failure()):
-            say("gate", failure)
-            raise click.exceptions.Exit(FAILED_GATE)
+        if gate:
+            has_claims = answer.claims_of or answer.find_claim
+            say("gate", gate.outcome("the claim" if has_claims else "the bound"))
+            if not gate.is_met:
+                raise click.exceptions.Exit(FAILED_GATE)

@@ -37,7 +37,7 @@ class Option(click.Option, Generic[T]):
     """
 
     name: str
-    repeats = False  # Whether every occurrence counts. Otherwise the last one does.
+    repeats = False  # Whether every occurrence counts. Otherwise see `Params.reconcile`.
 
     def __init__(
         self,
@@ -100,11 +100,10 @@ class Names(Option[list[str]]):
 
 
 class InputFile(Text):
-    """A file that the command reads. No output may replace it, unless it `may_be_replaced`."""
+    """A file that the command reads. No output may replace it."""
 
-    def __init__(self, topic: str, flags: str, help: str, *, may_be_replaced: bool = False) -> None:
+    def __init__(self, topic: str, flags: str, help: str) -> None:
         super().__init__(topic, flags, "FILE", help)
-        self.may_be_replaced = may_be_replaced
 
 
 class InputFiles(InputFile):

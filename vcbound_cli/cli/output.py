@@ -12,7 +12,7 @@ from ..report.writers import WRITERS
 from . import options as opt
 from .messages import ProgressBar, note, say
 from .params import Params
-from .sink import open_target, write_standard_output
+from .sink import PARTIAL, open_target, write_standard_output
 from .style import read_style
 
 Block = TypeVar("Block", bound=Sized)
@@ -57,7 +57,7 @@ class Output:
             self._write(text)
         self.progress.clear()
         if self._failure:
-            if self._file and answered and (partial := self._file.commit(".partial")):
+            if self._file and answered and (partial := self._file.commit(PARTIAL)):
                 note(
                     f"{self._file.path} is untouched; the rows that were answered are in {partial}"
                 )

@@ -7,7 +7,8 @@ from typing import Any, BinaryIO, TypeVar
 
 from ..bounds.question import Request
 from ..errors import FieldError, quote
-from ..inputs.case import FIELDS
+from ..inputs.case import FIELDS, QUANTITIES
+from ..inputs.quantities import refuse_confidence
 from ..inputs.sources import Grid
 from ..remarks import Note, Remarks
 from . import options as opt
@@ -17,14 +18,10 @@ from .option_types import InputFile, Option
 T = TypeVar("T")
 
 
-def _flags(arguments: Sequence[str]) -> list[str]:
-    """Return each argument's flag, without a value that is joined to it as in -e0.1 or --k=2."""
-    return [word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments]
-
-
 def _typed_spellings(options: Iterable[Option[Any]], arguments: Sequence[str]) -> dict[str, str]:
     """Return the flag that the user typed for each option, under every name that the option has."""
-    words = set(_flags(arguments))
+    # A value may be joined to its flag, as in -e0.1 or --k=2.
+    words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
     spellings: dict[str, str] = {}
     for option in options:
         for flag in words.intersection(option.opts):
@@ -51,33 +48,42 @@ class Params:
         self._given = given
 
     def reconcile(self) -> None:
-        """Settle the options that were given twice, under one name or two."""
+        """Settle the options that were given twice, and refuse a confidence given as epsilon."""
         for option, texts in self._given.items():
             if not option.repeats and len(set(texts)) > 1:
                 self._settle_repeats(option, texts)
         self._take_delta_as_epsilon()
+        epsilon = self[opt.EPSILON]
+        if epsilon is not None and not FIELDS["epsilon"].is_list(epsilon):
+            refuse_confidence(QUANTITIES["epsilon"].parse(epsilon))
 
     def _settle_repeats(self, option: Option[Any], texts: tuple[str, ...]) -> None:
-        rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
-        self.remarks.note(FieldError(option.name, None, rule))
+        """Let a later value override an input of the case, or a choice of output.
+
+        Any other option, such as a second file or a second column of clusters, may be meant to
+        count as well. A bound that ignored it could be false.
+        """
+        if option.name in FIELDS or option.topic in (opt.SHOWING, opt.PAPER):
+            rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
+            self.remarks.note(FieldError(option.name, None, rule))
+        elif len({option.read((text,)) for text in texts}) > 1:
+            values = " and ".join(map(quote, dict.fromkeys(texts)))
+            raise FieldError(option.name, None, f"takes one value, and has {values}; give it once")
 
     def _take_delta_as_epsilon(self) -> None:
         epsilon, delta = self[opt.EPSILON], self[opt.DELTA]
         if delta is None:
             return
-        typed = [flag for flag in _flags(self.arguments) if flag in (*opt.EPSILON.opts, "--delta")]
-        uses_delta = epsilon is None or typed[-1:] == ["--delta"]
-        if epsilon is not None:
-            ends = [FIELDS["epsilon"].axis(text).ends().tolist() for text in (epsilon, delta)]
-            if ends[0] != ends[1]:
-                rule = (
-                    "differs from {epsilon}. Both name the probability of failure, and the last, "
-                    f"{quote(delta if uses_delta else epsilon)}, is used; for an accuracy that a "
-                    "text calls epsilon, see vcbound plan --gap"
-                )
-                self.remarks.note(FieldError("delta", None, rule))
-        if uses_delta:
+        if epsilon is None:
             self._texts[opt.EPSILON.name], self._spellings["epsilon"] = (delta,), "--delta"
+            return
+        axes = [FIELDS["epsilon"].axis(text) for text in (epsilon, delta)]
+        if len({(axis.size, axis.log, *axis.ends()) for axis in axes}) > 1:
+            rule = (
+                "differs from {epsilon}, and both name the probability of failure; give only one. "
+                "For the accuracy that some texts call epsilon, see vcbound plan --gap"
+            )
+            raise FieldError("delta", delta, rule)
 
     def _option_name(self, field: str) -> str:
         usual, typed = option_name(field), self._spellings.get(field)
@@ -134,7 +140,9 @@ class Params:
         """Return which methods the options ask for, and how."""
         if self[opt.CLAIM]:
             self.refuse([opt.BEST], "conflicts with {claim}, which pays for its pick")
-        is_claim = self[opt.CLAIM] or self[opt.FORMAT] == "report"  # A certificate is a claim.
+        # A certificate states the claim. So does a bare number, unless the user chose its source.
+        is_bare = self[opt.FORMAT] == "value" and opt.METHOD not in self and not self[opt.BEST]
+        is_claim = self[opt.CLAIM] or self[opt.FORMAT] == "report" or is_bare
         return Request(
             self[opt.METHOD],
             self[opt.FAMILY],

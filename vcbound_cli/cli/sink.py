@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import sys
-from contextlib import suppress
 
 import click
 
@@ -13,18 +12,26 @@ from ..errors import FieldError, VCBoundError
 from ..report.destination import Destination, writing
 from .params import Params
 
+PARTIAL = ".partial"
+
+
+def _is_same_file(source: str, target: str) -> bool:
+    try:
+        return os.path.samestat(os.stat(0 if source == "-" else source), os.stat(target))
+    except OSError:  # The reader will say what is wrong with the source.
+        return False
+
 
 def open_target(option: str, path: str, params: Params) -> Destination:
     """Open the file that an option names. Its draft is removed however the command ends."""
     if not os.path.basename(path):
         raise FieldError(option, path, "must name a file")
-    for source in params.input_files:
-        for name in (
-            params.every(source) if os.path.isfile(path) and not source.may_be_replaced else ()
-        ):
-            with suppress(OSError):
-                if os.path.samestat(os.stat(0 if name == "-" else name), os.stat(path)):
-                    raise FieldError(option, path, f"would replace the file of {{{source.name}}}")
+    # A run that answers only some rows writes them beside the target.
+    for target in filter(os.path.isfile, (path, path + PARTIAL)):
+        for source in params.input_files:
+            if any(_is_same_file(name, target) for name in params.every(source)):
+                rule = f"would replace the file of {{{source.name}}}; choose another name"
+                raise FieldError(option, path, rule)
     destination = Destination(path)
     click.get_current_context().call_on_close(destination.discard)
     return destination

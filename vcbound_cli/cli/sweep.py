@@ -15,11 +15,10 @@ from .params import Params
 # fmt: off
 INPUT = InputFile(
     opt.FILES, "--input", "A case for each row ('-' is standard input), in columns named like the "
-    "options or the output. Options fill what it lacks, and other columns pass through.",
-    may_be_replaced=True)  # The output holds all of the input, so a file can be updated in place.
+    "options or the output. Options fill what it lacks, and other columns pass through.")
 KEEP_GOING = Flag(opt.FILES, "--keep-going", "Report a bad row, answer the rest, and exit with 2.")
 SELECT = Flag(opt.FILES, "--select",
-              "The rows are competing models: share epsilon among them and mark the least bound.")
+              "The rows are competing models: share epsilon among them and mark the least claim.")
 WIDE = Flag(opt.SHOWING, "--wide", "A row for each case, a column for each method.")
 LONG = Flag(opt.SHOWING, "--long", "A row for each case and method, even in tables.")
 CURVE = Texts(opt.PAPER, "--curve", "COLUMN", "This column of --input holds your own bound: set it "
@@ -32,7 +31,7 @@ def _shape(params: Params, output: BoundOutput) -> Literal["long", "wide", "wide
         params.refuse([LONG, *opt.PICKS, SELECT], "conflicts with --wide")
         if not params.request().claim:
             return "wide"
-        params.remarks.note("a certificate has one row for each case, so --wide has no effect")
+        params.remarks.note("a claim has one row for each case, so --wide has no effect")
     is_long = params[LONG] or opt.COLUMNS in params or output.style.format not in FOR_PEOPLE
     return "long" if is_long else "wide-if-possible"
 
@@ -87,7 +86,8 @@ def sweep(params: Params) -> None:
     (1e3:1e6:log20), and the grid is their product. k and alpha are optimised unless you give them.
     """
     grid, output, request = params.grid(lists=True), BoundOutput(params), params.request()
-    request = request._replace(best=True) if params[SELECT] else request
+    if params[SELECT] and not request.best:
+        request = request._replace(claim=True)
     asked = Sweep(request, grid, _shape(params, output), params[opt.JOBS])
     if (path := params[INPUT]) is not None:
         with answer_file(asked, _case_input(params, path, output), params.remarks) as answer:

@@ -123,6 +123,17 @@ def probability(name: str = "") -> Quantity:
     return Quantity(name, "rate", 1e-300, math.nextafter(1, 0), rule)
 
 
+def refuse_confidence(epsilon: float) -> float:
+    """Return an epsilon that was given by itself. One above 1/2 is surely meant as a confidence."""
+    if epsilon > 0.5:
+        rule = (
+            "is the probability of failure, and must be at most 0.5; for a confidence of "
+            f"{epsilon}, give {float(1 - Fraction(str(epsilon)))}"
+        )
+        raise FieldError("epsilon", epsilon, rule)
+    return epsilon
+
+
 def in_nats(name: str = "") -> Quantity:
     return Quantity(name, "real", 0, 1e12, "must be a number from 0 to 1e12")
 

@@ -23,7 +23,4 @@ def answer_case(
     blocks = [ranked(run.question, rows) for rows in run.rows()]
     answer = run.answer(RowSchema(evidence, run.question, extra), blocks)
     answer.is_first_look = not request.methods
-    if not evidence.headings:
-        claim = request._replace(best=False, claim=True)
-        answer.find_claim = lambda: next(Run(claim, case, Remarks()).rows())
     return answer

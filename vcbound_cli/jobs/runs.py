@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell
-from ..compat import is_later_method
 from ..errors import FieldError
 from ..inputs.sources import Batch, Grid, Source
 from ..problem import Problem, make_problem
@@ -86,27 +85,24 @@ class Run:
         foreseen = [assign(self.question, make_problem(inputs)) for inputs in source.extremes()]
         running = tuple({method.name: method for work in foreseen for method, _ in work}.values())
         if running:
-            self.keep_later_methods(method.name for method in running)
-        # A method that is listed but answers no case need not keep the pages short.
-        batch = self.question._replace(methods=running or self.question.methods).batch
-        self._page_size = 4096 if source.names_methods else batch
+            self.keep_methods([method.name for method in running])
+        self._page_size = 4096 if source.names_methods else self.question.batch
 
-    def keep_later_methods(self, names: Iterable[str]) -> None:
-        """Drop from a default list each method that came after the first release and is not named.
-
-        Such a method would only add an empty column. The first release's columns always stay.
-        """
+    def keep_methods(self, names: Collection[str]) -> None:
+        """Drop the other methods from a default list, where each would leave an empty column."""
         if not self.question.named:
-            kept = set(names)
-            methods = (
-                m for m in self.question.methods if m.name in kept or not is_later_method(m.name)
-            )
+            methods = (method for method in self.question.methods if method.name in names)
             self.question = self.question._replace(methods=tuple(methods))
 
     def answer(self, schema: RowSchema, blocks: Iterable[Results]) -> BoundAnswer:
         """Return this run's rows as an answer."""
-        answer = BoundAnswer(self.question, schema, blocks, self.remarks)
+        question = self.question
+        answer = BoundAnswer(question, schema, blocks, self.remarks)
         answer.own_conditions += shell_conditions(self.request)
+        has_choice = len(question.methods) > 1 or question.methods[0].tunes_on_r(self.source.given)
+        if has_choice and not (question.picks_one or self.source.names_methods):
+            claim = partial(evaluate, question._replace(claim=True))
+            answer.claims_of = lambda rows: rows.for_each_case(claim)
         return answer
 
     def _note_unused_inputs(self, question: Question, batch: Batch) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,12 +15,12 @@ from ..inputs.sources import Grid
 from ..problem import evidence_kind
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import columns, input_columns
+from ..rows.bound_columns import CASE, columns, input_columns
 from ..rows.columns import Column
 from ..rows.passed import passed_columns
 from ..rows.results import Results
-from ..rows.schema import RowSchema, column_of, own_titles
-from ..rows.wide import WideSchema
+from ..rows.schema import RESULT_TITLES, RowSchema, column_of, own_titles
+from ..rows.wide import WideSchema, method_titles
 from .runs import Run, follow_grid
 
 if TYPE_CHECKING:
@@ -88,14 +88,19 @@ def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
     return answer
 
 
-def _file_columns(file: CaseFile, ours: Iterable[str], select: bool) -> list[Column[Results]]:
+def _file_columns(file: CaseFile, is_wide: bool, select: bool) -> list[Column[Results]]:
     """Return the columns that a file adds to the output: the user's own, and stored results."""
     evidence, inputs = evidence_kind(file.fields), file.passed_inputs
     own = own_titles(evidence)
     titles = [title for title in file.passed if inputs.get(title) not in own]
+    # A user's column must not be taken for a result when the output is read back.
+    if is_wide:
+        ours = [*(column.title for column in CASE), *method_titles(), "method", "details"]
+    else:
+        ours = [*own, *RESULT_TITLES]
     return [
         *columns("lower" if file.stores("lower") and file.names_methods else ""),
-        *passed_columns(titles, [*ours, *own], file.curves, inputs),
+        *passed_columns(titles, ours, file.curves, inputs),
         *columns("r1_bound" if "draws" in file.columns and "draws" in file.fields else ""),
         *columns("epsilon_share selected" if select else ""),
         *columns("epsilon_share" if file.stores("epsilon_share") else ""),
@@ -140,8 +145,8 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             # The header is written before we know whether any case will use an optional method.
             # Such a method gets a column only if the file has one for it, from an earlier run.
             optional = set(run.question.optional_methods) - set(table.header)
-            run.keep_later_methods(name for name in methods if name not in optional)
-        extra = _file_columns(file, methods, cases.select)
+            run.keep_methods(set(methods) - optional)
+        extra = _file_columns(file, bool(methods), cases.select)
         extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()

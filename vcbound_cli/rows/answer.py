@@ -42,8 +42,10 @@ class BoundAnswer(Answer[Results]):
 
     schema: RowSchema
     is_first_look = False  # There is one case, and the user named no method.
-    claim: Results | None = None  # The claim of a first look, once `add_claim` has computed it.
+    # Gives the claim of each case of some rows. None if the rows leave nothing to choose.
+    claims_of: Callable[[Results], Results] | None = None
     find_claim: Callable[[], Results] | None = None
+    claim: Results | None = None  # The claim that a first look opens with.
     gate: Gate | None = None  # The goals of --fail-above and --fail-below.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
@@ -55,10 +57,11 @@ class BoundAnswer(Answer[Results]):
         self.own_conditions: list[Condition] = []  # Those that only the command knows of.
         self.hints: list[str] = []  # What else the user might try. Only a table shows these.
 
-    def add_claim(self) -> None:
-        """Compute `claim`, which a first look opens with and other outputs do not need."""
-        if self.is_first_look and self.find_claim and not self.question.claim:
-            self.claim = self.find_claim()
+    def claims(self, rows: Results) -> Results:
+        """Return the rows that may stand for these: for each case and target, its claim."""
+        if self.find_claim and not self.question.claim:
+            return self.find_claim()
+        return self.claims_of(rows) if self.claims_of else rows
 
     def conditions(self, rows: Results) -> list[Condition]:
         """Return everything that some of the rows rest on, each condition once."""

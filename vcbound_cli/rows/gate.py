@@ -13,7 +13,6 @@ from ..inputs.quantities import share
 from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
 from .columns import DEFAULT_DIGITS
-from .ranking import best_rows
 from .results import Results
 from .schema import column_of
 
@@ -37,22 +36,29 @@ class _Goal:
             )
         return FieldError(self.field, None, rule)
 
-    def failure(self) -> str | None:
-        if self.worst <= self.sign * self.limit:
-            return None
+    @property
+    def is_met(self) -> bool:
+        return bool(self.worst <= self.sign * self.limit)
+
+    def comparison(self, bound: str) -> str:
+        """Return the worst limit beside the goal. `bound` is what to call an upper limit."""
         worst = self.sign * round_up(np.array([self.worst]), DEFAULT_DIGITS)[0] + 0.0
         if self.sign > 0:
-            return f"a case's tightest bound is {worst:.10g}, above --fail-above {self.limit}"
-        return f"a lower limit is {worst:.10g}, below --fail-below {self.limit}"
+            relation = "not above" if self.is_met else "above"
+            return f"{bound} is {worst:.10g}, {relation} --fail-above {self.limit}"
+        relation = "not below" if self.is_met else "below"
+        return f"a lower limit is {worst:.10g}, {relation} --fail-below {self.limit}"
 
     def verdict(self) -> str:
-        outcome = f"It was missed: {failure}." if (failure := self.failure()) else "It was met."
         goal = "a bound of at most" if self.sign > 0 else "a lower limit of at least"
-        return f"The goal was {goal} {self.limit}. {outcome}"
+        if self.is_met:
+            return f"The goal was {goal} {self.limit}. It was met."
+        reason = self.comparison("a case's tightest bound")
+        return f"The goal was {goal} {self.limit}. It was missed: {reason}."
 
 
 class Gate:
-    """Watches rows go by, and remembers the worst of the cases' tightest limits.
+    """Watches the cases' claims go by, and remembers the worst of their limits.
 
     The goals are in the metric's units, and each looks only at its own kind of metric.
     """
@@ -62,7 +68,7 @@ class Gate:
     ) -> None:
         limits = ((above, 1), (below, -1))
         self._goals = [_Goal(limit, sign) for limit, sign in limits if limit is not None]
-        self._target, self._evidence = question.target, evidence
+        self._evidence = evidence
         self._least = min((TARGETS[m.target].least for m in question.methods), default=0)
         for goal in self._goals if not evidence.needs_file else ():
             self._check(goal, None)
@@ -76,13 +82,13 @@ class Gate:
             raise FieldError(goal.field, goal.limit, rule)
 
     def _limits(self, goal: _Goal, rows: Results) -> Array:
-        """Return each case's tightest limit, with the goal's sign."""
+        """Return the limits of the rows that the goal is about, with the goal's sign."""
         is_own = more_is_better(rows.detail("metric", object)) == (goal.sign < 0)
         if not is_own.any():
             raise goal.wrong_metric()
         rows = rows if is_own.all() else rows.take(is_own)
-        limits = column_of(self._evidence, self._evidence.limits[goal.sign > 0]).of(rows)
-        limits = goal.sign * limits[best_rows(rows, rows.width, self._target)]
+        column = column_of(self._evidence, self._evidence.limits[goal.sign > 0])
+        limits = goal.sign * column.of(rows)
         # A row with only a lower bound leaves the risk as high as 1, and a loss higher still.
         return np.nan_to_num(limits, nan=1e300 if self._evidence.needs_file else 1.0)
 
@@ -91,9 +97,15 @@ class Gate:
             self._check(goal, rows.detail("range", object)[0])
             goal.worst = self._limits(goal, rows).max(initial=goal.worst)
 
-    def failure(self) -> str | None:
-        """Return why the rows so far miss a goal, or None if they meet every goal."""
-        return "; ".join(filter(None, (goal.failure() for goal in self._goals))) or None
+    @property
+    def is_met(self) -> bool:
+        return all(goal.is_met for goal in self._goals)
+
+    def outcome(self, bound: str) -> str:
+        """Return one line on the goals that were missed, or on all if none was."""
+        goals = [goal for goal in self._goals if goal.is_met == self.is_met]
+        comparisons = "; ".join(goal.comparison(bound) for goal in goals)
+        return f"the goal was {'met' if self.is_met else 'missed'}: {comparisons}"
 
     def verdict(self) -> str:
         """Return sentences that give each goal, and say whether the rows so far meet it."""

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from ..compat import RESERVED_TITLES
 from ..complexity.base import exact_texts
 from ..inputs.case import QUANTITIES
 from ..numerics.arrays import Array
@@ -56,5 +55,5 @@ def passed_columns(
             return _SometimesInput(title, key, fields[key])
         return Column(title, "text", lambda rows: rows.passed[key])
 
-    taken = {*RESERVED_TITLES, *ours}
+    taken = set(ours)
     return list(map(column, titles))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -95,6 +95,17 @@ class Results(Rowwise):
         """Return the case that a row answers."""
         problem: Problem = self.batch[row]
         return problem.take(self._place[row : row + 1])
+
+    def for_each_case(self, answer: Callable[[Problem], Results]) -> Results:
+        """Return other rows for the same cases: those that `answer` gives for their problems."""
+        parts = []
+        for problem in self.problems():
+            own = np.flatnonzero(self.batch == problem)
+            own = own[np.diff(self.case[own], prepend=-1) != 0]
+            rows = answer(problem.take(self._place[own]))
+            first = self.take(own[rows.case])
+            parts.append(rows.replace(case=first.case, given=first.given, passed=first.passed))
+        return merge_by_case(parts)
 
     @property
     def cautions(self) -> list[str]:

@@ -8,7 +8,6 @@ from operator import methodcaller
 import numpy as np
 
 from ..bounds.question import Question
-from ..compat import FIRST_RESULTS
 from ..complexity import KINDS as COMPLEXITIES
 from ..evidence.base import KINDS, Evidence
 from ..evidence.holdout import MetricScore, Statements
@@ -23,6 +22,11 @@ from .results import Results
 
 _DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas contenders")
 _VALUES = {"lower": "lower", "both": "lower bound"}
+# In a stored row of any kind, vcbound computed the columns that have these titles.
+RESULT_TITLES = (
+    *("target", "bound", "lower", "vapnik", "gain", "status", "choice"),
+    *("details", "goal", "selected", "epsilon_share"),
+)
 # Results that are not the evidence's, each with the input that a stored table must have beside it.
 _RESULTS_OF_INPUTS = {"r1_bound": "draws"}
 
@@ -111,13 +115,13 @@ class PlanSchema(RowSchema):
 class StoredSchema:
     """Which columns of a stored table vcbound computed. All the others are inputs or the user's.
 
-    A column that a later release gave a meaning counts as ours only if the table also has the
-    columns that are always written with it. So a user's own `verdict` stays theirs.
+    A result of one kind of evidence counts as ours only if the table also has the columns that are
+    always written with it. So a user's own `verdict` stays theirs.
     """
 
     def __init__(self, evidence: type[Evidence], titles: Collection[str]) -> None:
         self.evidence = evidence
-        self.results = {*FIRST_RESULTS, *evidence.results}
+        self.results = {*RESULT_TITLES, *evidence.results}
         self.results |= {title for title, given in _RESULTS_OF_INPUTS.items() if given in titles}
         # There, `class` is a label and not a class of rules, and a row may be about no examples.
         is_by_class = issubclass(evidence, Pairing) and {"class", "metric"}.issubset(titles)

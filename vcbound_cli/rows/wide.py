@@ -9,7 +9,6 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS, Method
 from ..bounds.question import Question
-from ..compat import is_later_method, is_released_method
 from ..evidence.errors import ErrorCount
 from ..evidence.metrics import METRICS
 from ..inputs.case import FIELDS
@@ -32,12 +31,12 @@ def fits_wide_table(method: Method) -> bool:
 def method_titles() -> dict[str, tuple[str, str]]:
     """Map each title that a stored wide table can have to its method and its long column.
 
-    A new method that no wide table can hold claims no title, so a user's `auc` stays theirs.
+    A method that no wide table can hold claims no title, so a user's `auc` stays theirs.
     """
     return {
         name + suffix: (name, column)
         for name, method in METHODS.items()
-        if is_released_method(name) or fits_wide_table(method)
+        if fits_wide_table(method)
         for column, suffix in SUFFIXES.items()
     }
 
@@ -102,15 +101,4 @@ class WideSchema(RowSchema):
         held = [_case_column(input_column(name)) for name in FIELDS if name in fixed]
         users = {column: _case_column(column) for column in extra}
         self.curves = [wide for column, wide in users.items() if column in self.curves]
-        # In a default list, the columns of each release keep their places.
-        default = [] if question.named else [*self.bounds, *sizes]
-        newest = [c for c in default if not is_released_method(c.method.name)]
-        later = [c for c in default if is_later_method(c.method.name) and c in self.bounds]
-        self.columns = [
-            *self.case,
-            *held,
-            *(column for column in self.bounds if column not in later),
-            *users.values(),
-            *(column for column in [*later, *sizes] if column not in newest),
-            *newest,
-        ]
+        self.columns = [*self.case, *held, *self.bounds, *users.values(), *sizes]
