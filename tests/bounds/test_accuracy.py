@@ -8,6 +8,7 @@ import numpy as np
 import oracle
 import pytest
 from conftest import NUMERIC
+from limits import any_epsilon  # noqa: F401
 from mpmath import mpf
 from spreads import assert_safe_and_close, draw_case
 
@@ -91,7 +92,7 @@ def test_a_tail_near_the_mean_of_a_billion():
 def test_a_tie_goes_to_the_safe_side():
     # With one error among two points, the training point is the correct one exactly half the time.
     assert bound("blum-langford", N=1, m=1, r1=0, class_size=1, epsilon=0.5).bound == 1
-    assert bound("blum-langford", N=1, m=1, r1=0, class_size=1, epsilon=[0.5000001]).bound == 0
+    assert bound("blum-langford", N=1, m=1, r1=0, class_size=1, epsilon=0.5000001).bound == 0
 
 
 @pytest.mark.parametrize(

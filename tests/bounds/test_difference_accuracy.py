@@ -5,6 +5,7 @@ import random
 import numpy as np
 import oracle
 import pytest
+from limits import any_epsilon  # noqa: F401
 from mpmath import mpf
 from spreads import draw_epsilon, draw_model, log_uniform, whole
 

@@ -25,6 +25,7 @@ from kinds import (
     rates,
     room,
 )
+from limits import any_epsilon  # noqa: F401
 
 from vcbound_cli import (
     Case,
@@ -91,6 +92,7 @@ def test_every_input_belongs_to_a_kind_that_some_method_takes():
     assert {each.complexity for each in COMBINATIONS} == COMPLEXITIES.keys()
     drawn = {name for kind in (EVIDENCE | COMPLEXITIES).values() for name in kind.example}
     choices = {"m", "alpha", "zeta", "level", "lambda_", "tune_at", "shells", "base"}
+    drawn |= {"rate_a", "N_b", "rate_b"}  # See test_validity_difference.py.
     assert Case.__annotations__.keys() - drawn - choices == {"N", "epsilon", "draws_epsilon"}
 
 
@@ -140,6 +142,8 @@ def test_a_harder_case_has_no_smaller_bound(combinations, data):
     case |= data.draw(parameters(method, case["N"]))
     easier = upper(method, case)
     for change in harder_cases(data, case):
+        if method.name == "gaffke" and "r1" in change:
+            continue  # It is wider at a rate that no count gives than at the next count.
         # Where the class also tunes a bound, the bound can jump as the class or epsilon changes.
         if method.monotone or change.keys() <= {"r1", "errors"}:
             assert upper(method, case | change) >= at_least(easier), change
@@ -194,7 +198,7 @@ def test_the_printed_number_is_never_below_the_oracle(combinations, data, digits
     combination = data.draw(st.sampled_from(combinations))
     method = METHODS[combination.method]
     # The oracle sums exact tails term by term.
-    most = 10**12 if method.most_samples == 10**12 else 10**5
+    most = 10**12 if method.max_samples == 10**12 else 10**5
     case = data.draw(cases(combination, 40 if method.name in ("gaffke", "auc") else most))
     case |= data.draw(parameters(method, case["N"]))
     if "r1" in case:

@@ -6,6 +6,7 @@ import random
 import oracle
 import pytest
 from conftest import NUMERIC
+from limits import any_epsilon  # noqa: F401
 from mpmath import mpf
 from spreads import assert_safe_and_close, draw_case, draw_model, draw_nats, log_uniform, whole
 

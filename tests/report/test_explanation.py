@@ -51,13 +51,15 @@ def test_every_method_shows_its_work():
             for metric in ("f1", "balanced-accuracy", "auc")
         ),
         f"local -N 2000 --candidates {ROOT}/examples/runs.csv --fractional",
-        "difference -N 100 --only-a 3 --only-b 9",
+        "difference -N 100 --only-a 3 --only-b 9 --method paired",
+        "difference -N 70 --errors 14 --versus 32/80",
         "difference -N 100 --only-a 3 --only-b 9 -h 1 -k 1 --disagreement 0.2",
         f"local --data {WDBC} --label diagnosis --class stumps",
         f"local -N 10000 --candidates {ROOT}/examples/models.csv",
         f"local -N 1197 --candidates {ROOT}/examples/cv_results.csv --accuracy mean_test_score",
     ]
     text = "".join(vcbound(f"{command} --explain").out for command in commands)
-    explained = methods().keys() - {"order-statistic", "fallback"}  # threshold has no --explain.
+    # threshold, rank and fit have no --explain.
+    explained = methods().keys() - {"order-statistic", "fallback", "holm", "shortlist"}
     assert set(re.findall(r"^([\w.-]+): ", text, re.M)) == explained > {m.name for m in NUMERIC}
     assert "nan" not in text.split()

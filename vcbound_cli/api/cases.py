@@ -326,7 +326,10 @@ def plan(
     target: ArrayLike | None = None,
     gap: ArrayLike | None = None,
     true_risk: ArrayLike | None = None,
+    true_only_a: ArrayLike | None = None,
+    true_only_b: ArrayLike | None = None,
     power: ArrayLike | None = None,
+    side: str | None = None,
     claim: bool = False,
     **case: Unpack[Case],
 ) -> Result:
@@ -337,12 +340,17 @@ def plan(
     solve : str
         The input to find, such as "N", "h", "epsilon", "r1" or "kl".
     method : str
-        A name from `methods()`. With `claim`, it may be left out or list several.
+        A name from `methods()`. The plan of a test needs none, and `claim` takes several.
     target, gap : array_like
         The goal, of which one must be given: a bound of at most `target`, or of at most r1 + `gap`.
     true_risk, power : array_like, optional
         Plan the smallest hold-out test that a model of this true risk passes with the chance
         `power`, by default 0.9. `details["errors"]` is then the most errors that pass.
+    true_only_a, true_only_b : array_like, optional
+        Plan a comparison of two models, from the chances that A alone errs and that B alone does.
+        `target` is then the most by which A may be worse.
+    side : {"both", "upper"}, optional
+        The limits that such a comparison will give.
     claim : bool
         Solve for the claim, which pays for the choice among the methods.
     **case
@@ -362,14 +370,19 @@ def plan(
     --------
     >>> plan("N", "vapnik", target=0.25, h=10, epsilon=0.01, r1=0.2).N
     42597
+    >>> plan("N", true_only_a=0.05, true_only_b=0.08, target=0, power=0.8).N
+    1185
     """
 
     def on_miss(reason: str) -> None:
         raise UnreachableError(reason)
 
-    request = _request(case, [] if method is None else [method], Request(claim=claim))
-    request = request if claim else _one_method(request)
-    cases = Arrays(given_values(case, target=target, gap=gap, true_risk=true_risk, power=power))
+    request = _request(case, [] if method is None else [method], Request(side=side, claim=claim))
+    truth = {"true_risk": true_risk, "true_only_a": true_only_a, "true_only_b": true_only_b}
+    plans_a_test = any(chance is not None for chance in truth.values())
+    if not claim and (method or not plans_a_test):
+        _one_method(request)
+    cases = Arrays(given_values(case, target=target, gap=gap, power=power, **truth))
     return as_result(
         concatenate(list(PlanRun(request, solve, cases, Remarks(warn)).rows(on_miss))), cases.shape
     )

@@ -6,7 +6,7 @@ from ..jobs.one_case import answer_case
 from . import options as opt
 from .bound_output import BoundOutput
 from .command import command
-from .model import MODEL, MODEL_OPTIONS, take_model
+from .model import MODEL_OPTIONS, take_model
 from .option_types import Text
 from .params import Params
 
@@ -33,14 +33,17 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     params.set_default(opt.FAMILY, family)
     params.grid(lists=False)  # This refuses bad numbers before a model is loaded.
     output = BoundOutput(params)
-    if takes_model:
-        take_model(params)
-        output.progress.clear()  # The time that a model takes to load says nothing of the rest.
+    model = take_model(params) if takes_model else None
+    output.progress.clear()  # The time that a model takes to load says nothing of the rest.
     answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
-    if MODEL in params and not (output.style.has_notes or output.style.format == "report"):
+    if model:
         from ..jobs.commentary import note_advice
+        from ..jobs.fitted import note_if_useless
 
-        note_advice(answer)
+        if not (output.style.has_notes or output.style.format == "report"):
+            note_advice(answer)
+        (rows,) = answer.blocks
+        note_if_useless(model, answer.claims(rows), params.remarks)
     output.send_bounds(answer)
 
 

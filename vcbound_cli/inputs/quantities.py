@@ -17,6 +17,7 @@ MAX_SAMPLES = 10**12
 MAX_K = 10**6
 MAX_ROWS = 10**8
 DEFAULT_EPSILON = 0.05
+MAX_SINGLE_EPSILON = 0.5
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(
@@ -125,7 +126,7 @@ def probability(name: str = "") -> Quantity:
 
 def refuse_confidence(epsilon: float) -> float:
     """Return an epsilon that was given by itself. One above 1/2 is surely meant as a confidence."""
-    if epsilon > 0.5:
+    if epsilon > MAX_SINGLE_EPSILON:
         rule = (
             "is the probability of failure, and must be at most 0.5; for a confidence of "
             f"{epsilon}, give {float(1 - Fraction(str(epsilon)))}"

@@ -21,6 +21,13 @@ from ..solve.evaluate import assign, evaluate
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
 
+_SHELL = Condition(
+    "shell",
+    "Taken on trust from --shell: the rules whose true risk is at most {radius} have VC dimension "
+    "at most {h}.",
+    Prominence.TABLES,
+)
+
 
 def _notes_on_shells(request: Request, question: Question) -> list[FieldError]:
     """A row of `local-vc` does not store its shells, so say if they are lacking or unused."""
@@ -34,21 +41,15 @@ def _notes_on_shells(request: Request, question: Question) -> list[FieldError]:
 
 def shell_conditions(request: Request) -> list[Condition]:
     """Return what the user stated with --shell, on which `local-vc` rests."""
-    return [
-        Condition(
-            "shell",
-            f"Taken on trust from --shell: the rules whose true risk is at most {shell.radius} "
-            f"have VC dimension at most {shell.h}.",
-            Prominence.TABLES,
-        )
-        for shell in map(Shell.parse, request.shells)
-    ]
+    shells = map(Shell.parse, request.shells)
+    return [_SHELL.about(radius=shell.radius, h=shell.h) for shell in shells]
 
 
 def reveal_derived_count(request: Request, problem: Problem, remarks: Remarks) -> None:
     """Tell a user who asks for published methods that the growth function is not published."""
     if "published" in request.words and problem.complexity.is_derived:
-        remarks.condition(problem.complexity.conditions[1])
+        derived = problem.complexity.conditions[1]
+        remarks.condition(derived._replace(prominence=Prominence.EVERYWHERE))
 
 
 def follow_grid(answer: BoundAnswer, grid: Grid) -> None:

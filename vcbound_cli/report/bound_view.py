@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class BoundView(Report[Results]):
     def best(self, rows: Results) -> Array:
         """Return the place of each case's best row, among the methods that were asked for."""
         targets = dict(zip(rows.method.tolist(), rows.target.tolist(), strict=True))
-        methods = (METHODS[name]._replace(target=target) for name, target in targets.items())
+        methods = (replace(METHODS[name], target=target) for name, target in targets.items())
         asked = [method.name for method in methods if self.question.competes(method)]
         among = np.flatnonzero(np.isin(rows.method, asked) | (not asked))
         return among[best_rows(rows.take(among), self.cost(rows)[among], None)]

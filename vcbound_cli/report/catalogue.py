@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from ..bounds.catalogue import NOTATION
 from ..bounds.method import TARGETS, Method
 from ..bounds.sources import WORKS
-from ..rows.catalogue import DERIVED, FACTS
+from ..rows.catalogue import FACTS, ORIGINS
 from .base import Report, Style
 
+_MARKS = {"derived": " *", "preprint": " +", "published": ""}
 _ASSUMPTIONS = {
     "iid": "independent examples from one distribution (iid)",
     "independent": "independent examples, each perhaps with its own distribution",
@@ -20,12 +21,13 @@ class CatalogueReport(Report[Sequence[Method]]):
     def table(self, page: Sequence[Method], style: Style) -> str:
         from .terminal import TableColumn, draw
 
-        names = [method.name + " *" * method.text.derived for method in page]
+        names = [method.name + _MARKS[method.text.origin] for method in page]
         table = [TableColumn("method", names, is_key=True)]
         for title in ("family", "target", "assumes", "parameters"):
             table.append(TableColumn(title, list(map(FACTS[title], page))))
         below = [
-            f"* {DERIVED}. The others are published.",
+            f"* {ORIGINS['derived']}.",
+            f"+ {ORIGINS['preprint']}. The others are published.",
             "For a formula, its source and caveats: vcbound methods NAME",
         ]
         return draw([], table, below, style)

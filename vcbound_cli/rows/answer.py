@@ -55,6 +55,7 @@ class BoundAnswer(Answer[Results]):
         super().__init__(schema, blocks, remarks)
         self.question = question
         self.own_conditions: list[Condition] = []  # Those that only the command knows of.
+        self.record: dict[str, str] = {}  # What a certificate keeps of a job too long to repeat.
         self.hints: list[str] = []  # What else the user might try. Only a table shows these.
 
     def claims(self, rows: Results) -> Results:

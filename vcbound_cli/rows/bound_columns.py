@@ -38,10 +38,7 @@ def input_column(field: str, title: str = "") -> Column[Results]:
 
 
 def _origins(rows: Results) -> Array:
-    def origin(name: str) -> str:
-        return "derived" if METHODS[name].text.derived else "published"
-
-    return np.array(map_texts(rows.method.tolist(), origin), object)
+    return np.array(map_texts(rows.method.tolist(), lambda name: METHODS[name].text.origin), object)
 
 
 COLUMNS = {

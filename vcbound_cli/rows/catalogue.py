@@ -9,14 +9,18 @@ import numpy as np
 from ..bounds.method import Method
 from .columns import Column, Schema
 
-DERIVED = "derived for this project; not peer reviewed"
+ORIGINS = {
+    "derived": "derived for this project; not peer reviewed",
+    "preprint": "proved in a preprint; not peer reviewed",
+    "published": "published",
+}
 FACTS: dict[str, Callable[[Method], str]] = {
     "method": lambda method: method.name,
     "family": lambda method: method.family,
     "target": lambda method: method.target,
     "assumes": lambda method: method.assumes,
     "parameters": lambda method: " ".join(method.parameters),
-    "origin": lambda method: DERIVED if method.text.derived else "published",
+    "origin": lambda method: ORIGINS[method.text.origin],
     "summary": lambda method: method.text.summary,
     "formula": lambda method: method.text.formula,
     "conditions": lambda method: "; ".join(method.conditions),
