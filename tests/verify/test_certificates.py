@@ -5,13 +5,13 @@ import os
 import pickle
 import re
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, vcbound
 
-from vcbound_cli import InputError, __version__
-from vcbound_cli.verify import replay, verify
+from vcbound_cli import InputError, __version__, verify
 
 STORED = ROOT / "tests" / "stored" / "certificates"
 PETS = "holdout --predictions pets.csv --label truth --models guess --skip-incomplete"
@@ -259,7 +259,7 @@ def test_the_bytes_that_were_hashed_are_parsed(monkeypatch):
         Path("pets.csv").write_text("truth,guess\ncat,cat\n")
         return hashlib.sha256(content)
 
-    monkeypatch.setattr(replay, "sha256", hash_and_replace)
+    monkeypatch.setattr(import_module("vcbound_cli.verify.replay"), "sha256", hash_and_replace)
     assert checked(text).status == 0
 
 

@@ -8,8 +8,8 @@ import pytest
 from conftest import ROOT, parse_csv, vcbound
 from pytest import approx
 
+from vcbound_cli import verify
 from vcbound_cli.remarks import Condition
-from vcbound_cli.verify import verify
 
 STORED = ROOT / "tests" / "stored"
 CERTIFICATES = sorted(path.stem for path in (STORED / "certificates").glob("*.md"))

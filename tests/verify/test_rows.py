@@ -7,7 +7,7 @@ import json
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, WDBC, parse_csv, vcbound
 
-from vcbound_cli.verify import verify
+from vcbound_cli import verify
 
 COMMANDS = [
     f"inductive {PAPER_OPTIONS} --method all",
@@ -25,7 +25,7 @@ COMMANDS = [
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select",
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select -e 1e-300",
     # The best alpha lies just under e^d, where its eleventh digit moves the bound.
-    "inductive -N 2 --errors 0 -h 0 -e 0.861856317 --method 4.3,4.5",
+    "sweep -N 2 --errors 0 -h 0 -e 0.861856317,0.86 --method 4.3,4.5",
     f"inductive {PAPER_OPTIONS} --claim --method 4.2,4.3,4.5",
     f"transductive {PAPER_OPTIONS} --claim",
     "inductive -N 1e6 -h 10 -r 0.2 --claim --side both",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -183,9 +183,6 @@ class Method:
 
     def __repr__(self) -> str:
         return f"<Method {self.name}: {self.text.summary}>"
-
-    def _replace(self, target: str) -> Method:
-        return replace(self, target=target)
 
     def form_for(self, evidence: type[Evidence]) -> Method:
         """Return the form that best fits a kind of evidence, or the method itself if none does."""
