@@ -15,6 +15,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..bounds.catalogue import METHODS
@@ -24,6 +25,7 @@ from ..bounds.question import Question, Request
 from ..bounds.shells import Shell, localised
 from ..cli import options as opt
 from ..cli.bound_output import FAILED_GATE
+from ..cli.sweep import SELECT
 from ..report.escaping import markdown
 from ..rows.conditions import said_once
 from .certificates import Certificate, Line, differences, shortened, unescaped
@@ -85,7 +87,7 @@ _METRIC_NOTES = {  # Of 0.2.0.
 _GHOST_MOMENT = replace(GHOST_MOMENT)
 
 
-def _request_of(version: str, request: Request, picks_best: bool) -> Request:
+def _request_of(version: str, picks_best: bool, request: Request) -> Request:
     """Return a request that asks for what it did in a release."""
     names = list(WORDINGS["0.3.0"]["methods"])
     later_than = [names[names.index(last) + 1 :] for last in _LAST_METHODS]
@@ -115,10 +117,8 @@ def _request_of(version: str, request: Request, picks_best: bool) -> Request:
 
 def _repeat_as_released(stored: Certificate, replay: Replay) -> Repeated:
     """Repeat the command, with each default that has changed since set as the certificate shows."""
-
-    def run(more: Given) -> Repeated:
-        return replay.run(more, lambda x: _request_of(stored.version, x, opt.BEST in replay.given))
-
+    picks_best = opt.BEST in replay.given or SELECT in replay.given
+    run = partial(replay.run, migrate=partial(_request_of, stored.version, picks_best))
     more: Given = {}
     if replay.name == "difference" and stored.lines("methods"):
         asked = ",".join(replay.given.get(opt.METHOD, ["all"])).lower()
