@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.question import Request
@@ -18,13 +20,14 @@ from ..inputs.quantities import refuse_confidence
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
 from ..jobs.plan import PlanRun
-from ..jobs.runs import Run
+from ..jobs.runs import NO_FLOOR, Run
+from ..problem import make_problem
 from ..remarks import Note, Remarks
 from ..rows.measures import Labellings
 from ..rows.ranking import ranked
 from ..rows.results import concatenate
 from ..solve.growths import labellings
-from .result import Result, as_result, each_row
+from .result import Number, Result, as_result, each_row
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -209,6 +212,40 @@ def compression(
     0.12148
     """
     return compare("compression", methods=methods, best=best, claim=claim, **case)
+
+
+def floor(**case: Unpack[Case]) -> Number:
+    """Compute the floor: a number below which no valid upper bound on the risk can lie.
+
+    It limits the bounds that hold for every rule, class and distribution of a case at once. It is
+    not a lower bound on any rule's risk, and no bound need reach it.
+
+    Parameters
+    ----------
+    **case
+        `N`, `r1` or `errors`, `epsilon`, and `h`, `class_size` or `rule_class`. Numbers broadcast
+        together.
+
+    Returns
+    -------
+    float or array
+        The floor, never too high. It is NaN unless the class is finite, has a VC dimension `h`, or
+        is thresholds, stumps, intervals, half-spaces or linear.
+
+    Examples
+    --------
+    >>> floor(N=1000, h=10, epsilon=0.01, r1=[0, 0.2]).round(6).tolist()
+    [0.044696, 0.292567]
+    """
+    from ..bounds import floors
+
+    cases = Arrays(given_values(case))
+    if unused := [name for name in cases.given if FIELDS[name].role == "parameter"]:
+        raise FieldError(unused[0], None, "is a constant of a method, and a floor has none")
+    values = floors.floor(make_problem(cases.flat))
+    if np.isnan(values).any():
+        warn(NO_FLOOR)
+    return values.reshape(cases.shape) if cases.shape else values.item()
 
 
 def growth(**case: Unpack[Case]) -> Labellings:

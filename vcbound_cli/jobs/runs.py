@@ -21,6 +21,10 @@ from ..solve.evaluate import assign, evaluate
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
 
+NO_FLOOR = (
+    "a floor is known only for a bound on the true risk that comes from a VC dimension, a finite "
+    "class, thresholds, stumps, intervals, half-spaces or a linear model; elsewhere it is empty"
+)
 _SHELL = Condition(
     "shell",
     "Taken on trust from --shell: the rules whose true risk is at most {radius} have VC dimension "
