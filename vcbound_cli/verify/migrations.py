@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from ..bounds.catalogue import METHODS
-from ..bounds.ghost import GHOST_MOMENT
+from ..bounds.ghost import GHOST_MOMENT, moment_bound
 from ..bounds.method import Method
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell, localised
@@ -84,7 +84,7 @@ _METRIC_NOTES = {  # Of 0.2.0.
     "fdr": "fdr: the false-discovery rate (1 - precision), among the examples predicted to be of "
     "the class.",
 }
-_GHOST_MOMENT = replace(GHOST_MOMENT)
+_GHOST_MOMENT = replace(GHOST_MOMENT, compute=moment_bound)  # It was looser with no errors.
 
 
 def _request_of(version: str, picks_best: bool, request: Request) -> Request:
