@@ -88,7 +88,7 @@ class _FixedCounts(Requirement):
         return UNLIMITED
 
 
-class _SecondTest(Requirement):
+class _SecondTest(_FixedCounts):
     """B's test set has the same limit as A's."""
 
     def check(self, problem: Problem, name: str) -> None:
@@ -132,7 +132,7 @@ def _paired_terms(w: Working) -> dict[str, float]:
 
 def _unpaired_terms(w: Working) -> dict[str, float]:
     tests = w.problem.seen(TwoTests)
-    return {"j_A": tests.a.up[0], "N_b": tests.b.N[0], "j_B": tests.b.down[0]}
+    return {"e_A": tests.a.up[0], "N_b": tests.b.N[0], "e_B": tests.b.down[0]}
 
 
 PAIRED = Method(
@@ -171,9 +171,9 @@ UNPAIRED = Method(
     tuning=Tuning(batch=64),
     text=Text(
         summary="two fixed models, each on a test set of its own",
-        formula="R(A) - R(B) <= the largest p + q - 1 with ln Bin(j_A; N, p) + "
-        "ln Bin(N_b - j_B; N_b, q) >= -gamma, where gamma is the upper epsilon-quantile of a "
-        "Gamma(2) law",
+        formula="R(A) - R(B) <= the largest p + q - 1 with ln Bin(e_A; N, p) + "
+        "ln Bin(N_b - e_B; N_b, q) >= -gamma, where e_A and e_B count the errors, and gamma is the "
+        "upper epsilon-quantile of a Gamma(2) law",
         source="Fisher's combination of two binomial tails; proof in "
         "docs/mathematics/difference.md",
         derived=True,

@@ -60,8 +60,9 @@ HOLM = Method(
         summary="the best and the worst rank that each of many models could have",
         formula="1 + the models proven better <= rank <= K - the models proven worse. Of the "
         "K(K - 1) p-values against 'a is no better than b', with s rejected so far, reject each "
-        "p <= epsilon/(K(K - 1) - s); then add what follows by transitivity",
-        source="Holm 1979, on exact sign tests or, for losses and clusters, on the test of gaffke",
+        "p <= epsilon/(K(K - 1) - s); then add what follows by transitivity. The tests are exact "
+        "sign tests or, for losses and clusters, those of gaffke, whose proof is a preprint",
+        source="Holm 1979",
         cites=("holm1979",),
         caveat="Models that are exactly as good as each other may take their ranks in any order.",
     ),
