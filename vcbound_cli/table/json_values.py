@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .records import TypedNumber, column_key
+from .cells import TypedNumber, column_key
 
 Path = tuple[str | int, ...]  # The keys and positions that lead to a nested value.
 JsonObject = dict[str, Any]
@@ -89,7 +89,7 @@ def value_at(value: Any, path: Path) -> Any:
     for step in path:
         if isinstance(value, dict) and isinstance(step, str):
             if step in repeated_keys(value):
-                raise ValueError(f"repeats the key {step!r}")
+                raise ValueError(f"repeats a key, {step!r}")
             value = value.get(step)
         elif isinstance(value, list) and isinstance(step, int) and step < len(value):
             value = value[step]

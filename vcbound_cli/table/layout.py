@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import csv
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from ..errors import InputError, suggest
+from .cells import HEADER_WITHIN, CellError, column_key, listed, row_fault
 from .missing import is_missing
-from .records import HEADER_WITHIN, CellError, column_key, listed, row_fault
-from .settings import Reading
-from .text_records import first_row
+from .source import MAX_LINE_LENGTH, Reading
 
+MAX_COLUMNS = 10**5
+NO_HEADER_ROW = "; if the file has no header, give {no_header_row} and name columns by number"
 _DELIMITERS = ";\t,"  # The first wins a tie, so a lone column may have decimal commas.
 _SEPARATOR_LINE = re.compile(r'"?sep=([;\t,])"?\s*', re.IGNORECASE)
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,' ]*(e[-+]?\d+|/\d+)?\s*%?")
 _LIBSVM = re.compile(r"[-+]?[\d.,]+(\s+(\d+|qid):[-+.\deE]+)+\s*(#.*)?")
 _RATE_COLUMN = re.compile(r"r1?|(.*_)?(rate|risk|err|error|loss)|epsilon|delta")
-_NO_HEADER_ROW = "; if the file has no header, give {no_header_row} and name columns by number"
 
 
 class NoHeaderError(CellError):
@@ -28,6 +30,31 @@ class TextLayout(NamedTuple):
     start: int  # How many lines come before the header, or before the first row if there is none.
     delimiter: str
     has_titles: bool = False
+
+
+def csv_rows(
+    lines: Iterable[str], delimiter: str, *, quotes: bool = True, strict: bool = True
+) -> Any:
+    """Return the one parser of delimited text. Without `quotes`, a quote mark is plain text."""
+    csv.field_size_limit(MAX_LINE_LENGTH)
+    return csv.reader(
+        (line.strip() + "\n" for line in lines) if delimiter == " " else lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        skipinitialspace=delimiter != "\t",
+        strict=strict,
+    )
+
+
+def first_row(lines: Iterable[str], delimiter: str) -> list[str]:
+    """Return the first row's cells, forgiving stray quotes."""
+    try:
+        cells: list[str] = next(csv_rows(lines, delimiter, strict=False), [])
+    except csv.Error:
+        return []
+    if len(cells) > MAX_COLUMNS:
+        raise InputError(f"a table has at most {MAX_COLUMNS:,} columns; save only those needed")
+    return cells
 
 
 def _is_text(line: str) -> bool:
@@ -126,11 +153,15 @@ def _no_header(
     start, delimiter, _ = _plain_layout(head, known)
     found = [cell.strip() for cell in first_row(head[start:], delimiter)]
     hint = suggest(wanted[0], found) if len(wanted) == 1 else ""
-    if any(map(_NUMBER.fullmatch, found)):
+    if any(line.split()[:1] == ["inst#"] for line in head):
+        hint = (
+            "; this is Weka's plain text, whose columns have a fixed width: choose its CSV output"
+        )
+    elif len(wanted) > 1 or any(map(_NUMBER.fullmatch, found)):
         hint = advice or hint
     needs = f"{'a column' if len(wanted) == 1 else 'any of the columns'} {listed(wanted)}"
     rule = f"no header in the first {HEADER_WITHIN} rows has {needs}; row {start + 1} has "
-    return NoHeaderError(name, start + 1, None, rule + listed(found, 16).replace("{", "{ ") + hint)
+    return NoHeaderError(name, start + 1, None, rule + listed(found, 16) + hint)
 
 
 def _find_header(
@@ -162,26 +193,32 @@ def find_layout(
     head: list[str],
     wanted: Sequence[str],
     reading: Reading,
+    advice: str,
     *,
-    numbered: bool,
     known: str = "",
 ) -> TextLayout:
     """Return where the table starts among a file's first lines, and its separator.
 
-    `known` is the separator if there is no doubt about it. The rest is as in `open_table`.
+    `known` is the separator if there is no doubt about it. The rest is as in `read_table`.
     """
     if not reading.has_header or not wanted:
         return _plain_layout(head, known)
-    layout = _find_header(name, head, wanted, _NO_HEADER_ROW * numbered, known)
+    layout = _find_header(name, head, wanted, advice, known)
     if layout.has_titles:
-        reading.note(f"{name}: the header is row {layout.start + 1}; the rows above are skipped")
+        reading.remarks.note(
+            f"{name}: the header is row {layout.start + 1}; the rows above are skipped"
+        )
     return layout
 
 
-def _has_split_rate(header: list[str], rows: list[list[str]]) -> bool:
-    """Return whether a decimal comma seems to split a rate in every row, as in 0,25."""
-    rates = [i for i, title in enumerate(header) if _RATE_COLUMN.fullmatch(column_key(title))]
-    return any(all(row[i] == "0" and row[i + 1].isdigit() for row in rows) for i in rates)
+def _has_split_number(header: list[str], rows: list[list[str]]) -> bool:
+    """Return whether a comma seems to split a number in every row, as in 0,25 or 1,200."""
+    for title, (left, right) in zip(header, pairwise(zip(*rows, strict=False)), strict=False):
+        is_rate = _RATE_COLUMN.fullmatch(column_key(title))
+        pattern = "0,[0-9]+" if is_rate else "[1-9][0-9]{0,2},[0-9]{3}"
+        if all(re.fullmatch(pattern, ",".join(pair)) for pair in zip(left, right, strict=True)):
+            return True
+    return False
 
 
 def _row_texts(lines: Iterator[str], delimiter: str) -> Iterator[str]:
@@ -208,4 +245,4 @@ def width_with_final_separators(head: list[str], delimiter: str) -> int | None:
     width = min(map(len, rows), default=0)
     if width <= len(header) or any("".join(row[len(header) :]).strip() for row in rows):
         return None
-    return None if delimiter == "," and _has_split_rate(header, rows) else width
+    return None if delimiter == "," and _has_split_number(header, rows) else width

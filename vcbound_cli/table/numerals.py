@@ -9,14 +9,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from ..errors import FieldError
 from ..inputs.quantities import Quantity
 from ..numerics.arrays import Array
-from .block import TypedColumn
-from .records import TypedNumber
+from .cells import TypedNumber
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
@@ -41,10 +41,6 @@ def _proof_of(mark: str) -> re.Pattern[str]:
 _PROOFS = {mark: _proof_of(mark) for mark in ".,"}
 
 
-def _is_numeric(cells: Sequence[str]) -> bool:
-    return isinstance(cells, TypedColumn) and cells.is_numeric
-
-
 def _hundredth(number: str) -> str:
     """Move a numeral's point two places left. Dividing its float by 100 would round twice."""
     digits, e, exponent = number.lstrip("+-").lower().partition("e")
@@ -63,10 +59,9 @@ class Numerals:
     def learn(self, columns: Iterable[Sequence[str]]) -> None:
         """Note the decimal marks that these numeric columns prove."""
         if not self._is_given:
-            texts = (cells for cells in columns if not _is_numeric(cells))
-            text = "\n".join(map("\n".join, texts))
-            unproved = [mark for mark in ".," if mark not in self._marks and mark in text]
-            self._marks.update(mark for mark in unproved if _PROOFS[mark].search(text))
+            for text in map("\n".join, columns):
+                unproved = [mark for mark in ".," if mark not in self._marks and mark in text]
+                self._marks.update(mark for mark in unproved if _PROOFS[mark].search(text))
 
     def _point_is_plain(self) -> bool:
         return self._marks == {"."} or not (self._marks or self._european)
@@ -118,24 +113,26 @@ class Numerals:
             return math.nan
         return float(_hundredth(number) if is_percentage else number)
 
-    def reals(self, cells: Sequence[str]) -> tuple[Array, dict[int, str]]:
-        """Return a column's numbers, not finite where a cell has none, and its ambiguous cells."""
-        if isinstance(cells, TypedColumn) and (numbers := cells.numbers()) is not None:
-            return numbers, {}
+    def ambiguity(self, cell: str) -> str | None:
+        """Return the rule that a cell breaks if it can be read as two different numbers."""
+        try:
+            self._real(cell)
+        except FieldError as error:
+            return error.rule
+        return None
+
+    def reals(self, cells: Sequence[str]) -> Array:
+        """Return the numbers in some cells, and NaN where a cell has none or is ambiguous."""
         text = "\0".join(cells)
         if self._marks == {","} and "." not in text:
             quick: Sequence[str] | None = text.replace(",", ".").split("\0")
         else:
             quick = cells if "." not in text or self._point_is_plain() else None
-        try:
+        with suppress(ValueError):  # Then some cell needs a closer look.
             if quick is not None and "_" not in text:
-                return np.fromiter(map(float, quick), float, len(cells)), {}
-        except ValueError:
-            pass  # Some cell needs a closer look.
-        column, faults = np.full(len(cells), np.nan), {}
+                return np.fromiter(map(float, quick), float, len(cells))
+        column = np.full(len(cells), np.nan)
         for i, cell in enumerate(cells):
-            try:
+            with suppress(FieldError):
                 column[i] = self._real(cell)
-            except FieldError as error:
-                faults[i] = error.rule
-        return column, faults
+        return column

@@ -1,173 +1,141 @@
-"""Opens a file or standard input: text as lines, and Parquet or a workbook as bytes."""
+"""Opens a file or standard input as bytes, unpacks it, and turns it into lines of text."""
 
 from __future__ import annotations
 
 import gzip
 import io
-import os
-import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..errors import FieldError, InputError
-from .settings import Digest, Reading
+from ..remarks import Remarks
 
-__all__ = ["MAX_LINE_LENGTH", "BinaryFile", "Digest", "TextFile", "open_source"]
-
+MAX_BYTES = 2 * 10**9
+MAX_UNPACKED_BYTES = 3 * 10**8  # A small gzip file can hold any amount, so its limits are lower.
+MAX_UNPACKED_LINES = 2 * 10**7
 MAX_LINE_LENGTH = 1 << 25
-MAX_BINARY_BYTES = 2 * 10**9
+ZIP, XLS, PARQUET, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b"
 _SAMPLE_BYTES = 1 << 21
-_ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_READ_ERRORS = (OSError, EOFError, zlib.error)
-
-# The first bytes of each kind of file.
-_GZIP = b"\x1f\x8b"
-PARQUET = b"PAR1"
-ZIP = b"PK\x03\x04"
-_XLS = b"\xd0\xcf\x11\xe0"
-_OTHER_FORMATS = (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"ARROW1\0", b"\x93NUMPY")
-
-# The error handler "surrogateescape" turns a byte that does not decode into one of these.
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_AS_WINDOWS_1252 = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)
-}
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_NOT_TEXT = "is an archive or a binary format that is not read; save it as CSV text or Parquet"
 
 
-class _Previewed(io.RawIOBase):
-    """A stream whose start can be looked at first, even if it is a pipe."""
+@dataclass(frozen=True)
+class Reading:
+    """What the user has said about how to read a table, and where to tell them what was done."""
 
-    def __init__(self, stream: Any, digest: Digest | None = None) -> None:
-        self.head: bytes = stream.read(_SAMPLE_BYTES)
-        self._digest = digest
-        if digest:
-            digest.update(self.head)
-        self._start, self._rest, self.served = io.BytesIO(self.head), stream, 0
+    remarks: Remarks = field(default_factory=Remarks)
+    decimal: str | None = None
+    encoding: str | None = None
+    has_header: bool = True
+    rows: str | None = None  # Where the rows lie in a JSON document, or a workbook's sheet.
+    where: Sequence[str] = ()  # Each is COLUMN=A,B: only the rows with one of these values count.
+    despite: Sequence[str] = ()  # The columns that raise no doubt, on the user's word.
+    offers: Collection[str] = ()  # The options that a message may name as a remedy.
+    digests: dict[str, Any] | None = None  # Takes the SHA-256 of each file that is read.
+    opener: Callable[[str], BinaryIO] | None = None  # If set, every file is opened through it.
+
+    def note_unused_rows(self, name: str) -> None:
+        """Tell the user if `rows` is set, for a file in which there is nothing to choose."""
+        if self.rows is not None:
+            self.remarks.note(f"{name}: holds a single table, so --rows does not apply to it")
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Turn the system's refusal to read into a message that names the file."""
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        message = f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}"
+        if isinstance(error, IsADirectoryError):
+            message += "; if it holds the parts of a table, as Spark writes them, save one file"
+        raise InputError(message) from None
+
+
+class _Rejoined(io.RawIOBase):
+    """The start of a stream, which has been looked at, followed by the rest."""
+
+    def __init__(self, head: bytes, rest: Any) -> None:
+        self._head, self._rest, self.served = io.BytesIO(head), rest, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = self._start.readinto(buffer)
-        if not size and len(self.head) == _SAMPLE_BYTES:
-            size = self._rest.readinto(buffer)
-            if self._digest:
-                self._digest.update(memoryview(buffer)[:size])
+        size = self._head.readinto(buffer) or self._rest.readinto(buffer)
         self.served += size
         return size
 
 
-def _unreadable(name: str, error: Exception) -> InputError:
-    reason = getattr(error, "strerror", None) or error
-    remedy = "; if it holds the parts of a table, as Spark writes them, save them as one file"
-    is_folder = isinstance(error, IsADirectoryError)
-    return InputError(f"{name}: cannot be read: {reason}{remedy * is_folder}")
+class Source:
+    """The bytes of a file. `data` has them all, or only the first if `rest` is still to come."""
 
+    was_packed = False
 
-def _detect_encoding(head: bytes) -> str:
-    if head.isascii() and b"\0" not in head:  # Spares most runs a tenth of a second.
-        return "utf-8"
-    import chardet
+    def __init__(self, name: str, reading: Reading, data: bytes, rest: Any, size: int) -> None:
+        self.name, self.reading, self.data, self._size = name, reading, data, size
+        self._bytes = _Rejoined(data, rest)
 
-    guess = chardet.detect(head, max_bytes=len(head), include_encodings=_ENCODINGS)
-    return guess["encoding"] or "utf-8"
+    @cached_property
+    def _detected(self) -> str | None:
+        """The encoding of the first bytes, or None if they do not look like text."""
+        import chardet
 
+        guess = chardet.detect(self.data, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
+        return guess["encoding"]
 
-class TextFile:
-    """A file as lines of text, whatever its encoding and line ends."""
+    @property
+    def _encoding(self) -> str:
+        if self.reading.encoding is not None:
+            return self.reading.encoding
+        return "utf-8" if self._detected in (None, "ascii") else self._detected
 
-    def __init__(self, name: str, raw: Any, stream: _Previewed, size: int, reading: Reading):
-        self.name, self._raw, self._bytes = name, raw, stream
-        self.size = size  # In bytes; 0 for a pipe and for gzip, where it is unknown.
-        self._note: Callable[[str], None] | None = reading.note
-        encoding, errors = reading.encoding, "strict"
-        if encoding is None:
-            encoding = _detect_encoding(stream.head)
-            errors = "strict" if b"\0" in stream.head else "surrogateescape"
+    def _decoder(self, stream: BinaryIO, errors: str) -> io.TextIOWrapper:
         try:
-            self._text = io.TextIOWrapper(io.BufferedReader(stream), encoding, errors, newline="")
+            return io.TextIOWrapper(stream, self._encoding, errors, newline="")
         except (LookupError, ValueError):
-            raise FieldError("encoding", encoding, "is not an encoding, such as cp1252") from None
-
-    def _without_escapes(self, text: str) -> str:
-        """Read stray bytes as Windows-1252, as users of the first release may rely on."""
-        if text.isascii() or not _ESCAPED_BYTE.search(text):
-            return text
-        if self._note:
-            self._note(
-                f"{self.name}: bytes that are not {self._text.encoding} are read as Western "
-                "European letters; if the file has another encoding, name it with --encoding"
-            )
-            self._note = None
-        return text.translate(_AS_WINDOWS_1252)
+            rule = "is not an encoding, such as cp1252"
+            raise FieldError("encoding", self._encoding, rule) from None
 
     def _chunks(self) -> Iterator[io.StringIO]:
+        text = self._decoder(io.BufferedReader(self._bytes), "strict")
         try:
-            chunk = self._text.read(1 << 16).removeprefix("\ufeff")
-            while chunk:
-                end = self._text.readline(MAX_LINE_LENGTH)
-                if "\0" in chunk or "\0" in end:
-                    raise InputError(f"{self.name}: is not a text table: it has a NUL")
-                if len(end) == MAX_LINE_LENGTH:
-                    rule = f"has no line ends in {MAX_LINE_LENGTH:,} characters"
-                    raise InputError(f"{self.name}: {rule}; save it as CSV or JSON Lines")
-                yield io.StringIO(self._without_escapes(chunk + end), newline="")
-                chunk = self._text.read(1 << 16)
+            with _reading(self.name):
+                chunk = text.read(1 << 16).removeprefix("\ufeff")
+                while chunk:
+                    end = text.readline(MAX_LINE_LENGTH)
+                    if "\0" in chunk or "\0" in end:
+                        raise InputError(f"{self.name}: has a NUL, so it {_NOT_TEXT}")
+                    if len(end) == MAX_LINE_LENGTH:
+                        rule = f"has no line ends in {MAX_LINE_LENGTH:,} characters"
+                        raise InputError(f"{self.name}: {rule}; save it as CSV or JSON Lines")
+                    yield io.StringIO(chunk + end, newline="")
+                    chunk = text.read(1 << 16)
         except UnicodeError:
-            rule = f"{self.name} is not {self._text.encoding} text; name its encoding, such as "
+            if self._detected is None:
+                raise InputError(f"{self.name}: {_NOT_TEXT}") from None
+            rule = f"{self.name} is not {self._encoding} text; name its encoding, such as "
             raise FieldError("encoding", None, rule + "cp1252 or shift_jis") from None
-        except _READ_ERRORS as error:
-            raise _unreadable(self.name, error) from None
+
+    def lines(self) -> Iterator[str]:
+        """Yield the text's lines, with their ends. This can be done once."""
+        return chain.from_iterable(self._chunks())
 
     def preview(self) -> str:
         """Return the start of the text, which `lines` will still yield."""
-        return self._bytes.head.decode(self._text.encoding, "replace").removeprefix("\ufeff")
-
-    def lines(self) -> Iterator[str]:
-        return chain.from_iterable(self._chunks())
+        start = io.BytesIO(self.data[:_SAMPLE_BYTES])
+        return self._decoder(start, "replace").read().removeprefix("\ufeff")
 
     def done(self) -> float | None:
-        """Return the share of the file that has been read, if its size is known."""
-        return self._bytes.served / self.size if self.size else None
-
-    def count_lines(self) -> int | None:
-        """Return a quick count of the whole file's lines, if its size is known."""
-        if not self.size:
-            return None
-        place, feeds, returns = self._raw.tell(), 0, 0
-        self._raw.seek(0)
-        while chunk := self._raw.read(1 << 22):
-            feeds += chunk.count(b"\n")
-            returns += 0 if feeds else chunk.count(b"\r")
-        self._raw.seek(place)
-        return feeds or returns
-
-
-class BinaryFile:
-    """A Parquet file or a workbook. These keep their index at the end, so they are read whole."""
-
-    def __init__(self, name: str, stream: _Previewed, size: int) -> None:
-        self.name, buffer = name, io.BytesIO()
-        while size <= MAX_BINARY_BYTES and (chunk := stream.read(1 << 22)):
-            buffer.write(chunk)
-            size = max(size, buffer.tell())
-        if size > MAX_BINARY_BYTES:
-            rule = f"is larger than {MAX_BINARY_BYTES:,} bytes"
-            raise InputError(f"{name}: {rule}; save only the columns that are needed")
-        self.data, self.size = buffer.getvalue(), size
-        self.rows = self.rows_read = 0  # The format's reader keeps these up to date.
-
-    def done(self) -> float | None:
-        """Return the share of the rows that has been read, if their number is known."""
-        return self.rows_read / self.rows if self.rows else None
-
-    def count_lines(self) -> int | None:
-        """Return the number of rows, if it is known."""
-        return self.rows or None
+        """Return the share of the text that has been read, if its size is known."""
+        return self._bytes.served / self._size if self._size else None
 
     def needs_extra(self, kind: str) -> InputError:
         """Return the error for a format whose library is not installed."""
@@ -175,73 +143,76 @@ class BinaryFile:
         return InputError(f"{self.name}: is {kind}, which needs the extra 'formats'; {remedy}")
 
 
-def _size(raw: Any) -> int:
-    """Return how many bytes a stream has left, or 0 if that is unknown."""
-    if not raw.seekable():
-        return 0
-    start = raw.tell()
-    size = raw.seek(0, os.SEEK_END) - start
-    raw.seek(start)
-    return size
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") or data.count(b"\r")
 
 
-def _new_digest(name: str, reading: Reading) -> Digest | None:
-    if reading.digests is None:
-        return None
-    from hashlib import sha256
-
-    reading.digests[name] = sha256()
-    return reading.digests[name]
-
-
-def _by_content(name: str, raw: Any, reading: Reading) -> TextFile | BinaryFile:
-    size, digest = _size(raw), _new_digest(name, reading)
-    stream = _Previewed(raw, digest)
-    if stream.head.startswith(_GZIP):
-        stream, size = _Previewed(gzip.GzipFile(fileobj=io.BufferedReader(stream))), 0
-    # A text table may start with a column named PAR1, but it has no NUL.
-    if stream.head.startswith((ZIP, _XLS)) or (stream.head[:4] == PARQUET and 0 in stream.head):
-        return BinaryFile(name, stream, size)
-    if stream.head.startswith(_OTHER_FORMATS):
-        rule = "is an archive or a binary format that is not read; save it as CSV text or Parquet"
-        raise InputError(f"{name}: {rule}")
-    return TextFile(name, raw, stream, size, reading)
-
-
-def _open_bytes(path: str, reading: Reading, stack: ExitStack) -> Any:
+def _open(path: str, reading: Reading, stack: ExitStack) -> tuple[Any, int]:
+    """Return a stream of bytes, and its size if that is known."""
     if reading.opener:
-        return stack.enter_context(reading.opener(path))
-    if path != "-":
-        return stack.enter_context(open(path, "rb"))
-    if sys.stdin is None:
+        stream = stack.enter_context(reading.opener(path))
+    elif path != "-":
+        stream = stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    elif sys.stdin is None:
         raise InputError("standard input is closed")
-    return sys.stdin.buffer
+    else:
+        stream = sys.stdin.buffer
+    if not stream.seekable():
+        return stream, 0
+    start = stream.tell()
+    return stream, stream.seek(0, io.SEEK_END) - stream.seek(start)
+
+
+def _read_all(name: str, head: bytes, stream: Any, size: int, reading: Reading) -> bytes:
+    """Return a whole file, of which `head` has been read, and record its digest."""
+    data = io.BytesIO()
+    data.write(head)
+    while max(size, data.tell()) <= MAX_BYTES and (chunk := stream.read(1 << 22)):
+        data.write(chunk)
+    if max(size, data.tell()) > MAX_BYTES:
+        rule = f"is larger than {MAX_BYTES:,} bytes; save only the columns that are needed"
+        raise InputError(f"{name}: {rule}")
+    if reading.digests is not None:
+        from hashlib import sha256
+
+        reading.digests[name] = sha256(data.getvalue())
+    return data.getvalue()
+
+
+def _unpacked(name: str, packed: bytes) -> bytes:
+    data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_UNPACKED_BYTES + 1)
+    if len(data) > MAX_UNPACKED_BYTES or count_lines(data) > MAX_UNPACKED_LINES:
+        limits = f"{MAX_UNPACKED_BYTES:,} bytes or {MAX_UNPACKED_LINES:,} lines"
+        raise InputError(f"{name}: unpacks to more than {limits}; if that is right, unpack it")
+    return data
 
 
 @contextmanager
-def open_source(path: str, reading: Reading) -> Iterator[TextFile | BinaryFile]:
-    """Open a file, whose first bytes say what kind it is. The path `-` is standard input."""
+def open_source(path: str, reading: Reading, *, streams: bool) -> Iterator[Source]:
+    """Open a file, or standard input if the path is `-`.
+
+    It is read whole, unless it is plain text that the caller `streams`, and needs no digest.
+    """
     name = "standard input" if path == "-" else path
     with ExitStack() as stack:
-        try:
-            source = _by_content(name, _open_bytes(path, reading, stack), reading)
-        except _READ_ERRORS as error:
-            raise _unreadable(name, error) from None
+        with _reading(name):
+            stream, size = _open(path, reading, stack)
+            data = stream.read(_SAMPLE_BYTES)
+            is_text = not data.startswith((_GZIP, ZIP, XLS, PARQUET))
+            if len(data) < _SAMPLE_BYTES:
+                stream = io.BytesIO()  # A terminal would wait for a second end of input.
+            if not (streams and is_text and reading.digests is None):
+                data, stream = _read_all(name, data, stream, size, reading), io.BytesIO()
+            if was_packed := data.startswith(_GZIP):
+                data = _unpacked(name, data)
+                size = len(data)
+        source = Source(name, reading, data, stream, size)
+        source.was_packed = was_packed
         yield source
 
 
 def read_whole(path: str, reading: Reading) -> bytes:
     """Return the bytes of a file that is not a table, such as a fitted model."""
     name = "standard input" if path == "-" else path
-    with ExitStack() as stack:
-        try:
-            stream = _open_bytes(path, reading, stack)
-            is_small = _size(stream) <= MAX_BINARY_BYTES
-            data: bytes = stream.read(MAX_BINARY_BYTES + 1) if is_small else b""
-        except _READ_ERRORS as error:
-            raise _unreadable(name, error) from None
-    if not is_small or len(data) > MAX_BINARY_BYTES:
-        raise InputError(f"{name}: is larger than {MAX_BINARY_BYTES:,} bytes")
-    if digest := _new_digest(name, reading):
-        digest.update(data)
-    return data
+    with ExitStack() as stack, _reading(name):
+        return _read_all(name, b"", *_open(path, reading, stack), reading)

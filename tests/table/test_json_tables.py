@@ -9,12 +9,12 @@ from table_contents import SAMPLES, contents, opened, refusal
 TABLE = {"y": ["cat", "dog", "cat", "dog"], "m": ["cat", "dog", "dog", "dog"]}
 
 
-@pytest.mark.parametrize("id_values", [False, True])
+@pytest.mark.parametrize("of_examples", [False, True])
 @pytest.mark.parametrize("indent", [0, 2])
 @pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
-def test_each_orient_of_pandas(orient, indent, id_values):
+def test_each_orient_of_pandas(orient, indent, of_examples):
     text = pytest.importorskip("pandas").DataFrame(TABLE).to_json(orient=orient, indent=indent)
-    assert contents(text, "y", id_values=id_values).columns == TABLE
+    assert contents(text, "y", of_examples=of_examples).columns == TABLE
 
 
 @pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
@@ -50,11 +50,9 @@ def test_a_single_row_stays_a_row(more, indent):
 
 def test_a_row_beside_an_array_of_rows():
     runs, wanted = [{"name": "a", "errors": 1}], ["errors", "name"]
-    with opened(
-        json.dumps({"errors": 5, "runs": runs}), wanted, note=(notes := []).append
-    ) as table:
-        assert table.header == ["errors", "runs"]
-    assert "'runs', give --rows" in notes[0]
+    table = opened(json.dumps({"errors": 5, "runs": runs}), wanted)
+    assert table.header == ["errors", "runs"]
+    assert "'runs', give --rows" in table.remarks.notes[0]
     assert "--rows: 'runs'" in refusal(json.dumps({"name": "May", "runs": runs}), *wanted)
 
 
@@ -84,13 +82,13 @@ def test_what_is_refused(text, words):
 
 def test_a_summary_beside_the_rows_is_not_one_example():
     text = '{"score": 0.5, "items": [{"score": 1}, {"score": 0}]}'
-    assert "--rows: 'items'" in refusal(text, "score", id_values=True)
-    assert contents(text, "score", id_values=True, rows="items").columns == {"score": ["1", "0"]}
+    assert "--rows: 'items'" in refusal(text, "score", of_examples=True)
+    assert contents(text, "score", of_examples=True, rows="items").columns == {"score": ["1", "0"]}
     assert "one of 'items'" in refusal(text, "score", rows="item")
 
 
 def test_ids_and_values():
-    found = contents('{"q1": true, "q2": null}', "value", id_values=True)
+    found = contents('{"q1": true, "q2": null}', "value", of_examples=True)
     assert found.columns == {"id": ["q1", "q2"], "value": ["true", ""]}
 
 
@@ -112,21 +110,38 @@ def test_a_repeated_key_matters_only_if_it_is_read():
     text = '{"y": 1, "y": 1, "t": 1, "t": 2, "n": {"k": 1, "k": 2}}\n' * 2
     assert contents(text, "y").columns["y"] == ["1", "1"]
     assert "repeats a key, 't'" in refusal(text, "t")
-    assert "repeats the key 'k'" in refusal(text, "n.k")
+    assert "repeats a key, 'k'" in refusal(text, "n.k")
 
 
 def test_a_late_key_in_a_log():
     text = '{"y": 1}\n' * 50 + '{"y": 0, "error": "timeout"}\n'
-    assert "first 40 rows lack" in refusal(text, "y")
-    found = contents(text, "y", id_values=True)
-    assert len(found.columns["y"]) == 51
-    assert "row 51: 'error'" in found.notes
+    assert contents(text, "y").columns == {"y": ["1"] * 50 + ["0"]}
+    assert contents(text, "y", "error").columns["error"] == [""] * 50 + ["timeout"]
+    cases = '{"N": 100, "h": 1, "r1": 0}\n' * 50 + '{"N": 100, "h": 1, "r1": 0, "epsilon": 0.01}\n'
+    run = vcbound("sweep --input - --method vapnik", stdin=cases)
+    assert (run.status, "first 40 rows lack" in run.err) == (2, True)
 
 
 def test_a_json_number_always_has_a_decimal_point():
-    with opened('[{"x": 1.234}, {"x": "1.234"}]', ["x"], decimal="comma") as table:
-        values, _ = table.numerals.reals(next(table.quick_blocks()).columns[0])
-    assert values.tolist() == [1.234, 1234]
+    column = opened('[{"x": 1.234}, {"x": "1.234"}]', ["x"], decimal="comma")[0]
+    assert column.numbers().tolist() == [1.234, 1234]
+
+
+def test_an_expression_finds_the_rows():
+    stats = [[{"name": "tokens", "mean": 7}, {"name": "match", "mean": x}] for x in (1, 0.5)]
+    text = json.dumps([{"stats": each} for each in stats])
+    for rows in ("[].stats[?name=='match'][]", "[].stats[?mean <= `1`][]"):
+        assert contents(text, "mean", rows=rows).columns["mean"] == ["1", "0.5"]
+    assert "no valid JMESPath" in refusal(text, "mean", rows="[].stats[?")
+    assert "has no rows at" in refusal(text, "mean", rows="[].stats[?name=='x'][]")
+
+
+@pytest.mark.parametrize("rows", [None, "the run", "other"])
+def test_the_expression_that_is_offered_yields_all_the_rows(rows):
+    text = json.dumps({"date": "May", "the run": {f"T/{i}": [{"ok": i % 2}] for i in range(12)}})
+    expression = '"the run".*[]'
+    assert f"'{expression}'" in refusal(text, "ok", of_examples=True, rows=rows)
+    assert contents(text, "ok", rows=expression).columns["ok"] == ["0", "1"] * 6
 
 
 def sample(name):
@@ -137,29 +152,44 @@ def test_lm_evaluation_harness():
     columns = contents(sample("lm-eval-samples.jsonl"), "exact_match", "filtered_resps.0").columns
     assert columns["exact_match"].count("1.0") == 7
     assert columns["filtered_resps.0"][:2] == ["2", "[invalid]"]
-    assert "--log_samples" in refusal(sample("lm-eval-results.json"), "acc", id_values=True)
+    assert "--log_samples" in refusal(sample("lm-eval-results.json"), "acc", of_examples=True)
 
 
 def test_inspect():
     log, name = sample("inspect-log.json"), "scores.match.value"
-    assert "--rows: 'samples'" in refusal(log, name, id_values=True)
-    found = contents(log, name, "id", id_values=True, rows="samples")
-    assert (found.columns[name], found.conditions) == (list("CICC"), "")
+    assert "--rows: 'samples'" in refusal(log, name, of_examples=True)
+    found = contents(log, name, "id", of_examples=True, rows="samples")
+    assert found.columns[name] == list("CICC")
+    command = f"holdout --predictions - --rows samples --correct {name}"
     stopped = log.replace('"success"', '"cancelled"')
-    assert "'cancelled'" in contents(stopped, name, rows="samples").conditions
+    assert vcbound(command, stdin=stopped).is_refusal("'cancelled'", "--anytime")
+    assert "'cancelled'" in vcbound(f"{command} --anytime", stdin=stopped).err
+
+
+def test_inspect_s_partial_credit():
+    command = "holdout --predictions - --score grade"
+    assert vcbound(command, stdin="grade\nC\nP\nI\nC\n").rows[0]["observed"] == "0.625"
+
+
+def test_a_swe_bench_run_on_a_part_of_the_instances():
+    ids = [f"r-{i}" for i in range(50)]
+    report = {"total_instances": 30, "submitted_ids": ids, "completed_ids": ids[:30]}
+    report |= {"resolved_ids": ids[:20], "unresolved_ids": ids[20:30]}
+    (row,) = vcbound("holdout --predictions - --correct resolved", stdin=json.dumps(report)).rows
+    assert (row["N"], row["errors"]) == ("30", "10")
 
 
 def test_swe_bench():
     by_id = json.loads(sample("swe-bench-instances.json"))
     joined = "".join(json.dumps({key: value}, indent=4) for key, value in by_id.items())
     for text in (sample("swe-bench-report.json"), sample("swe-bench-instances.json"), joined):
-        columns = contents(text, "resolved", "id", id_values=True).columns
+        columns = contents(text, "resolved", "id", of_examples=True).columns
         assert columns["id"] == [f"demo__demo-{i}" for i in range(1, 6)]
         assert columns["resolved"] == ["true", "false", "true", "false", "false"]
 
 
 def test_swe_bench_results_never_lose_their_failures():
-    assert "--errors" in refusal(sample("swe-bench-results.json"), "resolved", id_values=True)
+    assert "--errors" in refusal(sample("swe-bench-results.json"), "resolved", of_examples=True)
     report = json.loads(sample("swe-bench-report.json")) | {"total_instances": 6}
     assert "total_instances" in refusal(json.dumps(report), "resolved")
     report["incomplete_ids"] = ["demo__demo-6"]

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from decimal import Decimal
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
-from .block import Block, LazyColumns, TypedColumn, factorize
+from .cells import INDEX_NAME, Cells, Coded, TypedCells, TypedNumber, column_key, encode
 from .json_values import Path, find_path, named_values
-from .records import TypedNumber, column_key
-from .row_source import INDEX_NAME, RowSource
-from .settings import Reading
-from .source import BinaryFile
+from .source import Source
+from .table import Page, Rows
 
 MAX_PARQUET_ROWS = 10**7
 MAX_PARQUET_CELLS = 10**9
@@ -36,7 +35,7 @@ def _text(value: object) -> str:
         return value.decode(errors="backslashreplace")
     if isinstance(value, (bool, dict, list)):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return TypedNumber(value)
+    return TypedNumber(f"{value:f}" if isinstance(value, Decimal) else value)
 
 
 def _widened(values: Any) -> Any:
@@ -46,16 +45,6 @@ def _widened(values: Any) -> Any:
     if pa.types.is_float32(values.type):
         values = values.cast(pa.string())
     return values.cast(pa.float64(), safe=False)
-
-
-def _narrowed(values: Any) -> Any:
-    """Return small whole numbers, such as classes, as bytes, which are much quicker to encode."""
-    import pyarrow as pa
-
-    with suppress(pa.ArrowInvalid):
-        if pa.types.is_integer(values.type):
-            return values.cast(pa.int8())
-    return values
 
 
 def _texts(values: Any) -> list[str]:
@@ -80,45 +69,35 @@ def _arrow_errors(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {rule}") from None
 
 
-class _ArrowColumn(TypedColumn):
-    def __init__(self, name: str, values: Any) -> None:
-        import pyarrow as pa
+class _ArrowCells(TypedCells):
+    def __init__(self, name: str, unpack: Callable[[], Any]) -> None:
+        super().__init__()
+        self._name, self._unpack = name, unpack
 
-        self._name, self._values = name, values
-        self.is_numeric = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __getitem__(self, row: Any) -> Any:
-        if isinstance(row, slice):  # Only these rows become text.
-            return list(_ArrowColumn(self._name, self._values[row]))
-        return super().__getitem__(row)
-
-    def factorized(self) -> tuple[Sequence[str], Array]:
+    @cached_property
+    def coded(self) -> Coded:
         import pyarrow as pa
 
         with _arrow_errors(self._name):
-            values = self._values
+            values = self._unpack()
             if pa.types.is_nested(values.type) or isinstance(values, pa.ExtensionArray):
-                return factorize(_texts(values))
+                return encode([_texts(values)])
             if pa.types.is_float16(values.type):  # Only a recent Arrow can encode these.
                 values = _widened(values)
             # A stored dictionary serves the whole column, and may hold values that no row has.
             is_coded = pa.types.is_dictionary(values.type)
             coded = (values.indices if is_coded else values).dictionary_encode("encode")
             distinct = values.dictionary.take(coded.dictionary) if is_coded else coded.dictionary
-            texts, merged = factorize(_texts(distinct))  # A null and an empty string are both "".
-            codes = _as_numpy(coded.indices, np.int32)
-            return texts, codes.copy() if len(texts) == len(merged) else merged[codes]
+            texts, codes = encode([_texts(distinct)])
+            return Coded(texts, codes[_as_numpy(coded.indices, np.int32)])
 
-    def numbers(self, *, as_stored: bool = False) -> Array | None:
+    def typed_numbers(self, as_stored: bool) -> Array | None:
         import pyarrow as pa
 
-        if not self.is_numeric:
-            return None
-        values = self._values
         with _arrow_errors(self._name):
+            values = self._unpack()
+            if not (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
+                return None
             if as_stored and pa.types.is_float32(values.type):
                 numbers = _as_numpy(values, np.float32).copy()
             else:
@@ -135,75 +114,81 @@ def _fields(fields: Iterable[Any]) -> dict[str, Any]:
     return {f.name: _fields(f.type) if pa.types.is_struct(f.type) else None for f in fields}
 
 
-class ParquetRows(RowSource):
+def _range_indexes(schema: Any, rows: int) -> dict[str, range]:
+    """Return by name the indexes that pandas stores as three numbers, and not as a column."""
+    with suppress(KeyError, TypeError, ValueError):
+        indexes = [x for x in schema.pandas_metadata["index_columns"] if isinstance(x, dict)]
+        ranges = {x["name"] or INDEX_NAME: range(x["start"], x["stop"], x["step"]) for x in indexes}
+        return {column_key(str(name)): each for name, each in ranges.items() if len(each) == rows}
+    return {}
+
+
+class ParquetRows(Rows):
     """A Parquet file's rows, numbered from 1."""
 
-    cells_at_once = 1 << 21
-    may_end_in_summary = False
-
-    def __init__(self, file: BinaryFile, wanted: Sequence[str], reading: Reading) -> None:
+    def __init__(self, source: Source, wanted: Sequence[str]) -> None:
         try:
             import pyarrow as pa
             import pyarrow.parquet as pq
         except ImportError:
-            raise file.needs_extra("a Parquet file") from None
-        self._file = file
-        with _arrow_errors(file.name):
-            metadata = pq.read_metadata(pa.BufferReader(file.data))
+            raise source.needs_extra("a Parquet file") from None
+        self._name, self._rows_read, self._unpack = source.name, 0, cache(self._read_column)
+        with _arrow_errors(source.name):
+            metadata = pq.read_metadata(pa.BufferReader(source.data))
             schema = metadata.schema.to_arrow_schema()
             strings = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
-            self._parquet = pq.ParquetFile(
-                pa.BufferReader(file.data), metadata=metadata, read_dictionary=strings
+            self._file = pq.ParquetFile(
+                pa.BufferReader(source.data), metadata=metadata, read_dictionary=strings
             )
-        file.rows = metadata.num_rows
-        if file.rows > MAX_PARQUET_ROWS or file.rows * len(schema) > MAX_PARQUET_CELLS:
+            self._size = size = metadata.num_rows
+            self._ranges = _range_indexes(self._file.schema_arrow, size)
+        if size > MAX_PARQUET_ROWS or size * len(schema) > MAX_PARQUET_CELLS:
             raise InputError(
-                f"{file.name}: is too large, with {file.rows:,} rows of {len(schema)} columns; the "
+                f"{source.name}: is too large, with {size:,} rows of {len(schema)} columns; the "
                 f"limits for Parquet are {MAX_PARQUET_ROWS:,} rows and {MAX_PARQUET_CELLS:,} cells"
             )
         self._fields = _fields(schema)
         if len(self._fields) < len(schema):
-            raise InputError(f"{file.name}: has two columns of the same name; rename one")
+            raise InputError(f"{source.name}: has two columns of the same name; rename one")
         self._index = [name for name in self._fields if name.startswith(_UNNAMED_INDEX)]
         if self._index and INDEX_NAME not in map(column_key, wanted):
-            reading.note(f"{file.name}: pandas' unnamed index is skipped")
+            source.reading.remarks.note(f"{source.name}: pandas' unnamed index is skipped")
         self.header = [name for name in self._fields if name not in self._index]
-        self._paths: list[Path] = [(name,) for name in self.header]
-        self._unpacked: dict[int, Any] = {}
+        self._paths: list[Path | range] = [(name,) for name in self.header]
 
     def look_for(self, name: str, *, in_header: bool) -> bool:
         if in_header:
             return False
         is_index = column_key(name) == INDEX_NAME and len(self._index) == 1
         path = (self._index[0],) if is_index else find_path(self._fields, name)
-        if path is not None:
-            self._paths.append(path)
-        return path is not None
+        if found := path or self._ranges.get(column_key(name)):
+            self._paths.append(found)
+        return bool(found)
 
-    def other_names(self) -> list[str]:
-        return [name for name, inner in named_values(self._fields) if "." in name and not inner]
+    def nested_names(self) -> list[str]:
+        names = [name for name, inner in named_values(self._fields) if "." in name and not inner]
+        return [*names, INDEX_NAME] if len(self._index) == 1 else names
 
-    def _unpack(self, path: Path) -> Any:
+    def _read_column(self, path: Path) -> Any:
+        import pyarrow as pa
+
         # Without threads, since the process may fork its workers later.
-        table = self._parquet.read([".".join(map(str, path))], use_threads=False)
-        chunks = _narrowed(table.column(path[0]))
+        chunks = self._file.read([".".join(map(str, path))], use_threads=False).column(path[0])
+        with suppress(pa.ArrowInvalid):  # Small whole numbers, such as classes, take less room so.
+            chunks = chunks.cast(pa.int8()) if pa.types.is_integer(chunks.type) else chunks
         is_whole = chunks.num_chunks == 1
         values = chunks.chunk(0) if is_whole else chunks.unify_dictionaries().combine_chunks()
         for name in path[1:]:
             values = values.flatten()[values.type.get_field_index(name)]
         return values
 
-    def _column(self, lines: range, place: int) -> Sequence[str]:
-        if place not in self._unpacked:
-            with _arrow_errors(self._file.name):
-                self._unpacked[place] = self._unpack(self._paths[place])
-        return _ArrowColumn(self._file.name, self._unpacked[place].slice(lines[0] - 1, len(lines)))
+    def read(self, size: int) -> Page:
+        start = self._rows_read
+        self._rows_read = stop = min(start + size, self._size)
 
-    def blocks(self, sizes: Iterable[int]) -> Iterator[Block]:
-        file = self._file
-        for size in sizes:
-            lines = range(file.rows_read + 1, min(file.rows_read + size, file.rows) + 1)
-            if not lines:
-                return
-            file.rows_read = lines[-1]
-            yield Block(lines, LazyColumns(len(self._paths), partial(self._column, lines)), [])
+        def cells(place: int) -> Cells:
+            if isinstance(path := self._paths[place], range):
+                return Cells(lambda: [list(map(str, path[start:stop]))])
+            return _ArrowCells(self._name, lambda: self._unpack(path)[start:stop])
+
+        return Page(np.arange(start, stop) + 1, cells)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from vcbound_cli.errors import InputError
-from vcbound_cli.table.reader import Reading, open_table
+from vcbound_cli.table.files import read_table
+from vcbound_cli.table.source import Reading
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -15,26 +16,22 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 class Contents(NamedTuple):
     columns: dict
     notes: str
-    conditions: str
+    blank_lines: list
 
 
-def opened(data, wanted, **settings):
+def opened(data, wanted, of_examples=False, **settings):
     data = data.encode() if isinstance(data, str) else data
-    return open_table("table", wanted, Reading(opener=lambda path: io.BytesIO(data), **settings))
+    reading = Reading(opener=lambda path: io.BytesIO(data), **settings)
+    return read_table("table", wanted, reading, of_examples=of_examples)
 
 
 def contents(data, *wanted, **settings):
     """Every column's cells by its title, after the wanted columns have been looked up."""
-    notes, conditions = [], []
-    with opened(data, wanted, note=notes.append, condition=conditions.append, **settings) as table:
-        for name in wanted:
-            table.need(name)
-        blocks = list(table.blocks([3] * 1000))
-        columns = {
-            title: [cell for block in blocks for cell in block.columns[place]]
-            for place, title in enumerate(table.header)
-        }
-    return Contents(columns, "\n".join(notes), "\n".join(conditions))
+    table = opened(data, wanted, **settings)
+    for name in wanted:
+        table.need(name)
+    columns = {title: column.texts() for title, column in zip(table.header, table, strict=True)}
+    return Contents(columns, "\n".join(map(str, table.remarks.notes)), list(table.blank_lines))
 
 
 def refusal(data, *wanted, **settings):

@@ -12,7 +12,8 @@ from pytest import approx
 from scipy.stats import beta
 
 from vcbound_cli import InputError
-from vcbound_cli.table.reader import Reading, open_table
+from vcbound_cli.table.files import open_header, pages, read_table
+from vcbound_cli.table.source import Reading, open_source
 
 KINDS = {
     "sweep --input - --method 4.6 --columns N,h,r1,bound": [
@@ -111,10 +112,10 @@ def test_what_cannot_be_read(text, words):
     assert sizes(text).is_refusal("standard input", *words)
 
 
-def test_skipped_and_suspect_rows_are_reported():
+def test_skipped_rows_and_suspect_columns_are_reported():
     run = sizes("My cases\nname,N,r1,epsilom\na,5,0,0.1\nTotal,5,0,0.1\n")
     assert len(run.rows) == 2
-    assert all(words in run.err for words in ("header is row 2", "row 4", "did you mean 'epsilon'"))
+    assert all(words in run.err for words in ("header is row 2", "did you mean 'epsilon'"))
 
 
 def occam(N, errors, rules=1, epsilon=0.05):
@@ -135,9 +136,8 @@ def candidates(text, options=""):
 
 def read(tmp_path, data, wanted=("name", "errors")):
     (tmp_path / "table").write_bytes(data.encode() if isinstance(data, str) else data)
-    with open_table(str(tmp_path / "table"), wanted, Reading()) as table:
-        blocks = list(table.blocks([1000] * 1000))
-    return [list(row) for block in blocks for row in zip(*block.columns, strict=True)]
+    table = read_table(str(tmp_path / "table"), wanted, Reading())
+    return [list(row) for row in zip(*(column.texts() for column in table), strict=True)]
 
 
 def test_ditto_marks_in_tsv():
@@ -200,8 +200,7 @@ def test_a_character_across_the_end_of_the_sample(shift, tmp_path):
 
 def test_the_encoding_can_be_named():
     late = f"name,errors\n{'x' * 3_000_000},9\né,5\n".encode("cp1252")
-    unnamed = candidates(late)
-    assert (unnamed.rows[0]["rule"], "--encoding" in unnamed.err) == ("é", True)
+    assert candidates(late).is_refusal("--encoding", "cp1252")
     assert candidates(late, "--encoding utf-8").is_refusal("--encoding")
     assert candidates(late, "--encoding cp1252").rows[0]["rule"] == "é"
     assert candidates(late, "--encoding rot13").is_refusal("--encoding 'rot13'")
@@ -241,7 +240,7 @@ def test_every_row_is_kept_or_the_table_is_refused(delimiter, tmp_path):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("size", [1, 2, 5])
-def test_plain_and_awkward_blocks_in_turn(size, end, tmp_path):
+def test_plain_and_awkward_pages_in_turn(size, end, tmp_path):
     rng = random.Random(size)
     forms = ["a,1"] * 12 + ['"b,c",2', "", ",", "d", ",3", "e, 4", '"f\ng",5']
     text = end.join(["name,errors", *rng.choices(forms, k=300), "z,9"])
@@ -250,6 +249,7 @@ def test_plain_and_awkward_blocks_in_turn(size, end, tmp_path):
         if any(row):
             expected.append((reader.line_num - row[0].count("\n"), *[*row, ""][:2]))
     (tmp_path / "table").write_bytes(text.encode())
-    with open_table(str(tmp_path / "table"), ["name"], Reading()) as table:
-        blocks = list(table.blocks([size] * 400))
-    assert [row for b in blocks for row in zip(b.lines, *b.columns, strict=True)] == expected[1:]
+    with open_source(str(tmp_path / "table"), Reading(), streams=True) as source:
+        tables = list(pages(open_header(source, ["name"]), [size] * 400))
+    found = [row for t in tables for row in zip(t.lines, t[0].texts(), t[1].texts(), strict=True)]
+    assert found == expected[1:]

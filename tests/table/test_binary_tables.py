@@ -5,6 +5,7 @@ import decimal
 import gzip
 import hashlib
 import io
+import re
 import sys
 import zipfile
 
@@ -12,6 +13,9 @@ import numpy as np
 import pytest
 from conftest import vcbound
 from table_contents import SAMPLES, contents, opened, refusal
+
+from vcbound_cli.table.files import open_header, pages
+from vcbound_cli.table.source import Reading, open_source
 
 pa = pytest.importorskip("pyarrow")
 pq = pytest.importorskip("pyarrow.parquet")
@@ -63,8 +67,8 @@ def test_the_answer_is_that_of_the_csv(command, save, tmp_path):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_digest_is_of_the_whole_file(pack):
     data, digests = pack(parquet({"y": [np.random.default_rng(0).bytes(3_000_000)]})), {}
-    with opened(data, ["y"], digests=digests):
-        assert digests["table"].hexdigest() == hashlib.sha256(data).hexdigest()
+    opened(data, ["y"], digests=digests)
+    assert digests["table"].hexdigest() == hashlib.sha256(data).hexdigest()
 
 
 @pytest.mark.parametrize(
@@ -76,7 +80,10 @@ def test_the_digest_is_of_the_whole_file(pack):
         (pa.array([2**63 - 1, None]), [str(2**63 - 1), ""]),
         (pa.array([0.07, float("nan"), 1, None], pa.float32()), ["0.07", "nan", "1.0", ""]),
         (pa.array(np.array([0.5, 1], np.float16)), ["0.5", "1.0"]),
-        (pa.array([decimal.Decimal("0.10")]), ["0.10"]),
+        (
+            pa.array([decimal.Decimal("0.10"), decimal.Decimal("0E-8")]),
+            ["0.10000000", "0.00000000"],
+        ),
         (pa.array([datetime.date(2024, 2, 1)]), ["2024-02-01"]),
         (pa.array([b"cat"]), ["cat"]),
         (pa.array([[1, 2], None]), ["[1, 2]", ""]),
@@ -88,19 +95,45 @@ def test_each_type_of_parquet(values, cells):
     assert contents(parquet({"y": values}), "y").columns == {"y": cells}
 
 
-def test_a_block_has_only_its_own_texts_and_numbers():
-    scores = pa.array([0, 0, 0.07, None, 0.7], pa.float32())
-    with opened(parquet({"y": list("abcbc"), "s": scores}), ["y"]) as table:
-        _, block = table.blocks([2, 3, 1])
-        texts, codes = block.factorized(0)
-        np.testing.assert_equal(table.numerals.reals(block.columns[1])[0], [0.07, np.nan, 0.7])
-    assert (texts, codes.tolist(), list(block.lines)) == (["c", "b"], [0, 1, 0], [3, 4, 5])
+def test_a_page_has_only_its_own_texts_and_numbers():
+    data = parquet({"y": list("abcbc"), "s": pa.array([0, 0, 0.07, None, 0.7], pa.float32())})
+    with open_source("table", Reading(opener=lambda path: io.BytesIO(data)), streams=True) as file:
+        _, page = pages(open_header(file, ["y"]), [2, 3, 1])
+    np.testing.assert_equal(page[1].numbers(), [0.07, np.nan, 0.7])
+    assert (page[0].texts(), page.lines.tolist()) == (list("cbc"), [3, 4, 5])
 
 
 def test_numbers_that_parquet_holds_as_text():
-    with opened(parquet({"s": ["0.7%", "NA"]}), ["s"]) as table:
-        cells = next(table.quick_blocks()).columns[0]
-        np.testing.assert_equal(table.numerals.reals(cells)[0], [0.007, np.nan])
+    column = opened(parquet({"s": ["0.7%", "NA"]}), ["s"])[0]
+    np.testing.assert_equal(column.numbers(), [0.007, np.nan])
+
+
+def test_an_index_that_lies_only_in_the_metadata():
+    frame = pytest.importorskip("pandas").DataFrame({"y": [1, 0, 1]}).rename_axis("case")
+    assert contents(frame[1:].to_parquet(), "y", "case").columns["case"] == ["1", "2"]
+
+
+def test_a_hidden_sheet_is_read_only_by_its_name():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(old=[["y"], [1]], new=[["z"], [0]])))
+    book["old"].sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    assert "hidden sheet, 'old'" in refusal(file.getvalue(), "y")
+    assert contents(file.getvalue(), "y", rows="old").columns == {"y": ["1"]}
+    assert contents(file.getvalue(), "z").columns == {"z": ["0"]}
+
+
+@pytest.mark.parametrize(("stored", "is_computed"), [("", False), ("0", False), ("1", True)])
+def test_formulas_that_were_never_computed(stored, is_computed):
+    plain = zipfile.ZipFile(io.BytesIO(workbook(a=[[None, "y", "s"], [None, 1, "=B2"]])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in plain.namelist():
+            text = re.sub(
+                r"</f>(<v ?/>|<v></v>)", f"</f><v>{stored}</v>", plain.read(name).decode()
+            )
+            archive.writestr(name, text)
+    run = vcbound("holdout --predictions - --loss s", stdin=file.getvalue())
+    assert run.rows if is_computed else run.is_refusal("row 2", "never computed")
+    assert vcbound("holdout --predictions - --correct y", stdin=file.getvalue()).rows
 
 
 def test_struct_fields_are_named_with_dots():
@@ -135,8 +168,9 @@ def test_the_cells_of_a_workbook():
 
 def test_rows_of_errors_do_not_vanish():
     wide = contents(workbook(a=[["y", "m"], [1, 1], ["#N/A", "#N/A"]]), "y")
-    assert "left out 1 rows that are empty or hold only errors: 3" in wide.conditions
-    assert contents(workbook(a=[["y"], [1], ["#N/A"]]), "y").columns == {"y": ["1", ""]}
+    assert wide.columns == {"y": ["1", "#N/A"], "m": ["1", "#N/A"]}
+    spaced = contents(workbook(a=[["y", "m"], [1, 1], [], [0, 1]]), "y")
+    assert (spaced.columns["y"], spaced.blank_lines) == (["1", "0"], [3])
 
 
 def test_no_sheet_is_chosen_in_silence():

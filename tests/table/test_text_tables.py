@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from conftest import vcbound
 from table_contents import SAMPLES, contents, opened, refusal
@@ -36,9 +37,17 @@ def test_prose_with_commas_and_line_breaks_is_one_cell():
     assert found.columns == {"text": ["Well, yes\nand no", "plain"], "y": ["a", "b"]}
 
 
-def test_empty_rows_of_a_single_column_are_a_condition():
-    assert "left out 2 empty rows" in contents('ok\n1\n""\n\n0\n', "ok").conditions
-    assert contents("ok\n1\n0\n\n", "ok").conditions == ""
+@pytest.mark.parametrize("text", ['ok\n1\n""\n0\n', "ok\n1\n\n0\n"])
+def test_an_empty_row_of_a_single_column_is_a_missing_result(text):
+    command = "holdout --predictions - --correct ok"
+    assert vcbound(command, stdin=text).is_refusal("row 3", "--missing worst")
+    (row,) = vcbound(f"{command} --missing worst", stdin=text).rows
+    assert (row["N"], row["errors"]) == ("3", "2")
+
+
+@pytest.mark.parametrize("text", ["ok\n1\n0\n\n\n", "ok\r\r\n1\r\r\n0\r\r\n"])
+def test_empty_lines_at_the_end_or_between_all_rows_are_no_results(text):
+    assert vcbound("holdout --predictions - --correct ok", stdin=text).rows[0]["N"] == "2"
 
 
 def test_a_confusion_table_from_r():
@@ -53,27 +62,11 @@ def test_a_late_letter_of_utf_8():
     assert contents(f"y\n{'x' * 3_000_000}\né\n", "y").columns["y"][1] == "é"
 
 
-@pytest.mark.parametrize(
-    ("last", "noted"), [("Std.,1", True), ("25%,1", False), ("max,1\nmax,1", False)]
-)
-def test_the_note_on_a_summary(last, noted):
-    assert ("summary" in contents(f"y,x\na,1\n{last}\n", "y").notes) == noted
-
-
-def test_the_note_on_a_summary_can_be_switched_off():
-    notes = []
-    with opened("y\na\ntotal\n", ["y"], note=notes.append) as table:
-        table.on_summary = None
-        assert sum(len(block.lines) for block in table.quick_blocks()) == 2
-    assert notes == []
-
-
-def test_factorized():
-    with opened("y,x\nb,1\na,1\nb,1\n", ["y"]) as table:
-        block = next(table.quick_blocks())
-    texts, codes = block.factorized(0)
-    assert (texts, codes.tolist()) == (["b", "a"], [0, 1, 0])
-    assert block.line_array().tolist() == [2, 3, 4]
+def test_a_column_is_coded_and_its_rows_can_be_taken():
+    column = opened("y,x\nb,1\na,1\nb,1\n", ["y"]).need("y")
+    assert (column.coded.texts, column.coded.codes.tolist()) == (["", "b", "a"], [1, 2, 1])
+    part = column.take(np.array([1, -1]))
+    assert (part.texts(), part.lines.tolist(), part.distinct()) == (["a", ""], [3, -1], ["", "a"])
 
 
 def test_a_percentage_is_the_same_double_as_its_decimal():
@@ -82,10 +75,10 @@ def test_a_percentage_is_the_same_double_as_its_decimal():
     numerals = Numerals(None, european=False)
     for form in ("{}%", "{} %", "{:e}%", "+{}\N{FULLWIDTH PERCENT SIGN}"):
         cells = [form.format(p) for p in percentages]
-        assert numerals.reals(cells)[0].tolist() == expected
+        assert numerals.reals(cells).tolist() == expected
         assert numerals.quantities(cells, share())[0].tolist() == expected
     assert [share().parse(f"{p}%") for p in percentages] == expected
-    assert numerals.reals(["-.7%", "1250%"])[0].tolist() == [-0.007, 12.5]
+    assert numerals.reals(["-.7%", "1250%"]).tolist() == [-0.007, 12.5]
 
 
 @pytest.mark.parametrize("threshold", ["0.7%", "0.007"])

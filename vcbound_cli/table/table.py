@@ -1,0 +1,269 @@
+"""The table that every file and every program's arrays become: a header and whole columns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError, InputError, quote, suggest
+from ..numerics.arrays import Array
+from .cells import CellError, Cells, Coded, column_key, listed
+from .missing import is_missing
+from .numerals import Numerals
+from .source import Reading
+
+
+class Page(NamedTuple):
+    """Some consecutive rows, or all of them, as a format's reader gives them."""
+
+    lines: Array  # Each row's number, as an editor shows it.
+    cells: Callable[[int], Cells]  # Takes the place of a column.
+    faults: Sequence[CellError] = ()  # Rows that could not be split into the header's columns.
+    blank_lines: Sequence[int] = ()  # Rows such as ",,", which are left out.
+
+
+class Rows(ABC):
+    """The reader of one format."""
+
+    header: list[str]  # Empty if the file is.
+    header_line = 1
+    is_european = False  # Whether the format suggests decimal commas.
+    is_hand_made = False  # Whether people add units, totals and empty rows to such files.
+    stopped_as = ""  # The status of a run that the file shows to have ended early.
+    unreadable: Mapping[int, CellError] = {}  # By column: why its cells must not be used.
+
+    @abstractmethod
+    def read(self, size: int) -> Page:
+        """Return the next rows: about `size` of them, or none at the end."""
+
+    def look_for(self, name: str, *, in_header: bool) -> bool:
+        """Learn that a caller wants this column, and return whether that added a last column.
+
+        Nested fields and an index are not in the header, and become columns only on request.
+        """
+        return False
+
+    def nested_names(self) -> list[str]:
+        """Return some of the names that `look_for` would add."""
+        return []
+
+    def fault(self, table: Table, line: int, column: int, value: object, rule: str) -> FieldError:
+        """Return the error for a cell. A row that a join has made up has no line."""
+        row = f", row {line}" if line >= 0 else ""
+        place = f"{table.name}{row}, column {quote(table.title(column))}"
+        return CellError(place, line, value, rule)
+
+
+class Column:
+    """One column of a table, or some of its rows in any order. The row -1 is a blank cell."""
+
+    def __init__(self, table: Table, place: int, cells: Cells, rows: Array | None) -> None:
+        self.table, self.place, self.lines = table, place, table.lines
+        self.title, self.key = table.title(place), table.keys[place]
+        self._stored, self._rows = cells, rows
+
+    def __len__(self) -> int:
+        return self.lines.size
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def _cells(self) -> Cells:
+        if error := self.table.rows.unreadable.get(self.place):
+            raise error
+        return self._stored
+
+    def _own(self, values: Array, blank: float) -> Array:
+        """Return this column's rows of an array that has a value for each stored cell."""
+        if self._rows is None:
+            return values
+        return np.where(self._rows < 0, values.dtype.type(blank), values[self._rows])
+
+    def take(self, rows: Array) -> Column:
+        """Return these rows, in this order."""
+        own = rows if self._rows is None else np.where(rows < 0, -1, self._rows[rows])
+        column = Column(self.table, self.place, self._stored, own)
+        column.lines = np.where(rows < 0, -1, self.lines[rows])
+        return column
+
+    @cached_property
+    def coded(self) -> Coded:
+        """The texts, and each row's index into them. A text may be one that no row here has."""
+        texts, codes = self._cells.coded
+        return Coded(texts, self._own(codes, 0))
+
+    def distinct(self) -> list[str]:
+        """Return the texts that some row has, in the order of the whole column."""
+        texts, codes = self.coded
+        return [texts[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]
+
+    def texts(self) -> list[str]:
+        """Return every cell."""
+        cells = list(chain.from_iterable(self._cells.pieces()))
+        if self._rows is None:
+            return cells
+        cells.append("")
+        return [cells[row] for row in self._rows.tolist()]
+
+    def cell(self, row: int) -> str:
+        """Return one cell, without coding the whole column."""
+        place = int(range(len(self))[row] if self._rows is None else self._rows[row])
+        return self._cells.at(place) if place >= 0 else ""
+
+    @property
+    def is_typed_number(self) -> bool:
+        return self._cells.typed_numbers(as_stored=True) is not None
+
+    def contains(self, text: str) -> bool:
+        """Return whether a text is part of some cell of the whole column."""
+        return not self.is_typed_number and any(text in "".join(x) for x in self._cells.pieces())
+
+    def map(self, function: Callable[[str], object], dtype: type = bool) -> Array:
+        """Return a function of each cell. It is called once for each different text."""
+        texts, codes = self.coded
+        present = np.flatnonzero(np.bincount(codes, minlength=1))
+        values: Array = np.zeros(len(texts), dtype)
+        values[present] = [function(texts[code]) for code in present.tolist()]
+        return values[codes]
+
+    def reals(self, *, as_stored: bool = False) -> tuple[Array, Array]:
+        """Return the numbers, NaN where there is none, and which cells are not even missing.
+
+        With `as_stored`, narrow floats keep their type.
+        """
+        cells = self._cells
+        if (typed := cells.typed_numbers(as_stored)) is not None:
+            values = self._own(typed, np.nan)
+            return values, np.isinf(values)
+        if cells.reals is None:
+            parts, flags, is_gap = [np.zeros(0)], [np.zeros(0, bool)], lru_cache(is_missing)
+            for piece in cells.pieces():
+                values = self.table.numerals.reals(piece)
+                is_bad = ~np.isfinite(values)
+                is_bad[is_bad] = [not is_gap(piece[i]) for i in np.flatnonzero(is_bad).tolist()]
+                parts.append(values)
+                flags.append(is_bad)
+            cells.reals = np.concatenate(parts), np.concatenate(flags)
+        return self._own(cells.reals[0], np.nan), self._own(cells.reals[1], False)
+
+    def numbers(self, remedy: str = "", *, as_stored: bool = False) -> Array:
+        """Return the numbers, with NaN for a missing one. Any other cell is refused."""
+        values, is_bad = self.reals(as_stored=as_stored)
+        if is_bad.any():
+            rule = self.table.numerals.ambiguity(self.cell(int(is_bad.argmax())))
+            self.refuse(is_bad, rule or f"is not a finite number; mend it{remedy}")
+        return values
+
+    def fault(self, row: int | None, rule: str) -> FieldError:
+        """Return the error for a cell that breaks a rule, or with no row, for the whole column."""
+        if row is None:
+            return self.table.fault(self.table.header_line, self.place, None, rule)
+        return self.table.fault(int(self.lines[row]), self.place, self.cell(row) or None, rule)
+
+    def refuse(self, rows: Array, rule: str) -> None:
+        """Raise an error for the first of the marked rows, if any is marked."""
+        if rows.any():
+            raise self.fault(int(rows.argmax()), rule)
+
+
+def learn_decimal_mark(columns: Iterable[Column]) -> None:
+    """Let the numbers in some columns settle the decimal mark of their files."""
+    for cells, numerals in {column._cells: column.table.numerals for column in columns}.items():
+        if cells.typed_numbers(as_stored=True) is None:
+            numerals.learn(cells.pieces())
+
+
+class Table:
+    """A header and its columns. `table[place]` is a column, and `lines` numbers the rows."""
+
+    def __init__(self, name: str, rows: Rows, reading: Reading) -> None:
+        """Make the table of a header alone. `with_page` adds rows."""
+        self.name, self.rows, self.reading, self.remarks = name, rows, reading, reading.remarks
+        self.header_line = rows.header_line
+        self.numerals = Numerals(reading.decimal, european=rows.is_european)
+        self.header: list[str] = []
+        self.keys: list[str] = []
+        self._places: dict[str, list[int]] = {}
+        for title in rows.header:
+            self._add_column(title)
+        self._hold(Page(np.zeros(0, np.int64), lambda place: Cells(list)))
+
+    def _add_column(self, title: str) -> None:
+        self._places.setdefault(column_key(title), []).append(len(self.header))
+        self.header.append(title.replace("\ufeff", "").strip())
+        self.keys.append(column_key(title))
+
+    def _hold(self, page: Page) -> None:
+        self.lines, self.faults, self.blank_lines = page.lines, page.faults, page.blank_lines
+        self._cells = lru_cache(maxsize=None)(page.cells)
+        self._kept: Array | None = None
+        self._columns: dict[int, Column] = {}
+
+    def with_page(self, page: Page) -> Table:
+        """Return the table of these rows, under this header."""
+        table = copy(self)
+        table._hold(page)
+        return table
+
+    def __len__(self) -> int:
+        return self.lines.size
+
+    def __getitem__(self, place: int) -> Column:
+        if place not in self._columns:
+            self._columns[place] = Column(self, place, self._cells(place), self._kept)
+        return self._columns[place]
+
+    def __iter__(self) -> Iterator[Column]:
+        return map(self.__getitem__, range(len(self.header)))
+
+    def take(self, rows: Array, lines: Array | None = None) -> Table:
+        """Return these rows. A row -1 is blank, and needs its number among `lines`."""
+        table = copy(self)
+        table.lines, table._columns = self.lines[rows] if lines is None else lines, {}
+        table._kept = rows if self._kept is None else np.where(rows < 0, -1, self._kept[rows])
+        return table
+
+    def title(self, place: int) -> str:
+        return self.header[place] or f"column_{place + 1}"
+
+    def find(self, *names: str) -> Column | None:
+        """Return the column that goes by one of these names, if there is one.
+
+        A nested field such as `scores.match.value` is added to `header` when it is first found.
+        """
+        for name in names:
+            if self.rows.look_for(name, in_header=column_key(name) in self._places):
+                self._add_column(name)
+        places = [place for name in names for place in self._places.get(column_key(name), ())]
+        if len(places) > 1:
+            rule = f"says the same as column {min(places) + 1}; remove or rename one"
+            raise self.fault(self.header_line, max(places), None, rule)
+        places = places or [i for i in self._places.get("", ()) if self.title(i) in names]
+        return self[places[0]] if places else None
+
+    def need(self, name: str) -> Column:
+        """Return the column of this name, or raise an error that suggests another."""
+        if (column := self.find(name)) is not None:
+            return column
+        nested = self.rows.nested_names()
+        ends_alike = [other for other in nested if other.endswith(f".{name}")]
+        hint = suggest(name, ends_alike, 0) or suggest(name, self.header + nested)
+        hint = hint or f"; it has {listed(self.header)}"
+        raise InputError(f"{self.name}: has no column {quote(name)}{hint}")
+
+    def hide(self, column: Column) -> None:
+        """From now on, no name finds this column."""
+        self._places[column.key].remove(column.place)
+
+    def fault(self, line: int, place: int | None, value: object, rule: str) -> FieldError:
+        """Return the error for a value that breaks a rule, with its place in the file."""
+        if place is None:
+            return CellError(f"{self.name}, row {line}", line, value, rule)
+        return self.rows.fault(self, line, place, value, rule)
