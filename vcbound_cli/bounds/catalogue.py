@@ -58,7 +58,7 @@ _ENTRIES = (
     *textbook.METHODS,
     shells.localised(ghost.GHOST_MOMENT, ()),
     *(gibbs.LOCAL_GIBBS, entropy.LOCAL_ENTROPY, entropy.GLOBAL_ENTROPY, gibbs.UNION),
-    folds.FOLDS,
+    *(folds.FOLDS, folds.FOLD_MEANS),
     *(difference.PAIRED, difference.UNPAIRED, difference.PROPOSITION_5_2, ranks.HOLM),
     *pac_bayes.METHODS,
     *(compression.LANGFORD, compression.CAMPI_GARATTI),

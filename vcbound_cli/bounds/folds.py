@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..evidence.folds import Folds, OutOfFold
+from ..evidence.folds import FoldMeans, Folds, OutOfFold
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
+from .losses import kl_upper
 from .method import Method, Outcome, Scope, Text
-from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
+from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower, log_class_size, union_nats
 from .targets import FOLD_RISK
 
 _COVERS = (
@@ -80,3 +81,27 @@ _OF_PREDICTIONS = replace(
     text=_OF_SCORES.text._replace(caveat=_OUT_OF_FOLD),
 )
 FOLDS = replace(_OF_SCORES, forms=(_OF_PREDICTIONS,))
+
+
+def _of_means(problem: Problem) -> Outcome:
+    bound = kl_upper(problem.seen(FoldMeans).size, problem.r, 1 + union_nats(problem))
+    return Outcome(bound, {"caution": constant_column(_COVERS, len(problem))})
+
+
+FOLD_MEANS = Method(
+    "fold-means",
+    "local",
+    FOLD_RISK,
+    "iid",
+    compute=_of_means,
+    scope=Scope(evidence=FoldMeans, needs="finite", condition="a file for vcbound local"),
+    text=Text(
+        summary="the mean risk of a setting's fold models, from the mean of their scores alone",
+        formula="the largest R with n kl(r, R) <= 1 + ln H + ln(1/epsilon), for H settings and "
+        "folds of at least n examples",
+        source="Chernoff's bound and convexity; proof in docs/mathematics/folds.md",
+        derived=True,
+        caveat=_COVERS,
+        terms=lambda work: {"n": work.problem.seen(FoldMeans).size[0], **log_class_size(work)},
+    ),
+)

@@ -20,9 +20,11 @@ class Candidates(NamedTuple):
     N: int
     rates: Array  # One column, or a column for each fold of a cross-validation.
     h: Array
-    fold_size: int | None = None  # None: the folds partition the N examples.
+    # The least size of a fold. Beside one column of rates, it says that those are means over folds.
+    fold_size: int | None = None
     is_fractional: bool = False  # The rates are means of a loss in [0, 1], not shares of errors.
     can_win: Array | None = None  # False for a row that is paid for but may not be picked.
+    best_rates: Array | None = None  # The least that the rates may be, where they are not exact.
 
     def check(self) -> None:
         """Refuse the combinations that no bound covers."""
@@ -31,7 +33,7 @@ class Candidates(NamedTuple):
             kind = "a cross-validation" if has_folds else "families of rules (a column h)"
             rule = f"does not go with {kind}; score the winner on fresh examples instead"
             raise FieldError("fractional", None, f"{rule}, with vcbound holdout --loss")
-        if has_folds and has_families:
+        if (has_folds or self.fold_size) and has_families:
             rule = "a cross-validation scores single models, so it has no h"
             raise FieldError("candidates", None, rule)
 

@@ -6,8 +6,22 @@ import numpy as np
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
+from ..remarks import Condition, Prominence
 from .errors import ErrorCount, Evidence
 from .metrics import tidy
+
+_SPLIT_SIZE = Condition(
+    "split-size",
+    "Each of the {folds} splits is taken to hold at least {size} test examples.",
+    Prominence.EVERYWHERE,
+)
+_PARTITION = Condition(
+    "partition",
+    "The {folds} folds are taken to partition the {N} examples, with {sizes} in each; for "
+    "ShuffleSplit, or repeated or unequal folds, give the size of the smallest test split with "
+    "--fold-size.",
+    Prominence.EVERYWHERE,
+)
 
 
 def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
@@ -26,16 +40,21 @@ def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
     return N // folds + (np.arange(folds) < N % folds)
 
 
-def describe_partition(N: int, folds: int, fold_size: int | None = None) -> str:
+def partition_condition(N: int, folds: int, fold_size: int | None = None) -> Condition:
     """Return the condition on the sizes of the folds, which a table of scores cannot confirm."""
     if fold_size is not None:
-        return f"Each of the {folds} splits is taken to hold at least {fold_size} test examples."
+        return _SPLIT_SIZE.about(folds=folds, size=fold_size)
     sizes = " or ".join(map(str, np.unique(fold_sizes(N, folds))))
-    return (
-        f"The {folds} folds are taken to partition the {N} examples, with {sizes} in each; for "
-        "ShuffleSplit, or repeated or unequal folds, give the size of the smallest test split with "
-        "--fold-size."
-    )
+    return _PARTITION.about(folds=folds, N=N, sizes=sizes)
+
+
+class FoldMeans(Evidence):
+    """Each case is a setting. r is its mean loss over folds of at least `size` examples."""
+
+    wanted = "needs a table of means over folds; see vcbound local --candidates --fold-size"
+
+    def __init__(self, N: int, r: Array, size: int) -> None:
+        self.N, self.r, self.size = np.full(r.size, float(N)), r, np.full(r.size, float(size))
 
 
 class Folds(Evidence):

@@ -10,7 +10,7 @@ import numpy as np
 from ..bounds.bracketing import BRACKETING
 from ..bounds.catalogue import METHODS
 from ..bounds.entropy import GLOBAL_ENTROPY, LOCAL_ENTROPY
-from ..bounds.folds import FOLDS
+from ..bounds.folds import FOLD_MEANS, FOLDS
 from ..bounds.ghost import GHOST_MOMENT
 from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
 from ..bounds.hypergeometric import BLUM_LANGFORD
@@ -26,7 +26,7 @@ from ..complexity.vc import Families, VCDimension
 from ..errors import FieldError
 from ..evidence.contest import Candidates, Contest, SampleWinner, contenders
 from ..evidence.errors import ErrorCount
-from ..evidence.folds import Folds, describe_partition
+from ..evidence.folds import FoldMeans, Folds, partition_condition
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
@@ -45,7 +45,6 @@ class Winner(NamedTuple):
     problem: Problem
     methods: tuple[Method, ...]
     details: Mapping[str, int | str]  # What every row says of the contest.
-    remark: str = ""  # Follows the method's own caution.
     vapnik: Array | None = None  # Vapnik's bound, if he answers a different problem.
 
     def _asked_for(self, request: Request) -> Results:
@@ -68,8 +67,6 @@ class Winner(NamedTuple):
             rows = self._asked_for(request)
         if self.vapnik is not None:
             rows.vapnik[:] = self.vapnik
-        if self.remark:
-            rows.details["caution"] += f" {self.remark}"
         details = {
             name: constant_column(x, len(rows)) if isinstance(x, str) else np.full(len(rows), x)
             for name, x in self.details.items()
@@ -85,23 +82,20 @@ def _best_setting(candidates: Candidates, epsilon: float) -> Winner:
     folds = Folds(candidates.N, candidates.rates, candidates.fold_size)
     problem = Problem(folds, FoldModels(*candidates.rates.shape), epsilon)
     winner = int(eligible[FOLDS.upper(problem)[0].bound[eligible].argmin()])
-    partition = describe_partition(candidates.N, candidates.rates.shape[1], candidates.fold_size)
-    remark = ""
-    if (folds.each.down != folds.each.up)[eligible].any():
-        remark = (
-            f"Some scores are no whole count of errors when {candidates.N} examples are split, "
-            "and were rounded outward: check N, and that they are plain accuracies or error rates."
-        )
+    partition = partition_condition(candidates.N, folds.each.r.shape[1], candidates.fold_size).text
     details: dict[str, int | str] = {"partition": partition, "candidates": len(names)}
-    return Winner(names[winner], problem.take(np.array([winner])), (FOLDS,), details, remark)
+    return Winner(names[winner], problem.take(np.array([winner])), (FOLDS,), details)
 
 
 def _best_mean_loss(candidates: Candidates, epsilon: float) -> Winner:
     """Return the candidate with the least mean of a loss between 0 and 1."""
     eligible, count = candidates.eligible(), len(candidates.names)
     winner = int(eligible[candidates.rates[eligible, 0].argmin()])
-    score = ErrorCount.of_rate(np.array([candidates.N]), candidates.rates[winner])
-    problem = Problem(score, Finite(np.array([count])), epsilon)
+    N, r, among = candidates.N, candidates.rates[winner], Finite(np.array([count]))
+    if size := candidates.fold_size:
+        problem = Problem(FoldMeans(N, r, size), among, epsilon)
+        return Winner(candidates.names[winner], problem, (FOLD_MEANS,), {"candidates": count})
+    problem = Problem(ErrorCount.of_rate(np.array([N]), r), among, epsilon)
     return Winner(candidates.names[winner], problem, (KL_UNION,), {"candidates": count})
 
 
@@ -113,12 +107,15 @@ def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winne
     candidates.check()
     if rates.shape[1] > 1:
         return _best_setting(candidates, epsilon)
-    if candidates.is_fractional:
+    if candidates.is_fractional or candidates.fold_size:
         return _best_mean_loss(candidates, epsilon)
     scores, eligible = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0]), candidates.eligible()
     front = eligible[contenders(scores.r[eligible], h[eligible])]
     own = VCDimension(h[front], growth)
-    contest = Contest(scores.take(front), h[front] > 0, own, (scores.down, 1))
+    # A rival that may be better than it looks competes as if it were.
+    best = rates if candidates.best_rates is None else candidates.best_rates
+    rivals = ErrorCount.of_rate(scores.N, best[:, 0]).down
+    contest = Contest(scores.take(front), h[front] > 0, own, (rivals, 1))
     among = Families(h[front], growth, len(names)) if h.any() else Finite(np.array([len(names)]))
     problem = Problem(contest, among, epsilon)
     winner = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[:1]
