@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from ..errors import FieldError, quote
+from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..table.missing import is_always_missing, is_missing, is_placeholder
-from .columns import Remarks
 
 # How alike two spellings of one class must be. Except under "exact", +1 is 1.0 and True is 1.
 Matching = Literal["exact", "same case", "any case"]
@@ -21,6 +20,7 @@ Matching = Literal["exact", "same case", "any case"]
 _WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]0*)?")
 _EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{0,30})?[eE][+-][0-9]{2}")  # As numpy.savetxt writes.
 _NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+(e[+-]?[0-9]+)? ?%?", re.IGNORECASE)
+_USUAL_PAIRS = ({"0", "1"}, {"-1", "1"}, {"no", "yes"}, {"negative", "positive"})
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
@@ -94,11 +94,11 @@ class Classes:
         self.names: list[str] = []
         self.codes = np.full(len(texts), -1, np.min_scalar_type(-len(texts) - 1))
         self._by_key: dict[str, int] = {}
-        self._merged: list[tuple[str, str]] = []  # Pairs of spellings among the true labels.
+        self.merged: list[tuple[str, str]] = []  # Pairs of spellings among the true labels.
         for i in np.flatnonzero(is_true & ~missing).tolist():
             self.codes[i] = code = self._add(texts[i])
             if spelling_key(texts[i], "exact") != spelling_key(self.names[code], "exact"):
-                self._merged.append((self.names[code], texts[i].strip()))
+                self.merged.append((self.names[code], texts[i].strip()))
         self.true_count = len(self.names)
         for i in np.flatnonzero(~is_true & ~missing).tolist():
             self.codes[i] = self._add(texts[i])
@@ -141,38 +141,10 @@ class Classes:
         other = self.names[1 - positive] if len(self.names) == 2 else f"not {name}"
         return (other, name), f"{name} against the rest" if len(self.names) > 2 else ""
 
-    def report(self, remarks: Remarks) -> None:
-        """Tell the user of each reading of the true labels that they might not have meant."""
-        if self._merged:
-            pairs = "; ".join(f"{quote(a)} and {quote(b)}" for a, b in self._merged[:3])
-            remarks.condition(
-                f"some true labels count as one class although they are spelled differently "
-                f"({pairs}{'; ...' * (len(self._merged) > 3)}); if they are different classes, "
-                f"give {remarks.option('exact_labels')}"
-            )
-        if self.matching == "same case":
-            remarks.note("some true labels differ only in case, and count as different classes")
-        for name in filter(is_placeholder, self.names[: self.true_count]):
-            if not (spelling_key(name) == "-" and self.find("+") is not None):
-                remarks.condition(
-                    f"the true label {quote(name)} counts as a class; if it marks a missing "
-                    "value, the bound does not hold, and those cells must be left blank"
-                )
 
-
-def two_sides(classes: Classes, named: str | None, fault: Callable[[str, str], FieldError]) -> int:
-    """Return the positive class of a sample, which needs two labels unless one is named.
-
-    `fault` makes the error for a label and the rule that the label breaks.
-    """
-    if (positive := classes.positive(named)) is not None:
-        return positive
-    if len(classes.names) < 2:
-        rule = "is the only label; if that is right, name it with {positive}"
-        raise FieldError("label", classes.names[0], rule)
-    known = " and ".join(map(quote, classes.names[:2]))
-    rule = f"is a third label, after {known}; to set one against the rest, give {{positive}}"
-    raise fault(classes.names[2], rule)
+def has_usual_positive(labels: Sequence[str]) -> bool:
+    """Return whether there are two labels, and everyone knows which of them is the positive one."""
+    return {spelling_key(label) for label in labels} in _USUAL_PAIRS
 
 
 def is_out_of_place(label: str, others: Collection[str]) -> bool:

@@ -74,7 +74,7 @@ def loss_samples(
     `metrics` and `only_positive` apply to predictions, and not to losses or scores.
     """
     if isinstance(test_set.results, Losses):
-        wanted = [Rate("score" if test_set.results.more_is_better else "loss")]
+        wanted = [Rate(test_set.results.metric)]
     else:
         wanted = rates(test_set.predicted, metrics, only_positive)
     groups = test_set.groups or one_group(test_set.rows)

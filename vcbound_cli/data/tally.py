@@ -14,7 +14,7 @@ from ..errors import FieldError
 from ..evidence.metrics import METRICS, RELEASED_METRICS, metric_names
 from ..evidence.results import Groups, Predicted, TestSet
 from ..numerics.arrays import Array
-from .labels import label_order, occurring
+from .labels import has_usual_positive, label_order, occurring
 
 MAX_STATEMENTS = 10**6
 MAX_FOLD_COUNTS = 10**7
@@ -47,7 +47,7 @@ class Tally(NamedTuple):
 def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> list[Rate]:
     """Return the rates to count: those of all classes together, and then by class and by metric.
 
-    With two labels, a metric other than fnr, fpr and fdr speaks of the positive label alone.
+    With labels such as 0 and 1, a metric other than fnr, fpr and fdr speaks of the positive alone.
     """
     metrics, labels = metric_names(metrics), predicted.labels
     for metric in metrics:
@@ -55,10 +55,10 @@ def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> 
             rule = "needs predicted and true labels, which {correct} does not give"
             raise FieldError("metric", metric, rule)
 
+    is_usual = len(labels) == 2 and has_usual_positive(labels)
+
     def is_wanted(metric: str, code: int) -> bool:
-        has_one = only_positive or (
-            metric not in RELEASED_METRICS and predicted.positive is not None
-        )
+        has_one = only_positive or (metric not in RELEASED_METRICS and is_usual)
         return METRICS[metric].is_by_class and (not has_one or code == (predicted.positive or 0))
 
     classes = sorted(range(len(labels)), key=lambda code: label_order(labels[code]))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import FieldError, suggest
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Real
 
 UNIT_RANGE = (0.0, 1.0)
 UNIT_TITLES = "observed at_least at_most"
@@ -63,8 +63,13 @@ METRICS = {
         "auc"),
     "loss": Metric("mean loss", "loss"),
     "score": Metric("mean score", "score", True),
+    "mae": Metric("mean absolute error", "mae"),
+    "mse": Metric("mean squared error", "mse"),
+    "rmse": Metric("root mean squared error", "rmse"),
+    "brier": Metric("Brier score", "brier"),
 }
 # fmt: on
+REGRESSION_METRICS = ("mae", "mse", "rmse")
 RELEASED_METRICS = ("error", "fnr", "fpr", "fdr")  # Their rows need no columns in other units.
 _GAINS = [name for name, metric in METRICS.items() if metric.more_is_better]
 
@@ -110,14 +115,18 @@ def tidy(values: Array) -> Array:
 
 
 def in_units(
-    metrics: Array, r: Array, lower: Array, bound: Array, ends: tuple[float, float] = UNIT_RANGE
+    metrics: Array, r: Array, lower: Array, bound: Array, ends: tuple[Real, Real] = UNIT_RANGE
 ) -> dict[str, Array]:
-    """Return the columns `observed`, `at_least` and `at_most`, given those of the loss."""
-    (low, high), is_gain = ends, more_is_better(metrics)
-    is_same = ~is_gain & (ends == UNIT_RANGE)
-    slack = np.where(is_same, 0, 4 * _EPSILON * max(abs(low), abs(high)))
+    """Return the columns `observed`, `at_least` and `at_most`, given those of the loss.
+
+    `ends` are the least and the greatest value of the metric, for all the rows or for each.
+    """
+    (low, high), is_gain, is_root = ends, more_is_better(metrics), metrics == "rmse"
+    is_same = ~is_gain & ~is_root & (low == 0) & (high == 1)
+    slack = np.where(is_same, 0, 4 * _EPSILON * np.maximum(abs(low), abs(high)))
 
     def value(loss: Array) -> Array:
+        loss = np.where(is_root, np.sqrt(np.abs(loss)), loss)
         return np.where(is_gain, high - loss * (high - low), low + loss * (high - low))
 
     return {

@@ -10,8 +10,10 @@ import numpy as np
 
 from ..numerics.arrays import Array
 
-Kind = Literal["classes", "probabilities", "ranking", "correct", "loss", "score"]
-NEED_LABELS: tuple[Kind, ...] = ("classes", "probabilities", "ranking")
+Kind = Literal[
+    "classes", "probabilities", "ranking", "chances", "values", "correct", "loss", "score"
+]
+NEED_LABELS: tuple[Kind, ...] = ("classes", "probabilities", "ranking", "chances", "values")
 
 _EPSILON = float(np.finfo(float).eps)
 
@@ -27,20 +29,26 @@ class Scoring(NamedTuple):
     correct          whether a model was right                                   `Predicted`
     loss, score      numbers within `range`, of which less, or more, is better   `Losses`
     ranking          a model's scores, high for the positive label               `Ranking`
+    chances          a model's probability of the positive label                 `Losses`
+    values           a model's predictions of a number within `range`            `Losses`
     ===============  ==========================================================  ===========
-
-    `missing` and `skip_incomplete` are None where the caller has no such option, so that no
-    message offers it.
     """
 
     kind: Kind = "classes"
     positive: str | None = None
     threshold: float | None = None
-    range: tuple[float, float] = (0.0, 1.0)
+    range: tuple[float, float] | None = None
     against_rest: bool = False  # A named positive label is set against all the others.
     exact_labels: bool = False
-    missing: Literal["refuse", "worst"] | None = "refuse"
-    skip_incomplete: bool | None = False
+    missing: Literal["refuse", "worst"] = "refuse"
+    skips: bool = False  # Rows with a missing cell are left out.
+    measure: str = ""  # The metric of chances or values.
+    models: Sequence[str] = ()  # Those to take from a long table, in order. Empty for all.
+    anytime: bool = False  # The bound will hold wherever the test stopped.
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.range or (0.0, 1.0)
 
 
 class Predicted(NamedTuple):
@@ -66,6 +74,24 @@ class Losses(NamedTuple):
     low: float
     high: float
     more_is_better: bool
+    measure: str = ""  # One of mae, mse, rmse and brier, for the errors of predicted numbers.
+
+    @property
+    def metric(self) -> str:
+        return self.measure or ("score" if self.more_is_better else "loss")
+
+    def measured(self, measure: str) -> Losses:
+        """Return absolute or squared errors as the losses behind another metric."""
+        if (self.measure == "mae") == (measure == "mae"):
+            return self._replace(measure=measure)
+        power = 0.5 if measure == "mae" else 2
+        return self._replace(values=self.values**power, high=self.high**power, measure=measure)
+
+    def ends_of(self, metric: str) -> tuple[float, float]:
+        """Return the least and the greatest value of this metric, or of another of its kind."""
+        if (self.measure in ("mse", "rmse")) == (metric == "mse"):
+            return self.low, self.high
+        return self.low, self.high ** (2 if metric == "mse" else 0.5)
 
     def scaled(self, model: int, *, mirror: bool = False) -> Array:
         """Return a model's losses on a scale from 0 (best) to 1, rounded up, NaN where missing.
@@ -136,6 +162,7 @@ class TestSet:
     clusters: Array | None = None  # Each row's cluster, numbered from 0 with no gaps.
     counts: Array | None = None  # Whole numbers above 0.
     missing: Array | None = None  # A row for each model; None if no result is missing.
+    is_ordered_by_rows: bool = False  # Only the order of a long table's rows put the models so.
 
     @property
     def names(self) -> Sequence[str]:

@@ -5,7 +5,7 @@ from conftest import vcbound
 from pytest import approx
 from scipy.stats import beta
 
-from vcbound_cli.table.summary_rows import is_summary
+from vcbound_cli.data.summaries import is_summary
 
 MODELS = ["a,0.180", "b,0.200", "c,0.250"]  # Their mean is 0.21, and their deviation 0.03606.
 

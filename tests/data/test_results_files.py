@@ -8,10 +8,23 @@ import pytest
 
 from vcbound_cli import InputError
 from vcbound_cli.data.loss_samples import loss_samples
-from vcbound_cli.data.prediction_file import ResultsSpec, read_results
+from vcbound_cli.data.result_files import ResultsSpec, read_results
 from vcbound_cli.data.tally import tally, tally_folds
 from vcbound_cli.evidence.results import Scoring
-from vcbound_cli.table.reader import Reading
+from vcbound_cli.table.source import Reading
+
+OFFERS = (
+    "cluster",
+    "folds",
+    "name",
+    "id",
+    "by",
+    "count",
+    "where",
+    "missing",
+    "skip_incomplete",
+    "ignore",
+)
 
 
 @pytest.fixture
@@ -24,11 +37,12 @@ def read(tmp_path, monkeypatch):
         for name, text in (files | ({"truth.csv": truth} if truth else {})).items():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(text)
+        reading = Reading(despite=options.pop("despite", ()), offers=OFFERS)
         scoring = Scoring(kind, **{k: options.pop(k) for k in Scoring._fields if k in options})
         spec = ResultsSpec(list(files), scoring, truth=truth and "truth.csv", **options)
-        notes, conditions = [], []
-        test_set = read_results(spec, Reading(note=notes.append, condition=conditions.append))
-        read.notes, read.conditions = "\n".join(notes), "\n".join(conditions)
+        test_set = read_results(spec, reading)
+        read.notes = "\n".join(reading.remarks.notes)
+        read.conditions = "\n".join(condition.text for condition in reading.remarks.conditions)
         return test_set
 
     return read
@@ -203,7 +217,7 @@ def test_json_objects_from_ids_to_values(read):
     assert errors(test_set) == {"new": (1, 3), "old": (2, 3)}
     assert test_set.missing.tolist() == [[False, False, True], [True, False, False]]
     assert "1 of 3 rows for 'new'" in read.conditions
-    assert errors(read(files, "correct", skip_incomplete=True, **options))["old"] == (1, 1)
+    assert errors(read(files, "correct", skips=True, **options))["old"] == (1, 1)
     assert "left out 2 of 3 rows" in read.conditions
 
 

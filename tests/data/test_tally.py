@@ -8,15 +8,20 @@ import numpy as np
 import pytest
 
 from vcbound_cli import InputError
-from vcbound_cli.data.columns import Remarks
-from vcbound_cli.data.from_arrays import results_from_arrays
+from vcbound_cli.api.results import Data
 from vcbound_cli.data.loss_samples import difference_samples, loss_samples
 from vcbound_cli.data.tally import Rate, tally, tally_folds
 from vcbound_cli.evidence.metrics import RELEASED_METRICS
 from vcbound_cli.evidence.results import Scoring
+from vcbound_cli.remarks import Remarks
 
-QUIET = Remarks(lambda message: None, lambda message: None)
 WORST = Scoring(missing="worst")
+
+
+def results_from_arrays(results, scoring, **rows):
+    kinds = ("classes", "probabilities", "correct", "loss", "score")
+    given = [results if kind == scoring.kind else None for kind in kinds]
+    return Data(given, {"labels": None, **rows}, scoring).read(scoring, Remarks())
 
 
 def random_rows(seed):
@@ -30,7 +35,7 @@ def from_rows(rows, part):
     column = {name: [row[name] for row in rows] for name in rows[0]}
     details = {"by": column["group"], "count": column["count"], part: column["part"]}
     models = {name: column[name] for name in ("m0", "m1")}
-    return results_from_arrays(models, WORST, QUIET, labels=column["y"], **details)
+    return results_from_arrays(models, WORST, labels=column["y"], **details)
 
 
 def by_part(rows, model, group, label, metric):
@@ -85,7 +90,7 @@ def test_losses_and_differences_are_rounded_up(ends, kind):
     rng = random.Random(0)
     shares = [[Fraction(rng.randint(0, 100), 100) for _ in range(200)] + [0, 1] for _ in "ab"]
     values = np.array([[float(low + x * (high - low)) for x in row] for row in shares]).T
-    test_set = results_from_arrays(values, Scoring(kind, range=(float(low), float(high))), QUIET)
+    test_set = results_from_arrays(values, Scoring(kind, range=(float(low), float(high))))
     a, b = ([1 - x if kind == "score" else x for x in row] for row in shares)
     for mirror in (False, True):
         _, sample = next(loss_samples(test_set, mirror=mirror))
@@ -102,7 +107,7 @@ def counts_by_loss(samples):
 @pytest.mark.parametrize("kind", ["correct", "score"])
 def test_a_missing_result_counts_against_the_statement(kind):
     results = {"a": [1, None, 1, None, 0], "b": [1, 1, None, None, 1]}
-    test_set = results_from_arrays(results, WORST._replace(kind=kind), QUIET)
+    test_set = results_from_arrays(results, WORST._replace(kind=kind))
     upper, lower, observed = map(counts_by_loss, difference_samples(test_set, 0, 1, Rate()))
     assert upper == {0.5: 2, 1: 3}
     assert lower == {0: 1, 0.5: 2, 1: 2}
@@ -111,7 +116,7 @@ def test_a_missing_result_counts_against_the_statement(kind):
 
 def test_two_models_are_compared_on_the_examples_of_a_class():
     models, count = {"a": list("ppnpn"), "b": list("nnnnp")}, [1, 2, 4, 8, 16]
-    test_set = results_from_arrays(models, Scoring(), QUIET, labels=list("pppnn"), count=count)
+    test_set = results_from_arrays(models, Scoring(), labels=list("pppnn"), count=count)
     for metric, expected in {"fnr": {0: 3, 0.5: 4}, "fpr": {0: 16, 1: 8}}.items():
         rate = Rate(metric, test_set.predicted.positive)
         assert counts_by_loss(difference_samples(test_set, 0, 1, rate)[0]) == expected
@@ -122,7 +127,6 @@ def test_probabilities_and_long_tables_from_arrays():
     test_set = results_from_arrays(
         scores,
         Scoring("probabilities"),
-        QUIET,
         labels=[2, 1, 1, 2],
         name=list("aabb"),
         id=[7, 8, 8, 7],
@@ -143,4 +147,4 @@ def test_probabilities_and_long_tables_from_arrays():
 )
 def test_bad_arrays(values, details, message):
     with pytest.raises(InputError, match=message):
-        results_from_arrays(values, Scoring("loss"), QUIET, **details)
+        results_from_arrays(values, Scoring("loss"), **details)

@@ -2,10 +2,10 @@
 
 import pytest
 from conftest import vcbound
-
-from vcbound_cli import InputError
 from vcbound_cli.data.candidate_file import CandidateSpec, read_candidates
 from vcbound_cli.data.score_columns import Score
+
+from vcbound_cli import InputError
 from vcbound_cli.table.reader import Reading
 
 

@@ -1,0 +1,357 @@
+"""Doubts: signs in a table that its rows are not the independent examples that a bound assumes.
+
+A script reads the number and never a note, so a doubt is a refusal. It names the option for each
+meaning that the table may have. The user can vouch for a column, which becomes a condition.
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError, quote, suggest
+from ..numerics.arrays import Array
+from ..remarks import Condition, Prominence
+from ..table.cells import column_key, listed
+from ..table.missing import is_always_missing
+from ..table.table import Column, Table
+from .examples import Examples, cluster_name, coded_as, is_gap, is_identifier, plain_id
+
+Guess = Literal["cluster", "id", "fold", "model", "trial", "count", "size", "event"]
+Guesses = dict[Column, Guess]
+
+_VOUCHED = Condition(
+    "despite",
+    "Taken on the user's word: what the column {column} seems to show does not matter.",
+    Prominence.EVERYWHERE,
+)
+_UNITS = (
+    "patient|subject|participant|person|user|username|customer|client|speaker|author|writer|"
+    "student|session|question|prompt|problem|doc|document|passage|article|conversation|dialog|"
+    "dialogue|query|item|study|video|lesion|slide|household|family|cluster|mrn|pid|uid|qid"
+)
+_SUFFIX = r"(_?(id|no|nr|num|number|name|key|hash|idx|index|code|uid))?"
+_MODELS = (
+    "model|method|system|algorithm|classifier|estimator|learner|checkpoint|agent|llm|policy|"
+    "config|configuration|setting|wflow|workflow"
+)
+# The first pattern that matches the last part of a name decides. A "size" may be a count or not.
+_PATTERNS: dict[Guess, str] = {
+    "fold": rf"(.*_)?(k?fold|folds|resample){_SUFFIX}|(.*_)?split{_SUFFIX}|cv|rep(eat|etition)?"
+    r"|set|partition|is_?(train|test|val|valid)",
+    "trial": rf"(random_?)?seed|(epoch|trial|attempt|rollout){_SUFFIX}",
+    "model": rf"({_MODELS}){_SUFFIX}|run(_?(id|name))?",
+    "count": r"n|count|counts|freq|frequency|(n|num)_(rows|examples|cases|obs)",
+    "size": r"size|total|number|num|cases|support|weight|0",
+    "event": r"((event|record)_?)?(type|kind)|event",
+    "cluster": rf"(.*_)?({_UNITS}){_SUFFIX}|(case|group|task|image|sample|instance)_?id",
+    "id": r"(?!(.*_)?(class|label|category|target|pred|prediction|true|answer)_)(.*_)?(id|uuid)|"
+    r"|\.?row(_?(index|id|no|number))?|index|idx|(file|image|img)_?(name|path)?|path|unnamed:?_0",
+}
+# A column with such a name says which part of the data a row is in, if its values do.
+_PART_NAMES = re.compile(r"id[0-9]?|usage|phase|stage|(sub|data_?)set|data|type|part|mode|group")
+_PARTS = re.compile(r"(?i)(train|test|val|valid|validation|dev|eval|hold[ _-]?out)(ing)?([ _]set)?")
+_FOLDS = re.compile(r"(?i)(fold|repeat|resample|bootstrap)[ _]?[0-9]+")
+_MAX_NESTED = 20  # Fields of a JSON object that are looked at.
+
+
+def typed(name: str) -> str:
+    """Return a name as the user would type it after an option."""
+    return shlex.quote(name[:80]).replace("{", "{ ")
+
+
+def is_vouched_for(column: Column) -> bool:
+    return column_key(column.title) in map(column_key, column.table.reading.despite)
+
+
+def doubt(column: Column, finding: str, row: int | None = None) -> None:
+    """Refuse a column, unless the user has vouched for it. `finding` ends in the remedies."""
+    if not is_vouched_for(column):
+        remedy = f"if it only looks so, give {{despite}} {typed(column.title)}"
+        raise column.fault(row, f"{finding}; {remedy}")
+
+
+def state_what_is_vouched_for(tables: Sequence[Table]) -> None:
+    """Make a condition of each column in `despite`, and refuse a name that no table has."""
+    for name in tables[0].reading.despite:
+        if not any(column_key(name) in table.keys or table.find(name) for table in tables):
+            raise FieldError("despite", name, "is no column" + suggest(name, tables[0].header))
+        tables[0].remarks.condition(_VOUCHED.about(column=quote(name)))
+
+
+def guess_role(title: str) -> Guess | None:
+    """Return what a column with this title seems to hold, if not results or features."""
+    key = column_key(re.sub(r"(?<=[a-z])I[dD]$", "_id", title.strip()))  # As in PassengerId.
+    # In a nested name such as item.id the whole name may tell, and in doc.question the last part.
+    for name in (key.replace(".", "_"), key.rpartition(".")[2]):
+        for guess, pattern in _PATTERNS.items():
+            if re.fullmatch(pattern, name):
+                return guess
+    return None
+
+
+def telling_columns(table: Table) -> list[Column]:
+    """Return a table's columns, with those nested fields whose names suggest a doubt."""
+    names = [x for x in table.rows.nested_names() if guess_role(x) in ("cluster", "id", "fold")]
+    for name in names[:_MAX_NESTED]:
+        table.find(name)  # This makes a column of the field.
+    return [column for column in table if column.place not in table.rows.unreadable]
+
+
+def _guess(column: Column) -> Guess | None:
+    if _PART_NAMES.fullmatch(column.key):
+        values = [text for text in column.distinct()[:100] if text]
+        if values and any(all(map(form.fullmatch, values)) for form in (_PARTS, _FOLDS)):
+            return "fold"
+    return guess_role(column.table.header[column.place])
+
+
+def _repeats(columns: Sequence[Array]) -> bool:
+    """Return whether two rows agree in every column, as far as a 64-bit hash can tell."""
+    mixed = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        mixed = mixed * np.int64(0x5851F42D4C957F2D) + column
+    mixed.sort()
+    return bool((mixed[1:] == mixed[:-1]).any())
+
+
+def _codes(columns: Sequence[Column]) -> list[Array]:
+    return [column.coded.codes for column in columns]
+
+
+class _Doubt(NamedTuple):
+    """What a column shows, and the remedies: the likeliest first, each with its options."""
+
+    columns: Sequence[Column]
+    finding: str
+    remedies: dict[str, str]  # When it applies, by what the user would type.
+    otherwise: str = ""  # What to do with the file, where the command lacks the first option.
+
+
+def _events(examples: Examples, column: Column) -> _Doubt | None:
+    """A log may have several kinds of record, of which only one holds a result."""
+    if not examples.results:
+        return None
+    has_result = ~examples.results[0].map(is_always_missing)
+    if has_result.all() or not has_result.any():
+        return None
+    texts, codes = column.coded
+    kinds = np.unique(codes[has_result])
+    if kinds.size > 1 or (codes[~has_result] == kinds[0]).any():
+        return None
+    where = typed(f"{column.title}={texts[kinds[0]]}")
+    finding = "names several kinds of record, of which one has the results"
+    return _Doubt([column], finding, {f"{{where}} {where}": "to keep those"}, "keep only those")
+
+
+def _parts(column: Column) -> _Doubt | None:
+    """Rows that a model was trained or tuned on are no test."""
+    values = column.distinct()
+    if flag := re.fullmatch(r"is_?(train|test|valid|val)", column.key):
+        is_true = {text: text.strip().lower() in ("1", "1.0", "true", "yes") for text in values}
+        tests = [text for text in values if is_true[text] == (flag[1] != "train")]
+    elif any(map(_PARTS.fullmatch, values)):
+        tests = [text for text in values if not re.match(r"(?i)train|val|dev", text)]
+        tests = tests or [text for text in values if not re.match(r"(?i)train", text)]
+    else:
+        return None
+    if len(tests) == len(values):
+        return None
+    where = typed(f"{column.title}={','.join(filter(None, tests))}")
+    finding = "seems to mark rows on which the model was trained or tuned"
+    remedies = {f"{{where}} {where}": "to keep the test rows"}
+    return _Doubt([column], finding, remedies, "keep only the test rows")
+
+
+def _models(column: Column, ids: Sequence[Column]) -> _Doubt:
+    title, offers = typed(column.title), column.table.reading.offers
+    remedies = {}
+    if shared := [each for each in ids if _repeats(_codes([each]))]:
+        remedies[f"{{name}} {title} {{id}} {typed(shared[0].title)}"] = "for a long table"
+    elif "unpaired" in offers:
+        remedies[f"{{name}} {title} {{unpaired}}"] = "if each model had examples of its own"
+    remedies[f"{{by}} {title}"] = "for a bound on each"
+    remedies[f"{{where}} {typed(f'{column.title}={column.cell(0)}')}"] = "for one of them"
+    finding = "seems to name several models or settings, whose rows would be pooled"
+    return _Doubt([column], finding, remedies, "give a column of results for each")
+
+
+def _folds(columns: Sequence[Column], named: Sequence[Column]) -> _Doubt:
+    titles = typed(",".join(column.title for column in (*named, *columns)))
+    one = " ".join(f"{{where}} {typed(f'{each.title}={each.cell(0)}')}" for each in columns)
+    remedies = {f"{{folds}} {titles}": "if the predictions were made out of fold"}
+    remedies[one] = "for the model of one fold"
+    finding = "looks like a fold, and the bound needs one fixed model for all the rows"
+    return _Doubt(columns, finding, remedies, "keep the rows of one fold")
+
+
+def _counts(column: Column, is_named_so: bool, outcomes: Sequence[Column]) -> _Doubt | None:
+    """`outcomes` are the columns in which no two rows of a table of counts would agree."""
+    digits = [re.sub(r"[, ]|\.0$", "", text.strip()) for text in column.distinct()[:1000]]
+    if not all(text.isdecimal() for text in digits) or set(digits) <= {"0", "1"}:
+        return None
+    is_table = bool(outcomes) and not _repeats(_codes(outcomes))
+    if not (is_table or (is_named_so and len(digits) > 1)):
+        return None
+    remedies = {f"{{count}} {typed(column.title)}": "if each row stands for that many examples"}
+    return _Doubt([column], "looks like a count", remedies, "give a row for each example")
+
+
+def _repeated(
+    column: Column, is_cluster: bool, within: Sequence[Array], clusters: Array | None = None
+) -> _Doubt | None:
+    """Find a patient, question or id in two rows that agree in `within`, unless in one cluster."""
+    texts, codes = coded_as(column, cluster_name if is_cluster else plain_id)
+    if len(texts) > len(column):
+        return None
+    rows = np.flatnonzero(~np.array(list(map(is_gap, texts)))[codes])
+    if clusters is not None and rows.size:
+        keys = np.column_stack([each[rows] for each in (codes, clusters, *within)])
+        rows = rows[np.unique(keys, axis=0, return_index=True)[1]]
+    if not _repeats([each[rows] for each in (codes, *within)]):
+        return None
+    finding = "repeats, so the rows are not independent"
+    remedies = {f"{{cluster}} {typed(column.title)}": "if rows with one value belong together"}
+    if clusters is not None:
+        finding = "repeats across the clusters, so they are not independent"
+        remedies = {f"{{cluster}} {typed(column.title)}": "instead, if it is the larger unit"}
+    remedies["{by} COLUMN"] = "if another column tells the repeats apart"
+    remedies["{where} COLUMN=VALUE"] = "to keep one row of each"
+    return _Doubt([column], finding, remedies, "keep one row for each value, drawn at random")
+
+
+def _trials(column: Column) -> _Doubt:
+    title = typed(column.title)
+    remedies = {f"{{by}} {title}": "for a bound on each round"}
+    remedies[f"{{where}} {typed(f'{column.title}={column.cell(0)}')}"] = "for one round"
+    remedies["{cluster} COLUMN"] = "with a column that names the example"
+    finding = "suggests that each example was tried several times"
+    return _Doubt([column], finding, remedies, "keep one try of each")
+
+
+def _refusal(doubts: Sequence[_Doubt]) -> FieldError:
+    """Word the first doubt. Its first remedy also settles the others, so it works as printed."""
+    first, *others = doubts
+    offers = first.columns[0].table.reading.offers
+
+    def offered(doubt: _Doubt) -> list[str]:
+        return [words for words in doubt.remedies if words[1 : words.index("}")] in offers]
+
+    options, remedies = offered(first), []
+    if not options or "COLUMN" in options[0]:
+        remedies.append(first.otherwise)
+    more = [words for each in others for words in offered(each)[:1] if "COLUMN" not in words]
+    for words in options:
+        remedies.append(f"give {' '.join([words, *more])} {first.remedies[words]}")
+        more = []
+    titles = [column.title for each in doubts for column in each.columns]
+    finding = first.finding
+    if others:
+        finding += f" (and there is a doubt about {listed(titles[len(first.columns) :])})"
+    last = f"if it only looks so, give {{despite}} {typed(','.join(titles))}"
+    return first.columns[0].fault(None, f"{finding}; {'; or '.join(remedies)}; {last}")
+
+
+def _named(guesses: Guesses, *kinds: Guess) -> list[Column]:
+    """Return the columns with these guesses that have several values."""
+    columns = (column for column, guess in guesses.items() if guess in kinds)
+    return [column for column in columns if sum(map(bool, column.distinct())) > 1]
+
+
+def _doubts_on_models(examples: Examples, guesses: Guesses) -> list[_Doubt]:
+    """Return the signs that the results are not those of one fixed model on new examples."""
+
+    def grouping(guess: Guess) -> list[Column]:
+        return [column for column in _named(guesses, guess) if _repeats(_codes([column]))]
+
+    if events := next(filter(None, (_events(examples, c) for c in grouping("event"))), None):
+        return [events]  # The other columns cannot be judged among records of several kinds.
+    divisions = [c for c in examples.having("by", "folds") if not is_vouched_for(c)]
+    divisions += [column for column, guess in guesses.items() if guess == "fold"]
+    parts = {column: _parts(column) for column in divisions if len(column.distinct()) > 1}
+    doubts, units = list(filter(None, parts.values())), _named(guesses, "cluster", "id")
+    if not examples.having("name"):
+        doubts += [_models(column, examples.having("id") + units) for column in grouping("model")]
+    if folds := [column for column in grouping("fold") if not parts[column]]:
+        doubts.append(_folds(folds, examples.having("folds")))
+    if not (units or examples.having("id", "cluster")):
+        doubts += map(_trials, grouping("trial"))
+    return doubts
+
+
+def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -> list[_Doubt]:
+    """Return the signs that a row stands for many examples."""
+    columns = [column for column, guess in guesses.items() if guess in ("count", "size")]
+    if not columns or examples.having("count"):
+        return []
+    # A table of counts lists each outcome once, and has no ids.
+    outcomes = [*examples.having("label", "name", "by", "folds"), *examples.results]
+    has_ids = any(not _repeats(_codes([c])) for c in _named(guesses, "cluster", "id"))
+    if has_ids or examples.having("id") or not are_results:
+        outcomes = []
+    found = (
+        _counts(c, guesses[c] == "count", [x for x in outcomes if x is not c]) for c in columns
+    )
+    return list(filter(None, found))
+
+
+def _doubts_on_units(examples: Examples, guesses: Guesses, within: list[Column]) -> list[_Doubt]:
+    """Return the signs that rows which agree in `within` share a patient, a question or an id."""
+    units = sorted(_named(guesses, "cluster", "id"), key=is_identifier, reverse=True)
+    # Folds may overlap. But where each example is in one fold, so must each patient be.
+    ids = [*examples.having("id"), *(column for column in units if guesses[column] == "id")]
+    if examples.having("folds") and all(_repeats(_codes([column, *within])) for column in ids):
+        within = within + examples.having("folds")
+    clusters = [coded_as(column, cluster_name).codes for column in examples.having("cluster")]
+    found = (_repeated(c, guesses[c] == "cluster", _codes(within), *clusters) for c in units)
+    # The column with the fewest values is the largest unit, whose clusters hold the others.
+    doubts = sorted(filter(None, found), key=lambda each: len(each.columns[0].distinct()))
+    return doubts[:1] + [each._replace(remedies={}) for each in doubts[1:]]
+
+
+def check_rows(
+    examples: Examples, *, are_results: bool = True, has_clusters: bool = False, pairs: bool = True
+) -> None:
+    """Refuse rows that the `others` of some examples show not to be independent examples.
+
+    Features raise fewer doubts than results. `has_clusters` says that some file names the
+    clusters, and `pairs` that the models of a long table may share their examples.
+    """
+    guesses = {c: guess for c in examples.others if not is_vouched_for(c) and (guess := _guess(c))}
+    for column in examples.results:
+        if guesses.get(column) in ("model", "size", "event"):  # Such a name suits a model too.
+            labels = {text for label in examples.having("label") for text in label.distinct()}
+            if labels.intersection(column.distinct()) or not column.reals()[1].any():
+                del guesses[column]
+    doubts = _doubts_on_models(examples, guesses) if are_results else []
+    within = examples.having("by", "name") if pairs else examples.having("by")
+    within += [column for each in doubts for column in each.columns]
+    doubts += _doubts_on_counts(examples, guesses, are_results)
+    if examples.having("cluster") or not has_clusters:
+        doubts += _doubts_on_units(examples, guesses, within)
+    if doubts:
+        raise _refusal(doubts)
+
+
+def refuse_identifiers(examples: Examples, option: str) -> None:
+    """Refuse a column of ids that would be used only because the user has not listed the others.
+
+    `option` is the one that lists them: models or features.
+    """
+    unlisted = set(examples.others)
+    for column in (c for c in examples.results if c in unlisted):
+        is_numbering = False
+        if option == "features" and column is examples.results[0] and examples.results[1:]:
+            values = column.reals()[0]
+            is_numbering = values.size >= 20 and values[0] in (0, 1) and all(np.diff(values) == 1)
+        if is_identifier(column) or is_numbering:
+            offers, remedy = column.table.reading.offers, "leave the column out"
+            if "ignore" in offers:
+                remedy += f" with {{ignore}}, or keep it by naming it in {{{option}}}"
+            if "id" in offers and not examples.having("id"):
+                remedy = f"give it as {{id}} if it names the examples, or {remedy}"
+            raise column.fault(None, f"looks like an identifier; {remedy}")

@@ -1,0 +1,187 @@
+"""The columns of a table of examples by what they are for, and the rows that have all of them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+
+from ..errors import InputError
+from ..numerics.arrays import Array
+from ..remarks import Condition, Prominence
+from ..table.cells import Coded
+from ..table.missing import is_always_missing, is_placeholder
+from ..table.table import Column, Table
+
+Role = Literal["label", "id", "name", "cluster", "count", "by", "folds"]
+Detail = tuple[Role, int]  # A role, and a column's place among the columns that have this role.
+
+_INCOMPLETE = Condition(
+    "incomplete-rows",
+    "{source}: left out {count} of {rows} rows as incomplete{where}; the result is about complete "
+    "rows only",
+    Prominence.EVERYWHERE,
+)
+_PANDAS_INDEX = re.compile(r"unnamed:?_0(\.[0-9]+)?|index_level_0")
+_IDENTIFIER = re.compile(r"(.*_)?(id|uuid|index|idx)|row(_?(id|no|number))?|unnamed:?_[0-9]+|")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows from one source: some models' results or else features, and what describes them."""
+
+    source: str
+    table: Table  # Where the rows came from, and how to read them.
+    results: Sequence[Column]  # Empty in a file of true labels.
+    details: dict[Detail, Column]
+    names: Sequence[str] = ()  # Of the models.
+    others: Sequence[Column] = ()  # The user has not said what these are for.
+
+    @property
+    def lines(self) -> Array:
+        """Each row's number in the source, or -1 for an example that the source lacks."""
+        return [*self.results, *self.details.values()][0].lines
+
+    def having(self, *roles: Role) -> list[Column]:
+        """Return the columns that have any of these roles, in order."""
+        return [column for role in roles for key, column in self.details.items() if key[0] == role]
+
+    def take(self, rows: Array) -> Examples:
+        taken = {c: c.take(rows) for c in (*self.results, *self.details.values(), *self.others)}
+        return replace(
+            self,
+            results=[taken[column] for column in self.results],
+            details={key: taken[column] for key, column in self.details.items()},
+            others=[taken[column] for column in self.others],
+        )
+
+
+def plain_name(text: str) -> str:
+    """Return an id or a group without outer spaces, and with its accents encoded one way."""
+    return text.strip() if text.isascii() else normalize("NFC", text).strip()
+
+
+def plain_id(text: str) -> str:
+    """Return a `plain_name` with 17.0 as 17. pandas writes whole numbers so beside a gap."""
+    name = plain_name(text)
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
+
+
+def is_gap(text: str) -> bool:
+    """Return whether an id is missing. Most ids end in a digit, and so need no closer look."""
+    return not text[-1:].isdigit() and is_always_missing(text)
+
+
+def cluster_name(text: str) -> str:
+    """Return the same text for all the spellings of a cluster. To merge two is the safe error."""
+    return "".join(plain_id(text).split()).casefold()
+
+
+def shared_codes(
+    columns: Sequence[Column], plain: Callable[[str], str] | None = None
+) -> tuple[list[str], list[Array]]:
+    """Return the texts that occur in some columns, the blank first, and each column's indexes.
+
+    Texts that are equal once they are made `plain` count as one.
+    """
+    index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    recodings: dict[int, Array] = {}  # The models of a long table share their lists of texts.
+    found = []
+    for texts, codes in (column.coded for column in columns):
+        if (recode := recodings.get(id(texts))) is None:
+            recode = recodings[id(texts)] = np.full(len(texts), -1, np.int32)
+        occurs = np.zeros(len(texts), bool)
+        occurs[codes] = True
+        new = np.flatnonzero(occurs & (recode < 0))
+        own = map(texts.__getitem__, new.tolist())
+        recode[new] = list(map(index.__getitem__, map(plain, own) if plain else own))
+        found.append(recode.astype(np.min_scalar_type(-len(index) - 1))[codes])
+    return list(index), found
+
+
+def coded_as(column: Column, plain: Callable[[str], str] | None = None) -> Coded:
+    """Return the `shared_codes` of one column."""
+    texts, (codes,) = shared_codes([column], plain)
+    return Coded(texts, codes)
+
+
+def combined_codes(columns: Sequence[Array]) -> Array:
+    """Return a number for each row, the same for two rows only if every column is the same.
+
+    The numbers run from 0 with no gaps.
+    """
+    codes = np.unique(columns[0], return_inverse=True)[1]
+    for column in columns[1:]:
+        other = np.unique(column, return_inverse=True)[1]
+        codes = np.unique(codes * other.size + other, return_inverse=True)[1]
+    return codes
+
+
+def is_identifier(column: Column) -> bool:
+    """Return whether a column's title says that it numbers or names the rows."""
+    return _IDENTIFIER.fullmatch(column.key) is not None
+
+
+def remaining_columns(table: Table, taken: Collection[Column]) -> list[Column]:
+    """Return the named columns that are not `taken`, for a user who has not listed those to use.
+
+    The row index that pandas and R save is skipped, and any other column needs a name.
+    """
+    columns, nested = [], table.rows.nested_names()
+    parents = {column.key.partition(".")[0] for column in taken}
+    for column in map(table.__getitem__, range(len(table.rows.header))):
+        is_parent = column.key in parents and any(x.startswith(f"{column.title}.") for x in nested)
+        if column in taken or is_parent:
+            continue
+        if _PANDAS_INDEX.fullmatch(column.key) or (column.place == 0 and not column.key):
+            note = f"column {column.place + 1} has no name, so it is skipped as a row index"
+            table.remarks.note(f"{table.name}: {note}")
+        elif column.key:
+            columns.append(table.need(column.key))
+        else:
+            rule = f"lies in a column with no name; name it, or give {{ignore}} {column.title}"
+            column.refuse(column.map(str.strip), rule)
+    return columns
+
+
+class Needed(NamedTuple):
+    """A column that must have a value in every row."""
+
+    column: Column
+    missing: Array  # Marks the rows that have none.
+    remedy: str
+
+
+def complete_rows(examples: Examples, needed: Sequence[Needed], *, skip: bool) -> Array:
+    """Return which rows have every needed value. A missing one is refused unless `skip` is set."""
+    incomplete = np.zeros(examples.lines.size, bool)
+    for each in needed:
+        incomplete |= each.missing
+    if not incomplete.any():
+        return ~incomplete
+    if not skip:
+        row = int(incomplete.argmax())
+        column, _, remedy = next(each for each in needed if each.missing[row])
+        if is_placeholder(column.cell(row)):
+            remedy += "; if it is a class, give the class another name"
+        raise column.fault(row, f"is missing; {remedy}")
+    if incomplete.all():
+        raise InputError(f"{examples.source}: has no complete row")
+    lines = examples.lines[incomplete]
+    shown = list(map(str, lines[lines >= 0][:5].tolist()))
+    where = ""
+    if shown:
+        some = ", ".join([*shown, "..."] if lines.size > len(shown) else shown)
+        where = f" (rows {some})" if lines.size > 1 else f" (row {some})"
+    examples.table.remarks.condition(
+        _INCOMPLETE.about(
+            source=examples.source, count=lines.size, rows=incomplete.size, where=where
+        )
+    )
+    return ~incomplete

@@ -1,0 +1,262 @@
+"""Find the examples of a test set in one or more files, by the names of their columns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import FieldError, InputError, quote
+from ..evidence.results import Scoring, TestSet
+from ..numerics.arrays import Array
+from ..remarks import Condition, Prominence
+from ..table.files import read_table
+from ..table.layout import NO_HEADER_ROW, NoHeaderError
+from ..table.source import Reading
+from ..table.table import Column, Table
+from .doubts import guess_role, is_vouched_for, telling_columns
+from .examples import Detail, Examples, Role, plain_id, remaining_columns, shared_codes
+from .predicted import shared_prefix
+from .selection import selected_rows, selecting_columns
+from .test_sets import check_scoring, make_separate_test_sets, make_test_set
+
+MAX_FILES = 1000
+_BLANK_ROWS = Condition(
+    "blank-rows", "{source}: left out {count} rows whose cells are all blank", Prominence.EVERYWHERE
+)
+
+
+@dataclass(frozen=True)
+class ResultsSpec:
+    """The files of a test set, and the names of their columns. Each field is one option."""
+
+    paths: Sequence[str]  # Of --predictions.
+    scoring: Scoring
+    # The columns of results, from --models, --correct, --loss, --score or --probabilities as
+    # `scoring.kind` says. For --models, empty means every column with no other role.
+    columns: Sequence[str] = ()
+    label: str | None = None
+    truth: str | None = None  # A file with the true labels.
+    ignore: Sequence[str] = ()
+    by: Sequence[str] = ()
+    folds: Sequence[str] = ()
+    cluster: str | None = None
+    count: str | None = None
+    name: str | None = None
+    id: str | None = None
+    test: str | None = None  # A file of predictions for unlabelled examples, with one of `paths`.
+
+    @property
+    def option(self) -> str:
+        """The option that names the columns of results."""
+        kind = self.scoring.kind
+        return kind if kind in ("probabilities", "correct", "loss", "score") else "models"
+
+    @property
+    def is_one_file(self) -> bool:
+        return len(self.paths) == 1 and self.truth is None
+
+    def divisions(self) -> dict[str, bool]:
+        """Return whether each option that divides the rows is given."""
+        return {"by": bool(self.by), "cluster": self.cluster is not None, "folds": bool(self.folds)}
+
+    def details(self) -> dict[Detail, str]:
+        """Return the name of each column that describes the rows."""
+        single: dict[Role, str | None] = {"label": self.label, "id": self.id, "name": self.name}
+        single |= {"cluster": self.cluster, "count": self.count}
+        names: dict[Detail, str] = {(role, 0): name for role, name in single.items() if name}
+        names |= {("by", i): name for i, name in enumerate(self.by)}
+        return names | {("folds", i): name for i, name in enumerate(self.folds)}
+
+
+def refuse_two_pipes(option: str, paths: Sequence[str | None]) -> None:
+    if paths.count("-") > 1:
+        raise FieldError(option, "-", "standard input can be read only once")
+
+
+def _check(spec: ResultsSpec) -> None:
+    check_scoring(spec.scoring, spec.label is not None)
+    refuse_two_pipes("test" if spec.test else "predictions", [*spec.paths, spec.truth, spec.test])
+    if len(spec.paths) > MAX_FILES:
+        raise FieldError("predictions", None, f"takes at most {MAX_FILES:,} files")
+    paths = [os.path.abspath(path) for path in (*spec.paths, spec.truth) if path]
+    if len(set(paths)) < len(paths):
+        twice = next(path for path in spec.paths if paths.count(os.path.abspath(path)) > 1)
+        raise FieldError("predictions", twice, "is given twice; give each file once")
+    if spec.option != "models" and not spec.columns:
+        raise FieldError(spec.option, None, "needs the name of a column")
+    if spec.option == "probabilities" and len(set(spec.columns)) < 2:
+        rule = "needs a column for each class; give one column of scores with {threshold} instead"
+        raise FieldError("probabilities", spec.columns[0], rule)
+
+
+def _read(path: str, spec: ResultsSpec, reading: Reading, *, is_truth: bool) -> Table:
+    if is_truth:  # The option `rows` is about the results. True labels have a layout of their own.
+        reading = replace(reading, rows=None)
+    wanted = list(dict.fromkeys([*spec.columns, *spec.details().values()]))
+    if spec.label and (spec.is_one_file or is_truth):
+        wanted = [spec.label]
+    try:
+        return read_table(path, wanted, reading, advice=NO_HEADER_ROW, of_examples=True)
+    except NoHeaderError:
+        # A file of one model's predictions may have no column that an option names.
+        if spec.is_one_file or is_truth or spec.columns or spec.id or not os.path.isfile(path):
+            raise
+    titles = [column.cell(0) for column in read_table(path, (), replace(reading, has_header=False))]
+    return read_table(path, titles, reading, advice=NO_HEADER_ROW, of_examples=True)
+
+
+def _file_titles(paths: Sequence[str]) -> list[str]:
+    """Return each file's name with no folder or extension, or if any two are alike, the paths."""
+    names = [os.path.basename(path).removesuffix(".gz") for path in paths]
+    stems = [os.path.splitext(name)[0] for name in names]
+    return stems if len(set(stems)) == len(stems) else list(paths)
+
+
+def _details(table: Table, spec: ResultsSpec, *, is_truth: bool) -> dict[Detail, Column]:
+    """Return the columns that describe a file's rows. Among several files, most may be in any."""
+    names, required = spec.details(), ("id", "label") if is_truth else ("id",)
+    if spec.truth is not None and not is_truth:
+        names.pop(("label", 0), None)
+    found = {k: table.need(x) if k[0] in required else table.find(x) for k, x in names.items()}
+    return {key: column for key, column in found.items() if column}
+
+
+def _results(table: Table, spec: ResultsSpec, details: dict[Detail, Column]) -> list[Column]:
+    ignored = list(filter(None, map(table.find, spec.ignore)))
+    if spec.columns:
+        names = [name for name in spec.columns if table.find(name)]
+        if (names and spec.option == "probabilities") or not (names or ("label", 0) in details):
+            names = list(spec.columns)
+        results = [c for c in dict.fromkeys(map(table.need, names)) if c not in ignored]
+        for (role, _), column in details.items():
+            if column in results and role != "by":
+                rule = f"is the column of {{{role}}}, and cannot also hold a model's results"
+                raise FieldError(spec.option, column.title, rule)
+        return results
+    # A column that selects rows, or that the user vouches for, is a model unless its name says not.
+    described = [*selecting_columns(table), *filter(is_vouched_for, table)]
+    labels = {text for key in details if key[0] == "label" for text in details[key].distinct()}
+    described = [c for c in described if guess_role(c.title) or not labels.issuperset(c.distinct())]
+    results = remaining_columns(table, [*details.values(), *ignored, *described])
+    if spec.truth and spec.label and len(results) > 1 and table.find(spec.label) in results:
+        rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which may be "
+        raise FieldError("models", None, rule + "a copy of the truth; name those to use")
+    return results
+
+
+def _model_names(spec: ResultsSpec, results: Sequence[Column], file_title: str) -> list[str]:
+    """Name models after their file, where the names of their columns would not tell them."""
+    names = [column.title for column in results]
+    if spec.option == "probabilities" and names:
+        names = [shared_prefix(names).strip(" _.:-([") or "probabilities"]
+    if not names or spec.name:
+        return names
+    is_vague = names[0].casefold() in ("value", (spec.label or "").casefold())
+    if len(spec.paths) > 1 or (spec.truth and len(names) == 1 and is_vague):
+        return [file_title] if len(names) == 1 else [f"{file_title}: {name}" for name in names]
+    return names
+
+
+def _with_blank_rows(table: Table) -> Table:
+    """Return a table with its rows of blank cells, which among results are missing values."""
+    blank = np.array(table.blank_lines, np.int64)
+    if len(table.header) == 1 and table.rows.is_hand_made and table.reading.has_header:
+        # There an empty line is such a row too, unless every other line is empty.
+        steps = np.diff(table.lines, prepend=table.header_line)
+        if not (steps == 2).all():
+            blank = np.append(blank, np.arange(table.header_line + 1, table.lines[-1]))
+    if (lines := np.union1d(table.lines, blank)).size == len(table):
+        return table
+    rows = np.full(lines.size, -1)
+    rows[np.searchsorted(lines, table.lines)] = np.arange(len(table))
+    return table.take(rows, lines)
+
+
+def _examples(table: Table, spec: ResultsSpec, file_title: str, *, is_truth: bool) -> Examples:
+    details = _details(table, spec, is_truth=is_truth)
+    results = [] if is_truth else _results(table, spec, details)
+    if not (results or is_truth) and (len(spec.paths) == 1 or ("label", 0) not in details):
+        raise InputError(f"{table.name}: has no column besides the label")
+    if len(results) == len(table.header):  # Nothing else could tell of a missing result.
+        table = _with_blank_rows(table)
+        results = [table[column.place] for column in results]
+    elif table.blank_lines:
+        table.remarks.condition(_BLANK_ROWS.about(source=table.name, count=len(table.blank_lines)))
+    used = {*details.values(), *(results if spec.columns else ())}
+    others = [column for column in telling_columns(table) if column not in used]
+    names = _model_names(spec, results, file_title)
+    return Examples(table.name, table, results, details, names, others)
+
+
+def _selected(parts: Sequence[Examples]) -> list[Examples]:
+    """Keep the rows that `where` selects. A file that lacks its columns follows the others."""
+    results = [column for part in parts for column in part.results]
+    kept = selected_rows([part.table for part in parts], results)
+    leaders = [(part, rows) for part, rows in zip(parts, kept, strict=True) if rows is not None]
+
+    def following(part: Examples) -> Array:
+        leader, rows = leaders[0]
+        if not part.having("id"):  # If the sizes differ, the join will say so.
+            return rows if rows.size == part.lines.size else np.ones(part.lines.size, bool)
+        own, theirs = shared_codes([x.details["id", 0] for x in (part, leader)], plain_id)[1]
+        return ~np.isin(own, np.setdiff1d(theirs, theirs[rows]))
+
+    if not leaders:
+        return list(parts)
+    pairs = zip(parts, kept, strict=True)
+    return [part.take(np.flatnonzero(following(part) if x is None else x)) for part, x in pairs]
+
+
+def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Scoring]:
+    _check(spec)
+    tables = [_read(path, spec, reading, is_truth=False) for path in spec.paths]
+    if spec.name and spec.option == "models":  # The option may list columns and models alike.
+        models = [name for name in spec.columns if not any(t.find(name) for t in tables)]
+        columns = [name for name in spec.columns if name not in models]
+        spec = replace(spec, columns=columns, scoring=spec.scoring._replace(models=models))
+    if spec.truth is not None:
+        tables.append(_read(spec.truth, spec, reading, is_truth=True))
+    for name in (*spec.details().values(), *spec.columns, *spec.ignore):
+        if not any(table.find(name) for table in tables):
+            tables[0].need(name)
+    titles = [*_file_titles(spec.paths), ""]
+    parts = [
+        _examples(table, spec, titles[i], is_truth=i == len(spec.paths))
+        for i, table in enumerate(tables)
+    ]
+    return _selected(parts), spec.scoring
+
+
+def read_unlabelled(path: str, labelled: Examples) -> Examples:
+    """Read a file of unlabelled rows, which has the same columns of features or predictions."""
+    first, label = labelled.table, labelled.details["label", 0]
+    table = read_table(path, [c.title for c in labelled.results], replace(first.reading, where=()))
+    width = len(first.header)
+    widths = (width, width - 1) if label.place == width - 1 else (width,)
+    if not first.reading.has_header and len(table.header) not in widths:
+        rule = f"with no header, it needs the {width} columns of {first.name}"
+        raise InputError(f"{table.name}: {rule}, less the label only if that is the last")
+    if table.find(label.title):
+        table.remarks.note(f"{table.name}: its column {quote(label.title)} is not used")
+    columns = [table.need(column.title) for column in labelled.results]
+    others = [column for column in telling_columns(table) if column not in columns]
+    return Examples(table.name, table, columns, {}, labelled.names, others)
+
+
+def read_results(spec: ResultsSpec, reading: Reading) -> TestSet:
+    """Read, check and join the files of a test set."""
+    parts, scoring = _read_parts(spec, reading)
+    if len(labelled := [part.source for part in parts if part.having("label")]) > 1:
+        rule = f"is a column of both {labelled[0]} and {labelled[1]}; give the file of true labels "
+        rule += "as {truth}, or if the files are parts of one table, save them as one"
+        raise FieldError("label", spec.label, rule)
+    unlabelled = None if spec.test is None else read_unlabelled(spec.test, parts[0])
+    return make_test_set(parts, scoring, unlabelled)
+
+
+def read_separate_results(spec: ResultsSpec, reading: Reading) -> list[TestSet]:
+    """Read a test set for each model, from a file for each or from a long table."""
+    return make_separate_test_sets(*_read_parts(spec, reading))

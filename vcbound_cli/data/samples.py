@@ -1,0 +1,222 @@
+"""Labelled examples with features: for a class of rules on them, or for a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FieldError, InputError, quote
+from ..evidence.lines import make_rules
+from ..evidence.results import Scoring
+from ..evidence.rules import RuleClass
+from ..numerics.arrays import Array
+from ..table.arrays import array_table
+from ..table.files import check_size, read_table
+from ..table.layout import NO_HEADER_ROW
+from ..table.missing import is_missing, is_placeholder
+from ..table.source import Reading
+from ..table.table import Column, learn_decimal_mark
+from .doubts import (
+    check_rows,
+    guess_role,
+    is_vouched_for,
+    refuse_identifiers,
+    state_what_is_vouched_for,
+    telling_columns,
+)
+from .examples import (
+    Detail,
+    Examples,
+    Needed,
+    complete_rows,
+    is_identifier,
+    remaining_columns,
+    shared_codes,
+)
+from .labels import Classes
+from .predicted import Truth
+from .result_files import read_unlabelled, refuse_two_pipes
+from .selection import selected_rows, selecting_columns
+
+_TRUTH_VALUES = {"false": 0.0, "true": 1.0}
+_OR_IGNORE = ", or leave the column out with {ignore}"
+
+
+class SampleSpec(NamedTuple):
+    """A file of labelled examples, and the options that say how to read it."""
+
+    path: str
+    label: str
+    test: str | None = None  # A file of unlabelled examples with the same columns.
+    features: Sequence[str] = ()  # The columns of features, or of models. Empty for all.
+    ignore: Sequence[str] = ()
+    positive: str | None = None
+    skip_incomplete: bool = False
+    exact_labels: bool = False  # Labels are the same only if they are spelled the same.
+    cluster: str | None = None
+
+    @property
+    def scoring(self) -> Scoring:
+        """How the labels are read. A named positive label is set against all the others."""
+        return Scoring(
+            positive=self.positive,
+            against_rest=True,
+            exact_labels=self.exact_labels,
+            skips=self.skip_incomplete,
+        )
+
+
+def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
+    """Return the selected rows of a file, with its features as their `results`."""
+    table = read_table(spec.path, [spec.label], reading, advice=NO_HEADER_ROW)
+    details: dict[Detail, Column] = {("label", 0): table.need(spec.label)}
+    if spec.cluster is not None:
+        details["cluster", 0] = table.need(spec.cluster)
+    ignored = list(map(table.need, spec.ignore))
+    if spec.features:
+        features = [c for c in dict.fromkeys(map(table.need, spec.features)) if c not in ignored]
+        if details["label", 0] in features:
+            raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
+    else:
+        ids = [column for column in table if is_identifier(column) and is_vouched_for(column)]
+        taken = [*details.values(), *ignored, *ids, *selecting_columns(table)]
+        features = remaining_columns(table, taken)
+    if not features:
+        raise InputError(f"{table.name}: has no column besides the label")
+    check_size(table.name, len(table), len(features))
+    used = {*details.values(), *(features if spec.features else ())}
+    others = [column for column in telling_columns(table) if column not in used]
+    examples = Examples(table.name, table, features, details, [c.title for c in features], others)
+    (kept,) = selected_rows([table], [])
+    return examples if kept is None else examples.take(np.flatnonzero(kept))
+
+
+def array_sample(
+    argument: str, values: object, labels: object, reading: Reading, cluster: object = None
+) -> Examples:
+    """Return a program's features or predictions as examples. `argument` names the `values`."""
+    columns = array_table({argument: values, "labels": labels, "cluster": cluster}, reading)
+    roles: dict[Detail, str] = {("label", 0): "labels", ("cluster", 0): "cluster"}
+    details = {key: columns[name][0] for key, name in roles.items() if name in columns}
+    every = columns[argument]
+    used = [column for column in every if not (is_identifier(column) and is_vouched_for(column))]
+    if not used:
+        raise FieldError(argument, None, "has no column besides those that name its rows")
+    return Examples(argument, every[0].table, used, details, [c.title for c in used], every)
+
+
+def check_sample(examples: Examples) -> None:
+    """Raise every doubt about the rows of a sample."""
+
+    def may_name_units(feature: Column) -> bool:
+        # A feature such as `student` or `family` may just as well be a yes or a small number.
+        is_id = is_identifier(feature) or re.search(r"[a-z]I[dD]$", feature.title)
+        is_unit = guess_role(feature.title) in ("cluster", "id")
+        return is_unit and (bool(is_id) or len(feature.distinct()) > 10)
+
+    state_what_is_vouched_for([examples.table])
+    features = set(examples.results)
+    others = [column for column in examples.others if column not in features]
+    others += filter(may_name_units, examples.results)
+    check_rows(replace(examples, others=others), are_results=False)
+
+
+def feature_numbers(column: Column, remedy: str = _OR_IGNORE) -> Array:
+    """Return a feature as numbers, with NaN where it is missing, and True as 1."""
+    if has_words(column):
+        values = column.map(lambda text: _TRUTH_VALUES.get(text.strip().lower(), np.nan), float)
+        if (np.isnan(values) == column.map(is_missing)).all():
+            return values
+    return column.numbers(remedy)
+
+
+def has_words(column: Column) -> bool:
+    """Return whether the first value of a feature is no number."""
+    if column.is_typed_number:
+        return False
+    first = column.cell(0)
+    if is_missing(first):
+        first = next((text for text in column.distinct() if not is_missing(text)), "0")
+    numerals = column.table.numerals
+    return bool(np.isnan(numerals.reals([first])[0])) and not numerals.ambiguity(first)
+
+
+def _two_words(columns: Sequence[Column]) -> tuple[Array, tuple[str, str]]:
+    """Return a feature of two words as 0, 1 and NaN, and the words for 0 and 1."""
+    texts, codes = shared_codes(columns)
+    everywhere, missing = np.ones(len(texts), bool), np.array(list(map(is_missing, texts)))
+    words = Classes(texts, everywhere, missing)
+    if len(words.names) < 2:  # Then `None` or `-` may be the second word.
+        words = Classes(texts, everywhere, missing & ~np.array(list(map(is_placeholder, texts))))
+    has_numbers = np.isfinite(columns[0].table.numerals.reals(texts)).any()
+    if has_numbers or (later := words.positive(None)) is None:
+        culprit = 0 if has_numbers or len(words.names) < 2 else 2
+        rule = f"is not a number, nor one of a column's two words; mend it{_OR_IGNORE}"
+        for column, own in zip(columns, codes, strict=True):
+            column.refuse(words.codes[own] == culprit, rule)
+        raise columns[0].fault(None, rule)
+    classes = words.codes[np.concatenate(codes)]
+    return np.where(classes < 0, np.nan, classes == later), words.sides(later)[0]
+
+
+def _positive_class(truth: Truth, classes: Classes, named: str | None) -> int:
+    """Return the positive class of a sample, which needs two labels unless one is named."""
+    if (positive := classes.positive(named)) is not None:
+        return positive
+    if len(classes.names) < 2:
+        rule = "is the only label; if that is right, name it with {positive}"
+        raise FieldError("label", classes.names[0], rule)
+    known = " and ".join(map(quote, classes.names[:2]))
+    rule = f"is a third label, after {known}; to set one against the rest, give {{positive}}"
+    raise truth.column.fault(int((classes.codes[truth.codes] == 2).argmax()), rule)
+
+
+def rules_on_sample(parts: Sequence[Examples], rule_class: str, scoring: Scoring) -> RuleClass:
+    """Return the rules of a class on some features. A second part has no labels."""
+    examples, sizes = parts[0], [part.lines.size for part in parts]
+    if rule_class != "stumps" and len(examples.results) > 1:
+        rule = f"takes one feature and {examples.source} has {len(examples.results)}"
+        if "features" in examples.table.reading.offers:
+            rule += "; name it with {features}"
+        raise FieldError("rule_class", rule_class, rule)
+    check_size(examples.source, sum(sizes), len(examples.results))
+    for part in parts:
+        check_sample(part if part is examples else replace(part, table=examples.table))
+    refuse_identifiers(examples, "features")
+    learn_decimal_mark(c for part in parts for c in part.results if not has_words(c))
+    values, words = np.empty((len(examples.results), sum(sizes))), {}
+    for i, columns in enumerate(zip(*(part.results for part in parts), strict=True)):
+        if has_words(columns[0]):
+            values[i], words[i] = _two_words(columns)
+        else:
+            values[i] = np.concatenate([column.numbers(_OR_IGNORE) for column in columns])
+
+    truth, kept = Truth(examples.details["label", 0], (), scoring), []
+    remedy = "fill it in, or leave its row out"
+    if "skip_incomplete" in examples.table.reading.offers:
+        remedy = "fill it in, or leave such rows out with {skip_incomplete}"
+    for part, own in zip(parts, np.split(values, sizes[:1], axis=1), strict=False):
+        needed = [Needed(c, truth.is_missing[truth.codes], remedy) for c in part.having("label")]
+        needed += [Needed(c, np.isnan(x), remedy) for c, x in zip(part.results, own, strict=True)]
+        kept.append(complete_rows(part, needed, skip=scoring.skips))
+    if not (every := np.concatenate(kept)).all():
+        values, truth = values[:, every], truth.take(np.flatnonzero(kept[0]))
+    classes = truth.classes()
+    positive = _positive_class(truth, classes, scoring.positive)
+    has_header = examples.table.reading.has_header
+    names = [name if has_header else f"column {name}" for name in examples.names]
+    is_positive = classes.codes[truth.codes] == positive
+    return make_rules(rule_class, values.T, is_positive, names, classes.sides(positive), words)
+
+
+def read_rules_on_sample(spec: SampleSpec, rule_class: str, reading: Reading) -> RuleClass:
+    """Return the rules of a class on the features in a file, and in any file of unlabelled rows."""
+    refuse_two_pipes("test", [spec.path, spec.test])
+    parts = [read_sample(spec, reading)]
+    if spec.test is not None:
+        parts.append(read_unlabelled(spec.test, parts[0]))
+    return rules_on_sample(parts, rule_class, spec.scoring)
