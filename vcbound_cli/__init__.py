@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         bound,
         compare,
         compression,
+        floor,
         growth,
         methods,
         pac_bayes,
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
         select,
         sweep,
     )
+    from .api.comparisons import difference
     from .api.fitted import certify, model_class
-    from .api.predictions import difference, holdout
+    from .api.predictions import holdout
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
     from .api.thresholds import threshold
@@ -36,8 +38,8 @@ else:
 __all__ = [
     "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",
     "UnreachableError", "bound", "certify", "compare", "compression", "difference", "entropy",
-    "folds", "growth", "holdout", "local_candidates", "local_sample", "methods", "model_class",
-    "pac_bayes", "plan", "select", "sweep", "threshold", "verify",
+    "floor", "folds", "growth", "holdout", "local_candidates", "local_sample", "methods",
+    "model_class", "pac_bayes", "plan", "select", "sweep", "threshold", "verify",
 ]  # fmt: skip
 
 

@@ -1,101 +1,28 @@
-"""The library's functions of results on a test set: arrays, lists, or columns of a data frame."""
+"""The library's `holdout`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
 
 from ..bounds.question import Request
-from ..data.columns import Remarks as ReaderRemarks
-from ..data.from_arrays import make_scoring, results_from_arrays
 from ..errors import FieldError
-from ..evidence.metrics import metric_names, parse_range
-from ..evidence.results import Kind, Scoring, TestSet
 from ..inputs.case import Case
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
-from ..jobs.difference import check_comparison, compare_models
 from ..jobs.holdout import answer_counts, error_rate, score_models, scoring_for
 from ..jobs.statements import Asked
 from ..problem import one_rule
 from ..remarks import Remarks
-from .cases import compare, given_values, warn
+from .cases import warn
 from .result import Result, answer_rows
+from .results import Data, as_metrics, make_scoring, one_case
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
 
     Models = ArrayLike | Mapping[str, ArrayLike]
-
-_KINDS: tuple[Kind, ...] = ("classes", "probabilities", "correct", "loss", "score")
-
-
-def _one_case(case: Case, *counted: str) -> dict[str, object]:
-    values = given_values(case)
-    for name in values.keys() & counted:
-        raise FieldError(name, None, "does not go with predictions, which are counted")
-    for name in (name for name, value in values.items() if np.ndim(value)):  # type: ignore[arg-type]
-        raise FieldError(name, None, "takes one value here")
-    return values
-
-
-def _metrics(metric: str | Sequence[str] | None) -> list[str]:
-    return metric_names(metric.split(",") if isinstance(metric, str) else list(metric or ()))
-
-
-class _Data(NamedTuple):
-    """The arguments that hold a test set. Each is None if it was not given."""
-
-    results: Sequence[object]  # In the order of _KINDS.
-    rows: Mapping[str, object]  # Those with a value for each row, such as `labels` and `cluster`.
-    scoring: Scoring
-    range: Sequence[float] | str | None
-    missing: str
-
-    @property
-    def kinds(self) -> list[Kind]:
-        return [
-            kind for kind, values in zip(_KINDS, self.results, strict=True) if values is not None
-        ]
-
-    @property
-    def divisions(self) -> dict[str, bool]:
-        return {name: self.rows.get(name) is not None for name in ("by", "cluster", "folds")}
-
-    def refuse_for_counts(self) -> None:
-        scoring = self.scoring
-        given = (*self.rows.values(), scoring.positive, scoring.threshold, self.range)
-        if any(value is not None for value in given):
-            raise FieldError("predictions", None, "missing; labels and scores need them")
-
-    def checked_scoring(self) -> Scoring:
-        kind, *others = self.kinds
-        for other in others:
-            first = "predictions" if kind == "classes" else kind
-            raise FieldError(other, None, f"conflicts with {first}; give the results once")
-        if kind in ("classes", "probabilities") and self.rows["labels"] is None:
-            raise FieldError("labels", None, "missing; give the true labels")
-        if self.missing not in ("refuse", "worst"):
-            raise FieldError("missing", self.missing, "must be refuse or worst")
-        scoring = self.scoring._replace(
-            kind=kind, missing="worst" if self.missing == "worst" else "refuse"
-        )
-        if self.range is None:
-            return scoring
-        if kind not in ("loss", "score"):
-            raise FieldError("range", None, "needs loss or score")
-        text = (
-            self.range if isinstance(self.range, str) else ":".join(map(str, np.ravel(self.range)))
-        )
-        return scoring._replace(range=parse_range(text))
-
-    def read(self, scoring: Scoring, remarks: Remarks) -> TestSet:
-        listener = ReaderRemarks(remarks.note, remarks.condition)
-        results = self.results[_KINDS.index(self.kinds[0])]
-        return results_from_arrays(results, scoring, listener, **self.rows)
 
 
 def holdout(
@@ -119,6 +46,7 @@ def holdout(
     name: ArrayLike | None = None,
     id: ArrayLike | None = None,
     missing: Literal["refuse", "worst"] = "refuse",
+    despite: str | Sequence[str] = (),
     anytime: bool = False,
     accuracy: float | str | None = None,
     **case: Unpack[Case],
@@ -136,11 +64,12 @@ def holdout(
         The true labels, for `predictions` and `probabilities`.
     metric : str or sequence of str, default "error"
         Any of error, accuracy, balanced-accuracy and auc; and for a class, recall (sensitivity),
-        specificity, precision, f1, fnr, fpr and fdr.
+        specificity, precision, f1, fnr, fpr and fdr. For predicted numbers, mae, mse and rmse; for
+        probabilities, brier.
     by : array_like, optional
         Each row's group. Every group gets its own statements.
     positive : optional
-        The positive label. By default, the later of two.
+        The positive label. By default 1, True, "yes" or "positive", beside its opposite.
     threshold : float, optional
         The score from which the positive label is predicted, chosen without these examples.
     exact_labels : bool, default False
@@ -155,7 +84,7 @@ def holdout(
     loss, score : array_like or mapping, optional
         Numbers of which less, or more, is better. The method is `gaffke`.
     range : (float, float), default (0, 1)
-        The least and the greatest value that a loss or score could take.
+        The least and the greatest value that a loss, a score or a true value could take.
     cluster : array_like, optional
         Rows with the same value belong together. The bound is then about the mean over clusters.
     count : array_like, optional
@@ -166,6 +95,9 @@ def holdout(
         For a long table: the model that each row is about, and its example.
     missing : {"refuse", "worst"}, default "refuse"
         Whether a missing result is an error, or counts against the model.
+    despite : str or sequence of str, optional
+        Columns or arguments that only look as if they mattered, such as "labels" where `None` is a
+        class. They raise no doubt, and that becomes a condition.
     anytime : bool, default False
         Give a bound that holds at every size of a growing test at once.
     accuracy : float or str, optional
@@ -194,116 +126,28 @@ def holdout(
     >>> row.method, round(row.details["at_least"], 5)
     ('gaffke', 3.76447)
     """
-    data = _Data(
+    data = Data(
         (predictions, probabilities, correct, loss, score),
         {"labels": labels, "by": by, "cluster": cluster, "count": count, "folds": folds}
         | {"name": name, "id": id},
-        make_scoring(positive, threshold, exact_labels),
-        range,
-        missing,
+        make_scoring(positive, threshold, exact_labels, missing, range)._replace(anytime=anytime),
+        despite,
     )
     remarks = Remarks(warn)
     if not data.kinds:
         data.refuse_for_counts()
-        values = one_rule(_one_case(case))
+        values = one_rule(one_case(case))
         if accuracy is not None:
-            for other in values.keys() & {"r1", "errors"}:
-                raise FieldError(other, None, "conflicts with accuracy; give the result once")
+            if others := sorted(values.keys() & {"r1", "errors"}):
+                raise FieldError(others[0], None, "conflicts with accuracy; give the result once")
             values["r1"] = error_rate(accuracy)
             metric = metric or "accuracy"
         grid = Grid({field: Axis.of(value) for field, value in Arrays(values).flat.items()})
         request = Request(["anytime" if anytime else "occam"], side=side)
-        return answer_rows(answer_counts(request, grid, _metrics(metric), remarks))
+        return answer_rows(answer_counts(request, grid, as_metrics(metric), remarks))
     if accuracy is not None:
         raise FieldError("accuracy", None, "does not go with predictions, which are counted")
-    asked = Asked(_metrics(metric), side, _one_case(case, "N", "r1", "errors"), anytime)
-    asked.check(scoring := data.checked_scoring(), data.divisions)
+    asked = Asked(as_metrics(metric), side, one_case(case, "N", "r1", "errors"), anytime)
+    asked.check(scoring := data.checked_scoring(asked.metrics), data.divisions)
     test_set = data.read(scoring_for(asked, scoring), remarks)
     return answer_rows(score_models(test_set, asked, remarks, scoring.threshold))
-
-
-def difference(
-    predictions: Models | None = None,
-    labels: ArrayLike | None = None,
-    *,
-    positive: object = None,
-    threshold: float | None = None,
-    exact_labels: bool = False,
-    side: str | None = None,
-    metric: str | Sequence[str] | None = None,
-    by: ArrayLike | None = None,
-    probabilities: Models | None = None,
-    correct: Models | None = None,
-    loss: Models | None = None,
-    score: Models | None = None,
-    range: Sequence[float] | str | None = None,
-    cluster: ArrayLike | None = None,
-    count: ArrayLike | None = None,
-    name: ArrayLike | None = None,
-    id: ArrayLike | None = None,
-    missing: Literal["refuse", "worst"] = "refuse",
-    anytime: bool = False,
-    all_pairs: bool = False,
-    method: str | Iterable[str] = (),
-    **case: Unpack[Case],
-) -> list[Result]:
-    """Bound the first model's error rate, loss or score minus that of each other model.
-
-    The first model must have been named before any score was seen, unless `all_pairs` is set.
-
-    Parameters
-    ----------
-    predictions, labels, probabilities, correct, loss, score, range
-        The results of two or more models, as for `holdout`.
-    positive, threshold, exact_labels, by, cluster, count, name, id, anytime
-        As for `holdout`. A named positive label is set against all the others.
-    side : {"upper", "lower", "both"}, default "both"
-        Which limits to give, in the metric's units.
-    metric : str or sequence of str, default "error"
-        error, fnr or fpr; or else accuracy, recall or specificity.
-    missing : {"refuse", "worst"}, default "refuse"
-        Whether a missing result is an error, or counts against each limit.
-    all_pairs : bool, default False
-        Compare every pair of models and pay for them all, so that the winner may be picked later.
-    method : str, optional
-        By default "paired" for right and wrong answers, for which "gaffke" is narrower; and
-        "gaffke" for losses, scores and clusters.
-    **case
-        `epsilon`. In place of results, `N`, `only_a` and `only_b`: the examples, and those on
-        which only the first model errs and only the second.
-
-    Returns
-    -------
-    list of Result
-        A row for each pair, class and group; they all hold together. `lower`, `bound` and
-        ``details["difference"]`` are in the metric's units, and ``details["verdict"]`` is
-        "a-better", "b-better" or "undecided".
-
-    Examples
-    --------
-    >>> difference(N=10_000, only_a=200, only_b=300)[0].details["verdict"]
-    'a-better'
-    >>> (row,) = difference(score={"new": [9, 8] * 50, "old": [6, 7] * 50}, range=(0, 10))
-    >>> row.details["difference"], row.details["verdict"]
-    (2.0, 'a-better')
-    """
-    data = _Data(
-        (predictions, probabilities, correct, loss, score),
-        {"labels": labels, "by": by, "cluster": cluster, "count": count, "name": name, "id": id},
-        make_scoring(positive, threshold, exact_labels)._replace(against_rest=True),
-        range,
-        missing,
-    )
-    methods = [method] if isinstance(method, str) else list(method)
-    request = Request(methods or ["anytime"] * anytime, "difference", side)
-    if anytime and set(request.words) != {"anytime"}:
-        raise FieldError("method", ",".join(methods), "conflicts with anytime")
-    if not data.kinds:
-        data.refuse_for_counts()
-        if all_pairs or metric:
-            raise FieldError("all_pairs" if all_pairs else "metric", None, "needs predictions")
-        return compare("difference", methods=request.methods, side=side, **case)
-    values, remarks = _one_case(case, "N", "only_a", "only_b"), Remarks(warn)
-    asked = Asked(_metrics(metric), None, values, "anytime" in request.words, all_pairs)
-    check_comparison(asked, scoring := data.checked_scoring(), data.divisions)
-    return answer_rows(compare_models(request, data.read(scoring, remarks), asked, remarks))

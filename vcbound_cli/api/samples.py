@@ -3,23 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..bounds.question import Request
-from ..data.from_arrays import rules_from_arrays
+from ..data.doubts import state_what_is_vouched_for
+from ..data.rates import rounding_of
+from ..data.samples import array_sample, rules_on_sample
+from ..data.score_doubts import check_counts, check_meaning
+from ..data.test_sets import make_test_set
 from ..errors import FieldError
 from ..evidence.contest import Candidates
+from ..evidence.folds import fold_sizes
+from ..evidence.lines import ON_SAMPLES
+from ..evidence.results import Scoring
+from ..evidence.rules import Predictions, RuleClass
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
-from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, Quantity, count, share
+from ..inputs.quantities import (
+    DEFAULT_EPSILON,
+    MAX_SAMPLES,
+    Quantity,
+    count,
+    refuse_confidence,
+    share,
+)
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..problem import make_problem
+from ..remarks import Remarks
 from ..rows.measures import Entropy
+from ..rows.results import Results
 from ..solve.contests import best_candidate, best_rule
 from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
-from .result import Result, each_row
+from ..table.arrays import array_table, has_names
+from ..table.source import Reading
+from .cases import warn
+from .result import Result, as_result
+from .results import as_list, make_scoring
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -27,6 +49,10 @@ if TYPE_CHECKING:
 
 def _parse(quantity: Quantity, value: object) -> float:
     return quantity.parse(str(value))
+
+
+def _epsilon(value: object) -> float:
+    return refuse_confidence(_parse(QUANTITIES["epsilon"], value))
 
 
 def _candidates(N: int, names: Sequence[str] | None, rates: Array, h: Array) -> Candidates:
@@ -42,6 +68,66 @@ def _error_rates(r1: ArrayLike | None, accuracy: ArrayLike | None) -> ArrayLike 
     return r1 if accuracy is None else 1 - share("accuracy").check(accuracy)
 
 
+def _fold_size(size: int | None, N: int) -> int | None:
+    if size is None:
+        return None
+    return int(fold_sizes(N, 1, int(_parse(count(1, MAX_SAMPLES, "fold_size"), size)))[0])
+
+
+def _reading(despite: str | Sequence[str]) -> Reading:
+    return Reading(Remarks(warn), despite=as_list(despite))
+
+
+def _each_row(rows: Results, reading: Reading) -> list[Result]:
+    conditions = reading.remarks.conditions
+    return [as_result(rows.take(slice(i, i + 1)), (), None, conditions) for i in range(len(rows))]
+
+
+def _check_scores(r1: Any, accuracy: Any, candidates: Candidates, reading: Reading) -> None:
+    """Raise the doubts that these scores would raise in a file. As in options, they are exact."""
+    argument, scores = ("r1", r1) if accuracy is None else ("accuracy", accuracy)
+    rates = candidates.rates
+    if np.size(scores) != rates.size:
+        return  # One score serves several families, or the errors were counted.
+    named = {getattr(scores, "name", None) or argument: np.ravel(scores)}
+    (column,) = array_table({argument: named}, reading)[argument]
+    state_what_is_vouched_for([column.table])
+    check_meaning(column)
+    if not (candidates.is_fractional or candidates.fold_size):
+        sizes = fold_sizes(candidates.N, rates.shape[1])
+        check_counts(column, rates, rounding_of([column]).reshape(rates.shape), sizes)
+
+
+def _rules(
+    values: object,
+    labels: object,
+    rule_class: str | None,
+    test: object,
+    scoring: Scoring,
+    reading: Reading,
+) -> RuleClass:
+    """Return the rules of a class on features, or with no class, the columns as single rules."""
+    parts, scoring = (
+        [array_sample("values", values, labels, reading)],
+        scoring._replace(against_rest=True),
+    )
+    if labels is None:
+        raise FieldError("labels", None, "missing; give the true labels")
+    if test is not None:
+        parts.append(replace(array_sample("test", test, None, reading), names=parts[0].names))
+        titles = [[column.title for column in part.results] for part in parts]
+        is_renamed = has_names(values) and has_names(test) and titles[0] != titles[1]
+        if is_renamed or len(titles[0]) != len(titles[1]):
+            raise FieldError("test", None, "must have the same columns as {values}")
+    if rule_class is None:
+        return Predictions(make_test_set(parts[:1], scoring, *parts[1:]).predicted)
+    if scoring.threshold is not None:
+        raise FieldError("threshold", None, "is for scores, and conflicts with {rule_class}")
+    if rule_class not in ON_SAMPLES:
+        raise FieldError("rule_class", rule_class, f"must be one of {', '.join(ON_SAMPLES)}")
+    return rules_on_sample(parts, rule_class, scoring)
+
+
 def local_candidates(
     N: int,
     *,
@@ -54,6 +140,8 @@ def local_candidates(
     growth: str = DEFAULT_GROWTH,
     claim: bool = False,
     fractional: bool = False,
+    fold_size: int | None = None,
+    despite: str | Sequence[str] = (),
 ) -> list[Result]:
     """Bound the true risk of the best of several candidates that were scored on one sample.
 
@@ -79,6 +167,10 @@ def local_candidates(
         Return one row, whose bound pays for the choice among the methods.
     fractional : bool, default False
         Each score is the mean of N numbers between 0 and 1. The only method is then `kl-union`.
+    fold_size : int, optional
+        Each score is a mean over folds of at least this size. The only method is then `fold-means`.
+    despite : str or sequence of str, optional
+        "r1" or "accuracy", to take scores that no count of errors among N examples gives.
 
     Returns
     -------
@@ -96,9 +188,10 @@ def local_candidates(
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
     candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
-    candidates = candidates._replace(is_fractional=fractional)
-    winner = best_candidate(candidates, _parse(QUANTITIES["epsilon"], epsilon), growth)
-    return each_row(winner.rows(Request(claim=claim)))
+    candidates = candidates._replace(is_fractional=fractional, fold_size=_fold_size(fold_size, N))
+    _check_scores(r1, accuracy, candidates, reading := _reading(despite))
+    winner = best_candidate(candidates, _epsilon(epsilon), growth)
+    return _each_row(winner.rows(Request(claim=claim)), reading)
 
 
 def folds(
@@ -109,6 +202,7 @@ def folds(
     names: Sequence[str] | None = None,
     epsilon: float = DEFAULT_EPSILON,
     fold_size: int | None = None,
+    despite: str | Sequence[str] = (),
 ) -> Result:
     """Bound the mean true risk of the best setting's fold models in a cross-validation.
 
@@ -128,6 +222,8 @@ def folds(
     fold_size : int, optional
         The number of test examples in the smallest split, for `ShuffleSplit` and for repeated or
         unequal folds. By default the folds partition the N examples, as those of `KFold` do.
+    despite : str or sequence of str, optional
+        As for `local_candidates`.
 
     Returns
     -------
@@ -149,11 +245,10 @@ def folds(
     if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
         raise FieldError("accuracy", None, "needs a row for each setting, with two folds or more")
     candidates = _candidates(int(_parse(QUANTITIES["N"], N)), names, rates, np.zeros(len(rates)))
-    if fold_size is not None:
-        size = int(_parse(count(1, MAX_SAMPLES, "fold_size"), fold_size))
-        candidates = candidates._replace(fold_size=size)
-    winner = best_candidate(candidates, _parse(QUANTITIES["epsilon"], epsilon), DEFAULT_GROWTH)
-    return each_row(winner.rows(Request()))[0]
+    candidates = candidates._replace(fold_size=_fold_size(fold_size, candidates.N))
+    _check_scores(r1, accuracy, candidates, reading := _reading(despite))
+    winner = best_candidate(candidates, _epsilon(epsilon), DEFAULT_GROWTH)
+    return _each_row(winner.rows(Request()), reading)[0]
 
 
 def local_sample(
@@ -167,6 +262,7 @@ def local_sample(
     epsilon: float = DEFAULT_EPSILON,
     exact_labels: bool = False,
     claim: bool = False,
+    despite: str | Sequence[str] = (),
 ) -> list[Result]:
     """Bound the error of the rule that does best on a labelled sample, as `vcbound local` does.
 
@@ -187,6 +283,8 @@ def local_sample(
         The columns hold scores, and a score of at least this value predicts the positive class.
     exact_labels : bool, default False
         Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
+    despite : str or sequence of str, optional
+        Columns of a data frame, or "labels", that only look as if they mattered and raise no doubt.
     epsilon : float, default 0.05
         The probability that a bound fails.
     claim : bool, default False
@@ -207,11 +305,10 @@ def local_sample(
     >>> best.r1, best.details["patterns"]
     (0.0, 101)
     """
-    rules = rules_from_arrays(
-        values, labels, rule_class, test, positive, threshold, exact_labels=exact_labels
-    )
-    winner = best_rule(rules, _parse(QUANTITIES["epsilon"], epsilon))
-    return each_row(winner.rows(Request(claim=claim)))
+    scoring, reading = make_scoring(positive, threshold, exact_labels), _reading(despite)
+    rules = _rules(values, labels, rule_class, test, scoring, reading)
+    winner = best_rule(rules, _epsilon(epsilon))
+    return _each_row(winner.rows(Request(claim=claim)), reading)
 
 
 def entropy(
@@ -225,6 +322,7 @@ def entropy(
     positive: object = None,
     threshold: float | None = None,
     exact_labels: bool = False,
+    despite: str | Sequence[str] = (),
 ) -> Entropy:
     """Measure the local VC entropies and Rademacher complexities of a class on a sample.
 
@@ -249,6 +347,8 @@ def entropy(
         The columns hold scores, and a score of at least this value predicts the positive class.
     exact_labels : bool, default False
         Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
+    despite : str or sequence of str, optional
+        Columns of a data frame, or "labels", that only look as if they mattered and raise no doubt.
 
     Returns
     -------
@@ -262,8 +362,7 @@ def entropy(
     >>> result.patterns.tolist()
     [3, 5]
     """
-    rules = rules_from_arrays(
-        values, labels, rule_class, None, positive, threshold, exact_labels=exact_labels
-    )
+    scoring = make_scoring(positive, threshold, exact_labels)
+    rules = _rules(values, labels, rule_class, None, scoring, _reading(despite))
     number = None if draws is None else int(_parse(DRAWS, draws))
     return entropies(rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed)))[0]

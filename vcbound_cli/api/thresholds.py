@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
-from ..data.columns import Remarks as ReaderRemarks
-from ..data.from_arrays import make_scoring, results_from_arrays
-from ..errors import FieldError, UnreachableError
+from ..errors import UnreachableError
 from ..jobs.threshold import Goal, choose_thresholds
 from ..remarks import Remarks
-from .cases import given_values, warn
+from .cases import warn
 from .result import Result, answer_rows
+from .results import Data, as_range, make_scoring, one_case
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -34,6 +31,7 @@ def threshold(
     id: ArrayLike | None = None,
     missing: Literal["refuse", "worst"] = "refuse",
     exact_labels: bool = False,
+    despite: str | Sequence[str] = (),
 ) -> list[Result]:
     """Choose a threshold on a test set, so that one rate is guaranteed to meet a target.
 
@@ -55,7 +53,7 @@ def threshold(
         The probability that some row's guarantee fails.
     range : (float, float), default (0, 1)
         For precision and fdr, the range within which thresholds are tried. State it beforehand.
-    positive, by, count, name, id, missing, exact_labels
+    positive, by, count, name, id, missing, exact_labels, despite
         As for `holdout`.
 
     Returns
@@ -72,7 +70,7 @@ def threshold(
 
     Examples
     --------
-    >>> scores, labels = [-1, *range(1, 201)], ["healthy"] + ["ill"] * 200
+    >>> scores, labels = [-1, *range(1, 201)], [0] + [1] * 200
     >>> (row,) = threshold(scores, labels, metric="fnr", target=0.05)
     >>> row.details["threshold"], round(row.bound, 6)
     (5.0, 0.04518)
@@ -81,15 +79,9 @@ def threshold(
     def on_miss(reason: str) -> None:
         raise UnreachableError(reason)
 
-    if missing not in ("refuse", "worst"):
-        raise FieldError("missing", missing, "must be refuse or worst")
-    if np.ndim(epsilon):  # type: ignore[arg-type]
-        raise FieldError("epsilon", None, "takes one value here")
-    ends = None if range is None else ":".join(map(str, np.ravel(range)))
-    goal, remarks = Goal.parse([metric], target, ends), Remarks(warn)
-    scoring = make_scoring(positive, None, exact_labels)._replace(kind="ranking", missing=missing)
-    columns = {"labels": labels, "by": by, "count": count, "name": name, "id": id}
-    listener = ReaderRemarks(remarks.note, remarks.condition)
-    test_set = results_from_arrays(scores, scoring, listener, **columns)
-    case = given_values({"epsilon": epsilon})
+    goal, remarks = Goal.parse([metric], target, as_range(range)), Remarks(warn)
+    rows = {"labels": labels, "by": by, "count": count, "name": name, "id": id}
+    data = Data([scores], rows, make_scoring(positive, None, exact_labels, missing), despite)
+    test_set = data.read(data.scoring._replace(kind="ranking"), remarks)
+    case = one_case({} if epsilon is None else {"epsilon": epsilon})
     return answer_rows(choose_thresholds(test_set, goal, case, remarks, on_miss))

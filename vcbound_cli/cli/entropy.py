@@ -13,7 +13,7 @@ from .command import command
 from .option_types import Count, Flag, Text
 from .output import Output
 from .params import Params
-from .reading import rule_source
+from .reading import read_rules
 
 MAX_RADII = 10_000
 
@@ -57,7 +57,7 @@ def entropy(params: Params) -> None:
         raise FieldError("radius", params[_RADIUS], f"takes at most {MAX_RADII:,} values")
     draws, seed, output = params[_DRAWS], params[_SEED] or 0, Output(params)
     answer = answer_entropy(
-        rule_source(params),
+        read_rules(params),
         radii.values(),
         None if params[_NO_RADEMACHER] else draws,
         seed,

@@ -19,7 +19,8 @@ ACCURACY = Text(opt.SEEN, "--accuracy", "RATE", "Observed accuracy, in place of 
 METRIC = Names(
     opt.GUARANTEE, "--metric", "NAME", "error, accuracy, balanced-accuracy or auc; for a class, "
     "recall (sensitivity), specificity, precision, f1, fnr (misses), fpr (false alarms) or fdr "
-    "(1 - precision). Repeat it or use commas.  [default: error]")
+    "(1 - precision); for numbers, mae, mse or rmse; for probabilities, brier. "
+    "Repeat it or use commas.  [default: error]")
 # fmt: on
 _COUNTS = [_N, _RATE, _ERRORS, ACCURACY]
 _FOR_FILES = [*opt.RESULT_FILES, opt.FOLDS, opt.BY, *opt.READING]

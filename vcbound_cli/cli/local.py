@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ..data.candidates import CandidateSpec, Score
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
-from ..jobs.files import CandidateSpec, Score
 from ..jobs.local import answer_candidates, answer_rules
 from ..rows.answer import BoundAnswer
 from . import options as opt
@@ -13,7 +13,7 @@ from .command import command
 from .family import answer_one
 from .option_types import Count, Flag, InputFile, Text
 from .params import Params
-from .reading import make_reading, rule_source
+from .reading import make_reading, read_rules
 
 # fmt: off
 CANDIDATES = InputFile(
@@ -27,8 +27,8 @@ PERCENT = Flag(opt.FILES, "--percent", "Those scores run from 0 to 100.")
 FRACTIONAL = Flag(opt.FILES, "--fractional", "Each score is a mean of numbers from 0 to 1, such as "
                   "partial credit, and not a share of right answers.")
 FOLD_SIZE = Count(
-    opt.FILES, "--fold-size", "COUNT", "The examples that scored each split, where the splits do "
-    "not partition the N examples, as with ShuffleSplit or repeated folds.", count(1, MAX_SAMPLES))
+    opt.FILES, "--fold-size", "COUNT", "The examples in the smallest fold, where the scores are "
+    "means over folds, or the splits do not partition the N examples.", count(1, MAX_SAMPLES))
 NAME = Text(opt.FILES, "--name", "COLUMN", "The column that names the candidates.")
 # fmt: on
 
@@ -51,7 +51,9 @@ def _score(params: Params) -> Score | None:
 
 
 def _candidate_spec(params: Params, path: str, epsilon: float) -> CandidateSpec:
-    others = (x for x in opt.PREDICTION_FILE if x not in (opt.IGNORE, opt.SKIP_INCOMPLETE))
+    others = (
+        x for x in opt.PREDICTION_FILE if x not in (opt.IGNORE, opt.SKIP_INCOMPLETE, *opt.DOUBTS)
+    )
     params.refuse([*others, opt.DATA, opt.CLASS, opt.TEST], "conflicts with {candidates}")
     return CandidateSpec(
         path=path,
@@ -73,9 +75,9 @@ def _from_file(params: Params) -> BoundAnswer:
     epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
     if (path := params[CANDIDATES]) is not None:
         spec = _candidate_spec(params, path, epsilon)
-        return answer_candidates(params.request(), spec, make_reading(params), params.remarks)
+        return answer_candidates(params.request(), spec, make_reading(params))
     params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
-    return answer_rules(params.request(), rule_source(params), epsilon, params.remarks)
+    return answer_rules(params.request(), read_rules(params), epsilon, params.remarks)
 
 
 @command(

@@ -71,7 +71,7 @@ DELTA = Text(RARE, "--delta", "P", "Another name for --epsilon.")
 SIDE = Text(GUARANTEE, "--side", "", "Bound from above, from below, or both with epsilon/2 each.",
             choices=SIDES)
 FAIL_ABOVE = Number(GUARANTEE, "--fail-above", "X",
-                    "Exit with 3 if some case's tightest bound is above X.", GATE)
+                    "Exit with 3 if some case's claim is above X.", GATE)
 FAIL_BELOW = Number(GUARANTEE, "--fail-below", "X", "Exit with 3 if a metric of which more is "
                     "better, such as the accuracy, is not proven to be at least X.", GATE)
 ANYTIME = Flag(GUARANTEE, "--anytime", "The test set grows, and you look as it grows: the bound "
@@ -100,11 +100,10 @@ DATA = InputFile(FILES, "--data", "A column for each feature, and the labels. Ne
 TEST = InputFile(FILES, "--test", "Unlabelled rows with the same columns: bound the error on them.")
 LABEL = Text(FILES, "--label", "COLUMN", "The column of true labels.")
 FEATURES = Names(FILES, "--models --features features", "A,B",
-                 "Use only these columns of predictions, or of features.")
+                 "Use only these columns, or these models of a long table.")
 POSITIVE = Text(FILES, "--positive", "LABEL", "The positive class, which a high score predicts. "
                 "With more than two labels, all the others count as negative; holdout's error rate "
-                "still tells them apart.  [default: the later of two in numeric or alphabetical "
-                "order]")
+                "still tells them apart.  [default: 1, true, yes or positive]")
 THRESHOLD = Number(FILES, "--threshold", "T", "The predictions are scores: the positive label is "
                    "predicted from T upward. Choose T without looking at these examples.",
                    Quantity("", "rate", -1e300, 1e300, "must be a number, such as 0.5"))
@@ -114,8 +113,8 @@ CORRECT = Names(FILES, "--correct", "A,B", "Columns that say whether each exampl
                 "0, true or false, yes or no, C or I, pass or fail. No --label is needed.")
 LOSS = Names(FILES, "--loss", "A,B", "Columns of numbers, of which less is better.")
 SCORE = Names(FILES, "--score", "A,B", "Columns of numbers, of which more is better.")
-RANGE = Text(FILES, "--range", "LO:HI", "The least and the greatest value that a loss or score "
-             "could take. Do not read them off the data.  [default: 0:1]")
+RANGE = Text(FILES, "--range", "LO:HI", "The least and the greatest value that a loss, a score or "
+             "a true value could take. Do not read them off the data.  [default: 0:1]")
 
 CLUSTER = Text(ROW, "--cluster", "COLUMN", "Rows with the same value belong together, as the scans "
                "of one patient do. The bound is then about the mean over new clusters.")
@@ -128,6 +127,10 @@ MISSING = Text(ROW, "--missing", "", "What to do about a missing or blank result
 FOLDS = Names(ROW, "--folds", "A,B", "The predictions were made out of fold, by one model for each "
               "combination of these columns, such as repeat,fold.")
 
+WHERE = Texts(ROW, "--where", "COLUMN=A,B", "Keep only the rows with one of these values. Repeat "
+              "it for several columns.")
+DESPITE = Names(ROW, "--despite", "A,B", "These columns only look as if they mattered: answer as "
+                "if they raised no doubt. That becomes a condition.")
 EXACT_LABELS = Flag(PARSING, "--exact-labels", "Labels are the same only if they are spelled the "
                     "same: 1 is not 1.0, and cat is not Cat.")
 IGNORE = Names(PARSING, "--ignore", "A,B", "Leave out these columns.")
@@ -138,8 +141,8 @@ ENCODING = Text(PARSING, "--encoding", "NAME",
                 "The file's encoding, where it is not found correctly.")
 NO_HEADER_ROW = Flag(PARSING, "--no-header-row",
                      "The file has no header; its columns are named 1, 2, ...")
-ROWS = Text(PARSING, "--rows", "PATH", "Where the rows lie in a JSON document, such as samples; or "
-            "the sheet of a workbook.")
+ROWS = Text(PARSING, "--rows", "PATH", "Where the rows lie in a JSON document: a path such as "
+            "samples, or a JMESPath expression. Or the sheet of a workbook.")
 
 EXPLAIN = Flag(SHOWING, "--explain", "Show the work: the formula, each quantity, and the result.")
 FORMAT = Text(SHOWING, "--format", "FORMAT", f"{', '.join(WRITERS)}.  "
@@ -171,11 +174,12 @@ RARE_INPUTS: Group = inputs(
     "shells base rate_a N_b rate_b"
 )
 PRIOR: Group = inputs("bits nats prior_mass")
+DOUBTS: Group = [WHERE, DESPITE]
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]
-PREDICTION_FILE += [IGNORE, SKIP_INCOMPLETE]
+PREDICTION_FILE += [IGNORE, SKIP_INCOMPLETE, *DOUBTS]
 RESULT_FILES: Group = [PREDICTIONS, TRUTH, LABEL, FEATURES, POSITIVE, THRESHOLD, PROBABILITIES]
 RESULT_FILES += [CORRECT, LOSS, SCORE, RANGE, CLUSTER, COUNT, NAME, ID, MISSING]
-RESULT_FILES += [EXACT_LABELS, IGNORE, SKIP_INCOMPLETE]
+RESULT_FILES += [EXACT_LABELS, IGNORE, SKIP_INCOMPLETE, *DOUBTS]
 READING: Group = [DECIMAL, ENCODING, NO_HEADER_ROW, ROWS]
 FIGURE: Group = [PLOT, X_SCALE, Y_SCALE]
 TABLE_OUTPUT: Group = [FORMAT, DIGITS, COLUMNS, NO_HEADER, OUTPUT, TITLE, BOOKTABS]

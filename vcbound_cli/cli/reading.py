@@ -2,39 +2,56 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+import click
+
 from ..errors import FieldError
-from ..evidence.lines import ON_SAMPLES
-from ..evidence.metrics import parse_range
+from ..evidence.metrics import metric_names, parse_range
 from ..evidence.results import Kind, Scoring
-from ..jobs.files import Reading, ResultsSpec, RuleSource, SampleSpec
+from ..table.source import Reading
 from . import options as opt
 from .option_types import Names
 from .params import Params
+
+if TYPE_CHECKING:
+    from ..data.result_files import ResultsSpec
+    from ..data.samples import SampleSpec
+    from ..evidence.rules import RuleClass
 
 _RESULTS: dict[Kind, Names] = {
     "correct": opt.CORRECT,
     "loss": opt.LOSS,
     "score": opt.SCORE,
     "probabilities": opt.PROBABILITIES,
-    "classes": opt.FEATURES,
 }
+_METRIC = Names("", "--metric", "", "")  # Finds the value of any command's option of that name.
 
 
 def make_reading(params: Params) -> Reading:
     """Return how the user wants any file to be read."""
+    options = click.get_current_context().command.params
+    offers = {option.name or "" for option in options if not getattr(option, "hidden", False)}
+    if "id" not in offers:  # There --name is about candidates.
+        offers.discard("name")
     return Reading(
+        params.remarks,
         decimal=params[opt.DECIMAL],
         encoding=params[opt.ENCODING],
         has_header=not params[opt.NO_HEADER_ROW],
         rows=params[opt.ROWS],
+        where=params[opt.WHERE],
+        despite=params[opt.DESPITE],
+        offers=offers,
         digests=params.digests if params[opt.FORMAT] == "report" else None,
-        note=params.remarks.note,
-        condition=params.remarks.condition,
         opener=params.opener,
     )
 
 
-def _sample_spec(params: Params, path: str) -> SampleSpec:
+def sample_spec(params: Params, path: str) -> SampleSpec:
+    """Return which columns of a file hold labelled examples."""
+    from ..data.samples import SampleSpec
+
     return SampleSpec(
         path=path,
         label=params.need(opt.LABEL, "name the column of true labels"),
@@ -44,6 +61,7 @@ def _sample_spec(params: Params, path: str) -> SampleSpec:
         positive=params[opt.POSITIVE],
         skip_incomplete=params[opt.SKIP_INCOMPLETE],
         exact_labels=params[opt.EXACT_LABELS],
+        cluster=params[opt.CLUSTER],
     )
 
 
@@ -52,31 +70,40 @@ def results_spec(params: Params, *, against_rest: bool = False) -> ResultsSpec:
 
     With `against_rest`, a named positive label is set against all the others.
     """
+    from ..data.result_files import ResultsSpec
+    from ..jobs.statements import with_measure
+
     kind, *others = [kind for kind, option in _RESULTS.items() if option in params] or ["classes"]
-    rule = f"conflicts with {{{kind}}}; name the columns of results with one option"
-    params.refuse([_RESULTS[other] for other in others], rule)
-    if kind not in ("loss", "score"):
-        params.refuse([opt.RANGE], "needs {loss} or {score}")
     if kind == "classes":
         remedy = "name the column of true labels, or give each example's result with {correct}, "
         params.need(opt.LABEL, remedy + "{loss} or {score}")
+    else:  # In a long table, --models picks models and not columns.
+        rivals = [
+            *map(_RESULTS.__getitem__, others),
+            *([] if opt.NAME in params else [opt.FEATURES]),
+        ]
+        params.refuse(
+            rivals, f"conflicts with {{{kind}}}; name the columns of results with one option"
+        )
     scoring = Scoring(
         kind,
         positive=params[opt.POSITIVE],
         threshold=params[opt.THRESHOLD],
-        range=parse_range("0:1" if (typed := params[opt.RANGE]) is None else typed),
+        range=None if (typed := params[opt.RANGE]) is None else parse_range(typed),
         against_rest=against_rest,
         exact_labels=params[opt.EXACT_LABELS],
         missing="worst" if params[opt.MISSING] == "worst" else "refuse",
-        skip_incomplete=params[opt.SKIP_INCOMPLETE],
+        skips=params[opt.SKIP_INCOMPLETE],
+        models=() if kind == "classes" else params[opt.FEATURES],
+        anytime=params[opt.ANYTIME] or "anytime" in params[opt.METHOD],
     )
     for option in (opt.CLUSTER, opt.COUNT, opt.NAME, opt.ID):
         if params[option] == "":  # As from an unset variable of a script.
             raise FieldError(option.name, None, "needs the name of a column")
     return ResultsSpec(
         params.every(opt.PREDICTIONS),
-        scoring,
-        params[_RESULTS[kind]],
+        with_measure(scoring, metric_names(params[_METRIC])),
+        params[_RESULTS.get(kind, opt.FEATURES)],
         label=params[opt.LABEL],
         truth=params[opt.TRUTH],
         ignore=params[opt.IGNORE],
@@ -86,21 +113,30 @@ def results_spec(params: Params, *, against_rest: bool = False) -> ResultsSpec:
         count=params[opt.COUNT],
         name=params[opt.NAME],
         id=params[opt.ID],
+        test=params[opt.TEST],
     )
 
 
-def rule_source(params: Params) -> RuleSource:
-    """Return the request to read --predictions, or else --data with a class of rules."""
-    if (path := params[opt.PREDICTIONS]) is not None:
+def read_rules(params: Params) -> RuleClass:
+    """Return the columns of --predictions as single rules, or else a class of rules on --data."""
+    from ..data.result_files import read_results
+    from ..data.samples import read_rules_on_sample
+    from ..evidence.lines import ON_SAMPLES
+    from ..evidence.rules import Predictions
+
+    if opt.PREDICTIONS in params:
         params.refuse([opt.DATA, opt.CLASS], "conflicts with {predictions}")
+        params.need(opt.LABEL, "name the column of true labels")
         if len(params.every(opt.PREDICTIONS)) > 1:
-            rule = "is given twice; put the models' columns in one file"
-            raise FieldError("predictions", None, rule)
-        spec = _sample_spec(params, path)
-        return RuleSource(spec, make_reading(params), threshold=params[opt.THRESHOLD])
+            raise FieldError(
+                "predictions", None, "is given twice; put the models' columns in one file"
+            )
+        spec = results_spec(params, against_rest=True)
+        return Predictions(read_results(spec, make_reading(params)).predicted)
     path = params.need(opt.DATA, "give a file of features, or else {predictions}")
     if (rule_class := params[opt.CLASS]) not in ON_SAMPLES:
-        rule = f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
-        raise FieldError("rule_class", rule_class, rule)
+        raise FieldError(
+            "rule_class", rule_class, f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
+        )
     params.refuse([opt.THRESHOLD], "is for the scores in {predictions}")
-    return RuleSource(_sample_spec(params, path), make_reading(params), rule_class)
+    return read_rules_on_sample(sample_spec(params, path), rule_class, make_reading(params))

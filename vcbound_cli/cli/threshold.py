@@ -20,8 +20,9 @@ MODELS = Names(opt.FILES, "--models --features --score features", "A,B",
                "The columns of scores, high for the positive label.  [default: all the others]")
 RANGE = Text(opt.FILES, "--range score_range", "LO:HI", "For precision and fdr, the range within "
              "which thresholds are tried. Do not read it off the data.  [default: 0:1]")
-CLUSTER = Text(opt.RARE, "--cluster", "COLUMN", "Refused: no threshold is proven for clusters.")
+CLUSTER = Text(opt.RARE, "--cluster", "COLUMN", "")
 # fmt: on
+CLUSTER.hidden = True  # It is taken only to say why it cannot be used.
 _CHOICE = [*opt.inputs("class_size"), *opt.PRIOR]
 
 
@@ -32,6 +33,7 @@ _CHOICE = [*opt.inputs("class_size"), *opt.PRIOR]
     *(opt.PREDICTIONS, opt.TRUTH, opt.LABEL, MODELS, opt.POSITIVE, RANGE),
     *(opt.COUNT, opt.NAME, opt.ID, opt.MISSING, CLUSTER),
     *(opt.EXACT_LABELS, opt.IGNORE, opt.SKIP_INCOMPLETE),
+    *opt.DOUBTS,
     opt.BY,
     *opt.CONFIDENCE,
     *_CHOICE,

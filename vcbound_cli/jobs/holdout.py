@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,13 +15,13 @@ from ..bounds.metrics import observed_auc
 from ..bounds.question import Question, Request
 from ..complexity import KINDS
 from ..complexity.unchosen import FoldModels
-from ..data.loss_samples import loss_samples
+from ..data.loss_samples import Statement, loss_samples
 from ..data.tally import Tally, class_tally, group_members, one_group, rates, tally, tally_folds
 from ..errors import FieldError, InputError
 from ..evidence.base import Evidence
 from ..evidence.folds import OutOfFold
 from ..evidence.holdout import HoldoutScore, MetricScore
-from ..evidence.mean_losses import ClassErrors, ClusterMeans, MeanLoss
+from ..evidence.mean_losses import ClassErrors, ClusterMeans, LossSample, MeanLoss
 from ..evidence.metrics import METRICS, UNIT_TITLES, in_units, more_is_better, side_of_loss
 from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
 from ..inputs.case import QUANTITIES
@@ -40,16 +41,23 @@ from .statements import (
     from_evidence,
     from_numbers,
     named,
+    state_scoring,
     statement_answer,
-    value_range,
 )
 
 if TYPE_CHECKING:
-    from .files import Reading, ResultsSpec
+    from ..data.result_files import ResultsSpec
+    from ..table.source import Reading
 
 _BOTH_CLASSES = (
     "There is a row for each class, and a gate looks at them all. To keep to one, name it with "
     "--positive."
+)
+_NAMES = ("model", "group", "class", "metric")
+_AVERAGED = Condition(
+    "averaged-classes",
+    "The balanced accuracy{whose} is the mean over these classes alone: {labels}.",
+    Prominence.TABLES,
 )
 # Gives the rows of the statements at some places, for one side of their loss.
 Bounder = Callable[[Array, "str | None"], Results]
@@ -69,8 +77,7 @@ def scoring_for(asked: Asked, scoring: Scoring) -> Scoring:
 
 
 def _names(counts: Tally) -> dict[str, Array]:
-    titles = ("model", "group", "class", "metric")
-    return dict(zip(titles, counts[:4], strict=True))
+    return dict(zip(_NAMES, counts[:4], strict=True))
 
 
 def _note_empty(names: dict[str, Array], empty: Array, remarks: Remarks) -> None:
@@ -117,38 +124,42 @@ def _evidence_rows(
 def _of_samples(test_set: TestSet, asked: Asked, only_positive: bool) -> tuple[Results, Array]:
     """Return the rows for losses, scores or clusters, and which have no examples."""
     results, groups = test_set.results, test_set.groups or one_group(0)
-    each = (
-        1
-        if isinstance(results, Losses)
-        else len(rates(test_set.predicted, asked.metrics, only_positive))
-    )
+    if not isinstance(results, Losses):
+        test_sets, each = [test_set], len(rates(test_set.predicted, asked.metrics, only_positive))
+    else:
+        measures = asked.metrics if results.measure else [""]
+        test_sets = [replace(test_set, results=results.measured(name)) for name in measures]
+        each = len(test_sets)
     check_slow_statements(len(test_set.names) * len(groups.names) * each)
-    statements, samples = zip(*loss_samples(test_set, asked.metrics, only_positive), strict=True)
-    names = dict(
-        zip(("model", "group", "class", "metric"), np.array(statements, object).T, strict=True)
-    )
+
+    def every_sample(*, mirror: bool) -> list[tuple[Statement, LossSample]]:
+        found = (loss_samples(x, asked.metrics, only_positive, mirror=mirror) for x in test_sets)
+        return list(chain.from_iterable(found))
+
+    statements, samples = zip(*every_sample(mirror=False), strict=True)
+    names = dict(zip(_NAMES, np.array(statements, object).T, strict=True))
     sides = {side_of_loss(asked.side, METRICS[name].more_is_better) for name in names["metric"]}
-    mirrored = []
-    if sides & {"lower", "both"}:
-        mirrored = [s for _, s in loss_samples(test_set, asked.metrics, only_positive, mirror=True)]
-    evidence = (MeanLoss if test_set.clusters is None else ClusterMeans)(samples, mirrored)
-    rows = _evidence_rows(
-        "anytime" if asked.anytime else "gaffke", evidence, names["metric"], asked
+    mirrored = (
+        [sample for _, sample in every_sample(mirror=True)] if sides - {None, "upper"} else []
     )
+    evidence = (MeanLoss if test_set.clusters is None else ClusterMeans)(samples, mirrored)
+    method = "anytime" if asked.anytime else "gaffke"
     sizes = np.array([sample.rows for sample in samples])
-    remark = "" if isinstance(results, Losses) else results.remark
-    return named(rows, names | {"rows": sizes}, remark), sizes == 0
+    rows = _evidence_rows(method, evidence, names["metric"], asked)
+    return named(rows, names | {"rows": sizes}), sizes == 0
 
 
 def _of_folds(test_set: TestSet, asked: Asked, only_positive: bool) -> tuple[Results, Array]:
     """Return the rows for predictions that were made out of fold, and which have no examples."""
-    for name in asked.case.keys() & KINDS.keys():
-        raise FieldError(name, None, "does not go with {folds}; list every model that was scored")
+    if prices := sorted(asked.case.keys() & KINDS.keys()):
+        raise FieldError(
+            prices[0], None, "does not go with {folds}; list every model that was scored"
+        )
     counts = tally_folds(test_set, asked.metrics, only_positive)
     evidence = OutOfFold(counts.examples, counts.errors)
     rows = _evidence_rows("folds", evidence, counts.metric, asked, counts.examples.shape[1])
     names = _names(counts) | {"errors": counts.errors.sum(axis=1)}
-    return named(rows, names, test_set.predicted.remark), counts.examples.sum(axis=1) == 0
+    return named(rows, names), counts.examples.sum(axis=1) == 0
 
 
 def _auc_tally(test_set: TestSet, ranking: Ranking) -> tuple[Tally, Array]:
@@ -202,8 +213,7 @@ def _class_errors(test_set: TestSet, predicted: Predicted, remarks: Remarks) -> 
         if not (averaged == used).all():
             models = np.array(predicted.names, object).repeat(len(sizes) // len(predicted.names))
             whose = " of " + ", ".join(dict.fromkeys(models[(averaged == used).all(axis=1)]))
-        text = f"The balanced accuracy{whose} is the mean over these classes alone: {labels}."
-        remarks.conditions.append(Condition("averaged-classes", text, Prominence.TABLES))
+        remarks.condition(_AVERAGED.about(whose=whose, labels=labels))
     if (averaged & (sizes == 0)).any():
         remarks.note(
             "a class with no example in the test set, or in a group, counts with a recall of 0 in "
@@ -240,13 +250,13 @@ def _of_counts(
         for rows in _by_side(counts.metric, np.flatnonzero(methods == name), asked.side, bounder)
     ]
     names = _names(counts) | {"errors": np.where(methods == plain, counts.errors, -1)}
-    results = predicted or test_set.results
-    return named(merge_by_case(parts), names, getattr(results, "remark", "")), empty
+    return named(merge_by_case(parts), names), empty
 
 
 def check_classes(predicted: Predicted, asked: Asked, remarks: Remarks) -> None:
     """Refuse a growing test of classes that the data decide, and note an idle positive label."""
     wanted = rates(predicted, [m for m in asked.metrics if m != "auc"], predicted.is_named)
+    state_scoring(predicted, remarks)
     by_class = [rate for rate in wanted if METRICS[rate.metric].is_by_class]
     if asked.anytime and by_class and not predicted.is_named:
         rule = "missing; with {anytime}, the class must be named before the test starts"
@@ -268,6 +278,8 @@ def score_models(
         predicted = results.cut(threshold)
     if predicted:
         check_classes(predicted, asked, remarks)
+    elif isinstance(results, Ranking):
+        state_scoring(results, remarks)
     is_named = bool(predicted and predicted.is_named)
     if isinstance(results, Losses) or test_set.clusters is not None:
         rows, empty = _of_samples(test_set, asked, is_named)
@@ -277,9 +289,9 @@ def score_models(
     else:
         rows, empty = _of_counts(test_set, asked, predicted, remarks)
     _note_empty(rows.details, empty, remarks)
-    question, ends = _question(rows, asked), value_range(test_set)
-    answer = statement_answer(question, rows.emptied(empty), remarks, kind=kind, ends=ends)
-    if threshold is not None and len(set(rows.details["class"]) - {""}) > 1:
+    question, losses = _question(rows, asked), results if isinstance(results, Losses) else None
+    answer = statement_answer(question, rows.emptied(empty), remarks, kind=kind, losses=losses)
+    if len(set(rows.details["class"]) - {""}) == 2:
         answer.hints.append(_BOTH_CLASSES)
     return answer
 
@@ -288,7 +300,7 @@ def answer_holdout(
     spec: ResultsSpec, reading: Reading, asked: Asked, remarks: Remarks
 ) -> BoundAnswer:
     """Bound each model's metrics on some files of results."""
-    from ..data.prediction_file import read_results
+    from ..data.result_files import read_results
 
     asked.check(spec.scoring, spec.divisions())
     test_set = read_results(replace(spec, scoring=scoring_for(asked, spec.scoring)), reading)

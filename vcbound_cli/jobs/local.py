@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from ..bounds.question import Question, Request
-from ..data.candidate_file import read_candidates
+from ..data.candidates import CandidateSpec, read_candidates
 from ..evidence.contest import Contest
+from ..evidence.rules import RuleClass
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns
 from ..rows.schema import RowSchema
 from ..solve.contests import Winner, best_candidate, best_rule
-from .files import CandidateSpec, Reading, RuleSource
+from ..table.source import Reading
 
-_NOT_ADAPTIVE = (
+_NOT_ADAPTIVE = Condition(
+    "not-adaptive",
     "This holds only if no candidate was proposed or stopped by its score on these examples, as "
-    "in a Bayesian search or with pruning."
+    "in a Bayesian search or with pruning.",
+    Prominence.TABLES,
 )
 
 
@@ -24,24 +27,21 @@ def _answer(request: Request, winner: Winner, remarks: Remarks) -> BoundAnswer:
     schema = RowSchema(Contest, question, columns("rule competitors"))
     answer = BoundAnswer(question, schema, [rows], remarks)
     answer.is_first_look = not request.methods
-    answer.find_claim = lambda: winner.rows(request._replace(best=False, claim=True))
+    if not request.claim:
+        answer.claims_of = lambda rows: winner.rows(request._replace(best=False, claim=True))
     return answer
 
 
-def answer_candidates(
-    request: Request, spec: CandidateSpec, reading: Reading, remarks: Remarks
-) -> BoundAnswer:
+def answer_candidates(request: Request, spec: CandidateSpec, reading: Reading) -> BoundAnswer:
     """Bound the risk of the best candidate in a table of scores."""
     winner = best_candidate(read_candidates(spec, reading), spec.epsilon, spec.growth)
-    answer = _answer(request, winner, remarks)
-    # A table with a column of scores is likely to come from a search.
-    prominence = Prominence.EVERYWHERE if spec.score else Prominence.TABLES
-    answer.own_conditions.append(Condition("not-adaptive", _NOT_ADAPTIVE, prominence))
+    answer = _answer(request, winner, reading.remarks)
+    answer.own_conditions.append(_NOT_ADAPTIVE)
     return answer
 
 
 def answer_rules(
-    request: Request, source: RuleSource, epsilon: float, remarks: Remarks
+    request: Request, rules: RuleClass, epsilon: float, remarks: Remarks
 ) -> BoundAnswer:
-    """Bound the risk of the best rule on a file's examples."""
-    return _answer(request, best_rule(source.read(), epsilon), remarks)
+    """Bound the risk of the best rule of a class on its sample."""
+    return _answer(request, best_rule(rules, epsilon), remarks)

@@ -17,7 +17,7 @@ from ..solve.growths import labellings
 from ..solve.sweep import pages
 
 if TYPE_CHECKING:
-    from .files import RuleSource
+    from ..evidence.rules import RuleClass
 
 __all__ = ["DEFAULT_DRAWS", "DRAWS", "RADIUS", "SEED", "answer_entropy", "answer_growth"]
 
@@ -33,15 +33,14 @@ def answer_growth(grid: Grid, remarks: Remarks) -> GrowthAnswer:
 
 
 def answer_entropy(
-    source: RuleSource,
+    rules: RuleClass,
     radii: Array,
     draws: int | None,
     seed: int,
     remarks: Remarks,
     progress: Callable[[float], None],
 ) -> EntropyAnswer:
-    """Measure a class on a file's examples. With no `draws`, skip the Rademacher averages."""
-    rules = source.read()
+    """Measure a class on its sample. With no `draws`, skip the Rademacher averages."""
     rows, patterns = entropies(rules, radii, draws, seed, progress)
     answer = EntropyAnswer(entropy_schema(rules.remark), [rows], remarks)
     answer.N, answer.patterns, answer.rule = rules.labelled, patterns, rules.remark

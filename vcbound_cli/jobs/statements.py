@@ -14,20 +14,20 @@ from ..evidence.base import Evidence
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import (
     METRICS,
+    REGRESSION_METRICS,
     RELEASED_METRICS,
     UNIT_RANGE,
     UNIT_TITLES,
     in_units,
     spell_range,
 )
-from ..evidence.results import Losses, Scoring, TestSet
+from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
 from ..inputs.case import Inputs
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
-from ..numerics.columns import constant_column
 from ..problem import Problem, complexity_kinds
-from ..remarks import Remarks
+from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns, input_columns
 from ..rows.columns import Column
@@ -38,6 +38,7 @@ from .runs import Run
 
 # Each statement on a sample of losses takes some hundredths of a second.
 MAX_SLOW_STATEMENTS = 10**4
+_SCORED_AS = Condition("scored-as", "Scored as: {rule}.", Prominence.EVERYWHERE)
 
 
 class Asked(NamedTuple):
@@ -71,9 +72,41 @@ class Asked(NamedTuple):
             if special and METRICS[name].method:
                 rule = f"has no bound with {{{special[0]}}}; recall and precision have one"
                 raise FieldError("metric", name, rule)
-        if is_numeric and given["folds"]:
-            rule = f"counts errors, so it does not go with {{{scoring.kind}}}"
+        if (is_numeric or scoring.measure) and given["folds"]:
+            rule = (
+                f"counts errors, so it does not go with {scoring.measure or f'{{{scoring.kind}}}'}"
+            )
             raise FieldError("folds", None, rule)
+
+
+def state_scoring(results: Predicted | Ranking, remarks: Remarks) -> None:
+    """Say what the errors are of, if they are not of the predictions as they stand."""
+    if results.remark:
+        remarks.condition(_SCORED_AS.about(rule=results.remark))
+
+
+def with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
+    """Return how to read the predictions, which some metrics take for numbers or chances."""
+    numeric = [name for name in metrics if name in (*REGRESSION_METRICS, "brier")]
+    if not numeric:
+        return scoring
+    family = ("brier",) if numeric[0] == "brier" else REGRESSION_METRICS
+    if others := [name for name in metrics if name not in family]:
+        rule = f"reads the predictions in another way than {others[0]}; ask for one at a time"
+        raise FieldError("metric", numeric[0], rule)
+    if scoring.kind != "classes":
+        what = "probability of the positive label" if numeric[0] == "brier" else "predicted numbers"
+        raise FieldError(
+            "metric", numeric[0], f"needs the truth, and each model's {what} in {{models}}"
+        )
+    if numeric[0] == "brier":
+        return scoring._replace(kind="chances", measure="brier")
+    if scoring.positive is not None:
+        raise FieldError("positive", None, f"does not go with {numeric[0]}, which has no classes")
+    if scoring.range is None:
+        rule = "missing; give the least and the greatest true value that any example could have"
+        raise FieldError("range", None, f"{rule}, as 0:100, and do not read them off the data")
+    return scoring._replace(kind="values", measure=numeric[0])
 
 
 def check_slow_statements(count: int) -> None:
@@ -118,13 +151,9 @@ def value_range(test_set: TestSet) -> tuple[float, float]:
     return (results.low, results.high) if isinstance(results, Losses) else UNIT_RANGE
 
 
-def named(rows: Results, names: Mapping[str, Array], remark: str) -> Results:
-    """Return the rows with each statement's names. `remark` says how predictions were scored."""
-    cautions = rows.detail("caution", object)
-    if remark:
-        cautions = np.array([f"{text} Scored as: {remark}.".lstrip() for text in cautions], object)
-    details = {title: column[rows.case] for title, column in names.items()}
-    return rows.noting(details | {"caution": cautions})
+def named(rows: Results, names: Mapping[str, Array], remark: str = "") -> Results:
+    """Return the rows with each statement's names."""
+    return rows.noting({title: column[rows.case] for title, column in names.items()})
 
 
 def statement_answer(
@@ -133,24 +162,27 @@ def statement_answer(
     remarks: Remarks,
     *,
     kind: type[Evidence] | None = None,
-    ends: tuple[float, float] = UNIT_RANGE,
+    losses: Losses | None = None,
     extra: Sequence[Column[Results]] = (),
 ) -> BoundAnswer:
     """Return the answer of `holdout` for rows of losses, with their metrics' own units added.
 
     The rows' details name each `model`, `group`, `class` and `metric`, and may count the `errors`.
-    By default the metrics decide the `kind` of row. `extra` columns come last.
+    By default the metrics decide the `kind` of row. `losses` give the range of their metrics, and
+    `extra` columns come last.
     """
     metrics = rows.details["metric"]
     kind = kind or (HoldoutScore if set(metrics) <= {*RELEASED_METRICS} else MetricScore)
     titles = "lower" * bool(question.side or not np.isnan(rows.lower).all())
     shown = columns(f"{titles} model group class metric errors epsilon_share")
     shown += input_columns(rows.given)
+    ends = [losses.ends_of(metric) if losses else UNIT_RANGE for metric in metrics.tolist()]
     if kind is not HoldoutScore:
-        rows = rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound, ends))
+        lows, highs = np.array(ends).T
+        rows = rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound, (lows, highs)))
         shown += [column_of(kind, title) for title in UNIT_TITLES.split()]
     if "range" in kind.signature:
-        rows = rows.noting({"range": constant_column(spell_range(ends), len(rows))})
+        rows = rows.noting({"range": np.array(list(map(spell_range, ends)), object)})
         shown += columns("range rows" if kind.is_clustered else "range")
     schema = RowSchema(kind, question, [*shown, *extra])
     schema.show_limits_of(rows)

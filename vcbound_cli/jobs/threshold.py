@@ -34,10 +34,11 @@ from ..rows.thresholds import (
     ThresholdAnswer,
     observed_rates,
 )
-from .statements import check_slow_statements, from_evidence, named, statement_answer
+from .statements import check_slow_statements, from_evidence, named, state_scoring, statement_answer
 
 if TYPE_CHECKING:
-    from .files import Reading, ResultsSpec
+    from ..data.result_files import ResultsSpec
+    from ..table.source import Reading
 
 _CURVE_POINTS = 400
 _THRESHOLD = detail_column("threshold", "exact")
@@ -126,8 +127,9 @@ def _samples(test_set: TestSet, ranking: Ranking) -> Iterator[_Sample]:
 
 
 def _why_not(sample: _Sample, goal: Goal, failure: NoThreshold, statements: int) -> str:
-    whose = f" for {quote(sample.model)}" * bool(sample.model)
-    whose += f" in the group {quote(sample.group)}" * bool(sample.group)
+    whose = f" for {quote(sample.model)}" if sample.model else ""
+    if sample.group:
+        whose += f" in the group {quote(sample.group)}"
     remedies = "More examples, an easier target or a larger epsilon would help"
     if statements > 1:
         remedies += f", and so would fewer models or groups, as the {statements} share epsilon"
@@ -172,7 +174,8 @@ def _answer(
         "errors": errors,
         "threshold": np.array([sample.storable(each.value) for sample, each in found]) + 0.0,
     }
-    rows = named(from_evidence(question, evidence, case, statements), names | table, ranking.remark)
+    rows = named(from_evidence(question, evidence, case, statements), names | table)
+    state_scoring(ranking, remarks)
     plain = statement_answer(question, rows, remarks, kind=ChosenThreshold, extra=[_THRESHOLD])
     (rows,), schema = plain.blocks, plain.schema
     if as_gains := METRICS[goal.metric].more_is_better:
@@ -227,7 +230,7 @@ def answer_threshold(
     on_miss: Callable[[str], None],
 ) -> ThresholdAnswer:
     """Choose the thresholds for some files of scores."""
-    from ..data.prediction_file import read_results
+    from ..data.result_files import read_results
 
     test_set = read_results(replace(spec, scoring=spec.scoring._replace(kind="ranking")), reading)
     return choose_thresholds(test_set, goal, case, remarks, on_miss)
