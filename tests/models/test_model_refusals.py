@@ -170,13 +170,13 @@ def categorical_stump():
     [
         categorical_stump,
         lambda: ensemble.RandomForestClassifier(2, max_depth=1, categorical_features=[0]),
-        lambda: ensemble.ExtraTreesClassifier(2, max_depth=1, categorical_features=[0]),
+        lambda: ensemble.ExtraTreesClassifier(1, max_depth=1, categorical_features=[0]),
         lambda: ensemble.BaggingClassifier(categorical_stump(), 2),
         lambda: ensemble.AdaBoostClassifier(categorical_stump(), n_estimators=2),
     ],
 )
 def test_categories_in_a_tree(make, monkeypatch):
-    model = make().fit(RANDOM.integers(250, size=(500, 1)), RANDOM.integers(2, size=500))
+    model = make().fit(RANDOM.integers(250, size=(500, 1)), np.arange(500) % 2)
     assert_refused(model, "categorical")
     # Its predictions give it away even if the option is not known.
     monkeypatch.setattr("vcbound_cli.models.from_sklearn._require_numeric_splits", lambda _: None)

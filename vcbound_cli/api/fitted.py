@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from ..bounds.question import Request
 from ..errors import InputError
 from ..inputs.sources import Arrays
 from ..jobs.commentary import with_advice
-from ..jobs.fitted import note_if_useless, score_on_examples
+from ..jobs.fitted import note_if_useless, score_on_arrays
 from ..jobs.runs import Run
 from ..models import inspect_model
 from ..remarks import Remarks
 from ..rows.advice import vacuous_advice
+from ..table.source import Reading
 from .cases import given_values, warn
 from .result import Result, as_result
+from .results import as_list
 
 
 def model_class(
@@ -59,9 +61,10 @@ def certify(
     y: Any,
     *,
     epsilon: float | None = None,
-    methods: Iterable[str] = (),
+    methods: Sequence[str] = (),
     n_features: int | None = None,
     n_classes: int | None = None,
+    despite: str | Sequence[str] = (),
 ) -> Result:
     """Bound the true risk of a fitted classifier, from its training examples alone.
 
@@ -77,10 +80,12 @@ def certify(
         Their labels, as the model spells them.
     epsilon : float, optional
         The probability that the bound fails. The default is 0.05.
-    methods : iterable of str
+    methods : list of str
         The methods that may contend for the claim, in place of the default list.
     n_features, n_classes : int, optional
         As for `model_class`.
+    despite : str or list of str
+        Columns that only look as if the rows were not independent.
 
     Returns
     -------
@@ -102,17 +107,17 @@ def certify(
     ('linear:features=1', 0.0, True)
     """
     remarks = Remarks(warn)
+    reading = Reading(remarks, despite=as_list(despite))
     fitted = inspect_model(model, n_features=n_features, n_classes=n_classes)
-    scored = score_on_examples(fitted, X, y, len(getattr(X, "columns", ())))
+    scored = score_on_arrays(fitted, X, y, reading)
     rule_class = scored.fitted.rule_class
     inputs = {"N": scored.N, "errors": scored.errors, "rule_class": rule_class, "epsilon": epsilon}
     case = Arrays(given_values(inputs))
     if case.shape:
         raise InputError("epsilon must be one number")
-    names = [methods] if isinstance(methods, str) else list(methods)
-    run = Run(Request(names, claim=True), case, remarks)
+    run = Run(Request(as_list(methods), claim=True), case, remarks)
     rows = with_advice(run.question, next(run.rows()).take(slice(1)))
     if advice := vacuous_advice(rows):
         remarks.note(" ".join(advice))
     note_if_useless(scored, rows, remarks)
-    return as_result(rows, others=scored.fitted.conditions)
+    return as_result(rows, others=[*remarks.conditions, *scored.fitted.conditions])

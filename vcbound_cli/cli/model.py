@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from ..errors import FieldError
 from ..inputs.quantities import MAX_SAMPLES, count
 from . import options as opt
 from .option_types import Count, Flag, InputFile, Text
@@ -24,10 +25,22 @@ N_FEATURES = Count(opt.RARE, "--n-features", "P", "The model's features were sel
 N_CLASSES = Count(opt.RARE, "--n-classes", "C", "So many labels can occur, if that is more than "
                   "the model has seen.", count(2, 10**9))
 # fmt: on
-_OF_DATA: opt.Group = [LABEL, opt.IGNORE, *opt.READING]
+_OF_DATA: opt.Group = [LABEL, opt.IGNORE, *opt.DOUBTS, *opt.READING]
 _OF_MODEL: opt.Group = [DATA, UNPICKLE, N_FEATURES, N_CLASSES]
 MODEL_OPTIONS: opt.Group = [MODEL, *_OF_MODEL, *_OF_DATA]
 _OTHER_COMPLEXITIES = "h growth class_size rule_class kl size bits nats prior_mass entropy"
+
+
+def open_model(params: Params, path: str) -> Any:
+    """Return the model in a file."""
+    from ..models import load_model
+    from ..table.source import read_whole
+    from .reading import make_reading
+
+    if path == params[DATA] == "-":
+        raise FieldError("data", "-", "standard input can be read only once")
+    data = read_whole(path, make_reading(params))
+    return load_model(data, path, unpickle=params[UNPICKLE], note=params.remarks.note)
 
 
 def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> ModelCase | None:
@@ -38,8 +51,9 @@ def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> Mod
     if (path := params[MODEL]) is None:
         params.refuse([*_OF_MODEL, *_OF_DATA], "applies only with {model}")
         return None
-    from ..jobs.files import SampleSpec
-    from ..jobs.fitted import ModelSource, read_model
+    from ..data.samples import SampleSpec
+    from ..jobs.fitted import ModelCase, score_on_file
+    from ..models import inspect_model
     from .reading import make_reading
 
     params.refuse(opt.inputs(_OTHER_COMPLEXITIES), "conflicts with {model}, which gives the class")
@@ -50,8 +64,9 @@ def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> Mod
         params.refuse(opt.inputs("N errors r1"), "conflicts with {data}, on which it is counted")
         label = params.need(LABEL, "name the column of true labels")
         examples = SampleSpec(data, label, ignore=params[opt.IGNORE])
-    sizes = params[N_FEATURES], params[N_CLASSES]
-    case = read_model(ModelSource(path, make_reading(params), params[UNPICKLE], *sizes, examples))
+    model = open_model(params, path)
+    fitted = inspect_model(model, n_features=params[N_FEATURES], n_classes=params[N_CLASSES])
+    case = score_on_file(fitted, examples, make_reading(params)) if examples else ModelCase(fitted)
     params.set_default(opt.CLASS, case.fitted.rule_class)
     if examples:
         counted = {"N": case.N, "errors": case.errors, "r1": f"{case.errors}/{case.N}"}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,26 +10,18 @@ import numpy as np
 
 from ..bounds.occam import holdout
 from ..bounds.targets import RISK
+from ..data.samples import SampleSpec, feature_numbers, read_sample
 from ..errors import FieldError, quote
-from ..models import FittedModel, count_errors, feature_columns, inspect_model, load_model
+from ..models import FittedModel, count_errors, feature_columns
 from ..numerics.rounding import round_up
 from ..remarks import Remarks
 from ..rows.results import Results
-from ..table.source import read_whole
-from .files import Reading, SampleSpec
+from ..table.missing import is_always_missing
+from ..table.source import Reading
+from ..table.table import learn_decimal_mark
+from .features import check_examples, examples_of_arrays
 
 _TRY_FIT = "vcbound fit trains a model on the same examples, and nearly always proves more."
-
-
-class ModelSource(NamedTuple):
-    """The file of a fitted model, and what the user has said about it."""
-
-    path: str
-    reading: Reading
-    unpickle: bool = False
-    n_features: int | None = None
-    n_classes: int | None = None
-    examples: SampleSpec | None = None  # The file of its training examples.
 
 
 class ModelCase(NamedTuple):
@@ -42,7 +33,7 @@ class ModelCase(NamedTuple):
     commonest: tuple[str, int] = ("", 0)  # The commonest label, and how many examples have it.
 
 
-def score_on_examples(fitted: FittedModel, X: Any, y: Any, columns: int) -> ModelCase:
+def _score(fitted: FittedModel, X: Any, y: Any, columns: int) -> ModelCase:
     """Count a model's errors. It could have used any of the data's `columns`, so all count."""
     N, errors = count_errors(fitted, X, y)
     if fitted.n_features is None:
@@ -51,39 +42,32 @@ def score_on_examples(fitted: FittedModel, X: Any, y: Any, columns: int) -> Mode
     return ModelCase(fitted, N, errors, commonest)
 
 
-def _score_on_file(fitted: FittedModel, spec: SampleSpec, reading: Reading) -> ModelCase:
-    from ..data.example_file import read_examples
-
-    model = fitted.structure
-    columns: list[str] = []
-
-    def choose(names: Sequence[str]) -> Sequence[int]:
-        columns.extend(names)
-        if model.feature_names and reading.has_header:
-            return feature_columns(model.feature_names, names)
-        if len(names) > model.features:
-            rule = (
-                f"has {len(names)} columns besides the label, but the model takes "
-                f"{model.features} and does not name them; leave out the others with {{ignore}}"
-            )
-            raise FieldError("data", spec.path, rule)
-        return range(len(names))
-
-    examples = read_examples(spec, reading, choose)
-    return score_on_examples(fitted, examples.features, examples.labels, len(columns))
+def score_on_arrays(fitted: FittedModel, X: Any, y: Any, reading: Reading) -> ModelCase:
+    """Count a model's errors on a program's examples."""
+    case = _score(fitted, X, y, len(getattr(X, "columns", ())))
+    check_examples(examples_of_arrays(X, y, reading))
+    return case
 
 
-def read_model(source: ModelSource) -> ModelCase:
-    """Open a model's file, find its class, and count its errors if its examples are given."""
-    reading = source.reading
-    if source.examples and source.path == source.examples.path == "-":
-        raise FieldError("data", "-", "standard input can be read only once")
-    data = read_whole(source.path, reading)
-    model = load_model(data, source.path, unpickle=source.unpickle, note=reading.note)
-    fitted = inspect_model(model, n_features=source.n_features, n_classes=source.n_classes)
-    if source.examples is None:
-        return ModelCase(fitted)
-    return _score_on_file(fitted, source.examples, reading)
+def score_on_file(fitted: FittedModel, spec: SampleSpec, reading: Reading) -> ModelCase:
+    """Count a model's errors on the examples in a file."""
+    model, examples = fitted.structure, read_sample(spec, reading)
+    check_examples(examples)
+    features, (label,) = examples.results, examples.having("label")
+    if model.feature_names and reading.has_header:
+        features = [features[i] for i in feature_columns(model.feature_names, examples.names)]
+    elif len(features) > model.features:
+        rule = (
+            f"has {len(features)} columns besides the label, but the model takes "
+            f"{model.features} and does not name them; leave out the others with {{ignore}}"
+        )
+        raise FieldError("data", spec.path, rule)
+    rule = "is missing; give exactly the examples that the model was fitted to"
+    label.refuse(label.map(is_always_missing), rule)
+    learn_decimal_mark(features)
+    remedy = ", or save the numbers that the model was given in training"
+    X = np.column_stack([feature_numbers(column, remedy) for column in features])
+    return _score(fitted, X, label.texts(), len(examples.results))
 
 
 def note_if_useless(case: ModelCase, claim: Results, remarks: Remarks) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 from ..errors import FieldError, InputError, quote
 from .from_sklearn import check_every_tree
 from .inspection import inspect_model
-from .libraries import INSTALL, import_library, quiet
+from .libraries import INSTALL, first_line, import_library, quiet
 
 # What skops may build besides the types that it trusts itself, which include scikit-learn's
 # estimators: the parts that those estimators hold. It distrusts the trees for their unchecked
@@ -125,7 +125,7 @@ def load_model(
         else:
             _load_in_another_process(data)
         library = import_library(file_format.module, f"this {file_format.title} file")
-        if file_format is _SKOPS and not unpickle and (untrusted := untrusted_types(data)):
+        if file_format is _SKOPS and not unpickle and (untrusted := _untrusted_types(data)):
             rule = f"holds a {quote(untrusted[0].rpartition('.')[2])}, which could run code"
             raise FieldError("model", name, rule + "; give {unpickle} if you trust the file")
         with quiet() as warnings:
@@ -138,7 +138,22 @@ def load_model(
     return model
 
 
-def untrusted_types(data: bytes) -> list[str]:
+def dump_model(model: object) -> bytes:
+    """Return a model as a skops file, which is known to open again."""
+    skops = import_library("skops.io", "saving a model")
+    try:
+        with quiet():
+            data = skops.dumps(model)
+            _load_skops(skops, data)
+    except Exception as error:  # skops has no one exception for what it cannot hold.
+        raise InputError(
+            f"the model cannot be saved in skops' format ({first_line(error)}); replace any lambda "
+            "or local function in it, or use the library's fit, which saves nothing"
+        ) from None
+    return data
+
+
+def _untrusted_types(data: bytes) -> list[str]:
     """The types in a skops file that are opened only with the user's consent."""
     found = import_library("skops.io", "this skops file").get_untrusted_types(data=data)
     return [name for name in found if not _TRUSTED_TYPES.fullmatch(name)]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -56,22 +57,8 @@ def read_sklearn(model: Any) -> Structure:
     return Structure(shape, int(model.n_features_in_), feature_names(model), labels, model.predict)
 
 
-def _check_sklearn_tree(value: Any, features: float) -> None:
-    if type_name(value) == "sklearn.Tree":
-        if value.node_count > value.capacity:
-            raise InputError("the model is damaged: a tree lacks some of its nodes")
-        at = value.children_left != -1
-        links = value.children_left[at], value.children_right[at], value.feature[at]
-        check_tree(*links, value.node_count, min(features, value.n_features))
-    elif type_name(value) == "sklearn.TreePredictor":
-        inner = value.nodes[value.nodes["is_leaf"] == 0]
-        links = inner["left"].astype(int), inner["right"].astype(int), inner["feature_idx"]
-        check_tree(*links, len(value.nodes), features)
-
-
-def check_every_tree(model: object) -> None:
-    """Refuse a model with a damaged scikit-learn tree anywhere in it, even in a selector."""
-    # Each part goes with the number of columns that its owner hands it unchecked.
+def every_part(model: object) -> Iterator[tuple[Any, float]]:
+    """Yield each object within a model, and the number of columns that it is handed unchecked."""
     parts: list[tuple[Any, float]] = [(model, math.inf)]
     seen = set()
     while parts:
@@ -79,18 +66,35 @@ def check_every_tree(model: object) -> None:
         if (id(part), features) in seen:
             continue
         seen.add((id(part), features))
-        _check_sklearn_tree(part, features)
+        yield part, features
         if isinstance(part, dict):
             parts += [(inner, features) for inner in part.values()]
         elif isinstance(part, list | tuple):
             parts += [(inner, features) for inner in part]
         elif isinstance(part, np.ndarray) and part.dtype == object:
             parts += [(inner, features) for inner in part.flat]
+        elif isinstance(part, MethodType):
+            parts.append((part.__self__, math.inf))
         elif isinstance(attributes := getattr(part, "__dict__", None), dict):
             features = min(features, attributes.get("n_features_in_", features))
             for name, inner in attributes.items():
                 is_unchecked = name in ("tree_", "estimators_", "_predictors")
                 parts.append((inner, features if is_unchecked else math.inf))
+
+
+def check_every_tree(model: object) -> None:
+    """Refuse a model with a damaged scikit-learn tree anywhere in it, even in a selector."""
+    for part, features in every_part(model):
+        if type_name(part) == "sklearn.Tree":
+            if part.node_count > part.capacity:
+                raise InputError("the model is damaged: a tree lacks some of its nodes")
+            at = part.children_left != -1
+            links = part.children_left[at], part.children_right[at], part.feature[at]
+            check_tree(*links, part.node_count, min(features, part.n_features))
+        elif type_name(part) == "sklearn.TreePredictor":
+            inner = part.nodes[part.nodes["is_leaf"] == 0]
+            links = inner["left"].astype(int), inner["right"].astype(int), inner["feature_idx"]
+            check_tree(*links, len(part.nodes), features)
 
 
 def _require_numeric_splits(estimator: Any) -> None:

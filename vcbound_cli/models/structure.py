@@ -24,8 +24,8 @@ SEVERAL_LABELS = "it predicts several labels for one example"
 
 
 def model_condition(key: str, wording: str) -> Condition:
-    """A condition of a fitted model's bound. These are printed whatever the format."""
-    return Condition(key, wording, Prominence.EVERYWHERE)
+    """A condition of a fitted model's bound. These are also printed below a table."""
+    return Condition(key, wording, Prominence.TABLES)
 
 
 _AS_GIVEN = model_condition(

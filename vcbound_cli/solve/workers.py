@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _MAX_JOBS = 8  # A job also gets at least 1/8 of a method's batch: less is not worth sending.
 _TURNS = 5  # A process that has other work sits out one of so many turns at taking a case.
+_work: Any = None  # In a worker of `as_finished`, the function that it applies.
 
 
 def cores() -> int:
@@ -35,7 +37,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start() -> None:
+def _start(work: Callable[[int], object] | None) -> None:
     """A worker leaves Ctrl-C to its parent, and never outlives it."""
     from multiprocessing import parent_process
     from threading import Thread
@@ -47,6 +49,50 @@ def _start() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow, daemon=True).start()
+    global _work
+    _work = work
+
+
+def _new_pool(workers: int, work: Callable[[int], object] | None = None) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Any other way to start a process imports NumPy again, which is slow.
+    context = get_context("fork" if sys.platform == "linux" else None)
+    return ProcessPoolExecutor(workers, context, _start, (work,))
+
+
+@contextmanager
+def _naming_a_killed_worker() -> Iterator[None]:
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        yield
+    except BrokenExecutor:
+        raise VCBoundError(
+            "a worker process was killed, perhaps for lack of memory; try again with --jobs 1"
+        ) from None
+
+
+def _do_work(number: int) -> Any:
+    return _work(number)
+
+
+def as_finished(work: Callable[[int], T], numbers: Sequence[int], jobs: int) -> Iterator[T]:
+    """Yield `work` of each number, in any order. A worker gets the function and its data once."""
+    from concurrent.futures import as_completed
+
+    if jobs == 1:
+        yield from map(work, numbers)
+        return
+    pool = _new_pool(min(jobs, len(numbers)), work)
+    try:
+        with _naming_a_killed_worker():
+            for future in as_completed(pool.submit(_do_work, number) for number in numbers):
+                yield future.result()
+        pool.shutdown()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # After Ctrl-C, do not wait for long work.
 
 
 def _upper(name: str, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
@@ -72,23 +118,14 @@ class Workers:
 
     def each(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """Return the tasks' results. Workers start on the first task, this process on the last."""
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        # Any other way to start a process imports NumPy again, which is slow.
-        context = get_context("fork" if sys.platform == "linux" else None)
-        self._pool = self._pool or ProcessPoolExecutor(self.jobs - 1, context, _start)
-        try:
+        self._pool = self._pool or _new_pool(self.jobs - 1)
+        with _naming_a_killed_worker():
             futures = [self._pool.submit(task) for task in tasks[:-1]]
             own = [tasks[-1]()]
             while futures and futures[-1].cancel():
                 futures.pop()
                 own.append(tasks[len(futures)]())
             return [future.result() for future in futures] + own[::-1]
-        except BrokenExecutor:
-            raise VCBoundError(
-                "a worker process was killed, perhaps for lack of memory; try again with --jobs 1"
-            ) from None
 
     def upper(
         self,
