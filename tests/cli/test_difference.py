@@ -5,7 +5,7 @@ from conftest import vcbound
 from loss_oracle import gaffke_chance
 from pytest import approx
 
-from vcbound_cli import difference
+from vcbound_cli import InputError, difference
 
 PAIRED = "difference --method paired"
 HEADER = "N,only_a,only_b,epsilon,method,target,difference,lower,bound,verdict,choice"
@@ -99,6 +99,88 @@ def test_a_rate_between_two_counts_takes_the_worse_for_each_limit():
         for result in ("--errors 14", "-r 0.21", "--errors 15")
     )
     assert between == (fewer[0], more[1])
+
+
+def long_table(errors, sizes=(100, 100, 100), *, ids=True):
+    """Each model is wrong on its first examples."""
+    rows = [
+        f"{model},{int(i >= wrong)}" + (f",{i}\n" if ids else "\n")
+        for (model, wrong), size in zip(errors.items(), sizes, strict=False)
+        for i in range(size)
+    ]
+    header = "model,ok,task\n" if ids else "model,ok\n"
+    return header + "".join(rows), header + "".join(reversed(rows))
+
+
+LONG = "difference --predictions - --correct ok --name model"
+
+
+def test_the_order_of_the_rows_decides_nothing():
+    command = f"{LONG} --id task"
+    for text in long_table({"new": 10, "old": 30}):
+        for options in ("--fail-above 0", "--side upper"):
+            assert vcbound(f"{command} {options}", stdin=text).is_refusal("--models", "--all-pairs")
+        gates = ("--models new,old", "--models old,new", "--all-pairs")
+        statuses = [vcbound(f"{command} {x} --fail-above 0", stdin=text).status for x in gates]
+        assert statuses == [0, 3, 3]
+        assert len(vcbound(command, stdin=text).rows) == 1
+    for text in long_table({"new": 10, "old": 30, "other": 20}):
+        assert vcbound(command, stdin=text).is_refusal("--models")
+        picked = vcbound(f"{command} --models other,new", stdin=text)
+        assert limits(picked) == limits(vcbound("difference -N 100 --only-a 10 --only-b 0"))
+    columns = {"correct": [1, 0, 1, 1], "name": ["b", "b", "a", "a"], "id": [1, 2, 1, 2]}
+    with pytest.raises(InputError, match="order of the rows"):
+        difference(**columns, side="upper")
+    assert difference(**columns, side="upper", models=["a", "b"])[0].details["model_a"] == "a"
+
+
+def test_separate_test_sets_from_a_file():
+    text = long_table({"a": 14, "b": 32}, (70, 80), ids=False)[0]
+    assert vcbound(LONG, stdin=text).is_refusal("--unpaired")
+    run = vcbound(f"{LONG} --unpaired", stdin=text)
+    assert limits(run) == [approx((-0.366694, -0.0236197), abs=5e-7)]
+    assert vcbound("verify -", stdin=run.out).status == 0
+    gains = vcbound(f"{LONG} --unpaired --metric accuracy", stdin=text)
+    assert limits(gains) == [approx((0.0236197, 0.366694), abs=5e-7)]
+    assert vcbound(f"{LONG} --unpaired --fail-above 0", stdin=text).is_refusal("--models")
+    assert vcbound(f"{LONG} --unpaired".replace("correct", "score"), stdin=text).is_refusal(
+        "holdout"
+    )
+    name, correct = zip(*(line.split(",") for line in text.split()[1:]), strict=True)
+    (row,) = difference(correct=correct, name=name, unpaired=True)
+    assert row.bound == approx(-0.0236197, abs=5e-8)
+
+
+def test_a_missing_result_on_a_separate_test_set_counts_against_each_limit():
+    text = long_table({"a": 14, "b": 32}, (69, 79), ids=False)[0] + "a,\nb,\n"
+    lower = limits(vcbound("difference -N 70 --errors 14 --versus 33/80"))[0][0]
+    upper = limits(vcbound("difference -N 70 --errors 15 --versus 32/80"))[0][1]
+    assert limits(vcbound(f"{LONG} --unpaired --missing worst", stdin=text)) == [(lower, upper)]
+
+
+def test_separate_test_sets_are_matched_by_the_names_of_their_classes():
+    """Only the first sample has ants, so the two number their classes differently."""
+    rows = ["a,ant,ant"] * 5 + ["a,cat,cat"] * 56 + ["a,cat,dog"] * 14 + ["a,dog,dog"] * 9
+    rows += ["b,cat,cat"] * 48 + ["b,cat,dog"] * 32 + ["b,dog,dog"] * 7
+    command = "difference --predictions - --label y --name model --unpaired --metric fnr -e 0.1"
+    run = vcbound(command, stdin="\n".join(["model,y,guess", *rows]))
+    assert [(row["class"], row["N"], row["N_b"]) for row in run.rows] == [
+        ("cat", "70", "80"),
+        ("dog", "9", "7"),
+    ]
+    assert limits(run)[0] == approx((-0.366694, -0.0236197), abs=5e-7) and "ant" in run.err
+
+
+def test_predicted_numbers_are_compared_by_their_losses():
+    text = "y,p,q,p_loss,q_loss\n" + "4,5,9,1,5\n6,4,1,2,5\n" * 20
+    for command in ("difference", "rank"):
+        command += " --predictions - --range 0:10"
+        numbers = f"{command} --label y --models p,q --metric"
+        losses = vcbound(f"{command} --loss p_loss,q_loss", stdin=text).out
+        expected = losses.replace("_loss", "").replace("loss", "mae")
+        assert vcbound(f"{numbers} mae", stdin=text).out == expected
+        assert vcbound(f"{numbers} rmse", stdin=text).is_refusal("give mse")
+        assert vcbound(f"{numbers} mae,mse", stdin=text).is_refusal("one of these")
 
 
 def test_two_rules_of_a_class():

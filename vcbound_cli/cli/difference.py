@@ -19,7 +19,8 @@ _N, _ONLY_A, _ONLY_B, _ERRORS, _RATE = opt.inputs("N only_a only_b errors r1")
 _FOR_A_CLASS = opt.inputs("h growth class_size rule_class k m disagreement")
 # fmt: off
 METRIC = Names(opt.GUARANTEE, "--metric", "NAME", "error or accuracy; on the examples of a class, "
-               "fnr or recall; on the others, fpr or specificity.  [default: error]")
+               "fnr or recall; on the others, fpr or specificity. For predicted numbers, "
+               "mae, mse or brier.  [default: error]")
 _ALL_PAIRS = Flag(opt.GUARANTEE, "--all-pairs", "Compare every pair of models and pay for them "
                   "all, so that you may pick the winner afterwards.")
 _ACCURACY = Text(opt.SEEN, "--accuracy", "RATE", "A's accuracy, in place of -r.")
@@ -35,8 +36,8 @@ _FOR_FILES = [*opt.RESULT_FILES, _UNPAIRED, METRIC, opt.BY, _ALL_PAIRS, *opt.REA
 
 
 def _from_files(params: Params, request: Request) -> BoundAnswer:
-    from ..data.prediction_file import read_results
-    from ..jobs.difference import check_comparison, compare_models
+    from ..data.result_files import read_results, read_separate_results
+    from ..jobs.difference import check_comparison, compare_models, compare_unpaired
     from ..jobs.statements import Asked
     from .reading import make_reading, results_spec
 
@@ -50,8 +51,11 @@ def _from_files(params: Params, request: Request) -> BoundAnswer:
     spec = results_spec(params, against_rest=True)
     check_comparison(asked, spec.scoring, spec.divisions())
     has_gate = opt.FAIL_ABOVE in params or opt.FAIL_BELOW in params
-    test_set = read_results(spec, make_reading(params))
-    return compare_models(request, test_set, asked, params.remarks, has_gate=has_gate)
+    reading, remarks = make_reading(params), params.remarks
+    if params[_UNPAIRED]:
+        test_sets = read_separate_results(spec, reading)
+        return compare_unpaired(request, test_sets, spec.scoring, asked, remarks, has_gate=has_gate)
+    return compare_models(request, read_results(spec, reading), asked, remarks, has_gate=has_gate)
 
 
 def _from_counts(params: Params, request: Request) -> BoundAnswer:

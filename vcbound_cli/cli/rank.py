@@ -33,7 +33,7 @@ def rank(params: Params) -> None:
     All the ranges hold together, with confidence 1 - epsilon. It takes up to 1,000 models, or 200
     with losses, scores or clusters.
     """
-    from ..data.prediction_file import read_results
+    from ..data.result_files import read_results
     from ..jobs.difference import check_comparison
     from ..jobs.rank import rank_models
     from ..jobs.statements import Asked

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations, permutations, product
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ from ..bounds.catalogue import METHODS
 from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Question, Request
 from ..complexity import KINDS
+from ..data.labels import spelling_key
 from ..data.loss_samples import difference_samples
-from ..data.tally import MAX_STATEMENTS, Rate, group_members, one_group, rate_rows, rates
+from ..data.tally import MAX_STATEMENTS, Rate, one_group, rate_rows, rates
 from ..errors import FieldError, InputError
 from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
@@ -57,6 +58,10 @@ class _Statement(NamedTuple):
 
 def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> None:
     """Refuse what no bound on a difference covers, before any data is read."""
+    if "rmse" in asked.metrics:
+        raise FieldError("metric", "rmse", "is no mean; give mse, which orders the models alike")
+    if scoring.measure and len(asked.metrics) > 1:
+        raise FieldError("metric", ",".join(asked.metrics), "compare on one of these at a time")
     for name in asked.metrics:
         if METRICS[name].method or METRICS[name].counted == "fdr":
             rule = (
@@ -74,10 +79,10 @@ def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate
     """Return the rates on which the models are to be compared."""
     results = test_set.results
     if isinstance(results, Losses):
-        return [Rate("score" if results.more_is_better else "loss")]
-    if asked.metrics:
-        check_classes(test_set.predicted, asked, remarks)
-    return rates(test_set.predicted, asked.metrics or ["error"], test_set.predicted.is_named)
+        return [Rate(results.metric)]
+    predicted, metrics = test_set.predicted, asked.metrics or ["error"]
+    check_classes(predicted, asked._replace(metrics=metrics), remarks)
+    return rates(predicted, metrics, predicted.is_named)
 
 
 def has_samples(test_set: TestSet) -> bool:
@@ -144,13 +149,13 @@ def versus_case(case: Mapping[str, object], accuracy: object, versus: str) -> di
 
 
 def _pairs(
-    models: int, is_ordered_by_rows: bool, asked: Asked, side: str | None, has_gate: bool
+    test_set: TestSet, models: int, asked: Asked, side: str | None, has_gate: bool
 ) -> list[tuple[int, int]]:
     """Return the places of A and B. No decision may depend on the order of a long table's rows."""
     if models < 2:
         raise FieldError("models", None, "needs two models to compare, and there is one")
     if not asked.all_pairs:
-        if is_ordered_by_rows and (side != "both" or has_gate or models > 2):
+        if test_set.is_ordered_by_rows and (side != "both" or has_gate or models > 2):
             rule = (
                 "missing; the order of the rows would decide which model is A. Name the models, "
                 "with A first, or give {all_pairs}"
@@ -160,7 +165,7 @@ def _pairs(
     if models * (models - 1) > 2 * MAX_STATEMENTS:
         rule = f"makes over {MAX_STATEMENTS:,} pairs of {models:,} models"
         raise FieldError("all_pairs", None, rule)
-    if side != "both" or (is_ordered_by_rows and has_gate):
+    if side != "both" or (test_set.is_ordered_by_rows and has_gate):
         return list(permutations(range(models), 2))
     return list(combinations(range(models), 2))
 
@@ -259,8 +264,7 @@ def _answer(
     names["rows"] = np.array([statement.rows for statement in statements])
     if asked.all_pairs:
         names["pairs"] = constant_column("all", len(statements))
-    remark = "" if isinstance(test_set.results, Losses) else test_set.results.remark
-    rows = named(rows, names, remark)
+    rows = named(rows, names)
 
     is_gain = METRICS[statements[0].metric].more_is_better
     has_missing = any(each.missing is not None for each in test_sets)
@@ -305,9 +309,7 @@ def compare_models(
         request = with_methods(request, asked.case)
         question = request.ask({*asked.case, "N", "only_a", "only_b"})
     models, groups = len(test_set.names), len((test_set.groups or one_group(0)).names)
-    pairs = _pairs(
-        models, getattr(test_set, "is_ordered_by_rows", False), asked, question.side, has_gate
-    )
+    pairs = _pairs(test_set, models, asked, question.side, has_gate)
     _check_size(len(pairs) * len(wanted) * groups, question, test_set)
     check_compared_rows(test_set, len(pairs) * len(wanted))
     statements, uppers, lowers = _paired_samples(test_set, pairs, wanted, remarks)
@@ -328,27 +330,33 @@ def _count(samples: Sequence[LossSample], loss: int) -> Array:
 class _Score(NamedTuple):
     """One model's error rate on its own examples. A missing result may or may not be an error."""
 
+    rate: Rate
     N: int
     least: float
     most: float
 
 
-def _scores(test_set: TestSet, rate: Rate) -> dict[str, _Score]:
-    """Return the only model's score in each group that has examples of a rate."""
-    among, errs = rate_rows(test_set.predicted, 0, rate)
-    is_known = test_set.predicted.models[0] >= 0
-    weights = among * (1 if test_set.counts is None else test_set.counts)
+def _scores(
+    test_set: TestSet, scoring: Scoring, asked: Asked, remarks: Remarks
+) -> dict[tuple[str, str, str], _Score]:
+    """Return the only model's scores that have examples, by group, class and metric."""
     groups, scores = test_set.groups or one_group(test_set.rows), {}
-    for name, rows in zip(groups.names, group_members(groups), strict=True):
-        if N := int(weights[rows].sum()):
-            wrong = weights[rows] * errs[rows]
-            scores[name] = _Score(N, wrong[is_known[rows]].sum() / N, wrong.sum() / N)
+    is_known = test_set.predicted.models[0] >= 0
+    for rate in wanted_rates(test_set, asked, remarks):
+        among, errs = rate_rows(test_set.predicted, 0, rate)
+        weights = among * (1 if test_set.counts is None else test_set.counts)
+        sums = (np.bincount(groups.codes, weights * x) for x in (1, errs & is_known, errs))
+        label = spelling_key(rate.label, "exact" if scoring.exact_labels else "any case")
+        for group, N, least, most in zip(groups.names, *sums, strict=True):
+            if N:
+                scores[group, label, rate.metric] = _Score(rate, int(N), least / N, most / N)
     return scores
 
 
 def compare_unpaired(
     request: Request,
     test_sets: Sequence[TestSet],
+    scoring: Scoring,
     asked: Asked,
     remarks: Remarks,
     *,
@@ -361,28 +369,22 @@ def compare_unpaired(
             "clusters, give each model to vcbound holdout --side both with half of {epsilon}"
         )
         raise FieldError("unpaired", None, rule)
-    wanted = wanted_rates(test_sets[0], asked, remarks)
-    request = with_methods(_for_losses(request, wanted[0]), ["rate_a"])
+    request = _for_losses(request, wanted_rates(test_sets[0], asked, remarks)[0])
+    request = with_methods(request, ["rate_a"])
     question = request.ask({*asked.case, "N", "rate_a", "N_b", "rate_b"})
-    pairs = _pairs(
-        len(test_sets),
-        getattr(test_sets[0], "is_ordered_by_rows", False),
-        asked,
-        question.side,
-        has_gate,
-    )
-    groups = dict.fromkeys(name for each in test_sets for name in (each.groups or one_group(0))[0])
-    _check_size(len(pairs) * len(wanted) * len(groups), question, test_sets[0])
-    scores = [{rate: _scores(test_set, rate) for rate in wanted} for test_set in test_sets]
+    pairs = _pairs(test_sets[0], len(test_sets), asked, question.side, has_gate)
+    scores = [_scores(test_set, scoring, asked, remarks) for test_set in test_sets]
+    _check_size(len(pairs) * max(map(len, scores)), question, test_sets[0])
     statements, compared = [], []
-    for (a, b), rate, group in product(pairs, wanted, groups):
-        first, second = scores[a][rate].get(group), scores[b][rate].get(group)
-        if first is None or second is None:
-            note_no_examples(group, rate, remarks)
-            continue
-        about = test_sets[a].names[0], test_sets[b].names[0], group, rate.label, rate.metric
-        statements.append(_Statement(*about, first.N, first.most - second.most))
-        compared.append((*first, *second))
+    for a, b in pairs:
+        for key, (rate, *_) in (scores[b] | scores[a]).items():
+            if key not in scores[a] or key not in scores[b]:
+                note_no_examples(key[0], rate, remarks)
+                continue
+            first, second = scores[a][key], scores[b][key]
+            about = test_sets[a].names[0], test_sets[b].names[0], key[0], rate.label, rate.metric
+            statements.append(_Statement(*about, first.N, first.most - second.most))
+            compared.append((*first[1:], *second[1:]))
     N, least_a, most_a, N_b, least_b, most_b = np.reshape(compared, (-1, 6)).T
     upper = {"N": N, "rate_a": most_a, "N_b": N_b, "rate_b": least_b}
     lower = {"N": N, "rate_a": least_a, "N_b": N_b, "rate_b": most_b}

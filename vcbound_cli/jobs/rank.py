@@ -24,6 +24,7 @@ from ..numerics.loss_grid import losses_on_grid
 from ..numerics.rounding import log_decimal
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
+from ..rows.results import OK
 from ..rows.schema import RowSchema, column_of
 from .difference import check_compared_rows, has_samples, note_no_examples, wanted_rates
 from .statements import Asked, from_evidence, named, value_range
@@ -117,9 +118,10 @@ def rank_models(test_set: TestSet, asked: Asked, remarks: Remarks) -> BoundAnswe
     names["rank"] = rank.ravel()
     units = in_units(names["metric"], rows.r1, rows.lower, rows.bound, value_range(test_set))
     names["observed"] = units["observed"]
-    rows = named(rows, names, "" if isinstance(results, Losses) else results.remark)
+    rows = named(rows, names)
     order = np.lexsort((names["model"], names["rank"], kept.repeat(models)))
     rows = rows.take(order).replace(case=np.arange(order.size))
+    rows.bound[:], rows.status[:] = np.nan, OK  # The limits are in best_rank and worst_rank.
 
     titles = [title for title in ("group", "class") if any(names[title])]
     extra = [column_of(kind, title) for title in (*titles, "metric", "N", "epsilon", "method")]
