@@ -13,6 +13,8 @@ from ..numerics.columns import is_blank
 from .columns import Column
 from .results import Results
 
+AS_TYPED = "\0"  # Before a curve's title, this gives the key of its cells as they were typed.
+
 
 class Curve(Column[Results]):
     """A user's own bound, which is rounded like ours. `key` is its title in the user's file."""
