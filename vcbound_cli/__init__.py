@@ -20,7 +20,8 @@ if TYPE_CHECKING:
         select,
         sweep,
     )
-    from .api.comparisons import difference
+    from .api.comparisons import difference, rank
+    from .api.fit import Fitted, fit
     from .api.fitted import certify, model_class
     from .api.predictions import holdout
     from .api.result import Result
@@ -36,10 +37,10 @@ else:
     __getattr__ = api.__getattr__
 
 __all__ = [
-    "Case", "Entropy", "Finding", "InputError", "Labellings", "Method", "Result",
+    "Case", "Entropy", "Finding", "Fitted", "InputError", "Labellings", "Method", "Result",
     "UnreachableError", "bound", "certify", "compare", "compression", "difference", "entropy",
-    "floor", "folds", "growth", "holdout", "local_candidates", "local_sample", "methods",
-    "model_class", "pac_bayes", "plan", "select", "sweep", "threshold", "verify",
+    "fit", "floor", "folds", "growth", "holdout", "local_candidates", "local_sample", "methods",
+    "model_class", "pac_bayes", "plan", "rank", "select", "sweep", "threshold", "verify",
 ]  # fmt: skip
 
 

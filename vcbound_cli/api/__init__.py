@@ -8,10 +8,11 @@ from importlib import import_module
 
 # The public names, by the module that has them. It loads on first use.
 HOMES = {
-    ".cases": "Case Labellings Method bound compare compression floor growth methods pac_bayes plan "
-    "select sweep",
+    ".cases": "Case Labellings Method bound compare compression floor growth methods pac_bayes "
+    "plan select sweep",
     ".fitted": "certify model_class",
-    ".comparisons": "difference",
+    ".comparisons": "difference rank",
+    ".fit": "Fitted fit",
     ".predictions": "holdout",
     "..verify.findings": "Finding",
     ".result": "Result",

@@ -28,6 +28,7 @@ from . import (
     ranks,
     relative,
     shells,
+    shortlist,
     textbook,
     threshold_methods,
     two_ghost,
@@ -68,6 +69,7 @@ _ENTRIES = (
     *(losses.GAFFKE, losses.ANYTIME, losses.KL_UNION),
     *metric_methods.METHODS,
     *(threshold_methods.ORDER_STATISTIC, threshold_methods.FALLBACK),
+    shortlist.SHORTLIST,
 )
 METHODS = {method.name: method for method in _ENTRIES}
 # Other names by which people know a method.

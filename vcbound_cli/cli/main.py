@@ -18,8 +18,9 @@ from .messages import say
 # when its command runs, to keep start-up short.
 _QUESTIONS = {
     "I have test scores or predictions": {
-        name: name for name in ("holdout", "difference", "threshold", "local")
+        name: name for name in ("holdout", "difference", "rank", "threshold", "local")
     },
+    "I have labelled data, and want a model with a guarantee": {"fit": "fit", "predict": "predict"},
     "I have a training error: how bad can the error on new data be": dict.fromkeys(
         ("inductive", "transductive", "relative", "pac-bayes", "compression"), "family"
     ),

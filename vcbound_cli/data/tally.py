@@ -198,11 +198,6 @@ def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Arra
     return (~is_class if rate.counted == "fpr" else alarms | (is_class & ~wrong)), alarms
 
 
-def check_two_models(names: Sequence[str]) -> None:
-    if len(names) < 2:
-        raise FieldError("models", None, "needs two models to compare, and there is one")
-
-
 def grouped(names: Sequence[Sequence[str]], codes: Sequence[Array]) -> Groups:
     """Return the combinations of some columns' values that occur, in order.
 

@@ -151,7 +151,7 @@ def value_range(test_set: TestSet) -> tuple[float, float]:
     return (results.low, results.high) if isinstance(results, Losses) else UNIT_RANGE
 
 
-def named(rows: Results, names: Mapping[str, Array], remark: str = "") -> Results:
+def named(rows: Results, names: Mapping[str, Array]) -> Results:
     """Return the rows with each statement's names."""
     return rows.noting({title: column[rows.case] for title, column in names.items()})
 
