@@ -59,7 +59,7 @@ def test_a_column_that_was_the_users_own_stays_so():
         "size",
         "lambda",
         "kl",
-        "input_entropy",
+        "entropy",
         "stable",
         "model",
         "origin",
@@ -89,7 +89,6 @@ MODELS = "model,h,errors\nweak,1,40\ngood,3,20\n"
         ("--method 4.6", "N,h,r1,alpha\n99,1,0,0.5\n", "'alpha' has no effect on catoni-4.6"),
         ("", "N,h,r1,k,method\n99,1,0,3,vapnik\n", "'k' has no effect on vapnik"),
         ("-k 3", "N,h,r1,method\n99,1,0,vapnik\n", "--shadow-ratio: has no effect"),
-        ("", "N,h,r1,side\n99,1,0,lower\n", "give the option --side"),
         ("--shell 0.4:3", "N,h,r1,method\n99,1,0,vapnik\n", "only on rows of local-vc"),
         ("", "N,h,r1,method\n99,1,0,local-vc\n", "has no shell"),
     ],
@@ -98,6 +97,31 @@ def test_what_a_file_makes_idle_draws_a_note(options, text, words):
     run = vcbound(f"sweep --input - {options}", stdin=text)
     assert run.rows
     assert run.err.count(words) == 1, run.err
+
+
+@pytest.mark.parametrize(
+    ("title", "meant", "own", "remedy"),
+    [
+        ("confidence", "0.99", "high", "--epsilon"),
+        ("epsilom", "0.01", "none", "did you mean 'epsilon'"),
+        ("alpha", "0.01", "0.7", "--epsilon"),
+        ("side", "both", "left", "--side"),
+        ("family", "transductive", "trees", "--family"),
+        ("shell", "0.4:3", "bash", "--shell"),
+        ("bits", "20", "many", "rename"),
+    ],
+)
+def test_a_column_that_could_change_the_bound_is_refused(title, meant, own, remedy):
+    def run(cell):
+        return vcbound("sweep --input - -h 3", stdin=f"N,r1,{title}\n900,0.1,{cell}\n")
+
+    assert run(meant).is_refusal("row 2", f"'{title}'", remedy)
+    assert run(own).rows
+
+
+def test_a_column_like_a_level_passes_through_once_epsilon_is_given():
+    run = vcbound("sweep --input - -e 0.01 --best", stdin="N,h,r1,confidence\n900,3,0.1,0.99\n")
+    assert (run.rows[0]["confidence"], run.err) == ("0.99", "")
 
 
 def test_a_stored_side_is_kept_and_the_option_remarked_on():

@@ -14,7 +14,14 @@ from vcbound_cli.remarks import Condition
 STORED = ROOT / "tests" / "stored"
 CERTIFICATES = sorted(path.stem for path in (STORED / "certificates").glob("*.md"))
 # Those whose command now raises a doubt, with words of that doubt.
-DOUBTED = {}
+DOUBTED = {
+    "areas-3": "like an AUC",
+    "families-3": "too few digits",
+    "patients-2": "--cluster patient_id",
+    "patients-3": "--cluster patient_id",
+    "recall-goal-3": "--positive",
+    "split-3": "--where split=test",
+}
 CONFIRMED = [name for name in CERTIFICATES if name not in DOUBTED]
 ROWS = {
     f"{path.stem[-5:]}-{name}": text

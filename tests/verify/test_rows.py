@@ -21,6 +21,10 @@ COMMANDS = [
     "inductive -N 1000 -r 0.2 -k 4 --entropy conditional:40 --mean-entropy 50",
     "difference -N 10000 --only-a 200 --only-b 300",
     "plan --target 0.05 --true-risk 0.02",
+    "plan --target 0.05 --true-risk 0.01,0.02",
+    "plan --true-only-a 0.05 --true-only-b 0.08 --target 0 --power 0.8",
+    "difference -N 70 --errors 14 --versus 32/80",
+    f"inductive {PAPER_OPTIONS} --floor",
     "plan --solve only-a -N 1000 --only-b 50 --target 0",
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select",
     f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select -e 1e-300",
@@ -213,7 +217,7 @@ def test_a_row_that_needs_its_file_is_never_confirmed():
         f"{DIGITS} --models svm,tree,neighbours",
         f"{DIGITS} --models svm --by ink --metric fnr",
         f"{DIGITS.replace('holdout', 'difference')} --models svm,tree,neighbours",
-        f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select",
+        f"sweep --input {ROOT}/examples/models.csv -N 1e4 --select --best",
     ],
 )
 def test_the_shares_of_a_run_add_up_to_its_epsilon(command):
@@ -257,6 +261,10 @@ def test_the_reading_options(tmp_path):
         ("inductive -N 10 -h 10 -r 0.2 --method 4.6", {"vapnik": "0.3"}),
         (f"inductive {PAPER_OPTIONS} --method ghost-moment", {"origin": "published"}),
         ("pac-bayes -N 1000 --kl 10 -r 0.2 --draws 1000 --best", {"r1_bound": "0.2"}),
+        (f"inductive {PAPER_OPTIONS} --floor", {"floor": "0.3"}),  # It is 0.2925.
+        (f"sweep {PAPER_OPTIONS} --floor --wide", {"floor": "0.3"}),
+        ("plan --target 0.05 --true-risk 0.01,0.02", {"power": "0.99"}),
+        ("plan --true-only-a 0.05 --true-only-b 0.08 --target 0 --power 0.8", {"power": "0.9"}),
         ("pac-bayes -N 1000 --kl 10 -r 0.2 --best", {"vapnik": "0.5"}),
     ],
 )
@@ -277,3 +285,13 @@ def test_a_metrics_limit_is_not_confirmed_without_its_metric():
     (row,) = vcbound("holdout -N 100 --errors 10 --metric accuracy").rows
     del row["metric"]
     assert outcome([row | {"at_least": "0.99"}]).status == 1
+
+
+def test_the_users_own_columns_are_named_as_not_checked():
+    run = outcome([vcbound("holdout -N 100 --errors 10").rows[0] | {"audit": "passed"}])
+    assert (run.status, "'audit', so that is not checked" in run.err) == (0, True)
+
+
+def test_ranks_need_their_file():
+    rows = vcbound(f"{DIGITS.replace('holdout', 'rank')} --models svm,tree").rows
+    assert outcome(rows).out.endswith("0 confirmed, 0 too-bold, 2 unchecked\n")

@@ -5,54 +5,51 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..bounds.method import TARGETS
-from ..compat import is_later_input
 from ..complexity import KINDS, inputs_spelled_by
 from ..errors import FieldError, InputError, quote
 from ..inputs.case import FIELDS, QUANTITIES
-from ..inputs.sources import Batch, Grid, Page
+from ..inputs.sources import Batch, Page
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, map_texts, take
 from ..problem import alternatives
-from ..remarks import Note
 from ..rows.schema import StoredSchema
-from ..table.missing import is_missing
-from ..table.reader import Block, CellError, Table
+from ..table.table import Table
 from .rates import DISAGREES, agree, half_units
 
+if TYPE_CHECKING:
+    from .case_file import CaseFile
+
+# The inputs of a class of rules and its errors. A column with the name of any other input, such as
+# `size`, may well be the user's own, and is read only in the rows that need it.
+MAIN_INPUTS = (
+    "N", "h", "growth", "class_size", "rule_class", "epsilon", "r1", "errors", "k", "m", "alpha",
+    "zeta", "level", "tune_at",
+)  # fmt: skip
 _SHARE = QUANTITIES["epsilon"]._replace(low=1e-307, rule="must be above 0 and below 1")
 
 
-class CaseLayout(NamedTuple):
-    """What holds for every page of a file."""
+class Lookalike(NamedTuple):
+    """A column that is not read as an input. A cell that `is_meant` as one breaks the `rule`."""
 
-    table: Table
-    columns: dict[str, int]  # By field, and `capacity` and `method`.
-    passed: dict[str, int]  # By title.
-    curves: list[int]  # The passed columns that hold the user's own bounds.
-    from_options: Grid
-    stored: StoredSchema | None  # Set if the file holds the rows of an earlier run.
-    names_methods: bool
-    note: Callable[[Note], None]
-    on_fault: Callable[[FieldError], None] | None
+    place: int
+    is_meant: Callable[[str], bool]
+    rule: str
 
 
 def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
     """Split the rows into groups that agree in all these columns of words or truth values."""
-    codes = np.zeros(rows.size, np.int64)
-    for column in (column[rows] for column in columns):
-        if rows.size and not (column == column[0]).all():
-            cells = column.tolist()
-            number = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
-            codes = codes * len(number) + np.array(list(map(number.__getitem__, cells)))
-            codes = np.unique(codes, return_inverse=True)[1]
-    order = np.argsort(codes, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(codes[order])) + 1) if rows.size else []
+    varying = [x[rows].tolist() for x in columns if (x[rows] != x[rows[:1]]).any()]
+    if not varying:
+        return [rows] if rows.size else []
+    groups: dict[tuple[object, ...], list[int]] = {}
+    for row, key in zip(rows.tolist(), zip(*varying, strict=True), strict=True):
+        groups.setdefault(key, []).append(row)
+    return list(map(np.array, groups.values()))
 
 
 def _same_input(field: str, one: object, other: object) -> bool:
@@ -72,38 +69,44 @@ def _json_object(text: str) -> dict[str, object]:
 
 
 class CasePage(Page):
-    """Each row of the block is a case for each combination of the options' values."""
+    """Each row of the `table` is a case for each combination of the options' values."""
 
-    def __init__(self, file: CaseLayout, block: Block, start: int) -> None:
-        self.file, self.block, self.start, self.faults = file, block, start, list(block.faults)
+    def __init__(self, file: CaseFile, table: Table, start: int) -> None:
+        self.file, self.table, self.start = file, table, start
+        # The first fault of each bad row, by its line.
+        self.faults: dict[int, FieldError] = {fault.line: fault for fault in table.faults}
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
-        self.row = np.arange(len(block.lines)).repeat(file.from_options.size)  # Of each case.
+        self.row = np.arange(len(table)).repeat(file.from_options.size)  # Of each case.
         is_holdout = file.stored is not None and file.stored.is_holdout
         self.is_empty = (self._stored("N") == "0") & is_holdout
         self._parse()
-        self.curves = {column: self._curve(column) for column in file.curves}
+        self.curves = {place: self._curve(place) for place in file.curve_places}
+        for place, is_meant, rule in file.lookalikes:
+            cells = table[place].texts()
+            self._refuse_cells(np.array([is_meant(x.strip().lower()) for x in cells]), place, rule)
         self._fill()
         self._check()
-        super().__init__(self._batches(), self.row.size + len(block.faults))
+        super().__init__(self._batches(), self.row.size + len(table.faults))
 
     def _stored(self, name: str) -> Array:
         """Return a column of an earlier answer, or blanks if the file has none."""
-        if not self.file.stored or (column := self.file.table.find(name)) is None:
-            return blank(object, len(self.block.lines))
-        return np.array(map_texts(self.block.columns[column], str.strip), object)
+        if not self.file.stored or (column := self.table.find(name)) is None:
+            return blank(object, len(self.table))
+        return np.array(map_texts(column.texts(), str.strip), object)
 
     def _class_size(self, cell: str) -> str:
         try:
-            return self.file.table.numerals.plain(cell, "count")
+            return self.table.numerals.plain(cell, "count")
         except FieldError:
             return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
 
     def _read(self, field: str, cells: Sequence[str]) -> None:
         """Take the cells as the field's values, in the rows that have none yet."""
         if field in QUANTITIES:
-            values, given, broken = self.file.table.numerals.quantities(cells, QUANTITIES[field])
-            self.faults += [self._fault(i, FieldError(field, None, broken[i])) for i in broken]
+            values, given, broken = self.table.numerals.quantities(cells, QUANTITIES[field])
+            for row, rule in broken.items():
+                self._record(row, self._fault(row, field, rule))
         else:
             values = np.array(map_texts(cells, str.strip), object)
             given = values != ""
@@ -112,49 +115,54 @@ class CasePage(Page):
             for i in np.flatnonzero(given & has_earlier & (values != earlier)).tolist():
                 if not _same_input(field, values[i], earlier[i]):
                     rule = "contradicts the column 'capacity'; mend one, or leave it blank"
-                    self.faults.append(self._fault(i, FieldError(field, None, rule)))
+                    self._record(i, self._fault(i, field, rule))
             values = np.where(has_earlier, earlier, values)
         self.values[field], self.given[field] = values, given | self.given.get(field, False)
 
-    def _read_later(self, field: str, cells: Sequence[str]) -> None:
-        """Read an input that came after the first release, in the rows that need it.
-
-        In a row that gives the same thing by an older input, the column is the user's own.
-        """
-        yields_to, settled = FIELDS[field].yields_to, np.zeros(len(cells), bool)
-        for name in (
-            n for n, f in FIELDS.items() if f.gives == yields_to and not is_later_input(n)
-        ):
-            settled |= self.given.get(name, False) | (name in self.file.from_options.axes)
-        if settled.any():
-            if any(cell.strip() for cell in compress(cells, settled)):
-                title, name = self.file.table.title(self.file.columns[field]), self.file.table.name
-                rule = f"is only passed through where a row's {yields_to} is given otherwise"
-                self.file.note(InputError(f"{name}: column {quote(title)} {rule}"))
-            cells = np.where(settled, "", np.array(cells, object)).tolist()
+    def _read_if_needed(self, field: str, place: int) -> None:
+        """Read an input that is not a main one, in the rows where no main input gives the same."""
+        cells, thing = np.array(self.table[place].texts(), object), FIELDS[field].yields_to
+        rivals = [name for name in MAIN_INPUTS if FIELDS[name].gives == thing]
+        settled = np.zeros(cells.size, bool)
+        for name in self.given.keys() & rivals:
+            settled |= self.given[name]
+        if options := [name for name in rivals if name in self.file.from_options.axes]:
+            if FIELDS[field].gives and not self.file.stored:
+                rule = f"could be the {thing} in place of {{{options[0]}}}; rename the column if it"
+                has_number = self.table[place].map(lambda cell: any(map(str.isdigit, cell[-1:])))
+                self._refuse_cells(has_number & ~settled, place, f"{rule} is your own")
+            settled[:] = True
+        if any(cell.strip() for cell in cells[settled]):
+            rule = f"is only passed through where a row's {thing} is given otherwise"
+            title = quote(self.table.title(place))
+            self.table.remarks.note(InputError(f"{self.table.name}: column {title} {rule}"))
+        cells[settled] = ""
         if field in QUANTITIES:
-            self.file.table.numerals.learn([cells])
-        self._read(field, cells)
+            self.table.numerals.learn([cells.tolist()])
+        self._read(field, cells.tolist())
 
     def _parse(self) -> None:
-        file, cells = self.file, {f: self.block.columns[c] for f, c in self.file.columns.items()}
-        later = {f: cells.pop(f) for f in list(cells) if f in FIELDS and is_later_input(f)}
-        file.table.numerals.learn(cells[field] for field in cells if field in QUANTITIES)
-        capacities = cells.pop("capacity", ())
-        if self.is_empty.any():  # One example, wrong, gives the same bound: 1.
-            for field in cells.keys() & {"N", "errors"}:
-                cells[field] = tuple(np.where(self.is_empty, "1", cells[field]).tolist())
-        for field, own in cells.items():
-            self._read(field, map_texts(own, self._class_size) if field == "class_size" else own)
+        file, main = self.file, [field for field in self.file.columns if field in MAIN_INPUTS]
+        cells = {field: self.table[place].texts() for field, place in file.columns.items()}
+        self.table.numerals.learn(cells[field] for field in main if field in QUANTITIES)
+        for field in cells.keys() & {"N", "errors"} if self.is_empty.any() else ():
+            # One example, wrong, gives the same bound as none: 1.
+            cells[field] = np.where(self.is_empty, "1", cells[field]).tolist()
+        if "class_size" in cells:
+            cells["class_size"] = map_texts(cells["class_size"], self._class_size)
+        for field in [*main, *cells.keys() & {"method"}]:
+            self._read(field, cells[field])
+        capacities = cells.get("capacity", [])
         spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
         for field in {field for inputs in spelled.values() for field in inputs}:
             self._read(field, [spelled[cell].get(field, "") for cell in capacities])
-        for field, own in later.items():
-            self._read_later(field, own)
+        for field, place in file.columns.items():
+            if field in FIELDS and field not in main:
+                self._read_if_needed(field, place)
         if file.stored and file.names_methods:
             self._read_stored_choices(file.stored)
         elif file.stored:
-            self._forget_stored_choices(cells)
+            self._forget_stored_choices(main)
 
     def _read_stored_choices(self, stored: StoredSchema) -> None:
         """Take from an earlier answer its side, and the parameters in JSON's `details`."""
@@ -162,7 +170,7 @@ class CasePage(Page):
         # Rows that always have the column `lower` get both sides by default.
         sides = np.array(["", "upper" if stored.always_has_lower else "", "lower", "both"])
         self._read("side", sides[has_upper + 2 * has_lower].tolist())
-        if "details" in self.file.table.keys:
+        if "details" in self.table.keys:
             details = [_json_object(cell) for cell in self._stored("details")]
             for name, field in FIELDS.items():
                 if field.column == "given" and name not in self.values:
@@ -173,30 +181,26 @@ class CasePage(Page):
         on_test_set = [name for name, target in TARGETS.items() if target.is_on_test_set]
         is_test = np.isin(self._stored("target"), on_test_set)
         self.given["method"] = np.zeros(is_test.size, bool)
-        for name in (n for n in names if n in FIELDS and FIELDS[n].column == "tuned"):
+        for name in (n for n in names if FIELDS[n].column == "tuned"):
             self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
 
-    def _curve(self, column: int) -> Array:
-        table, cells = self.file.table, self.block.columns[column]
-        table.numerals.learn([cells])
-        values, ambiguous = table.numerals.reals(cells)
-        for i in np.flatnonzero(~(np.isfinite(values) & (values >= 0))).tolist():
-            if not is_missing(cells[i]):
-                rule = ambiguous.get(i, "is no bound; write a number, or leave it blank")
-                self.faults.append(table.fault(self.block.lines[i], column, cells[i], rule))
+    def _curve(self, place: int) -> Array:
+        column = self.table[place]
+        self.table.numerals.learn([column.texts()])
+        values, is_bad = column.reals()
+        for row in np.flatnonzero(is_bad | (values < 0)).tolist():
+            rule = self.table.numerals.ambiguity(column.cell(row))
+            rule = rule or "is no bound; write a number, or leave it blank"
+            self._record(row, column.fault(row, rule))
         return values
 
     def _fill(self) -> None:
         """Fill in each option, in the rows that do not give its input in any way."""
-        values, given = self.values, self.given = (
-            take(self.values, self.row),
-            take(self.given, self.row),
-        )
-        nowhere = np.zeros(self.row.size, bool)
-        from_options = self.file.from_options.at(
-            np.arange(self.row.size) % self.file.from_options.size
-        )
-        for field in self.file.from_options.axes:
+        self.values, self.given = take(self.values, self.row), take(self.given, self.row)
+        values, given, nowhere = self.values, self.given, np.zeros(self.row.size, bool)
+        grid = self.file.from_options
+        from_options = grid.at(np.arange(self.row.size) % grid.size)
+        for field in grid.axes:
             leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
             led = np.any([nowhere, *(given.get(lead, nowhere) for lead in leads)], axis=0)
             free = ~np.any([given.get(other, nowhere) for other in alternatives(field)], axis=0)
@@ -204,9 +208,8 @@ class CasePage(Page):
                 led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
             )
             if (free & ~lacking & ~led).any():
-                self.file.note(
-                    FieldError(field, None, f"has no effect on the rows without {leads[0]}")
-                )
+                rule = f"has no effect on the rows without {leads[0]}"
+                self.table.remarks.note(FieldError(field, None, rule))
             values[field] = np.where(
                 lacking, from_options[field], values.get(field, from_options[field])
             )
@@ -226,7 +229,7 @@ class CasePage(Page):
             given["m"] &= ~both
         if {"r1", "errors"} <= columns.keys():
             both = given["N"] & given["r1"] & given["errors"]
-            rounding = half_units(self.block.columns[columns["r1"]])[self.row]
+            rounding = half_units(self.table[columns["r1"]].texts())[self.row]
             agrees = agree(values["r1"], rounding, values["errors"], values["N"])
             self._refuse(both & ~agrees, "r1", DISAGREES)
             given["r1"] &= ~both
@@ -236,16 +239,12 @@ class CasePage(Page):
 
         If the share was printed with few digits, take the most statements that they allow.
         """
-        if not (
-            self.file.stored
-            and "epsilon_share" in self.file.table.keys
-            and "epsilon" in self.values
-        ):
+        if not (self.file.stores("epsilon_share") and "epsilon" in self.values):
             return np.ones(self.row.size)
         cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
-        share, given, broken = self.file.table.numerals.quantities(cells, _SHARE)
+        share, given, broken = self.table.numerals.quantities(cells, _SHARE)
         for i, rule in broken.items():
-            self.faults.append(self._fault(self.row[i], FieldError("epsilon_share", None, rule)))
+            self.reject(np.array([self.start + i]), FieldError("epsilon_share", None, rule))
         parts = np.where(given, epsilon / share, 1)
         most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
         is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
@@ -254,43 +253,53 @@ class CasePage(Page):
     def _batches(self) -> list[Batch]:
         values, given, parts, batches = self.values, self.given, self._parts(), []
         words = [column for f, column in values.items() if f not in FIELDS or FIELDS[f].is_word]
-        lines = np.array(self.block.lines, np.int64)[self.row]
-        sound = np.flatnonzero(~np.isin(lines, [fault.line for fault in self.faults]))
+        sound = np.flatnonzero(~np.isin(self.table.lines[self.row], list(self.faults)))
         for group in _groups([*given.values(), *words], sound):
             inputs = {field: values[field][group] for field in values if given[field][group[0]]}
             method, side = (inputs.pop(word, [None])[0] for word in ("method", "side"))
             batches.append(Batch(self.start + group, inputs, method, side, parts[group]))
         return batches
 
-    def _fault(self, row: int, error: FieldError) -> CellError:
-        table, columns, line = self.file.table, self.file.columns, self.block.lines[row]
-        column = columns.get(error.field) if error.field in FIELDS else table.find(error.field)
-        if error.field in ("growth", *KINDS) and error.field != "h":
-            is_blank = column is None or not self.block.columns[column][row].strip()
-            column = columns.get("capacity", column) if is_blank else column
+    def _fault(self, row: int, field: str, rule: str) -> FieldError:
+        """Return the error for an input of a row, with the place of the cell that gave it."""
+        places = self.file.columns
+        column = self.table[places[field]] if field in places else None
+        if field not in FIELDS:
+            column = self.table.find(field)
+        may_be_spelled = field in ("growth", *KINDS) and field != "h" and "capacity" in places
+        if may_be_spelled and (column is None or not column.cell(row).strip()):
+            column = self.table[places["capacity"]]
         if column is None:
-            return table.fault(line, None, None, f"{{{error.field}}}: {error.rule}")
-        return table.fault(line, column, self.block.columns[column][row], error.rule)
+            return self.table.fault(self.table.lines[row], None, None, f"{{{field}}}: {rule}")
+        return column.fault(row, rule)
 
-    def blame(self, case: int, error: FieldError) -> CellError:
-        return self._fault(self.row[case - self.start], error)
+    def _record(self, row: int, fault: FieldError) -> None:
+        self.faults.setdefault(int(self.table.lines[row]), fault)
+
+    def _refuse_cells(self, wrong: Array, place: int, rule: str) -> None:
+        for row in np.flatnonzero(wrong).tolist():
+            self._record(row, self.table[place].fault(row, rule))
+
+    def blame(self, case: int, error: FieldError) -> FieldError:
+        return self._fault(self.row[case - self.start], error.field, error.rule)
 
     def reject(self, cases: Array, error: FieldError) -> None:
-        self.faults += [self.blame(case, error) for case in cases.tolist()]
+        for case in cases.tolist():
+            self._record(self.row[case - self.start], self.blame(case, error))
 
     def close(self) -> None:
-        for _, fault in sorted({fault.line: fault for fault in reversed(self.faults)}.items()):
+        for _, fault in sorted(self.faults.items()):
             if self.file.on_fault is None:
                 raise fault
             self.file.on_fault(fault)
 
     def passed(self, cases: Array) -> dict[str, Array]:
-        rows, cells = self.row[cases - self.start], self.block.columns
-        passed = {
-            column: np.array(cells[column], object)[rows] for column in self.file.passed.values()
-        }
-        passed |= {column: values[rows] for column, values in self.curves.items()}
-        return {title: passed[column] for title, column in self.file.passed.items()}
+        rows, passed = self.row[cases - self.start], {}
+        for title, place in self.file.passed.items():
+            is_curve = place in self.curves
+            cells = self.curves[place] if is_curve else np.array(self.table[place].texts(), object)
+            passed[title] = cells[rows]
+        return passed
 
     def was_post_hoc(self, cases: Array) -> Array:
         if not (self.file.stored and self.file.names_methods):

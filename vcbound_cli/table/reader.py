@@ -1,47 +1,20 @@
-"""The interface of blocks, for the readers of cases until they take pages of a `Table`."""
+"""A bridge, until jobs/sweep.py opens its file itself."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-from .cells import CellError
-from .files import open_header, pages
-from .source import Reading, Source, open_source
+from .files import open_header
+from .source import Reading, open_source
 
-__all__ = ["Block", "CellError", "Reading", "Table", "open_table"]
-
-
-class Block(NamedTuple):
-    lines: Sequence[int]
-    columns: Sequence[Sequence[str]]
-    faults: Sequence[CellError]
-
-
-class Table:
-    def __init__(self, source: Source, wanted: Sequence[str], reading: Reading) -> None:
-        self.source, self.note = source, reading.remarks.note
-        self._table = open_header(source, wanted)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._table, name)
-
-    def find(self, *names: str) -> int | None:
-        return column.place if (column := self._table.find(*names)) else None
-
-    def need(self, name: str) -> int:
-        return self._table.need(name).place
-
-    def hide(self, place: int) -> None:
-        self._table.hide(self._table[place])
-
-    def blocks(self, sizes: Iterable[int], *, strict: bool = False) -> Iterator[Block]:
-        for page in pages(self._table, sizes):
-            yield Block(page.lines.tolist(), [column.texts() for column in page], page.faults)
+__all__ = ["Reading", "open_table"]
 
 
 @contextmanager
-def open_table(path: str, wanted: Sequence[str], reading: Reading) -> Iterator[Table]:
+def open_table(path: str, wanted: Sequence[str], reading: Reading) -> Iterator[Any]:
     with open_source(path, reading, streams=True) as source:
-        yield Table(source, wanted, reading)
+        table: Any = open_header(source, wanted)
+        table.source = source
+        yield table

@@ -69,7 +69,7 @@ def verify(
     from ..bounds.question import Request
     from ..bounds.shells import as_typed
     from ..errors import FieldError
-    from ..table.reader import Reading
+    from ..table.source import Reading
     from .command import SECONDS, findings
     from .replay import Permission
 

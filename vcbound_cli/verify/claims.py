@@ -11,25 +11,23 @@ from typing import NamedTuple
 from ..bounds.catalogue import find_method
 from ..bounds.method import TARGETS, Method
 from ..data.case_page import CasePage
-from ..errors import FieldError, InputError
+from ..errors import FieldError
 from ..evidence.base import CellKind, Evidence
-from ..evidence.errors import ErrorCount
-from ..evidence.holdout import HoldoutScore, MetricScore
-from ..evidence.metrics import METRICS, RELEASED_METRICS
 from ..evidence.pair import A_BETTER, B_BETTER
 from ..rows.results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results
-from ..rows.schema import StoredSchema
-from ..rows.wide import method_titles
-from ..table.reader import Table
 from .findings import TOLERANCE, Finding, Outcome
 
 SIDES: dict[str, CellKind] = {"bound": "up", "lower": "down"}
-# The results that any row may have beside its limits, by the way in which they are cautious.
-_COMPARISONS: dict[str, CellKind] = {"vapnik": "up", "gain": "down", "r1_bound": "up"}
-# Columns that make a claim, and so must not be left over. None stands for any cell.
-_CLAIMING = {"at_least": None, "at_most": None, "verdict": (A_BETTER, B_BETTER)}
-_NUMERIC = ("up", "down", "near", "rate", "exact")
-_BOLDNESS = {OK: 2, WEAK: 1, VACUOUS: 0, NOT_APPLICABLE: 0}  # Of each status.
+# The results that a row of any kind may have, each with the way in which it is rounded.
+RESULTS: dict[str, CellKind] = {
+    "vapnik": "up",
+    "gain": "down",
+    "floor": "down",
+    "r1_bound": "up",
+    "power": "down",
+}
+INPUTS = ["epsilon", "alpha", "epsilon_share"]  # Those whose printed digits matter.
+_BOLDNESS = {OK: 2, WEAK: 1, VACUOUS: 0, NOT_APPLICABLE: 0, "": 0}  # Of each status.
 _MANTISSA = re.compile(r"[0-9.,]+")
 
 
@@ -51,19 +49,22 @@ class Printed(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """The cells of a row that bear on one method's claim. Blank cells are left out."""
+    """What a row says of one method's bound."""
 
     line: int
     method: Method
     evidence: type[Evidence]
+    cells: Mapping[str, str]  # All of the row, by the key of their column.
     numbers: dict[str, Printed]  # The limits, the other results, and a wide table's `k`.
     inputs: dict[str, Printed]  # `epsilon`, and the rounded inputs `epsilon_share` and `alpha`.
-    words: dict[str, str]  # `target`, `status`, `choice`, `origin` and the evidence's verdicts.
     shows_tuning: bool  # The table has a column for each parameter that the method tunes on r1.
-    left_over: list[str]  # The titles of cells that claim something which the row cannot show.
 
     def finding(self, outcome: Outcome, reason: str = "") -> Finding:
         return Finding(self.line, self.method.name, outcome, reason)
+
+    def word(self, title: str) -> str:
+        """Return a cell in lower case. In a wide table, which has no method, all are the user's."""
+        return self.cells.get(title, "").lower() if "method" in self.cells else ""
 
     @property
     def side(self) -> str:
@@ -83,177 +84,110 @@ class Claim(NamedTuple):
 
     @property
     def says_nothing(self) -> bool:
-        """Whether the row's limits are true whatever its inputs are."""
-        has_units = any(self.evidence.results.get(n) in ("up", "down") for n in self.numbers)
-        # A `bound` of 1 may say something in a metric's own units.
-        if has_units or self.evidence.needs_file or self.left_over:
-            return False
-        least, value = TARGETS[self.method.target].least, {n: x[0] for n, x in self.numbers.items()}
-        is_wide_open = (
-            min(value.get("bound", 1), value.get("vapnik", 1)) >= 1
-            and value.get("lower", least) <= least
-        )
-        verdicts = self.evidence.verdicts.items()
-        return is_wide_open and all(self.words.get(name, word) == word for name, word in verdicts)
+        """Whether the row is true whatever its inputs are. In a metric's own units it never is."""
+        idle = {"bound": 1, "vapnik": 1, "gain": 0, "lower": TARGETS[self.method.target].least}
+        is_open = all(idle.get(name) == number.value for name, number in self.numbers.items())
+        return is_open and not (self.evidence.results or self._left_over())
 
     @property
-    def _boldness(self) -> int:
-        return _BOLDNESS.get(self.words.get("status", "").lower(), 0)
-
-    @property
-    def most_parts(self) -> float:
-        """The most parts of epsilon that the printed digits of the row's share allow."""
-        if self.parts is None:
-            return 1
-        share = self.inputs["epsilon_share"]
-        return max(self.inputs["epsilon"].value / (share.value - share.half_unit()), 1)
-
-    @property
-    def parts(self) -> float | None:
-        """The fewest parts of epsilon that the printed digits of the row's share allow."""
+    def parts(self) -> tuple[float, float] | None:
+        """The fewest and the most parts of epsilon that the printed digits of its share allow."""
         if not self.inputs.keys() >= {"epsilon", "epsilon_share"}:
             return None
         epsilon, share = self.inputs["epsilon"].value, self.inputs["epsilon_share"]
-        parts = epsilon / (share.value + share.half_unit(self.digits))
+        fewest = epsilon / (share.value + share.half_unit(self.digits))
         whole = max(round(epsilon / share.value), 1)  # Its column may have been rounded later.
-        return max(min(parts, whole) if share.stands_for(epsilon / whole) else parts, 1)
+        if share.stands_for(epsilon / whole):
+            fewest = min(fewest, whole)
+        return max(fewest, 1), max(epsilon / (share.value - share.half_unit()), 1)
+
+    def _left_over(self) -> list[str]:
+        """Return the titles of the cells that look like claims, and that no check reaches."""
+        is_claim = {
+            "at_least": any(map(str.isdigit, self.word("at_least"))),
+            "at_most": any(map(str.isdigit, self.word("at_most"))),
+            "verdict": self.word("verdict") in (A_BETTER, B_BETTER),
+            "status": self.word("status") not in _BOLDNESS,
+            "choice": self.word("choice") not in (A_PRIORI, POST_HOC, ""),
+        }
+        return [t for t, claims in is_claim.items() if claims and t not in self.evidence.results]
 
     def _bold_numbers(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
-        kinds: Mapping[str, CellKind] = {
-            "k": "exact",
-            **SIDES,
-            **_COMPARISONS,
-            **self.evidence.results,
-        }
-        for name, kind in kinds.items():
-            if (stored := self.numbers.get(name)) is None:
-                continue
+        kinds: Mapping[str, CellKind] = {"k": "exact", **SIDES, **RESULTS, **self.evidence.results}
+        for name in (name for name in kinds if name in self.numbers):
+            stored = self.numbers[name]
             due = float((getattr(rows, name) if name in SIDES else rows.detail(name))[i])
-            if kind in ("up", "down"):
-                margin = stored.value - due if kind == "up" else due - stored.value
+            if kinds[name] in ("up", "down"):
+                margin = stored.value - due if kinds[name] == "up" else due - stored.value
                 holds = margin >= -TOLERANCE * abs(due)
             else:
                 holds = stored.stands_for(due)
             if not holds:
-                yield (
-                    name,
-                    repr(stored.value).removesuffix(".0"),
-                    "none" if math.isnan(due) else f"{due:.13g}",
-                )
+                given = "none" if math.isnan(due) else f"{due:.13g}"
+                yield name, repr(stored.value).removesuffix(".0"), given
 
     def _bold_words(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
-        verdicts, said = self.evidence.verdicts, self.words
+        verdicts = self.evidence.verdicts
         due = {name: rows.detail(name, object)[i] for name in verdicts} | {"target": rows.target[i]}
-        if said.get("origin") == "published" and self.method.text.derived:
-            due["origin"] = "derived"
+        if self.word("origin") == "published":
+            due["origin"] = "derived" if self.method.text.derived else "published"
+        if _BOLDNESS.get(self.word("status"), 0) > _BOLDNESS[rows.status[i]]:
+            due["status"] = rows.status[i]
+        if self.word("choice") == A_PRIORI and self.shows_tuning:
+            due["choice"] = rows.choice[i]
         for name, word in due.items():
-            if said.get(name, word) not in (word, verdicts.get(name)):
-                yield name, repr(said[name]), repr(word)
-        if self._boldness > _BOLDNESS[rows.status[i]]:
-            yield "status", repr(said["status"]), repr(rows.status[i])
-        is_a_priori = said.get("choice", "").lower() == A_PRIORI
-        if is_a_priori and self.shows_tuning and rows.choice[i] == POST_HOC:
-            yield "choice", repr(said["choice"]), repr(POST_HOC)
+            if self.word(name) not in ("", word, verdicts.get(name)):
+                yield name, repr(self.word(name)), repr(word)
 
     def against(self, rows: Results, i: int) -> Finding:
         """Compare the claim with row i of the recomputed rows."""
         if bold := next(chain(self._bold_numbers(rows, i), self._bold_words(rows, i)), None):
             return self.finding("too-bold", "its {} is {}, and its columns give {}".format(*bold))
-        if self.left_over:
-            reason = f"its {self.left_over[0]} cannot be worked out from its other columns"
+        if left_over := self._left_over():
+            reason = f"its {left_over[0]} cannot be worked out from its other columns"
             return self.finding("unchecked", reason)
         return self.finding("confirmed")
 
 
-def claim_columns(table: Table) -> dict[str | None, dict[str, int]]:
-    """Return the columns of each claim: by method in a wide table, and else under None."""
-    long = {side: column for side in SIDES if (column := table.find(side)) is not None}
-    if long and table.find("method") is not None:
-        return {None: long}
-    wide: dict[str | None, dict[str, int]] = {}
-    for title, (name, part) in method_titles().items():
-        if (column := table.find(title)) is not None:
-            wide.setdefault(name, {})[part] = column
-    wide = {name: columns for name, columns in wide.items() if columns.keys() & SIDES}
-    if not wide:
-        raise InputError(
-            f"{table.name}: holds no bounds: it needs the columns 'method' and 'bound'"
-        )
-    return wide
-
-
-def _digits(cell: str) -> int:
-    mantissa = _MANTISSA.search(cell)
-    return (
-        max(len(mantissa[0].replace(".", "").replace(",", "").lstrip("0")), 1) if mantissa else 17
-    )
-
-
-def _printed(page: CasePage, column: int) -> list[Printed | None]:
+def _printed(page: CasePage, place: int) -> list[Printed | None]:
     """Return the numbers of a column, with None for a blank cell."""
-    cells = page.block.columns[column]
-    values = page.file.table.numerals.reals(cells)[0].tolist()
-    pairs = zip(values, cells, strict=True)
-    return [Printed(value, _digits(cell)) if cell.strip() else None for value, cell in pairs]
+    cells, numbers = page.table[place].texts(), list[Printed | None]()
+    for cell, value in zip(cells, page.table.numerals.reals(cells).tolist(), strict=True):
+        mantissa = _MANTISSA.search(cell)
+        digits = len(re.sub("[.,]", "", mantissa[0]).lstrip("0")) if mantissa else 17
+        numbers.append(Printed(value, max(digits, 1)) if cell.strip() else None)
+    return numbers
 
 
-def _columns(table: Table, titles: list[str]) -> dict[str, int]:
-    return {title: column for title in titles if (column := table.find(title)) is not None}
+def claims(
+    page: CasePage, evidence: type[Evidence], name: str | None, places: Mapping[str, int]
+) -> dict[int, Claim]:
+    """Return a page's claims, by the number of their case. `places` are the columns of numbers.
 
-
-def schema_of(page: CasePage) -> StoredSchema | None:
-    """Return the rows' schema. A metric's limit counts even if its fellow columns were deleted."""
-    stored, keys = page.file.stored, {*page.file.table.keys}
-    is_plain = stored is not None and stored.evidence in (ErrorCount, HoldoutScore)
-    if is_plain and "metric" in keys and keys & {*MetricScore.limits}:
-        metrics = {*page.block.columns[page.file.table.need("metric")]}
-        if metrics & METRICS.keys() - {*RELEASED_METRICS}:
-            return StoredSchema(MetricScore, keys)
-    return stored
-
-
-def _left_over(said: Mapping[str, str], evidence: type[Evidence]) -> list[str]:
-    """Return the titles of the cells that look like claims, and that no check would reach."""
-    known = {"status": _BOLDNESS, "choice": (A_PRIORI, POST_HOC)}
-    titles = [title for title in known if title in said and said[title].lower() not in known[title]]
-    for title, claiming in _CLAIMING.items():
-        if title in said.keys() - evidence.results and (not claiming or said[title] in claiming):
-            titles.append(title)
-    return titles
-
-
-def claims(page: CasePage, name: str | None, own: dict[str, int]) -> dict[int, Claim]:
-    """Return a page's claims for one item of `claim_columns`, by the number of their case."""
-    table, cells, stored = page.file.table, page.block.columns, schema_of(page)
-    evidence = stored.evidence if stored else ErrorCount
-    own = own | _columns(table, [t for t, kind in evidence.results.items() if kind in _NUMERIC])
-    own |= _columns(table, [t for t in _COMPARISONS if stored and t in stored.results and not name])
-    rounded = _columns(table, ["epsilon", "alpha", "epsilon_share"] if stored else [])
-    described = ["target", "status", "choice", "origin", *evidence.verdicts] if stored else []
-    words = _columns(table, [*described, *_CLAIMING])
-    printed = {title: _printed(page, column) for title, column in (own | rounded).items()}
-    keys, found = set(table.keys), {}
-    for i, line in enumerate(page.block.lines):
-        if all(cells[column][i].strip() == table.header[column] for column in own.values()):
+    In a wide table they are the claims of the method with this `name`.
+    """
+    table, found = page.table, {}
+    printed = {title: _printed(page, place) for title, place in places.items()}
+    for i, row in enumerate(zip(*(column.texts() for column in table), strict=True)):
+        if all(row[place].strip() == table.header[place] for place in places.values()):
             continue  # The header of another run, as `cat` leaves it.
-        numbers = {title: x for title in own if (x := printed[title][i])}
-        if garbled := [own[title] for title, x in numbers.items() if not math.isfinite(x.value)]:
-            raise table.fault(line, garbled[0], cells[garbled[0]][i], "is not a number")
+        numbers = {title: x for title in places if (x := printed[title][i])}
+        # The page has a fault for each input that is out of range.
+        given = ((t, numbers.pop(t)) for t in INPUTS if t in numbers)
+        inputs = {title: x for title, x in given if 1e-307 < x.value < math.inf}
+        if "floor" in numbers and not 0 < numbers["floor"].value < 1:
+            del numbers["floor"]  # The user's own column, such as a storey.
+        if garbled := [title for title, x in numbers.items() if not math.isfinite(x.value)]:
+            raise table[places[garbled[0]]].fault(i, "is not a number")
         if not numbers.keys() & SIDES:
             if name is None:
-                raise table.fault(line, next(iter(own.values())), None, "is blank")
+                raise table[next(iter(places.values()))].fault(i, "is blank")
             continue
+        cells = dict(zip(table.keys, map(str.strip, row), strict=True))
         try:
-            method = find_method(name or cells[table.need("method")][i]).form_for(evidence)
+            method = find_method(name or cells["method"]).form_for(evidence)
         except FieldError as error:
             raise page.blame(page.start + i, error) from None
-        # The page has a fault for each input that is out of range.
-        inputs = {t: x for t in rounded if (x := printed[t][i]) and 1e-307 < x.value < math.inf}
-        said = {
-            title: cell for title, column in words.items() if (cell := cells[column][i].strip())
-        }
-        shows_tuning = keys.issuperset(method.parameters)
-        found[page.start + i] = Claim(
-            line, method, evidence, numbers, inputs, said, shows_tuning, _left_over(said, evidence)
-        )
+        line, shows_tuning = int(table.lines[i]), cells.keys() >= {*method.parameters}
+        found[page.start + i] = Claim(line, method, evidence, cells, numbers, inputs, shows_tuning)
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import click
 
@@ -19,9 +20,10 @@ from ..cli.reading import make_reading
 from ..cli.sink import write_standard_output
 from ..data.case_file import WANTED
 from ..inputs.quantities import Quantity
+from ..remarks import Remarks
 from ..report.escaping import one_line
-from ..table.reader import Reading, Table
-from ..table.source import TextFile, open_source
+from ..table.files import is_text, open_header
+from ..table.source import Reading, open_source
 from . import DEFAULT_SECONDS
 from .certificates import Certificate, by_part, differences, is_certificate, read_certificate
 from .findings import OUTCOMES, Finding
@@ -66,13 +68,13 @@ def findings(
 
     `request` has the shells and the base of any rows of `local-vc`.
     """
-    quiet = reading._replace(note=lambda message: None)
-    with open_source(path, quiet) as source:
-        if isinstance(source, TextFile) and is_certificate(source.preview()):
+    note = reading.remarks.note
+    with open_source(path, replace(reading, remarks=Remarks()), streams=True) as source:
+        if is_text(source) and is_certificate(source.preview()):
             stored = read_certificate(source.lines(), source.name)
-            yield from (("line", x) for x in _check_certificate(stored, permission, reading.note))
+            yield from (("line", x) for x in _check_certificate(stored, permission, note))
         else:
-            yield from (("row", x) for x in check_rows(Table(source, WANTED, quiet), request))
+            yield from (("row", x) for x in check_rows(open_header(source, WANTED), request, note))
 
 
 @command(

@@ -77,6 +77,8 @@ _POST_HOC_NOTE = (
     r"does not pay for\. (--tune-at R|Naming one --method) makes the choice in advance\."
 )
 _JOINT = r"(?<=\.) (?=Scored as: |Some scores are no whole count)"  # Two conditions in one line.
+# The conditions of a cautious reading, which can make an honest certificate bolder than today's.
+_REREADINGS = {"worst-count", "means-of-folds"}
 _LAST_METHODS = ("union", "bracketing")  # Of 0.1.0 and 0.2.0. A list had the later ones last.
 _METRIC_NOTES = {  # Of 0.2.0.
     "fnr": "fnr: the miss rate, among the examples of the class.",
@@ -250,5 +252,9 @@ def differences_of_earlier(stored: Certificate, replay: Replay) -> tuple[list[Fi
         reasons = (f"today's would add {shortened(text)}" for text in texts)
         remarks += [Finding(stored.place(part), part, "confirmed", reason) for reason in reasons]
     found = list(differences(stored, due))
+    conditions = {condition.key: condition for condition in repeated.conditions}
     faulty = {finding.method for finding in found}
+    if "numbers" in faulty and (rereadings := _REREADINGS.intersection(conditions)):
+        reason = conditions[min(rereadings)].text
+        raise UncheckedError(f"its input is read more cautiously today: {reason}")
     return found + [remark for remark in remarks if remark.method not in faulty], repeated

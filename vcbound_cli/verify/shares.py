@@ -6,98 +6,88 @@ to end wherever the rows allow that it does.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..data.case_page import CasePage
 from .claims import Claim
 from .findings import Finding
 
-# The columns that tell a run's statements apart: in `holdout`, in `difference`, and with --select.
-_NAMES = (("model", "group", "class", "metric"), ("model_a", "model_b"), ("h", "capacity"))
 _SLACK = 1 + 1e-9
 
 
-class Share(NamedTuple):
+class _Share(NamedTuple):
     """One row's part of its run's epsilon."""
 
+    finding: Finding
     run: tuple[object, ...]  # What all the rows of a run have in common.
     statement: tuple[str, ...]  # What no two of them have in common.
-    test_set: tuple[tuple[str, ...], str]  # Which examples the row is about, and their number.
+    test_set: tuple[str | None, str]  # The group that the row is about, and its size.
     least: float  # The least fraction of epsilon that the printed share allows.
     parts: int  # The nearest whole number of such shares in epsilon.
     is_selected: bool | None  # None unless the rows are competing models.
 
 
-def share_of(page: CasePage, case: int, claim: Claim) -> Share | None:
+def _share_of(finding: Finding, claim: Claim) -> _Share | None:
     """Return a row's share, or None if the row is a claim by itself, as in a sweep."""
-    if claim.parts is None:
+    cells, competes = claim.cells, claim.cells.get("selected") in ("0", "1")
+    if claim.parts is None or not (competes or claim.evidence.headings):
         return None
-    table, i = page.file.table, case - page.start
-    cells = {
-        key: column[i].strip() for key, column in zip(table.keys, page.block.columns, strict=False)
-    }
-    competes = cells.get("selected") in ("0", "1")
-    choices = _NAMES[2:] if competes else _NAMES[:2] if claim.evidence.headings else ()
-    if not (names := next((names for names in choices if cells.keys() >= {*names}), None)):
+    # The columns that tell a run's statements apart: with --select, in holdout and in difference.
+    choices = ["h capacity"] if competes else ["model group class metric", "model_a model_b"]
+    if not (names := next((x.split() for x in choices if cells.keys() >= {*x.split()}), None)):
         return None
     epsilon, share = claim.inputs["epsilon"].value, claim.inputs["epsilon_share"]
-    is_whole_set = not cells.get("class")  # Within a class, N can differ from model to model.
-    return Share(
+    return _Share(
+        finding,
         (epsilon,) if competes else (epsilon, share.value, claim.side, cells.get("capacity")),
         tuple(cells[name] for name in names),
-        ((cells.get("group", ""),), cells["n"]) if is_whole_set else ((), ""),
-        (share.value - share.half_unit()) / epsilon,
+        # Within a class, N can differ from model to model.
+        (None, "") if cells.get("class") else (cells.get("group", ""), cells["n"]),
+        1 / claim.parts[1],
         round(epsilon / share.value),
         cells["selected"] == "1" if competes else None,
     )
 
 
-def _remark(shares: Sequence[Share], first: int, last: int) -> tuple[bool, str]:
-    """Return whether some adjacent rows claim too much together, and what to say of them."""
-    if sum(share.least for share in shares) <= _SLACK:
-        return False, ""
-    rows, parts = f"the shares of rows {first} to {last}", shares[0].parts
-    if shares[0].is_selected is None:
-        runs = len(shares) // parts if parts > 1 and len(shares) % parts == 0 else 1
-    elif not (runs := sum(bool(share.is_selected) for share in shares)):
-        return False, ""  # No row claims to have won.
-    if sum(share.least for share in shares) <= runs * _SLACK:
-        return False, f"{rows} are those of {runs} runs, and do not hold together at epsilon"
+def _judged(run: list[_Share]) -> list[Finding]:
+    """Return the findings on some adjacent rows, too bold if they claim too much together."""
+    findings, total = [share.finding for share in run], sum(share.least for share in run)
+    if total <= _SLACK:
+        return findings
+    if run[0].is_selected is None:
+        parts = run[0].parts
+        runs = len(run) // parts if parts > 1 and len(run) % parts == 0 else 1
+    elif not (runs := sum(bool(share.is_selected) for share in run)):
+        return findings  # No row claims to have won.
+    rows = f"the shares of rows {findings[0].row} to {findings[-1].row}"
+    if total <= runs * _SLACK:
+        remark = f"{rows} are those of {runs} runs, and do not hold together at epsilon"
+        return [findings[0]._replace(reason=findings[0].reason or remark), *findings[1:]]
     remedy = "if they are separate runs, put a blank line or a header between them"
-    return True, f"{rows} add up to more than their epsilon; {remedy}"
+    reason = f"{rows} add up to more than their epsilon; {remedy}"
+    return [x if x.outcome == "too-bold" else Finding(*x[:2], "too-bold", reason) for x in findings]
 
 
-def _judged(run: list[tuple[Finding, Share]]) -> Iterator[Finding]:
-    if not run:
-        return
-    is_bold, remark = _remark([share for _, share in run], run[0][0].row, run[-1][0].row)
-    for number, (finding, _) in enumerate(run):
-        if is_bold and finding.outcome != "too-bold":
-            yield finding._replace(outcome="too-bold", reason=remark)
-        else:
-            yield finding._replace(reason=finding.reason or (remark if number == 0 else ""))
-
-
-def with_shares_checked(rows: Iterable[tuple[Finding, Share | None]]) -> Iterator[Finding]:
+def with_shares_checked(rows: Iterable[tuple[Finding, Claim]]) -> Iterator[Finding]:
     """Yield the findings in order, too bold where the shares of a run exceed its epsilon."""
-    run: list[tuple[Finding, Share]] = []
-    statements: set[tuple[str, ...]] = set()
-    sizes: dict[tuple[str, ...], str] = {}
-    for finding, share in rows:
-        if run and not (
+    run: dict[tuple[str, ...], _Share] = {}  # By statement.
+    sizes: dict[str | None, str] = {}
+    last = None
+    for finding, claim in rows:
+        share = _share_of(finding, claim)
+        if not (
             share
-            and finding.row == run[-1][0].row + 1  # No header or blank line is between them.
-            and share.run == run[-1][1].run
-            and share.statement not in statements
+            and last
+            and finding.row == last.finding.row + 1  # No header or blank line is between them.
+            and share.run == last.run
+            and share.statement not in run
             and sizes.get(share.test_set[0], share.test_set[1]) == share.test_set[1]
         ):
-            yield from _judged(run)
-            run, statements, sizes = [], set(), {}
-        if share is None:
+            yield from _judged(list(run.values()))
+            run, sizes = {}, {}
+        if last := share:
+            run[last.statement] = last
+            sizes.update([last.test_set])
+        else:
             yield finding
-            continue
-        run.append((finding, share))
-        statements.add(share.statement)
-        sizes.update([share.test_set])
-    yield from _judged(run)
+    yield from _judged(list(run.values()))
