@@ -71,7 +71,7 @@ def test_a_misspelt_argument_is_not_ignored():
 @pytest.mark.parametrize(
     ("values", "labels", "message"),
     [
-        ([1, np.nan], [0, 1], "finite"),
+        ([1, np.nan], [0, 1], "missing"),
         ([1, 2], [0, np.nan], "missing"),
         ([1, 2, 3], [0, 1, 2], "third"),
     ],

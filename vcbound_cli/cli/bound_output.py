@@ -9,16 +9,33 @@ import click
 from ..errors import FieldError
 from ..remarks import Prominence
 from ..report.bounds import BoundReport
-from ..report.selection import bound_report
 from ..rows.answer import BoundAnswer
 from ..rows.gate import Gate
 from ..rows.results import Results
 from . import options as opt
 from .messages import say
+from .option_types import Flag
 from .output import Output
 from .params import Params
 
 FAILED_GATE = 3  # The exit status.
+# fmt: off
+FLOOR = Flag(opt.SHOWING, "--floor", "Also show the floor, below which no bound for every such "
+             "class can lie. It says nothing of your own risk.")
+# fmt: on
+
+
+def _report_for(answer: BoundAnswer) -> BoundReport:
+    """Return the report that suits the answer's schema."""
+    if answer.schema.is_wide:
+        from ..report.wide import WideReport
+
+        return WideReport(answer)
+    if answer.schema.evidence.headings:
+        from ..report.statements import StatementReport
+
+        return StatementReport(answer)
+    return BoundReport(answer)
 
 
 def _warn_of_large(epsilon: float) -> bool:
@@ -41,6 +58,8 @@ class BoundOutput(Output):
         shows_sentences = self.style.has_notes and self.style.header and not self._explains
         self._shows_conditions = shows_sentences and self.style.format == "table"
         params.remarks.announces_conditions = not self._shows_conditions
+        if self._explains or self.style.format == "value":
+            params.refuse([FLOOR], "is a column; for the number alone, give --columns floor")
         if self._above is not None and params[opt.SIDE] == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
         if self._below is not None and params[opt.SIDE] == "upper":
@@ -58,12 +77,17 @@ class BoundOutput(Output):
                 )
                 for condition in urgent:
                     answer.remarks.note(condition.text)
+                if answer.schema.curves:
+                    from ..report.prose import below_floor
+
+                    for line in below_floor(answer.schema, rows):
+                        answer.remarks.note(line)
             self.progress.update(answer.progress(rows))
             yield rows
 
     def send_bounds(self, answer: BoundAnswer, report: BoundReport | None = None) -> None:
         """Write the answer, by default in the report that suits its schema, and apply the gate."""
-        question, report = answer.question, report or bound_report(answer)
+        question, report = answer.question, report or _report_for(answer)
         if (self._above, self._below) != (None, None):
             answer.gate = Gate(self._above, self._below, question, answer.schema.evidence)
         gate = answer.gate
@@ -79,12 +103,8 @@ class BoundOutput(Output):
             from ..jobs.commentary import add_advice
 
             add_advice(answer)
-            if self.style.terminal and answer.is_first_look and not answer.schema.evidence.headings:
-                (rows,) = answer.blocks
-                answer.claim = answer.claims(rows)
         self.send(report, self._watched(answer, gate))
         if gate:
-            has_claims = answer.claims_of or answer.find_claim
-            say("gate", gate.outcome("the claim" if has_claims else "the bound"))
+            say("gate", gate.outcome("the claim" if answer.claims_of else "the bound"))
             if not gate.is_met:
                 raise click.exceptions.Exit(FAILED_GATE)

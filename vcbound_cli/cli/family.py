@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..jobs.one_case import answer_case
 from . import options as opt
-from .bound_output import BoundOutput
+from .bound_output import FLOOR, BoundOutput
 from .command import command
 from .model import MODEL_OPTIONS, take_model
 from .option_types import Text
@@ -35,7 +35,8 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     output = BoundOutput(params)
     model = take_model(params) if takes_model else None
     output.progress.clear()  # The time that a model takes to load says nothing of the rest.
-    answer = answer_case(params.request(), params.grid(lists=False), params.remarks)
+    case = params.grid(lists=False)
+    answer = answer_case(params.request(), case, params.remarks, floor=params[FLOOR])
     if model:
         from ..jobs.commentary import note_advice
         from ..jobs.fitted import note_if_useless
@@ -57,6 +58,7 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     *opt.PICKS,
     *opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
     opt.SIDE,
+    FLOOR,
     opt.NO_CLIP,
     *opt.ONE_CASE_OUTPUT,
     rare=[*_RARE, opt.NO_CLIP],

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import click
 
+from collections.abc import Sequence
+
+from ..bounds.method import Method
 from ..jobs.methods import answer_methods
+from ..report.base import Report
 from ..report.catalogue import BibliographyReport, CatalogueReport, MethodReport
 from . import options as opt
 from .command import command
@@ -34,7 +38,7 @@ def methods(params: Params, name: str | None) -> None:
     A method bounds the true risk or the error on a test set. It assumes iid examples, or only
     independent ones. Its parameters (k, m, alpha, zeta, level) are optimised unless you fix them.
     """
-    report = CatalogueReport if name is None else MethodReport
+    report: type[Report[Sequence[Method]]] = CatalogueReport if name is None else MethodReport
     if params[_BIBTEX]:
         params.refuse(_LAYOUT, "conflicts with {bibtex}")
         params.set_default(opt.FORMAT, "table")

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from functools import cache, partial
+from typing import Literal
 
 import numpy as np
 
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell
+from ..bounds.targets import RISK
 from ..errors import FieldError
 from ..inputs.sources import Batch, Grid, Source
+from ..numerics.arrays import Array
+from ..numerics.columns import blank
 from ..problem import Problem, make_problem
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
@@ -21,6 +25,7 @@ from ..solve.evaluate import assign, evaluate
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
 
+Floors = Literal["none", "computed", "shown"]
 NO_FLOOR = (
     "a floor is known only for a bound on the true risk that comes from a VC dimension, a finite "
     "class, thresholds, stumps, intervals, half-spaces or a linear model; elsewhere it is empty"
@@ -66,7 +71,7 @@ class Run:
     """Bad input that the source can foresee is refused here, before the first row.
 
     With `by_row`, each batch will name its own method, even if the source does not. `jobs` is the
-    number of processes, or None for one on each core.
+    number of processes, or None for one on each core. `floors` are `computed` for a user's curve.
     """
 
     def __init__(
@@ -77,8 +82,11 @@ class Run:
         *,
         by_row: bool = False,
         jobs: int | None = 1,
+        floors: Floors = "none",
     ) -> None:
-        self.request, self.source, self.remarks = request, source, remarks
+        self.request, self.source, self.remarks, self.floors = request, source, remarks, floors
+        if floors == "shown" and request.side == "lower":
+            raise FieldError("floor", None, "limits upper bounds, so it cannot take {side} lower")
         self.workers, fields = Workers(jobs or cores()), source.fields
         self._question_for = cache(lambda method, side: request.for_row(method, side).ask(fields))
         if source.names_methods or by_row:
@@ -119,12 +127,23 @@ class Run:
         for note in notes:
             self.remarks.note(note)
 
+    def _floors(self, question: Question, problem: Problem) -> Array:
+        from ..bounds.floors import floor
+
+        is_on_risk = any(m.target == RISK and question.competes(m) for m in question.methods)
+        floors = floor(problem) if is_on_risk else blank(float, len(problem))
+        if self.floors == "shown" and np.isnan(floors).any():
+            self.remarks.note(NO_FLOOR)
+        return floors
+
     def work(self, batch: Batch) -> Results:
         """Answer one batch of cases."""
         asks_its_own = batch.method or batch.side or self.source.names_methods
         question = self._question_for(batch.method, batch.side) if asks_its_own else self.question
         problem = make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts), self.workers)
+        if self.floors != "none":
+            rows.floor = self._floors(question, problem)[rows.case]
         self._note_unused_inputs(question, batch)
         reveal_derived_count(self.request, problem, self.remarks)
         if question.claim or not np.any(batch.parts > 1):  # A claim has worked out its own share.

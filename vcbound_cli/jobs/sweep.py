@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -21,7 +21,7 @@ from ..rows.passed import passed_columns
 from ..rows.results import Results
 from ..rows.schema import RESULT_TITLES, RowSchema, column_of, own_titles
 from ..rows.wide import WideSchema, method_titles
-from .runs import Run, follow_grid
+from .runs import Floors, Run, follow_grid
 
 if TYPE_CHECKING:
     from ..data.case_file import CaseFile
@@ -33,8 +33,11 @@ class Sweep(NamedTuple):
 
     request: Request
     grid: Grid  # With a file, these inputs fill what its rows lack.
-    shape: Literal["long", "wide", "wide-if-possible"]
+    # For people: the overview if there is one, and else a wide table if that is possible.
+    shape: Literal["long", "wide", "for-people"]
     jobs: int | None = None  # None: a process for each core.
+    floor: bool = False
+    plots_margin: bool = False
 
 
 class CaseInput(NamedTuple):
@@ -46,6 +49,14 @@ class CaseInput(NamedTuple):
     select: bool = False  # The rows are competing models.
     on_fault: Callable[[FieldError], None] | None = None  # Takes a bad row. None: stop at it.
     reads_ahead: bool = False  # The writer gathers many rows before it writes a header.
+
+
+def _has_overview(run: Run) -> bool:
+    """Return whether the methods are a default list that holds Vapnik's and Catoni's bounds."""
+    question, names = run.question, [method.name for method in run.question.methods]
+    is_chosen = run.request.methods or run.source.names_methods or question.picks_one
+    has_both = "vapnik" in names and any(name.startswith("catoni-") for name in names)
+    return has_both and not is_chosen and question.side in (None, "upper")
 
 
 def _is_wide(sweep: Sweep, run: Run) -> bool:
@@ -60,7 +71,9 @@ def _is_wide(sweep: Sweep, run: Run) -> bool:
     is_possible = not (
         metrics or run.source.names_methods or run.question.picks_one or evidence.headings
     )
-    return is_possible and sweep.shape != "long"
+    if sweep.shape == "for-people":
+        return is_possible and not _has_overview(run)
+    return is_possible and sweep.shape == "wide"
 
 
 def _schema(
@@ -68,6 +81,7 @@ def _schema(
 ) -> RowSchema:
     """`passed` are the inputs whose values one of the `extra` columns shows already."""
     evidence = evidence_kind(run.source.fields)
+    extra = [*extra, *columns("floor" if sweep.floor else "")]
     given, varying = (
         [field for field in fields if field not in passed]
         for fields in (run.source.given, run.source.varying)
@@ -80,15 +94,25 @@ def _schema(
     return RowSchema(evidence, run.question, sorted(shown, key=lambda c: c.title == "r1_bound"))
 
 
+def _answer(sweep: Sweep, run: Run, schema: RowSchema, blocks: Iterable[Results]) -> BoundAnswer:
+    answer = run.answer(schema, blocks)
+    answer.plots_overview, answer.plots_margin = _has_overview(run), sweep.plots_margin
+    answer.shows_overview = answer.plots_overview and sweep.shape == "for-people"
+    return answer
+
+
 def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
     """Answer every case of the grid."""
-    run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs)
-    answer = run.answer(_schema(sweep, run), run.rows())
+    floors: Floors = "shown" if sweep.floor else "none"
+    run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs, floors=floors)
+    answer = _answer(sweep, run, _schema(sweep, run), run.rows())
     follow_grid(answer, sweep.grid)
     return answer
 
 
-def _file_columns(file: CaseFile, is_wide: bool, select: bool) -> list[Column[Results]]:
+def _file_columns(
+    file: CaseFile, is_wide: bool, select: bool, floor: bool
+) -> list[Column[Results]]:
     """Return the columns that a file adds to the output: the user's own, and stored results."""
     evidence, inputs = evidence_kind(file.fields), file.passed_inputs
     own = own_titles(evidence)
@@ -98,6 +122,10 @@ def _file_columns(file: CaseFile, is_wide: bool, select: bool) -> list[Column[Re
         ours = [*(column.title for column in CASE), *method_titles(), "method", "details"]
     else:
         ours = [*own, *RESULT_TITLES]
+    if floor:
+        ours.append("floor")
+        if "capacity" in file.columns:  # An earlier answer, whose floor is computed again.
+            titles = [title for title in titles if title != "floor"]
     return [
         *columns("lower" if file.stores("lower") and file.names_methods else ""),
         *passed_columns(titles, ours, file.curves, inputs),
@@ -137,7 +165,9 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             on_fault=cases.on_fault,
         )
         has_units = _check_stored(file, sweep)
-        run = Run(sweep.request, file, remarks, jobs=sweep.jobs)
+        floors: Floors = "computed" if cases.curves else "none"
+        floors = "shown" if sweep.floor else floors
+        run = Run(sweep.request, file, remarks, jobs=sweep.jobs, floors=floors)
         if cases.select and (evidence := evidence_kind(file.fields)).headings:
             raise FieldError("select", None, f"does not go with {evidence.name}")
         methods = [method.name for method in run.question.methods] if _is_wide(sweep, run) else []
@@ -146,10 +176,11 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             # Such a method gets a column only if the file has one for it, from an earlier run.
             optional = set(run.question.optional_methods) - set(table.header)
             run.keep_methods(set(methods) - optional)
-        extra = _file_columns(file, bool(methods), cases.select)
+        extra = _file_columns(file, bool(methods), cases.select, sweep.floor)
         extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()
-        answer = run.answer(schema, map(file.stored.completed, blocks) if file.stored else blocks)
+        blocks = map(file.stored.completed, blocks) if file.stored else blocks
+        answer = _answer(sweep, run, schema, blocks)
         answer.progress = lambda rows: table.source.done()
         yield answer

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Generic, NamedTuple
@@ -48,7 +47,7 @@ class Style(NamedTuple):
     @property
     def has_notes(self) -> bool:
         """Whether sentences go with the rows. If not, a caution must go to standard error."""
-        return self.format in ("table", "report") and self.columns is None
+        return self.format in ("table", "markdown", "latex", "report") and self.columns is None
 
 
 class Caveat(Enum):
@@ -56,6 +55,7 @@ class Caveat(Enum):
 
     POST_HOC = "post-hoc: chosen or tuned on the observed error."
     DERIVED = "derived for vcbound, and not peer reviewed."
+    BELOW_FLOOR = "below the floor of the bounds that hold for every class and law."
     NOT_APPLICABLE = "outside the range of the theorem."
 
 
@@ -81,7 +81,23 @@ def gathered(
         yield join(page)
 
 
-class Report(ABC, Generic[R]):
+class Sheet(Generic[R]):
+    """What people see of a page, on a terminal or in a document: a table between sentences."""
+
+    def __init__(
+        self,
+        rows: R,
+        columns: Sequence[Column[R]],
+        digits: int = MIN_TABLE_DIGITS,
+        above: Iterable[str] = (),
+        below: Iterable[str] = (),
+    ) -> None:
+        self.rows, self.columns, self.digits = rows, columns, digits
+        self.above, self.below = list(above), list(below)
+        self.marks: dict[Column[R], Array] = {}  # What a terminal puts before a column's cells.
+
+
+class Report(Generic[R]):
     """How to show one type of answer to people. Formats for programs need only its schema."""
 
     def __init__(self, answer: Answer[R]) -> None:
@@ -108,9 +124,17 @@ class Report(ABC, Generic[R]):
         """Return how many significant digits people need."""
         return MIN_TABLE_DIGITS
 
-    @abstractmethod
-    def table(self, page: R, style: Style) -> str:
-        """Return the page for a terminal, with the sentences that explain it."""
+    def sheet(self, page: R, style: Style) -> Sheet[R]:
+        """Return the columns that people need, with the sentences that explain them."""
+        return Sheet(page, self.columns, style.digits or self.digits(page))
+
+    def chosen_sheet(self, page: R, style: Style) -> Sheet[R]:
+        """Return the report's sheet, or only the columns that --columns names."""
+        return Report.sheet(self, page, style) if style.columns else self.sheet(page, style)
+
+    def text(self, page: R, style: Style) -> str | None:
+        """Return the page for a terminal, if it is no table."""
+        return None
 
     def certificate(self, blocks: Iterable[R], style: Style) -> Iterator[str]:
         raise FieldError("format", "report", "is for the commands that give a bound")

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import RISK, TARGETS
 from ..errors import FieldError
-from ..inputs.case import FIELDS, QUANTITIES, Inputs
+from ..inputs.case import FIELDS, PARAMETERS, QUANTITIES, Inputs
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
+from ..rows.answer import BoundAnswer
+from ..rows.ranking import best_published
 from ..rows.results import NOT_APPLICABLE, Results
 from .figures import legend, line, literal
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_POINTS = 200_000
 MAX_PANELS = 16
+_CATONI = "best of Catoni"
 _REFERENCE = {"color": "black", "linestyle": "-", "marker": ""}
 
 
@@ -54,12 +57,6 @@ def _is_log_spaced(x: Array) -> bool:
     return bool(log < linear and x[-1] >= 4 * x[0])
 
 
-def _on_grid(grid: Array, x: Array, y: Array) -> Array:
-    values = np.full(grid.size, np.nan)
-    values[np.searchsorted(grid, x)] = y
-    return values
-
-
 def _mark(axes: Axes, optima: list[tuple[float, float]], symbol: str) -> None:
     """Star each optimum. Label the lowest below its star, and others above where they fit."""
     x, y = np.array(sorted(optima, key=lambda point: point[1])).T
@@ -72,50 +69,42 @@ def _mark(axes: Axes, optima: list[tuple[float, float]], symbol: str) -> None:
 
 
 class _Panel:
-    """Some rows, and where each lies along the x axis."""
+    """Some of the rows, and where each lies along the x axis. Values are given for all the rows."""
 
-    def __init__(self, axes: Axes, rows: Results, x: Array, along: str, names: list[str]) -> None:
-        self.axes, self.rows, self.x, self.along, self.names = axes, rows, x, along, names
-        self.grid = np.unique(x)
+    def __init__(self, axes: Axes, own: Array, x: Array, along: str) -> None:
+        self.axes, self.own, self.along = axes, own, along
+        self.grid, self._place = np.unique(x[own], return_inverse=True)
 
-    def curve(self, number: int, values: Array, label: bool = True) -> Array:
-        """Draw the values of one method."""
-        name, rows = self.names[number], self.rows
-        own = (rows.method == name) & (rows.status != NOT_APPLICABLE)
-        y = _on_grid(self.grid, self.x[own], values[own])
-        if label:
-            line(self.axes, self.grid, y, number, name, **(_REFERENCE if name == "vapnik" else {}))
-        elif not np.isnan(y).all():
-            line(self.axes, self.grid, y, number, None)
+    def on_grid(self, values: Array) -> Array:
+        y, is_filled = np.full(self.grid.size, np.nan), ~np.isnan(values[self.own])
+        y[self._place[is_filled]] = values[self.own][is_filled]
         return y
 
-    def bounds(self, curves: Sequence[str]) -> None:
-        axes, rows, optima = self.axes, self.rows, []
-        for number, name in enumerate(self.names):
-            y = self.curve(number, rows.bound)
-            self.curve(number, rows.lower, label=False)
-            if METHODS[name].uses(self.along) and np.count_nonzero(y < 1) > 1:
-                optima.append((self.grid[np.nanargmin(y)], np.nanmin(y)))
-        for number, key in enumerate(curves, len(self.names)):
+    def curve(self, number: int, label: str | None, values: Array, **look: Any) -> Array:
+        if not np.isnan(y := self.on_grid(values)).all():
             line(
-                axes,
+                self.axes,
                 self.grid,
-                _on_grid(self.grid, self.x, rows.passed[key]),
+                y,
                 number,
-                literal(key),
-                linewidth=2,
+                label,
+                **(_REFERENCE if label == "vapnik" else look),
             )
-        if optima:
-            _mark(axes, optima, FIELDS[self.along].symbol)
-        if np.isnan(rows.vapnik).all():
-            return
-        if "vapnik" not in self.names:
-            line(
-                axes, self.grid, _on_grid(self.grid, self.x, rows.vapnik), 0, "vapnik", **_REFERENCE
-            )
-        if np.nanmax(rows.vapnik) > 0.1:  # Far below 1/2, the line would flatten the curves.
-            label = "1/2: a coin toss" if rows.has_two_classes else "1/2"
-            axes.axhline(0.5, color="0.45", linestyle=":", linewidth=1, label=label)
+        return y
+
+    def shade_below(self, values: Array, label: str) -> None:
+        if not np.isnan(y := self.on_grid(values)).all():
+            self.axes.plot(self.grid, y, color="0.55", linewidth=0.8)
+            limits = self.axes.dataLim.frozen()  # The shade must not stretch the axis to 0.
+            self.axes.fill_between(self.grid, y, 0, color="0.88", label=label, zorder=0)
+            self.axes.dataLim.set(limits)
+
+
+def _by_method(rows: Results, values: Array) -> dict[str, Array]:
+    """Return the values of each method, which are NaN in other rows and where it does not apply."""
+    values = np.where(rows.status == NOT_APPLICABLE, np.nan, values)
+    names = sorted(set(rows.method.tolist()), key=list(METHODS).index)
+    return {name: np.where(rows.method == name, values, np.nan) for name in names}
 
 
 def _panels(
@@ -123,6 +112,7 @@ def _panels(
     rows: Results,
     logs: Collection[str] | None,
     y_label: str,
+    curves: int,
     fill: Callable[[_Panel], None],
 ) -> None:
     given = ((name, rows.input(name)) for name, field in FIELDS.items() if not field.is_word)
@@ -140,12 +130,11 @@ def _panels(
 
     across = count if count <= 3 else math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
-    names = sorted(set(rows.method.tolist()), key=list(METHODS).index)
-    height = max(2.6 * down + 0.8, 0.2 * len(names) + 1)
+    height = max(2.6 * down + 0.8, 0.2 * curves + 1)
     figure.set_size_inches(3.1 * across + 2.2 + (count == 1), height)
     grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel().tolist()
     for number, axes in enumerate(grid[:count]):
-        fill(_Panel(axes, rows.take(panel == number), x[panel == number], along, names))
+        fill(_Panel(axes, panel == number, x, along))
         axes.set_title(_caption(inputs, others, int(np.argmax(panel == number))))
         axes.set_xlabel(FIELDS[along].label)
         if log and x.min() > 0 and along in QUANTITIES:
@@ -158,19 +147,55 @@ def _panels(
     legend(figure, grid[:count])
 
 
-def plot_bounds(
-    figure: Figure, rows: Results, logs: Collection[str] | None, curves: Sequence[str]
-) -> None:
+def plot_bounds(figure: Figure, rows: Results, answer: BoundAnswer) -> None:
+    """Draw each method or the overview, with Vapnik's bound, the user's curves and the floor."""
+    if answer.plots_overview:
+        claims = answer.claims(rows)
+        catoni, other = best_published(rows, claims.target[0])
+        his = np.where(catoni.status == NOT_APPLICABLE, np.nan, catoni.bound)
+        uppers = {"claim": claims.bound, _CATONI: his, "best other published": other.bound}
+        rows = claims
+    else:
+        uppers = _by_method(rows, rows.bound)
+    lowers = _by_method(rows, rows.r1 - rows.lower if answer.plots_margin else rows.lower)
+    uppers.setdefault("vapnik", rows.vapnik)
+    origin = rows.r1 if answer.plots_margin else 0
+
+    def fill(panel: _Panel) -> None:
+        optima = []
+        for number, (name, bounds) in enumerate(uppers.items()):
+            y = panel.curve(number, name, bounds - origin)
+            if name in lowers:
+                panel.curve(number, None, lowers[name])
+            is_tuned = name == _CATONI and panel.along in PARAMETERS
+            is_tuned |= name in rows.method and METHODS[name].uses(panel.along)
+            if is_tuned and np.count_nonzero(panel.on_grid(bounds) < 1) > 1:
+                optima.append((panel.grid[np.nanargmin(y)], np.nanmin(y)))
+        for number, curve in enumerate(answer.schema.own_curves, len(uppers)):
+            panel.curve(number, literal(curve.key), curve.of(rows) - origin, linewidth=2)
+        panel.shade_below(rows.floor - origin, "below the floor:\nno general bound")
+        if optima:
+            _mark(panel.axes, optima, FIELDS[panel.along].symbol)
+        if answer.plots_margin:
+            panel.axes.set_yscale("log")
+        elif (rows.vapnik[panel.own] > 0.1).any():  # Lower down, it would flatten the curves.
+            label = "1/2: a coin toss" if rows.has_two_classes else "1/2"
+            panel.axes.axhline(0.5, color="0.45", linestyle=":", linewidth=1, label=label)
+
     targets = set(rows.target[rows.method != "vapnik"]) or {RISK}
-    subject = "error rate" if len(targets) > 1 else TARGETS[targets.pop()].short
-    _panels(figure, rows, logs, f"bound on the {subject}", lambda panel: panel.bounds(curves))
+    y_label = f"bound on the {'error rate' if len(targets) > 1 else TARGETS[targets.pop()].short}"
+    if answer.plots_margin:
+        y_label += ", minus $r_1$"
+    _panels(figure, rows, answer.log_inputs, y_label, len(uppers), fill)
 
 
 def plot_plans(figure: Figure, rows: Results, logs: Collection[str] | None, unknown: str) -> None:
+    found = _by_method(rows, rows.detail(unknown))
+
     def fill(panel: _Panel) -> None:
-        for number in range(len(panel.names)):
-            panel.curve(number, panel.rows.detail(unknown))
-        if FIELDS[unknown].seeks_least and panel.rows.detail(unknown).min() > 0:
+        for number, (name, values) in enumerate(found.items()):
+            panel.curve(number, name, values)
+        if FIELDS[unknown].seeks_least and rows.detail(unknown).min() > 0:
             panel.axes.set_yscale("log")
 
-    _panels(figure, rows, logs, FIELDS[unknown].label, fill)
+    _panels(figure, rows, logs, FIELDS[unknown].label, len(found), fill)

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, argmin_by_group
 from ..numerics.rounding import round_up
 from ..remarks import Prominence
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import COLUMNS
 from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column
-from ..rows.ranking import best_rows
 from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, concatenate
 from ..rows.schema import RowSchema
 from .base import Caveat, Report, gathered
 
+BELOW_FLOOR = "!"
 
-class BoundView(Report[Results]):
+
+class BoundView(ABC, Report[Results]):
     """A report of bounds, as the modules that write its tables and certificate see it."""
 
     answer: BoundAnswer
@@ -82,7 +83,7 @@ class BoundView(Report[Results]):
         methods = (replace(METHODS[name], target=target) for name, target in targets.items())
         asked = [method.name for method in methods if self.question.competes(method)]
         among = np.flatnonzero(np.isin(rows.method, asked) | (not asked))
-        return among[best_rows(rows.take(among), self.cost(rows)[among], None)]
+        return among[argmin_by_group(rows.case[among], self.cost(rows)[among])]
 
     def marked(self, rows: Results) -> Array:
         """Return which rows to point out: the selected model, or each case's best of several."""
@@ -97,20 +98,31 @@ class BoundView(Report[Results]):
     ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
         values = [column.of for column in (*self.schema.value, COLUMNS["bound"])]
         numbers = [column for column in columns if column.of in values]
-        names = [column for column in columns if column is COLUMNS["method"]] or numbers[-1:]
+        names = [column for column in columns if column.of is COLUMNS["method"].of] or numbers[-1:]
         outside = rows.status == NOT_APPLICABLE
         for column in names:
             yield column, Caveat.DERIVED, COLUMNS["origin"].of(rows) == "derived"
         for column in numbers[-1:]:
             yield column, Caveat.POST_HOC, (rows.choice == POST_HOC) & ~outside
             yield column, Caveat.NOT_APPLICABLE, outside
+        yield from self.curves_below_floor(columns, rows)
+
+    def curves_below_floor(
+        self, columns: Sequence[Column[Results]], rows: Results
+    ) -> Iterator[tuple[Column[Results], Caveat, Array]]:
+        for curve, is_below in self.schema.curves.items():
+            if curve in columns:
+                yield curve, Caveat.BELOW_FLOOR, is_below.of(rows)
 
     def best_cells(
         self, columns: Sequence[Column[Results]], rows: Results, digits: int
     ) -> Iterator[tuple[Column[Results], Array]]:
         marks = self.marked(rows)
-        for curve in (curve for curve in self.schema.curves if curve in columns):
-            beats = marks & (curve.of(rows) < rows.bound)
+        if "contenders" in rows.details and not self.question.claim:  # Claims among other rows.
+            marks = (rows.details["contenders"] != "") & (rows.width < 1)
+        for curve, _, is_below in self.curves_below_floor(columns, rows):
+            beats = marks & (curve.of(rows) < rows.bound) & ~is_below
             marks &= ~beats
             yield curve, beats
-        yield from ((column, marks) for column in self.schema.value if column in columns)
+        values = [column.of for column in self.schema.value]
+        yield from ((column, marks) for column in columns if column.of in values)

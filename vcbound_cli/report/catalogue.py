@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..bounds.catalogue import NOTATION
 from ..bounds.method import TARGETS, Method
 from ..bounds.sources import WORKS
 from ..rows.catalogue import FACTS, ORIGINS
-from .base import Report, Style
+from ..rows.columns import Column
+from .base import Report, Sheet, Style
 
 _MARKS = {"derived": " *", "preprint": " +", "published": ""}
 _ASSUMPTIONS = {
@@ -18,23 +21,19 @@ _ASSUMPTIONS = {
 
 
 class CatalogueReport(Report[Sequence[Method]]):
-    def table(self, page: Sequence[Method], style: Style) -> str:
-        from .terminal import TableColumn, draw
-
-        names = [method.name + _MARKS[method.text.origin] for method in page]
-        table = [TableColumn("method", names, is_key=True)]
-        for title in ("family", "target", "assumes", "parameters"):
-            table.append(TableColumn(title, list(map(FACTS[title], page))))
+    def sheet(self, page: Sequence[Method], style: Style) -> Sheet[Sequence[Method]]:
+        names = np.array([method.name + _MARKS[method.text.origin] for method in page], object)
+        shown = self.schema.chosen("family,target,assumes,parameters")
         below = [
             f"* {ORIGINS['derived']}.",
             f"+ {ORIGINS['preprint']}. The others are published.",
             "For a formula, its source and caveats: vcbound methods NAME",
         ]
-        return draw([], table, below, style)
+        return Sheet(page, [Column("method", "label", lambda _: names, True), *shown], below=below)
 
 
-class MethodReport(CatalogueReport):
-    def table(self, page: Sequence[Method], style: Style) -> str:
+class MethodReport(Report[Sequence[Method]]):
+    def text(self, page: Sequence[Method], style: Style) -> str:
         from .terminal import draw
 
         (method,) = page
@@ -51,11 +50,12 @@ class MethodReport(CatalogueReport):
             "Notation": NOTATION,
         }
         lines = [f"{title}: {text.removesuffix('.')}." for title, text in facts.items() if text]
-        return draw([f"{method.name}: {method.text.summary}"], [], lines, style)
+        heading = f"{method.name}: {method.text.summary}"
+        return draw(Sheet(page, [], above=[heading], below=lines), style)
 
 
-class BibliographyReport(CatalogueReport):
-    def table(self, page: Sequence[Method], style: Style) -> str:
+class BibliographyReport(Report[Sequence[Method]]):
+    def text(self, page: Sequence[Method], style: Style) -> str:
         # The whole catalogue also cites the works behind the growth functions and the proofs.
         keys = WORKS if len(page) > 1 else page[0].text.cites
         return "\n".join(WORKS[key].bibtex(key) for key in keys)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..rows.answer import EntropyAnswer
 from ..rows.measures import Entropy
-from .base import Report, Style
+from .base import Report, Sheet, Style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,21 +24,17 @@ _NOTE = (
 class EntropyReport(Report[Entropy]):
     answer: EntropyAnswer
 
-    def table(self, page: Entropy, style: Style) -> str:
-        from .terminal import TableColumn, draw
-
-        digits = style.digits or self.digits(page)
-        shown = (
-            TableColumn.of(column, page, digits) for column in self.columns if column.is_number
+    def sheet(self, page: Entropy, style: Style) -> Sheet[Entropy]:
+        filled = (
+            column for column in self.columns if column.is_number and any(column.cells(page, 1))
         )
-        table = [
-            c._replace(title=_SHORT_TITLES.get(c.title, c.title)) for c in shown if any(c.cells)
-        ]
+        shown = [column.titled(_SHORT_TITLES.get(column.title, column.title)) for column in filled]
         heading = (
             f"The class labels these {self.answer.N} examples in {self.answer.patterns} ways: "
             f"its VC entropy is about {np.log(self.answer.patterns):.4f}."
         )
-        return draw([heading, *filter(None, [self.answer.rule])], table, [_NOTE], style)
+        above = filter(None, [heading, self.answer.rule])
+        return Sheet(page, shown, style.digits or self.digits(page), above, [_NOTE])
 
     def plot(self, figure: Figure, blocks: Sequence[Entropy]) -> None:
         from .figures import legend, line

@@ -21,7 +21,7 @@ def one_line(text: str) -> str:
 
 def delimited(text: str, delimiter: str) -> str:
     """Escape a CSV or TSV cell. An apostrophe keeps a spreadsheet from running it as a formula."""
-    text = _spelled_out(text, _UNSEEN + "\t" * (delimiter == "\t"))
+    text = _spelled_out(text, _UNSEEN + "\t" if delimiter == "\t" else _UNSEEN)
     risky = text[:1] in ("\t", "\r") or text.lstrip()[:1] in ("=", "+", "-", "@")
     if risky and not re.fullmatch(_SIGNED_NUMBER, text.strip()):
         text = "'" + text
@@ -33,3 +33,8 @@ def delimited(text: str, delimiter: str) -> str:
 def markdown(text: str) -> str:
     # An underscore between letters is no emphasis, and column names are full of them.
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
+
+
+def paragraph(text: str) -> str:
+    """Escape Markdown that starts a line, where a user's name could open a list or a heading."""
+    return re.sub(r"^([0-9]*)([-+#=.)])", r"\1\\\2", markdown(text.strip()))

@@ -80,7 +80,7 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
 class Explanation(BoundReport):
     """Shows rows to which `api.commentary.add_work` has added their quantities."""
 
-    def table(self, page: Results, style: Style) -> str:
+    def text(self, page: Results, style: Style) -> str:
         methods, digits = METHODS | {m.name: m for m in self.question.methods}, style.digits or 7
         rows = ((methods[name], page.take(slice(i, i + 1))) for i, name in enumerate(page.method))
         parts = (_work(method, row, digits) for method, row in rows)

@@ -78,13 +78,10 @@ def draw(report: Report[R], blocks: Sequence[R], kind: str, look: Look) -> bytes
         figure, file = Figure(layout="constrained"), io.BytesIO()
         report.plot(figure, blocks)
         for axes in figure.axes:
-            axes.set(
-                **{
-                    f"{x}scale": scale
-                    for x, scale in (("x", look.x_scale), ("y", look.y_scale))
-                    if scale
-                }
-            )
+            if look.x_scale:
+                axes.set_xscale(look.x_scale)
+            if look.y_scale:
+                axes.set_yscale(look.y_scale)
         if look.title is not None:
             figure.suptitle(literal(look.title), size=10)
         figure.savefig(file, format=kind, dpi=200, metadata=_NO_DATES[kind])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..rows.answer import GrowthAnswer
 from ..rows.measures import Labellings
-from .base import Report, Style, gathered
+from .base import Report, Sheet, Style, gathered
 
 _NOTES = [
     "labellings: at most so many; exact while short, and else rounded up. entropy: its logarithm.",
@@ -33,9 +33,7 @@ class GrowthReport(Report[Labellings]):
             lambda parts: Labellings._make(map(np.concatenate, zip(*parts, strict=True))),
         )
 
-    def table(self, page: Labellings, style: Style) -> str:
-        from .terminal import TableColumn, draw
-
-        table = [TableColumn.of(c, page, style.digits or self.digits(page)) for c in self.columns]
+    def sheet(self, page: Labellings, style: Style) -> Sheet[Labellings]:
+        filled = [column for column in self.columns if any(column.cells(page, 1))]
         heading = _LABELLINGS if self.answer.has_two_classes else _ERROR_PATTERNS
-        return draw([heading], [column for column in table if any(column.cells)], _NOTES, style)
+        return Sheet(page, filled, style.digits or self.digits(page), [heading], _NOTES)

@@ -16,8 +16,23 @@ from ..rows.advice import vacuous_advice
 from ..rows.bound_columns import COLUMNS, columns, constant
 from ..rows.columns import Column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
+from ..rows.schema import RowSchema
 from .bound_view import BoundView
 
+_FLOOR = (
+    "floor: no bound that holds for every such class and distribution can be lower. It limits "
+    "bounds, and says nothing of your own risk, which may be far lower. No bound need reach it: "
+    "the distance to it is the most that a better theorem could gain. It is derived for this "
+    "project and not peer reviewed."
+)
+_BELOW_FLOOR = (
+    "Cells of {names} lie below the floor (marked ! in tables). No valid bound does, if it depends "
+    "only on N, epsilon, the complexity and the errors, is not randomised, does not fall as the "
+    "errors rise, and holds for all rules at once, for every iid law and every class of that "
+    "complexity. A valid bound may lie there if it is for one learner's rule or one particular "
+    "class; assumes a perfect rule, low noise or a margin; uses more of the data or the rule; is "
+    "on a test error, an excess risk or an expectation; or fails with more than epsilon in all."
+)
 _ERRATUM = (
     "catoni-4.7: for its example the paper prints 0.445 where this gives 0.4592, because it counts "
     "the labellings of N points and its proof needs those of 2N."
@@ -104,9 +119,8 @@ def rounding(rows: Results) -> list[str]:
     return [note] if rounded else []
 
 
-def answer(report: BoundView, rows: Results, digits: int) -> str:
+def answer(rows: Results, claim: Results, digits: int) -> str:
     """Return the claim of a single case, in a sentence. `rows` are all the case's rows."""
-    claim = rows.take(report.best(rows)) if report.answer.claim is None else report.answer.claim
     target, confidence = TARGETS[claim.target[0]], _confidence(rows)
     if (rows.width >= 1).all():
         return f"No method here can say anything of {target.subject}: every bound is vacuous."
@@ -120,18 +134,22 @@ def answer(report: BoundView, rows: Results, digits: int) -> str:
     return f"{confidence[0].upper()}{confidence[1:]}, {sentence}."
 
 
-def _contenders(report: BoundView, rows: Results) -> list[str]:
+def _contenders(rows: Results) -> list[str]:
     """Say why a claim can be a little above the tightest row."""
-    claim = rows if report.answer.claim is None else report.answer.claim
-    lists = [names for names in dict.fromkeys(claim.detail("contenders", object)) if "," in names]
+    lists = [names for names in dict.fromkeys(rows.detail("contenders", object)) if "," in names]
     if not lists:
         return []
     names = lists[0].replace(",", ", ") if len(lists) == 1 else "a few methods"
-    what = "The bound is" if report.answer.claim is None else "The first sentence gives"
     return [
-        f"{what} the least of the bounds by {names}. These were chosen without a look at the "
+        f"The bound is the least of the bounds by {names}. These were chosen without a look at the "
         "errors and share epsilon equally, so it can be a little above a method's own bound."
     ]
+
+
+def below_floor(schema: RowSchema, rows: Results) -> list[str]:
+    """Say what it means that a user's curve lies below it."""
+    below = [curve.title for curve in schema.own_curves if curve.is_below_floor(rows).any()]
+    return [_BELOW_FLOOR.format(names=_names(below))] if below else []
 
 
 def _where_epsilon_went(rows: Results) -> list[str]:
@@ -210,8 +228,11 @@ def _competition(rows: Results) -> list[str]:
 
 def notes(report: BoundView, rows: Results) -> list[str]:
     """Return a line for each kind of row that needs explaining."""
+    has_floor = any(column.title == "floor" and column.kind == "down" for column in report.columns)
     return [
-        *_contenders(report, rows),
+        *([_FLOOR] if has_floor and (rows.floor >= 0).any() else []),
+        *below_floor(report.schema, rows),
+        *(_contenders(rows) if report.question.claim else []),
         *_statuses(rows),
         *_post_hoc_choices(report, rows),
         *vacuous_advice(rows),

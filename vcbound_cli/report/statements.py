@@ -12,15 +12,13 @@ import numpy as np
 from ..bounds.method import TARGETS
 from ..evidence.base import Summary
 from ..numerics.rounding import round_up
-from ..rows.bound_columns import COLUMNS, constant
+from ..rows.bound_columns import COLUMNS, NAMES, constant
 from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column
 from ..rows.results import Results
 from ..rows.schema import column_of
 from . import prose
-from .base import Style
 from .bounds import BoundReport
 
-_NAMES = ("model", "model_a", "model_b", "group", "class", "metric")
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
 _EACH_ALONE = "Each method's rows hold by themselves. Choose the method before you see them."
 
@@ -30,6 +28,8 @@ def _compares_methods(rows: Results) -> bool:
 
 
 class StatementReport(BoundReport):
+    is_plain = True
+
     @property
     def _limits(self) -> list[Column[Results]]:
         return [column_of(self.schema.evidence, title) for title in self.schema.evidence.limits]
@@ -50,18 +50,19 @@ class StatementReport(BoundReport):
             return list(dict.fromkeys(column_of(self.schema.evidence, title).cells(rows, digits)))
 
         epsilon = constant(COLUMNS["epsilon"], rows)
-        hold_together = len(rows) > 1 and "epsilon_share" in rows.details and not rows.passed
+        confidence = f"{prose.percent(epsilon)} confidence" if epsilon else "confidence 1 - epsilon"
+        sharing = []
+        if _compares_methods(rows):
+            sharing = [_EACH_ALONE]
+        elif len(rows) > 1 and "epsilon_share" in rows.details and not rows.passed:
+            sharing = [_TOGETHER.format(len(rows))]
         return Summary(
             len(rows),
-            f"With {prose.percent(epsilon)} confidence"
-            if epsilon
-            else "With confidence 1 - epsilon",
+            f"With {confidence}",
             TARGETS[rows.target[0]].subject,
             TARGETS[rows.target[0]].is_on_test_set,
             prose.limits(rows, digits, self._limits),
-            [_EACH_ALONE]
-            if _compares_methods(rows)
-            else [_TOGETHER.format(len(rows))] * hold_together,
+            sharing,
             distinct,
             rows.problem(0).complexity,
         )
@@ -74,7 +75,8 @@ class StatementReport(BoundReport):
         evidence = self.schema.evidence
         inputs = [t for t in ("epsilon", *evidence.class_columns.split()) if t != "m"]
         varying = [t for t in inputs if constant(column_of(evidence, t), rows) is None]
-        varying += ["method"] * _compares_methods(rows)
+        if _compares_methods(rows):
+            varying.append("method")
         headings = {**{title: title for title in varying}, **evidence.headings}
         if constant(COLUMNS["metric"], rows) == "error":  # That goes without saying.
             headings.pop("metric", None)
@@ -82,7 +84,7 @@ class StatementReport(BoundReport):
         # A table that is too wide repeats its key columns: the names, or else the inputs.
         has_names = not {"model", "model_a"}.isdisjoint(rows.details)
         shown = (
-            Column(text, c.kind, c.of, c.title in _NAMES if has_names else c.is_key)
+            Column(text, c.kind, c.of, c.title in (*NAMES, "method") if has_names else c.is_key)
             for c, text in named
         )
         return [column for column in shown if any(column.cells(rows, 1))]
@@ -93,8 +95,3 @@ class StatementReport(BoundReport):
             *prose.rounding(rows),
             *self.table_conditions(rows),
         ]
-
-    def table(self, page: Results, style: Style) -> str:
-        from .bound_table import plain_table
-
-        return plain_table(self, page, style)

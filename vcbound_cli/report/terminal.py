@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -16,34 +16,34 @@ from rich.table import Table
 from rich.text import Text
 
 from ..rows.columns import Column, R
-from .base import Style
+from .base import Sheet, Style
 from .escaping import one_line
 
 _GAP = 2
-_WIDEST_TEXT = 32
+_WIDEST_TEXT = 32  # The user's longer text runs over several lines.
 _ASCII_RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
-class TableColumn(NamedTuple):
+class _Written(NamedTuple):
+    """A column as text."""
+
     title: str
     cells: list[str]
-    right: bool = False
-    folds: bool = False  # Long text may run over several lines.
-    is_key: bool = False  # Repeated in every panel.
+    width: int
+    is_number: bool
+    is_label: bool  # It says what a row is about, so every panel repeats it.
 
-    @staticmethod
-    def of(column: Column[R], rows: R, digits: int) -> TableColumn:
-        texts = column.cells(rows, digits, pad=True)
-        if column.kind == "text":
-            return TableColumn(one_line(column.title), list(map(one_line, texts)), folds=True)
-        return TableColumn(
-            one_line(column.title), texts, right=column.is_number, is_key=column.is_key
-        )
 
-    @property
-    def width(self) -> int:
-        widest = max(map(cell_len, [self.title, *self.cells]))
-        return min(widest, _WIDEST_TEXT) if self.folds else widest
+def _written(sheet: Sheet[R], column: Column[R]) -> _Written:
+    title, cells = one_line(column.title), column.cells(sheet.rows, sheet.digits, pad=True)
+    if column in sheet.marks:
+        cells = [mark + cell for mark, cell in zip(sheet.marks[column], cells, strict=True)]
+    cells = list(map(one_line, cells))
+    width = max(map(cell_len, [title, *cells]))
+    if column.kind == "text":
+        width = min(width, _WIDEST_TEXT)
+    first_text = next((each for each in sheet.columns if each.kind == "text"), None)
+    return _Written(title, cells, width, column.is_number, column.is_key or column is first_text)
 
 
 def _is_unicode() -> bool:
@@ -55,32 +55,29 @@ def _is_unicode() -> bool:
     return "utf" in encoding.lower() and locale not in ("C", "POSIX")
 
 
-def _panels(table: Sequence[TableColumn], width: int) -> Iterator[list[TableColumn]]:
-    def fits(panel: Sequence[TableColumn]) -> bool:
-        return sum(column.width + _GAP for column in panel) - _GAP <= width
+def _span(panel: Sequence[_Written], gap: int) -> int:
+    return sum(column.width + gap for column in panel) - gap
 
-    keys = [column for column in table if column.is_key]
-    if fits(table) or len(keys) == len(table):
-        yield list(table)
+
+def _panels(table: list[_Written], width: int) -> Iterator[list[_Written]]:
+    """Yield the table whole if a narrower gap lets it fit, and else in parts."""
+    if _span(table, 1) <= width:
+        yield table
         return
-    panel: list[TableColumn] = []
-    for column in (column for column in table if not column.is_key):
-        if panel and not fits([*keys, *panel, column]):
-            yield keys + panel
+    labels = [column for column in table if column.is_label]
+    panel: list[_Written] = []
+    for column in (column for column in table if not column.is_label):
+        if panel and _span([*labels, *panel, column], _GAP) > width:
+            yield labels + panel
             panel = []
         panel.append(column)
-    yield keys + panel
+    yield labels + panel
 
 
-def draw(
-    above: Sequence[str],
-    table: Sequence[TableColumn],
-    below: Sequence[str],
-    style: Style,
-    bold: Sequence[bool] = (),
-) -> str:
+def draw(sheet: Sheet[R], style: Style) -> str:
     """Draw paragraphs, a table and more paragraphs. All text is literal, never markup."""
-    above, below = (above, below) if style.header or not table else ((), ())
+    table = [_written(sheet, column) for column in sheet.columns]
+    above, below = (sheet.above, sheet.below) if style.header or not table else ((), ())
     width = max(shutil.get_terminal_size().columns or 80, 40) if style.terminal else 80
     colour = style.terminal and not os.environ.get("NO_COLOR")
     page = io.StringIO()
@@ -89,24 +86,22 @@ def draw(
     for number, line in enumerate(above):
         console.print(Text(one_line(line), "" if number else "bold"))
     for panel in _panels(table, width) if table else ():
-        rule = box.SIMPLE_HEAD if _is_unicode() else _ASCII_RULE
         grid = Table(
-            box=rule,
+            box=box.SIMPLE_HEAD if _is_unicode() else _ASCII_RULE,
             show_header=style.header,
             show_edge=False,
-            padding=(0, 1, 0, 0),
+            padding=(0, 1, 0, 0) if _span(panel, _GAP) <= width else 0,
             pad_edge=False,
         )
         for column in panel:
+            side: Literal["right", "left"] = "right" if column.is_number else "left"
             grid.add_column(
-                Text(column.title),
-                justify="right" if column.right else "left",
-                max_width=column.width,
-                overflow="fold",
+                Text(column.title), justify=side, max_width=column.width, overflow="fold"
             )
-        for i, row in enumerate(zip(*(column.cells for column in panel), strict=True)):
-            grid.add_row(*map(Text, row), style="bold green" if bold and bold[i] else None)
-        console.size = (max(width, sum(column.width + _GAP for column in panel)), 25)
+        for row in zip(*(column.cells for column in panel), strict=True):
+            is_starred = style.header and not panel[0].title and row[0] == "*"
+            grid.add_row(*map(Text, row), style="bold green" if is_starred else None)
+        console.size = (max(width, _span(panel, _GAP)), 25)
         console.line(int(page.tell() > 0))
         console.print(grid)
     console.size = (width, 25)

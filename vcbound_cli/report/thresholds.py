@@ -29,7 +29,7 @@ class ThresholdReport(StatementReport):
         return ", ".join(f"{name} {value:.4g}" for name, value in rates if not math.isnan(value))
 
     def notes(self, rows: Results) -> list[str]:
-        whose = [f" for {name}" * (len(rows) > 1) for name in _names(rows)]
+        whose = [f" for {name}" for name in _names(rows)] if len(rows) > 1 else [""]
         costs = [
             f"The cost{whose[row]}, as observed here and not guaranteed: {text}."
             for row in range(len(rows))
@@ -57,6 +57,6 @@ class ThresholdReport(StatementReport):
             axes.axvline(threshold, color="0.6", linewidth=0.8)
             point = threshold, rows.details["observed"][row]
             axes.plot(*point, "k*", markersize=11, label="chosen threshold")
-            title = f"{literal(name)}: " * bool(name) + f"threshold {float(threshold)}"
+            title = ": ".join(filter(None, [literal(name), f"threshold {float(threshold)}"]))
             axes.set(xlabel="threshold", ylabel="rate", ylim=(-0.03, 1.03), title=title)
         legend(figure, figure.axes)

@@ -11,7 +11,7 @@ from ..numerics.rounding import round_up
 from ..rows.columns import Column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, Results
 from ..rows.wide import WideSchema, by_case
-from .base import Caveat, Style
+from .base import Caveat
 from .bounds import BoundReport
 
 
@@ -30,6 +30,7 @@ class WideReport(BoundReport):
                 is_post_hoc = by_case(rows, column.method.name, rows.choice) == POST_HOC
                 yield column, Caveat.POST_HOC, is_post_hoc & ~is_outside
                 yield column, Caveat.NOT_APPLICABLE, is_outside
+        yield from self.curves_below_floor(columns, rows)
 
     def best_cells(
         self, columns: Sequence[Column[Results]], rows: Results, digits: int
@@ -40,10 +41,7 @@ class WideReport(BoundReport):
             compared = [c for c in (*asked, *self.schema.curves) if c.kind == kind and c in columns]
             if compared:
                 shown = np.array([round_up(sign * column.of(rows), digits) for column in compared])
+                for curve, _, is_below in self.curves_below_floor(compared, rows):
+                    shown[compared.index(curve), is_below] = np.nan
                 is_useful = (shown < (1 if sign > 0 else 0)) | (not self.question.clip)
                 yield from zip(compared, is_useful & (shown == np.fmin.reduce(shown)), strict=True)
-
-    def table(self, page: Results, style: Style) -> str:
-        from .bound_table import wide_table
-
-        return wide_table(self, page, style)

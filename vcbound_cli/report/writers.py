@@ -82,27 +82,18 @@ def _json(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
-def _markdown(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    from .typeset import markdown_table
+def _document(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    from .typeset import latex_table, markdown_table
 
-    return markdown_table(report, blocks, style)
-
-
-def _latex(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    from .typeset import latex_table
-
-    return latex_table(report, blocks, style)
+    return (latex_table if style.format == "latex" else markdown_table)(report, blocks, style)
 
 
 def _table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    from .terminal import TableColumn, draw
+    from .terminal import draw
 
     for number, page in enumerate(report.pages(blocks)):
-        if style.columns is None:
-            text = report.table(page, style)
-        else:
-            digits = style.digits or report.digits(page)
-            text = draw([], [TableColumn.of(c, page, digits) for c in report.columns], [], style)
+        text = None if style.columns else report.text(page, style)
+        text = text or draw(report.chosen_sheet(page, style), style)
         title = f"{escaping.one_line(style.title)}\n\n" if style.title else ""
         yield f"\n{text}" if number else title + text
 
@@ -113,8 +104,8 @@ WRITERS: dict[str, Writer] = {
     "tsv": partial(_delimited, "\t"),
     "json": _json,
     "jsonl": _jsonl,
-    "markdown": _markdown,
-    "latex": _latex,
+    "markdown": _document,
+    "latex": _document,
     "value": _value,
     "report": lambda report, blocks, style: report.certificate(blocks, style),
 }

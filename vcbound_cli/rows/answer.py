@@ -44,8 +44,9 @@ class BoundAnswer(Answer[Results]):
     is_first_look = False  # There is one case, and the user named no method.
     # Gives the claim of each case of some rows. None if the rows leave nothing to choose.
     claims_of: Callable[[Results], Results] | None = None
-    find_claim: Callable[[], Results] | None = None
-    claim: Results | None = None  # The claim that a first look opens with.
+    # A sweep with no method named is summed up by Vapnik's bound, Catoni's best and the claim.
+    shows_overview = plots_overview = False
+    plots_margin = False  # A figure shows each bound minus r1.
     gate: Gate | None = None  # The goals of --fail-above and --fail-below.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
@@ -60,8 +61,6 @@ class BoundAnswer(Answer[Results]):
 
     def claims(self, rows: Results) -> Results:
         """Return the rows that may stand for these: for each case and target, its claim."""
-        if self.find_claim and not self.question.claim:
-            return self.find_claim()
         return self.claims_of(rows) if self.claims_of else rows
 
     def conditions(self, rows: Results) -> list[Condition]:

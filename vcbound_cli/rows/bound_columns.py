@@ -9,12 +9,15 @@ from operator import attrgetter, methodcaller
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..bounds.method import RISK
 from ..evidence.base import CellKind
 from ..inputs.case import FIELDS
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank, map_texts
-from .columns import Column
+from .columns import TEXT_KINDS, Column
 from .results import Results
+
+NAMES = ("model", "model_a", "model_b", "group", "class", "metric")  # What a statement is about.
 
 
 def _attributes(titles: str, kind: CellKind, is_key: bool = False) -> list[Column[Results]]:
@@ -24,8 +27,8 @@ def _attributes(titles: str, kind: CellKind, is_key: bool = False) -> list[Colum
 @cache
 def detail_column(title: str, kind: CellKind) -> Column[Results]:
     """Return the column that shows one entry of the rows' `details`."""
-    dtype = object if kind in ("word", "label", "text") else float
-    return Column(title, kind, methodcaller("detail", title, dtype))
+    dtype = object if kind in TEXT_KINDS else float
+    return Column(title, kind, methodcaller("detail", title, dtype), is_key=title in NAMES)
 
 
 def _details(titles: str, kind: CellKind) -> list[Column[Results]]:
@@ -60,6 +63,7 @@ COLUMNS = {
         *_details("metric range", "word"),
         *_details("contenders", "label"),
         *_details("rule model group class model_a model_b", "text"),
+        Column("floor", "down", lambda rows: np.where(rows.target == RISK, rows.floor, np.nan)),
         Column("origin", "word", _origins),
     )
 }

@@ -15,6 +15,7 @@ from ..numerics.rounding import round_down, round_up
 
 DEFAULT_DIGITS = 10
 MIN_TABLE_DIGITS = 4
+TEXT_KINDS = ("word", "label", "text")
 
 R = TypeVar("R")  # The type that holds a block of rows.
 
@@ -26,7 +27,7 @@ class Column(Generic[R]):
         self, title: str, kind: CellKind, of: Callable[[R], Array], is_key: bool = False
     ) -> None:
         self.title, self.kind, self.of, self.is_key = title, kind, of, is_key
-        self.is_number = kind not in ("word", "label", "text")
+        self.is_number = kind not in TEXT_KINDS
 
     def titled(self, title: str) -> Column[R]:
         """Return the same values under another title."""
@@ -51,7 +52,8 @@ class Column(Generic[R]):
                 texts[i] = empty
             return texts
 
-        return _once_each(self.of(rows), write) if self.is_number else self.of(rows).tolist()
+        values = self.of(rows)
+        return values.tolist() if self.kind in TEXT_KINDS else _once_each(values, write)
 
 
 def _is_long(values: Array, digits: int) -> bool:

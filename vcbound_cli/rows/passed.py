@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
@@ -22,6 +23,16 @@ class Curve(Column[Results]):
     def __init__(self, title: str, key: str) -> None:
         super().__init__(title, "up", lambda rows: rows.passed[key])
         self.key = key
+
+    def is_below_floor(self, rows: Results) -> Array:
+        """Return which cells lie below the floor even with one unit added to their last digit."""
+        values = self.of(rows)
+        is_below = values < rows.floor
+        for i in np.flatnonzero(is_below).tolist():
+            digits = re.sub(r"[eE].*|[^0-9]", "", rows.passed[AS_TYPED + self.key][i])
+            unit = values[i] / float(digits) if values[i] else 10.0 ** (1 - len(digits))
+            is_below[i] = values[i] + unit < rows.floor[i]
+        return is_below
 
 
 class _SometimesInput(Column[Results]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS
 from ..bounds.question import Question
 from ..numerics.arrays import Array, argmin_by_group
@@ -31,7 +32,17 @@ def ranked(question: Question, rows: Results) -> Results:
     return rows.take(np.lexsort((rows.cost, rows.target != question.target, rows.case)))
 
 
-def best_rows(rows: Results, cost: Array, target: str | None) -> Array:
-    """Return the index of each case's row of least cost, among the rows on `target` if given."""
-    among = np.arange(len(rows)) if target is None else np.flatnonzero(rows.target == target)
-    return among[argmin_by_group(rows.case[among], cost[among])]
+def best_published(rows: Results, target: str) -> tuple[Results, Results]:
+    """Return each case's best row by Catoni, and its best by anyone else but Vapnik.
+
+    Where no method of a group answers a case, its bound is NaN.
+    """
+
+    def best_of(names: list[str]) -> Results:
+        competes = np.isin(rows.method, names) & (rows.target == target)
+        bounds = np.where(competes, rows.bound, np.nan)
+        return rows.replace(bound=bounds).take(argmin_by_group(rows.case, bounds))
+
+    published = [name for name, method in METHODS.items() if method.text.origin == "published"]
+    his = [name for name in published if name.startswith("catoni-")]
+    return best_of(his), best_of([name for name in published if name not in [*his, "vapnik"]])

@@ -38,6 +38,7 @@ class Results(Rowwise):
         self.h = blank(np.int64, size) if h is None else h.astype(np.int64)
         self.capacity = problem.complexity.spell(size)
         self.vapnik = blank(float, size) if vapnik is None else vapnik
+        self.floor = blank(float, size)  # It stays blank unless a run asks for it.
         self.details: dict[str, Array] = {}  # The constants used, and whatever else a run reports.
         self.given: dict[str, Array] = {}  # The inputs as they were given, by field.
         self.passed: dict[str, Array] = {}  # The user's own columns, by title.
@@ -48,10 +49,8 @@ class Results(Rowwise):
     def answered(self, method: Method, bound: Array, lower: Array, status: Array) -> Results:
         """Return these rows with one method's limits filled in."""
         rows, size = self.replace(), len(self)
-        rows.method, rows.target = (
-            constant_column(method.name, size),
-            constant_column(method.target, size),
-        )
+        rows.method = constant_column(method.name, size)
+        rows.target = constant_column(method.target, size)
         rows.bound, rows.lower, rows.status = bound, lower, status
         if method.scope.by_name_only:
             rows.vapnik = blank(float, size)
@@ -103,8 +102,8 @@ class Results(Rowwise):
             own = np.flatnonzero(self.batch == problem)
             own = own[np.diff(self.case[own], prepend=-1) != 0]
             rows = answer(problem.take(self._place[own]))
-            first = self.take(own[rows.case])
-            parts.append(rows.replace(case=first.case, given=first.given, passed=first.passed))
+            same = vars(self.take(own[rows.case]))
+            parts.append(rows.replace(**{x: same[x] for x in ("case", "given", "passed", "floor")}))
         return merge_by_case(parts)
 
     @property

@@ -66,8 +66,11 @@ class RowSchema(Schema[Results]):
         self, evidence: type[Evidence], question: Question, extra: Iterable[Column[Results]] = ()
     ) -> None:
         self.evidence, extra = evidence, list(extra)
-        self.curves: Sequence[Column[Results]] = [c for c in extra if isinstance(c, Curve)]
-        self.curve_keys = [column.key for column in extra if isinstance(column, Curve)]
+        self.own_curves = [column for column in extra if isinstance(column, Curve)]
+        # The columns that show those curves, each with the column of its cells below the floor.
+        self.curves: dict[Column[Results], Column[Results]] = {
+            curve: Column("", "exact", curve.is_below_floor) for curve in self.own_curves
+        }
         # The columns that describe the case. A table says them once if all its rows agree.
         self.case = [*CASE, *input_columns(COMPLEXITIES)]
         has_class = any(method.scope.needs != "unchosen" for method in question.methods)
@@ -78,6 +81,7 @@ class RowSchema(Schema[Results]):
             *self._named(evidence.class_columns if has_class else ""),
             *self._named("epsilon_share" if question.claim else ""),
         ]
+        every.sort(key=lambda column: column is COLUMNS["floor"])
         value = self._named(_VALUES.get(question.side or "", "bound"))
         super().__init__(list(dict.fromkeys(every)), value)
 

@@ -60,6 +60,9 @@ def _case_column(column: Column[Results]) -> Column[Results]:
     return Column(column.title, column.kind, of, column.is_key)
 
 
+_FLOOR = _case_column(Column("floor", "down", lambda rows: rows.floor))
+
+
 class MethodColumn(Column[Results]):
     """One method's part of a long column."""
 
@@ -100,5 +103,6 @@ class WideSchema(RowSchema):
         ]
         held = [_case_column(input_column(name)) for name in FIELDS if name in fixed]
         users = {column: _case_column(column) for column in extra}
-        self.curves = [wide for column, wide in users.items() if column in self.curves]
-        self.columns = [*self.case, *held, *self.bounds, *users.values(), *sizes]
+        self.curves = {users[curve]: _case_column(below) for curve, below in self.curves.items()}
+        floors = [_FLOOR] if users.pop(COLUMNS["floor"], None) else []
+        self.columns = [*self.case, *held, *self.bounds, *users.values(), *sizes, *floors]
