@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import click
-
 from collections.abc import Sequence
+
+import click
 
 from ..bounds.method import Method
 from ..jobs.methods import answer_methods

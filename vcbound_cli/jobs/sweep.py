@@ -25,7 +25,7 @@ from .runs import Floors, Run, follow_grid
 
 if TYPE_CHECKING:
     from ..data.case_file import CaseFile
-    from ..table.reader import Reading
+    from ..table.source import Reading
 
 
 class Sweep(NamedTuple):
@@ -151,17 +151,18 @@ def _check_stored(file: CaseFile, sweep: Sweep) -> bool:
 def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[BoundAnswer]:
     """Answer each row of a file, which stays open while the answer is read."""
     from ..data.case_file import WANTED, CaseFile
-    from ..table.reader import open_table
+    from ..table.files import open_header
+    from ..table.source import open_source
 
     if cases.select and sweep.grid.size > 1:
         raise FieldError("select", None, "compares the file's rows, so no option takes a list")
-    with open_table(cases.path, WANTED, cases.reading) as table:
+    with open_source(cases.path, cases.reading, streams=True) as source:
+        table = open_header(source, WANTED)
         file = CaseFile(
             table,
             sweep.grid,
             overrides_method=bool(sweep.request.methods or sweep.request.family),
             curves=cases.curves,
-            note=remarks.note,
             on_fault=cases.on_fault,
         )
         has_units = _check_stored(file, sweep)
@@ -174,13 +175,15 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
         if methods and not cases.reads_ahead:
             # The header is written before we know whether any case will use an optional method.
             # Such a method gets a column only if the file has one for it, from an earlier run.
-            optional = set(run.question.optional_methods) - set(table.header)
-            run.keep_methods(set(methods) - optional)
+            # In an earlier wide answer, every method is optional.
+            is_earlier = "capacity" in file.columns and not set(methods).isdisjoint(table.header)
+            optional = set(methods if is_earlier else run.question.optional_methods)
+            run.keep_methods(set(methods) - (optional - set(table.header)))
         extra = _file_columns(file, bool(methods), cases.select, sweep.floor)
         extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
         schema = _schema(sweep, run, extra, file.passed_inputs.values())
         blocks = run.selection() if cases.select else run.rows()
         blocks = map(file.stored.completed, blocks) if file.stored else blocks
         answer = _answer(sweep, run, schema, blocks)
-        answer.progress = lambda rows: table.source.done()
+        answer.progress = lambda rows: source.done()
         yield answer
