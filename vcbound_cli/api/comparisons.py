@@ -9,13 +9,8 @@ from ..bounds.question import Request
 from ..errors import FieldError
 from ..inputs.case import Case
 from ..inputs.quantities import DEFAULT_EPSILON
-from ..jobs.difference import (
-    check_comparison,
-    compare_models,
-    compare_unpaired,
-    versus_case,
-    with_methods,
-)
+from ..jobs.difference import check_comparison, compare_models, compare_unpaired
+from ..jobs.difference_case import versus_case, with_methods
 from ..jobs.rank import rank_models
 from ..jobs.statements import Asked
 from ..remarks import Remarks

@@ -7,6 +7,7 @@ from ..errors import FieldError
 from ..evidence.metrics import metric_names
 from ..inputs.ranges import Axis
 from ..inputs.sources import Arrays, Grid
+from ..jobs.difference_case import versus_case, with_methods
 from ..jobs.one_case import answer_case
 from ..rows.answer import BoundAnswer
 from . import options as opt
@@ -59,8 +60,6 @@ def _from_files(params: Params, request: Request) -> BoundAnswer:
 
 
 def _from_counts(params: Params, request: Request) -> BoundAnswer:
-    from ..jobs.difference import versus_case, with_methods
-
     params.refuse(_FOR_FILES, "needs {predictions}")
     if (versus := params[_VERSUS]) is None:
         params.refuse(_RESULT_OF_A, "needs {versus}, B's result on a test set of its own")

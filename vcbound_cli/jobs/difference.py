@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Question, Request
-from ..complexity import KINDS
 from ..data.labels import spelling_key
 from ..data.loss_samples import difference_samples
 from ..data.tally import MAX_STATEMENTS, Rate, one_group, rate_rows, rates
 from ..errors import FieldError, InputError
-from ..evidence.errors import ErrorCount
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, side_of_loss, spell_range, tidy
 from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
 from ..evidence.results import Losses, Scoring, TestSet
-from ..inputs.quantities import count
-from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, constant_column
 from ..numerics.rounding import SLACK
@@ -31,7 +26,8 @@ from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import columns
 from ..rows.results import Results
 from ..rows.schema import RowSchema, column_of
-from .holdout import check_classes, error_rate
+from .difference_case import with_methods
+from .holdout import check_classes
 from .statements import (
     MAX_SLOW_STATEMENTS,
     Asked,
@@ -99,53 +95,6 @@ def check_compared_rows(test_set: TestSet, comparisons: int) -> None:
 def note_no_examples(group: str, rate: Rate, remarks: Remarks) -> None:
     where, among = ", ".join(filter(None, (group, rate.label))), METRICS[rate.metric].among
     remarks.note(f"{where}: there are no {among}, so {rate.metric} has no row")
-
-
-def with_methods(request: Request, given: Collection[str]) -> Request:
-    """Return the request with the methods that suit some inputs, unless the user named others."""
-    if "rate_a" in given:
-        if "anytime" in request.words:
-            raise FieldError("anytime", None, "needs both models' results on the same examples")
-        if set(request.words) - {"unpaired", "all"}:
-            rule = "two separate test sets are compared by unpaired, which is derived for vcbound"
-            raise FieldError("method", ",".join(request.words), rule)
-        return request._replace(methods=["unpaired"])
-    if "class_size" in given and not {"k", "m", "disagreement"} & {*given}:
-        rule = (
-            "here means the class that both rules were trained in, for Catoni's 5.2 with {k} and "
-            "{disagreement}. To pay for the models that were tried, as it does in holdout, give "
-            "all their results with {all_pairs}, or to vcbound rank"
-        )
-        raise FieldError("class_size", None, rule)
-    if KINDS.keys() & {*given}:
-        return request
-    if "all" in request.words:
-        return request._replace(methods=["gaffke", "paired"])
-    return request._replace(methods=request.methods or ["gaffke"])
-
-
-def versus_case(case: Mapping[str, object], accuracy: object, versus: str) -> dict[str, object]:
-    """Return the inputs of two separate tests. A's result is the `accuracy`, or is in the case."""
-    case = dict(case)
-    results: dict[str, object] = {name: case.pop(name) for name in ("errors", "r1") if name in case}
-    if accuracy is not None:
-        results["accuracy"] = error_rate(accuracy)
-    if "N" not in case:
-        raise FieldError("N", None, "missing; give the number of A's examples")
-    if len(results) != 1:
-        rule = "needs A's result, given once: as {errors}, {r1} or {accuracy}"
-        raise FieldError("versus", None, rule)
-    ((name, rate),) = results.items()
-    if name == "errors":
-        rate = ErrorCount.from_row(Arrays({"N": case["N"], "errors": rate}).flat).r
-    try:
-        top, _, bottom = versus.partition("/")
-        size = count(1, MAX_EXACT_SAMPLES).parse(bottom)
-        errors = count(0, size).parse(top)
-    except FieldError:
-        rule = "must be B's errors over its examples, such as 32/80, with at most 1e9 examples"
-        raise FieldError("versus", versus, rule) from None
-    return case | {"rate_a": rate, "N_b": size, "rate_b": errors / size}
 
 
 def _pairs(
