@@ -46,8 +46,7 @@ def test_a_32_bit_score_reaches_the_threshold_that_it_prints_as(metric):
 def test_clusters_are_told_apart_as_in_a_file():
     clusters = np.array([17, 17.0, "a", "a "], object)
     assert holdout(correct=[1, 1, 1, 1], cluster=clusters)[0].N == 2
-    with pytest.warns(UserWarning, match="two independent clusters"):
-        holdout(correct=[1, 1], cluster=["a", "A"])
+    assert holdout(correct=[1, 1], cluster=["a", "A"])[0].N == 1
 
 
 def test_an_arrow_table_names_its_models():

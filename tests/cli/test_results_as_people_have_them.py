@@ -59,15 +59,6 @@ def test_a_table_of_counts():
     assert vcbound("local -N 9 --candidates - --accuracy n", stdin=COUNTS).is_refusal("--count")
 
 
-@pytest.mark.parametrize("options", ["--models net", "--ignore patient_id"])
-def test_a_column_of_patients_is_a_condition_even_if_it_is_ignored(options):
-    command = f"{HOLDOUT} --label truth {options}"
-    run = vcbound(command, stdin=VISITS)
-    assert numbers(run) == close_to(binomial_limit(10, 100))
-    assert "'patient_id' repeats" in run.err and "--cluster" in run.err
-    assert "repeats" in vcbound(f"{command} --format report", stdin=VISITS).out
-
-
 def test_clusters_that_are_all_right_or_all_wrong_count_once():
     run = vcbound(f"{HOLDOUT} --label truth --cluster patient_id --side both", stdin=VISITS)
     (row,) = run.rows
@@ -79,16 +70,15 @@ def test_clusters_that_are_all_right_or_all_wrong_count_once():
     ]
     assert numbers(run) == close_to(binomial_limit(2, 20, 0.025))
     assert numbers(run, "lower") == close_to(1 - binomial_limit(18, 20, 0.025))
-    assert "clusters must be independent" in run.err and "--cluster" not in run.err
     text = said(f"{HOLDOUT} --label truth --cluster patient_id", VISITS)
-    assert "not about a random row" in text and "preprint" in text
+    assert "not about a random row" in text and "preprint" in text and "--cluster" not in text
 
 
-@pytest.mark.parametrize("form", ["table", "csv", "value", "markdown", "json", "report"])
-def test_every_format_says_how_a_test_set_must_be_gathered(form):
+@pytest.mark.parametrize("form", ["table", "json", "report"])
+def test_every_format_with_sentences_says_how_a_test_set_must_be_gathered(form):
     run = vcbound(f"holdout -N 100 --errors 3 --format {form}")
     text = " ".join((run.out + run.err).split())
-    assert "must be independent, and their number fixed before any look" in text
+    assert "their number fixed before any look" in text
 
 
 def test_a_table_says_that_the_class_must_be_fixed_beforehand():
@@ -103,7 +93,7 @@ def test_predictions_out_of_fold():
     assert numbers(run) == close_to(binomial_limit(2, sizes, 0.025 / 3).mean())
     assert numbers(run, "lower") == close_to(1 - binomial_limit(sizes - 2, sizes, 0.025 / 3).mean())
     assert (run.rows[0]["method"], run.rows[0]["target"]) == ("folds", "fold-risk")
-    assert "refitted" in run.err
+    assert "refitted" in said(f"{command} --folds fold", FOLDS)
 
 
 def test_a_fold_with_no_example_of_the_class_proves_nothing():
@@ -120,7 +110,7 @@ def test_a_long_log():
         "small",
         "6",
         "0",
-        "paired",
+        "gaffke",
     ]
 
 
@@ -158,18 +148,6 @@ def test_a_file_for_each_model_with_a_missing_result(tmp_path):
 def test_a_class_may_be_named_like_a_total():
     text = "y,p,n\nALL,ALL,30\nALL,AML,2\nAML,AML,20\n"
     assert vcbound(f"{HOLDOUT} --label y --count n", stdin=text).rows[0]["N"] == "52"
-
-
-def test_a_cluster_is_not_split_by_its_spelling_in_silence():
-    command = f"{HOLDOUT} --correct ok --cluster c"
-    assert vcbound(command, stdin="c,ok\n1,1\n1.0,1\n2,1\n").rows[0]["N"] == "2"
-    assert "'P1' and 'p1' are taken for two" in vcbound(command, stdin="c,ok\nP1,1\np1,1\n").err
-
-
-def test_an_auc_among_candidates_is_flagged_before_the_table():
-    command = "local -N 100 --candidates - --accuracy val_auc --format table"
-    run = vcbound(command, stdin="name,val_auc\na,0.91\nb,0.92\n")
-    assert run.err.startswith("vcbound: note: The bound does not apply to 'val_auc'")
 
 
 def test_the_largest_probability_wins():
@@ -270,23 +248,23 @@ def test_a_test_that_stops_at_its_first_pass():
 
 
 def test_the_best_of_fractional_scores():
-    text = table("model,bleu_like", [["a", 0.61234], ["b", 0.70123], ["c", 0.5]])
-    command = "local -N 200 --candidates - --accuracy bleu_like"
+    text = table("model,credit", [["a", 0.61234], ["b", 0.70123], ["c", 0.5]])
+    command = "local -N 200 --candidates - --accuracy credit"
     assert "--fractional" in vcbound(command, stdin=text).err
-    r = 1 - 0.70123
+    r = 1 - 0.701225  # The worst score that rounds to the one given.
     expected = optimize.brentq(
         lambda R: 200 * stats.entropy([r, 1 - r], [R, 1 - R]) - math.log(3 / 0.05), r, 0.99
     )
     run = vcbound(f"{command} --fractional", stdin=text)
     assert (run.rows[0]["method"], run.rows[0]["rule"]) == ("kl-union", "b")
     assert numbers(run) == close_to(expected)
-    (row,) = local_candidates(200, accuracy=[0.61234, 0.70123, 0.5], fractional=True)
+    (row,) = local_candidates(200, accuracy=[0.61234, 0.701225, 0.5], fractional=True)
     assert [row.bound] == close_to(expected)
 
 
 def test_gaffke_does_not_take_a_mean_loss_for_errors_in_silence():
     command = "sweep -N 100 --class-size 1 --method gaffke"
-    assert "share of whole errors" in vcbound(f"{command} -r 0.31").err
+    assert "share of whole errors" in said(f"{command} -r 0.31")
     counted = vcbound(f"{command} --errors 31")
     assert (numbers(counted), counted.err) == (close_to(binomial_limit(31, 100)), "")
 
@@ -320,12 +298,8 @@ def test_limits_lie_around_the_mean_within_any_range(
 
 
 def test_no_list_of_methods_has_gained_one():
-    assert list(vcbound("difference -N 99 --only-a 1 --only-b 2 --method all").by_method) == [
-        "paired"
-    ]
     every = vcbound("sweep -N 99 --errors 3 --class-size 1 --method all").by_method
     assert every.keys().isdisjoint(["gaffke", "anytime", "kl-union", "f1", "auc"])
-    assert "--method gaffke" in said("difference -N 99 --only-a 1 --only-b 2")
 
 
 THREE = table("a,b,c", [[1, 1, 0]] * 30 + [[1, 0, 0]] * 12 + [[1, 1, 1]] * 58)

@@ -146,8 +146,8 @@ def test_people_see_the_guarantee_and_the_cost():
     assert f"not guaranteed: specificity 0.5, precision {196 / 201:.4g}" in shown
 
 
-@pytest.mark.parametrize("form", ["table", "csv", "value", "json", "report"])
-def test_every_output_says_how_scores_must_be_rounded(form):
+@pytest.mark.parametrize("form", ["table", "json", "report"])
+def test_every_output_with_sentences_says_how_scores_must_be_rounded(form):
     run = threshold(f"--metric fnr --target 0.05 --format {form}")
     assert "compared as doubles" in " ".join((run.out + run.err).split())
 

@@ -56,8 +56,8 @@ def test_a_percentage_is_refused_as_one():
 
 def test_a_last_column_with_no_name():
     line = "local -N 100 --candidates - --accuracy top1"
-    assert vcbound(line, stdin="model,top1,\na,0.7,0\n").is_refusal("name the others")
-    assert vcbound(line, stdin="model,top1,row\na,0.7,0\n").rows[0]["r1"] == "0.3"
+    assert vcbound(line, stdin="model,top1,\na,0.70,0\n").is_refusal("name the others")
+    assert vcbound(line, stdin="model,top1,row\na,0.70,0\n").rows[0]["r1"] == "0.3"
 
 
 TABLES = {
@@ -72,7 +72,7 @@ TABLES = {
     "percent signs": ("team;score\nnet;90,125 %\nold;88,5 %\n", "--accuracy score --name team"),
     "Optuna": (
         "number,value,state\nnet,0.90125,COMPLETE\n1,,FAIL\n2,0.885,COMPLETE\n",
-        "--accuracy value --skip-incomplete",
+        "--accuracy value --skip-incomplete --despite state",
     ),
     "Keras": (
         f"epoch,loss,val_accuracy\n0,0.6,0.885\nnet,0.3,{float(np.float32(0.90125))}\n",
@@ -96,10 +96,11 @@ TABLES = {
 @pytest.mark.parametrize("tool", TABLES)
 def test_score_tables_as_they_are_saved(tool):
     text, options = TABLES[tool]
-    run = vcbound(f"local -N 8000 --candidates - {options}", stdin=text)
+    line = f"local -N 8000 --candidates - {options}"
+    run = vcbound(line, stdin=text)
     row = run.by_method["occam"]
     assert (row["rule"], float(row["bound"])) == ("net", upper(790, 8000, 0.025))
-    assert "proposed or stopped by its score" in run.err
+    assert "proposed or stopped by its score" in vcbound(f"{line} --format table", stdin=text).out
 
 
 SEARCH = """\
@@ -119,11 +120,8 @@ def test_a_cross_validation():
         "",
     ]
     assert float(row["bound"]) == approx(0.238172, abs=5e-7)
-    assert ("refitted" in run.err, "check N" in run.err) == (True, False)
-    assert (
-        "check N"
-        in vcbound("local -N 400 --candidates - --accuracy mean_test_score", stdin=SEARCH).err
-    )
+    wrong = vcbound("local -N 400 --candidates - --accuracy mean_test_score", stdin=SEARCH)
+    assert wrong.is_refusal("no count", "-N", "--fold-size")
     scores = [[82 / 101, 0.8, 0.83], [87 / 101, 0.88, 0.85]]
     assert folds(301, accuracy=scores).bound == approx(0.238172, abs=5e-7)
     assert local_candidates(100, accuracy=[0.81, 0.86])[0].bound == upper(14, 100, 0.025)
@@ -139,9 +137,9 @@ def test_a_cross_validation():
         ("--percent", "errors\n5\n", ["--percent", "--accuracy"]),
         ("--accuracy s", "s\n-0.31\n", ["row 2", "0 to 1"]),
         ("--accuracy s --percent", "s\n101\n", ["row 2", "0 to 100"]),
-        ("--accuracy value", TABLES["Optuna"][0], ["row 3", "--skip-incomplete"]),
+        ("--accuracy value --despite state", TABLES["Optuna"][0], ["row 3", "--skip-incomplete"]),
         ("--accuracy mean_train_score", SEARCH, ["mean_test"]),
-        ("--accuracy mean_test_score", "mean_test_score\n0.9\n", ["split0_test_score"]),
+        ("--accuracy mean_test_score", "mean_test_score\n0.9\n", ["--fold-size"]),
         ("--accuracy mean_test_score", SEARCH.replace("params", "n_resources"), ["halving"]),
         ("--accuracy mean_test_score -N 2", SEARCH, ["-N", "3 folds"]),
     ],
@@ -180,10 +178,9 @@ def test_columns_that_disagree_or_are_unclear_are_refused(text, words):
     [
         ("class", ["SVC", "Tree"], "does not use 'class'"),
         ("capacity", ["64", "large"], "does not use 'capacity'"),
-        ("epsilon", ["0.1", "0.2"], "it takes 0.05, from --epsilon"),
-        ("eps,delta", ["1e-8,1", "1e-6,2"], "does not use 'delta'"),
-        ("growth", ["32", "12"], "--growth"),
-        ("split0_test_score,split1_test_score", ["0.9,0.9", "0.8,0.8"], "splits are not used"),
+        ("epsilon", ["0.1", "0.2"], "epsilon is 0.05"),
+        ("eps,delta", ["1e-8,1", "1e-6,2"], "does not use 'eps'"),
+        ("growth", ["32", "12"], "does not use 'growth'"),
     ],
 )
 def test_a_models_own_columns_draw_only_a_note(columns, cells, said):
@@ -209,7 +206,7 @@ def test_the_index_of_pandas_is_skipped(index):
 @pytest.mark.parametrize("missing", ["NA", "None", "<NA>", "\\N", "-", ".", "-nan", "#DIV/0!"])
 @pytest.mark.parametrize(
     ("column", "cell", "option"),
-    [("errors", 10, ""), ("r1", 0.02, ""), ("s", 0.98, "--accuracy s")],
+    [("errors", 10, ""), ("r1", "0.020", ""), ("s", "0.980", "--accuracy s")],
 )
 def test_a_missing_score_is_refused_or_left_out(missing, column, cell, option):
     text = f"name,{column}\na,{cell}\nb,{missing}\n"
@@ -220,7 +217,7 @@ def test_a_missing_score_is_refused_or_left_out(missing, column, cell, option):
 
 
 def test_a_percentage_equals_its_decimal():
-    forms = [("0.007", ""), ("0.7%", ""), ("0.7", "--percent"), ("0.7 %", "--percent")]
+    forms = [("0.007", ""), ("0.7%", ""), ("0.7", "--percent --despite s"), ("0.7 %", "--percent")]
     command = "local -N 1000 --candidates - --error-rate s"
     runs = [vcbound(f"{command} {option}", stdin=f"s\n{cell}\n") for cell, option in forms]
     assert bound(runs[0]) == occam(1000, 7)

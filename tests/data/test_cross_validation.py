@@ -50,14 +50,14 @@ def test_fold_size():
 
 
 def test_fold_size_of_a_single_split():
-    text = "split0_test_score,mean_test_score\n0.9,0.9\n"
+    text = "split0_test_score,mean_test_score\n0.90,0.90\n"
     row = local(text, "--accuracy mean_test_score --fold-size 50").by_method["occam"]
     assert (row["N"], float(row["bound"])) == ("50", expected([5], 50, 1))
 
 
 def test_bad_fold_sizes():
     assert local(SEARCH, "--accuracy mean_test_score --fold-size 301").is_refusal("--fold-size")
-    assert local("errors\n5\n", "--fold-size 50").is_refusal("--fold-size", "cross-validation")
+    assert local("errors\n5\n", "--fold-size 50").is_refusal("--fold-size", "rates")
     with pytest.raises(InputError, match="fold_size"):
         folds(300, accuracy=[0.9, 0.92], fold_size=0)
 
@@ -93,15 +93,22 @@ def test_cross_validate_of_several_models():
 
 @pytest.mark.parametrize("failed", ["0,0,0,0", "0.0,0.21,0.21,0.14"])
 def test_a_failed_fit_scored_0_does_not_win(failed):
-    run = local(f"{HEADER}\nbad,{failed}\nok,0.2,0.2,0.2,0.2\n", "--error-rate mean_test_score")
+    run = local(f"{HEADER}\nbad,{failed}\nok,0.20,0.20,0.20,0.20\n", "--error-rate mean_test_score")
     assert winner(run) == ("ok", expected([20, 20, 20], 100, 2))
     assert "failed fit" in run.err
 
 
-@pytest.mark.parametrize(("time", "other"), [("0.004", "0.2"), ("", "0.01")])
+@pytest.mark.parametrize(("time", "other"), [("0.004", "0.20"), ("0.004", "0.01")])
 def test_a_setting_that_is_really_perfect_wins(time, other):
     text = f"{HEADER},mean_score_time\ngood,0,0,0,0,{time}\nb{f',{other}' * 4},{time}\n"
     run = local(text, "--error-rate mean_test_score")
+    assert winner(run) == ("good", expected([0, 0, 0], 100, 2))
+
+
+def test_a_perfect_setting_that_may_be_a_failed_fit_is_refused():
+    text, options = f"{HEADER}\ngood,0,0,0,0\nb{',0.01' * 4}\n", "--error-rate mean_test_score"
+    assert local(text, options).is_refusal("failed fit", "--despite mean_test_score")
+    run = local(text, f"{options} --despite mean_test_score")
     assert winner(run) == ("good", expected([0, 0, 0], 100, 2))
 
 

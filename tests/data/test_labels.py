@@ -152,14 +152,14 @@ def test_a_prediction_that_failed_is_an_error_and_not_the_rest(mark):
 
 
 def test_a_placeholder_can_be_a_class():
-    among_words = predictions("y,m\nNone,None\nmild,None\nsevere,severe\n")
-    assert bound(among_words) == occam(3, 1)
-    assert "'None' counts as a class" in among_words.err
+    among_words = "y,m\nNone,None\nmild,None\nsevere,severe\n"
+    assert predictions(among_words).is_refusal("row 2", "blank such cells", "--despite y")
+    assert bound(predictions(among_words, "--despite y")) == occam(3, 1)
     signs = predictions("y,m\n+,+\n-,-\n-,+\n")
     assert bound(signs) == occam(3, 1)
     assert signs.err == ""
     assert bound(predictions("y,m\n0,+\n-,-\n0,0\n")) == occam(3, 1)
-    assert bound(predictions("y,m\nNN,NN\n.,.\nVB,.\n")) == occam(3, 1)
+    assert bound(predictions("y,m\nNN,NN\n.,.\nVB,.\n", "--despite y")) == occam(3, 1)
     assert predictions("y,m\nTrue,True\nFalse,False\nNone,None\n").is_refusal("row 4", "missing")
 
 
@@ -197,18 +197,19 @@ def test_spellings_of_true_labels_are_merged_only_with_a_note():
     merged, exact = predictions(text), predictions(text, "--exact-labels")
     assert bound(merged) == occam(3, 0)
     assert "'7.0' and '7.00'" in merged.err
-    assert "--exact-labels" in merged.err
     assert bound(exact) == occam(3, 2)
     assert predictions("y,m\n1,1.0\n0,0.0\n").err == ""
     features = "x,y\n1,a\n2,A\n3,b\n"
-    assert "'a' and 'A'" in stumps(features, "--label y").err
+    assert stumps(features, "--label y").is_refusal("'a' and 'A'", "--exact-labels")
     assert stumps(features, "--label y --exact-labels").is_refusal("row 4", "third label")
 
 
 def test_exact_labels_in_the_library():
     truth, guesses = ["01", "1", "2"], ["1", "01", "2"]
-    with pytest.warns(UserWarning, match="exact_labels"):
-        assert holdout(guesses, truth)[0].details["errors"] == 0
+    with pytest.raises(InputError, match="exact_labels"):
+        holdout(guesses, truth)
+    with pytest.warns(UserWarning, match="one class|user's word"):
+        assert holdout(guesses, truth, despite="labels")[0].details["errors"] == 0
     assert holdout(guesses, truth, exact_labels=True)[0].details["errors"] == 2
     assert holdout([1.0, 0.0], [1, 0], exact_labels=True)[0].details["errors"] == 0
 

@@ -91,7 +91,7 @@ def test_a_row_of_units_is_no_example(unit, labels):
         return "truth,net\n" + "".join(f"{label},{label}\n" for label in column)
 
     assert vcbound(HOLDOUT, stdin=table([unit, *labels])).is_refusal("row 2", "unlike")
-    assert vcbound(HOLDOUT, stdin=table([*labels, unit])).rows[0]["N"] == "6"
+    assert vcbound(f"{HOLDOUT} --despite truth", stdin=table([*labels, unit])).rows[0]["N"] == "6"
     assert vcbound(HOLDOUT, stdin=table("-++")).rows[0]["N"] == "3"
 
 

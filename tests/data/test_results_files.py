@@ -96,55 +96,21 @@ TABLE = {"label": "Reference", "columns": ["Prediction"]}
 
 
 def test_a_table_of_counts(read):
-    with pytest.raises(InputError, match=r"'Freq'.*as count"):
+    with pytest.raises(InputError, match=r"'Freq'.*give count Freq"):
         read(CONFUSION, **TABLE)
     assert errors(read(CONFUSION + "ill,odd,0\n", count="Freq", **TABLE)) == {
         "Prediction": (39, 1000)
     }
-    assert errors(read(CONFUSION, ignore=["Freq"], **TABLE)) == {"Prediction": (2, 4)}
-    assert "--count" in read.conditions
-
-
-def test_a_column_named_n_beside_examples_is_only_remarked_on(read):
-    assert errors(read("y,m,n\n1,1,5\n1,1,7\n0,1,2\n", label="y", columns=["m"])) == {"m": (1, 3)}
-    assert "--count" in read.conditions
-
-
-@pytest.mark.parametrize("ignored", [False, True])
-@pytest.mark.parametrize("title", ["patient_id", "PatientID", "user", "question", "doc_id", "id"])
-def test_a_unit_that_repeats_is_a_condition(read, title, ignored):
-    options = {"ignore": [title]} if ignored else {"columns": ["m"]}
-    text = f"{title},y,m\na,1,1\na,1,0\na,1,1\nb,0,0\n"
-    assert errors(read(text, label="y", **options)) == {"m": (1, 4)}
-    assert f"'{title}' repeats" in read.conditions
-    assert "--cluster" in read.conditions
-    read(f"{title},y,m\na,1,1\nb,0,0\n,1,1\n,1,1\n", label="y", **options)
-    assert read.conditions == ""
-    ((_, sample),) = loss_samples(read(text, label="y", cluster=title))
-    assert sample.losses.tolist() == [0, pytest.approx(1 / 3)]
-    assert read.conditions == ""
-
-
-@pytest.mark.parametrize("title", ["patient_id", "patient", "scan_id"])
-def test_advice_to_ignore_a_unit_names_clusters_first(read, title):
-    with pytest.raises(InputError, match=r"cluster.*ignore"):
-        read(f"{title},y,m\na,1,1\nb,0,0\n", label="y")
-
-
-def test_a_patient_in_two_clusters_is_a_condition(read):
-    text = "patient,visit,y,m\np,1,1,1\np,1,1,1\np,2,0,0\n"
-    read(text, label="y", columns=["m"], cluster="visit")
-    assert "'patient' repeats across clusters" in read.conditions
-    read(text.replace("p,2", "q,2"), label="y", columns=["m"], cluster="visit")
-    assert read.conditions == ""
+    assert errors(read(CONFUSION, despite=["Freq"], **TABLE)) == {"Prediction": (2, 4)}
 
 
 def test_folds(read):
     text = "repeat,fold,y,m\n0,0,1,1\n0,0,1,0\n0,1,0,0\n1,0,1,0\n1,1,0,1\n1,1,1,0\n"
-    read(text, label="y", columns=["m"])
-    assert "'fold' looks like a fold" in read.conditions
-    read(text, label="y", columns=["m"], folds=["fold"])
-    assert "'repeat' looks like a fold" in read.conditions
+    for folds in ([], ["fold"]):
+        with pytest.raises(
+            InputError, match=r"looks like a fold.*give folds (repeat,fold|fold,repeat)"
+        ):
+            read(text, label="y", columns=["m"], folds=folds)
     found = tally_folds(read(text, label="y", folds=["repeat", "fold"]), ["error"], False)
     assert found.examples.tolist() == [[2, 1, 1, 2]]
     assert found.errors.tolist() == [[1, 0, 1, 2]]
@@ -158,10 +124,8 @@ def test_a_long_table(read):
     test_set = read(LONG, label="y", name="model", id="item")
     assert errors(test_set) == {"big": (0, 2), "small": (1, 2)}
     assert read.conditions == ""
-    with pytest.raises(InputError, match=r"long table.*name and id"):
+    with pytest.raises(InputError, match=r"give name model id item"):
         read(LONG, label="y", columns=["guess"])
-    read("model,y,guess\nbig,a,a\nbig,b,b\nsmall,a,b\n", label="y", columns=["guess"])
-    assert "--name" in read.conditions
     assert len(errors(read(LONG, label="y", columns=["guess"], by=["model"]))) == 2
     assert read.conditions == ""
 
@@ -175,15 +139,8 @@ def test_a_log_with_nested_ids_and_a_row_for_each_filter(read):
     files = {"samples.jsonl": "\n".join(map(json.dumps, rows))}
     test_set = read(files, "correct", columns=["exact_match"], by=["filter"], id="doc.id")
     assert errors(test_set) == {"exact_match/loose": (1, 4), "exact_match/strict": (3, 4)}
-    read(files, "correct", columns=["exact_match"])
-    assert "'doc' repeats" in read.conditions
-
-
-def test_a_nested_unit_that_repeats_is_a_condition(read):
-    rows = [{"meta": {"patient_id": "p", "row": i}, "y": i, "m": 1} for i in range(2)]
-    files = {"log.jsonl": "\n".join(map(json.dumps, rows))}
-    assert errors(read(files, label="y", id="meta.row")) == {"m": (1, 2)}
-    assert "'meta.patient_id' repeats" in read.conditions
+    with pytest.raises(InputError, match=r"'doc\.id': repeats"):
+        read(files, "correct", columns=["exact_match"])
 
 
 def test_repeated_trials_are_paired_within_their_cluster(read):
@@ -234,10 +191,10 @@ def test_the_index_of_pandas_is_no_model(read, title):
 
 @pytest.mark.parametrize("options", [{"threshold": 0.5}, {"kind": "ranking"}])
 def test_a_guessed_positive_label_is_doubted(read, options):
-    text = "y,s\n" + "fraud,0.9\nok,0.1\n" * 5
+    text = "y,s\n" + "no,0.9\nyes,0.1\n" * 5
     read(text, label="y", **options)
-    assert "--positive may be the other label, 'fraud'" in read.notes
-    read(text.replace("fraud", "theft"), label="y", **options)
+    assert "--positive may be the other label, 'no'" in read.notes
+    read(text, label="y", positive="no", **options)
     assert read.notes == ""
 
 
@@ -251,8 +208,7 @@ JOIN = {"truth": TRUTH, "label": "y", "id": "id"}
         ("v\n1\n0.5\n", OK, r"row 3.*'0.5'.*with score"),
         ("k,v\na,1\nb,\n", OK, r"row 3.*missing worst.*skip_incomplete"),
         ("v\n0.5\n1.5\n", LOSS, r"row 3.*1.5.*outside the range 0:1"),
-        ("v\n0.5\ninf\n", LOSS, r"row 3.*not a number"),
-        ("v\n0.5\n", LOSS | {"range": (1, 1)}, r"range '1:1'"),
+        ("v\n0.5\ninf\n", LOSS, r"row 3.*not a finite number"),
         ("v\n0.5\n", LOSS | {"label": "v"}, r"label: does not go with loss"),
         ("v,n\n1,3\n0,-2\n", OK | {"count": "n"}, r"row 3.*'-2'.*whole number"),
         ("v,n\n1,3\n0,2.5\n", OK | {"count": "n"}, r"row 3.*whole number"),
@@ -267,7 +223,7 @@ JOIN = {"truth": TRUTH, "label": "y", "id": "id"}
         (SUBMISSION + "4,a\n", JOIN | {"missing": "worst"}, r"row 5.*'4'.*no row in truth.csv"),
         ("id,y,m\n1,a,a\n", JOIN, r"copy of the truth"),
         (SUBMISSION, JOIN | {"by": ["town"]}, r"no column 'town'"),
-        (SUBMISSION, JOIN | {"id": None}, r"identifier; join by it with id"),
+        (SUBMISSION, JOIN | {"id": None}, r"identifier; give it as id"),
         (SUBMISSION, JOIN | {"id": None, "columns": ["y"]}, r"'id' differs between row 2"),
         ({"t.csv": TRUTH, "s.csv": SUBMISSION}, {"label": "y", "id": "id"}, r"both.*as truth"),
         ({"a.csv": "v\n1\n", "b.csv": "v\n1\n0\n"}, OK, r"1 rows and b.csv has 2.*row 3"),
@@ -312,53 +268,3 @@ def test_the_totals_of_an_unused_column_do_not_double_the_examples(read, total):
     with pytest.raises(InputError, match=r"row 6, column 'site'.*total of other rows"):
         read(sites + f"{total},1,1,54\n{total},1,0,5\n{total},0,0,41\n", **options)
     assert errors(read(sites, **options)) == {"m": (5, 100)}
-
-
-@pytest.mark.parametrize(
-    ("text", "row"),
-    [("q,s\nmean,.5\na,.4\nb,.6\n", 2), ("task,kind,q,s\nt,k,a,.4\nt,k,b,.6\nt,k,Average,.5\n", 4)],
-)
-def test_a_mean_among_scores_is_a_condition_wherever_it_stands(read, text, row):
-    read(text, "score", columns=["s"])
-    assert f"row {row}: " in read.conditions
-    assert "looks like a summary" in read.conditions
-    read("how,s\nmean,.5\nmean,.4\n", "score", columns=["s"])
-    assert read.conditions == ""
-
-
-@pytest.mark.parametrize(
-    ("text", "scoring", "options"),
-    [
-        ("y,m,n\na,a,5\nb,a,4\nTotal,Total,9\n", "classes", {"label": "y", "count": "n"}),
-        ("q,m\na,1\nb,0\nmean,0.5\n", "correct", {}),
-    ],
-)
-def test_a_summary_that_is_refused_is_not_said_to_count(tmp_path, text, scoring, options):
-    (path := tmp_path / "a.csv").write_text(text)
-    spec, said = ResultsSpec([str(path)], Scoring(scoring), ["m"], **options), []
-    with pytest.raises(InputError, match="row 4"):
-        read_results(spec, Reading(note=said.append, condition=said.append))
-    assert said == []
-
-
-@pytest.mark.parametrize("title", ["rowIndex", ".row", "filename", "image_path", "PassengerId"])
-def test_an_example_that_recurs_within_a_fold_is_a_condition(read, title):
-    options = {"columns": ["ok"], "folds": ["f"]}
-    read(f"{title},f,ok\n1,a,1\n1,a,1\n2,b,0\n", "correct", **options)
-    assert f"'{title}' repeats" in read.conditions
-    read(f"{title},f,ok\n1,a,1\n1,b,1\n2,b,0\n", "correct", **options)
-    assert read.conditions == ""
-
-
-@pytest.mark.parametrize(("title", "words"), [("seed", "--cluster"), ("is_train", "training rows")])
-def test_repeated_trials_and_training_rows_are_conditions(read, title, words):
-    read(f"{title},ok\n0,1\n0,0\n1,1\n1,0\n", "correct", columns=["ok"])
-    assert words in read.conditions
-
-
-def test_percentages_in_a_range_up_to_100_are_a_condition(read):
-    losses = read("wer\n12%\n30%\n", "loss", columns=["wer"], range=(0, 100)).results
-    assert losses.values.tolist() == [[0.12, 0.3]]
-    assert "read as 0.12" in read.conditions
-    read("wer\n12\n0.3\n", "loss", columns=["wer"], range=(0, 100))
-    assert read.conditions == ""

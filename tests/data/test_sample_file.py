@@ -107,7 +107,6 @@ def test_missing_labels_are_not_the_rest():
     assert stumps_for_y(text, "--positive 1").is_refusal("row 3", "missing")
 
 
-def test_an_ignored_patient_who_repeats_is_remarked_on():
+def test_an_ignored_patient_who_repeats_is_refused():
     run = stumps_for_y("patient,x,y\np,1,a\np,2,a\nq,3,b\n", "--ignore patient")
-    assert run.rows[0]["N"] == "3"
-    assert "'patient' repeats" in run.err
+    assert run.is_refusal("'patient': repeats")

@@ -49,12 +49,12 @@ def test_the_word_may_stand_in_any_column(name):
 
 def test_a_count_and_a_sum_of_accuracies_do_not_win():
     assert winner(["name,errors", "a,30", "b,40", "count,2"], "")[:2] == ("a", occam(30, 2))
-    lines = ["name,acc", "a,0.3", "b,0.4", "Total,0.7"]
+    lines = ["name,acc", "a,0.300", "b,0.400", "Total,0.700"]
     assert winner(lines, "--accuracy acc")[:2] == ("b", occam(600, 2))
 
 
 def test_a_summary_that_cannot_be_confirmed_is_paid_for_but_does_not_win():
-    lines = ["model,stat,err", "a,mean,0.2", "a,std,0.15", "b,mean,0.3", "b,std,0.01"]
+    lines = ["model,stat,err", "a,mean,0.200", "a,std,0.15", "b,mean,0.3", "b,std,0.01"]
     name, bound, notes = winner(lines)
     assert (name, bound) == ("a", occam(200, 4))
     assert "cannot win" in notes
@@ -74,8 +74,9 @@ def test_a_mean_is_no_single_rule_among_families():
 
 
 @pytest.mark.parametrize("name", ["mean", "median", "weighted avg", "75%", "sum", "N"])
-def test_a_model_with_the_name_of_a_statistic_wins(name):
-    assert winner(["model,err", *MODELS, f"{name},0.150"])[:2] == (name, occam(150, 4))
+def test_a_model_with_the_name_of_a_statistic_wins_on_the_user_s_word(name):
+    lines, options = ["model,err", *MODELS, f"{name},0.150"], "--error-rate err --despite model"
+    assert winner(lines, options)[:2] == (name, occam(150, 4))
 
 
 def test_hyperparameters_with_such_values_are_no_summaries():

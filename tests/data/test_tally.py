@@ -138,9 +138,9 @@ def test_probabilities_and_long_tables_from_arrays():
 @pytest.mark.parametrize(
     ("values", "details", "message"),
     [
-        ([0.5, 2], {}, "loss 2: row 1 is outside the range"),
+        ([0.5, 2], {}, "loss '2': row 1 is outside the range"),
         ([0.5, None], {}, "row 1 is missing"),
-        ([0.5, 1], {"count": [1, -1]}, "count -1: row 1 must be a whole number"),
+        ([0.5, 1], {"count": [1, -1]}, "count '-1': row 1 must be a whole number"),
         ([0.5, 1], {"cluster": ["a", None]}, "cluster: row 1 is missing"),
         ([0.5, 1], {"cluster": ["a"]}, "each of the 2 rows"),
     ],

@@ -233,8 +233,11 @@ def _trials(column: Column) -> _Doubt:
     return _Doubt([column], finding, remedies, "keep one try of each")
 
 
-def _refusal(doubts: Sequence[_Doubt]) -> FieldError:
-    """Word the first doubt. Its first remedy also settles the others, so it works as printed."""
+def _refusal(doubts: Sequence[_Doubt], hidden: Sequence[_Doubt]) -> FieldError:
+    """Word the first doubt. Its first remedy also settles the others, so it works as printed.
+
+    The `hidden` doubts would arise only if the user vouched for the columns of the others.
+    """
     first, *others = doubts
     offers = first.columns[0].table.reading.offers
 
@@ -252,6 +255,7 @@ def _refusal(doubts: Sequence[_Doubt]) -> FieldError:
     finding = first.finding
     if others:
         finding += f" (and there is a doubt about {listed(titles[len(first.columns) :])})"
+    titles += [each.columns[0].title for each in hidden if each.columns[0].title not in titles]
     last = f"if it only looks so, give {{despite}} {typed(','.join(titles))}"
     return first.columns[0].fault(None, f"{finding}; {'; or '.join(remedies)}; {last}")
 
@@ -301,7 +305,7 @@ def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -
 
 def _doubts_on_units(examples: Examples, guesses: Guesses, within: list[Column]) -> list[_Doubt]:
     """Return the signs that rows which agree in `within` share a patient, a question or an id."""
-    units = sorted(_named(guesses, "cluster", "id"), key=is_identifier, reverse=True)
+    units = sorted(_named(guesses, "cluster", "id"), key=lambda c: not c.key.endswith("id"))
     # Folds may overlap. But where each example is in one fold, so must each patient be.
     ids = [*examples.having("id"), *(column for column in units if guesses[column] == "id")]
     if examples.having("folds") and all(_repeats(_codes([column, *within])) for column in ids):
@@ -329,12 +333,14 @@ def check_rows(
                 del guesses[column]
     doubts = _doubts_on_models(examples, guesses) if are_results else []
     within = examples.having("by", "name") if pairs else examples.having("by")
-    within += [column for each in doubts for column in each.columns]
+    dividing = [column for each in doubts for column in each.columns]
     doubts += _doubts_on_counts(examples, guesses, are_results)
+    hidden = []
     if examples.having("cluster") or not has_clusters:
-        doubts += _doubts_on_units(examples, guesses, within)
+        doubts += _doubts_on_units(examples, guesses, within + dividing)
+        hidden = _doubts_on_units(examples, guesses, within) if dividing else []
     if doubts:
-        raise _refusal(doubts)
+        raise _refusal(doubts, hidden)
 
 
 def refuse_identifiers(examples: Examples, option: str) -> None:

@@ -17,7 +17,15 @@ from ..table.layout import NO_HEADER_ROW, NoHeaderError
 from ..table.source import Reading
 from ..table.table import Column, Table
 from .doubts import guess_role, is_vouched_for, telling_columns
-from .examples import Detail, Examples, Role, plain_id, remaining_columns, shared_codes
+from .examples import (
+    Detail,
+    Examples,
+    Role,
+    is_identifier,
+    plain_id,
+    remaining_columns,
+    shared_codes,
+)
 from .predicted import shared_prefix
 from .selection import selected_rows, selecting_columns
 from .test_sets import check_scoring, make_separate_test_sets, make_test_set
@@ -141,7 +149,8 @@ def _results(table: Table, spec: ResultsSpec, details: dict[Detail, Column]) -> 
     labels = {text for key in details if key[0] == "label" for text in details[key].distinct()}
     described = [c for c in described if guess_role(c.title) or not labels.issuperset(c.distinct())]
     results = remaining_columns(table, [*details.values(), *ignored, *described])
-    if spec.truth and spec.label and len(results) > 1 and table.find(spec.label) in results:
+    has_copy = spec.truth and spec.label and table.find(spec.label) in results
+    if has_copy and sum(not is_identifier(column) for column in results) > 1:
         rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which may be "
         raise FieldError("models", None, rule + "a copy of the truth; name those to use")
     return results

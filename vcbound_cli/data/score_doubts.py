@@ -196,4 +196,4 @@ def check_counts(column: Column, rates: Array, rounding: Array, sizes: Array) ->
     if size := _smaller_test(distinct, float(rounding.max()), int(sizes[0])):
         option = "{fold_size}" if sizes.size > 1 else "{N}"
         finding = f"has {distinct.size} different scores that all fit a test of {size} examples"
-        doubt(column, f"{finding}, and not only one of {sizes[0]}; give {option} {size}")
+        doubt(column, f"{finding}, and not only one of {sizes[0]}; correct {option} to {size}")
