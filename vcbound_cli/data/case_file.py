@@ -58,7 +58,6 @@ class CaseFile(Source):
         from_options: Grid,
         *,
         overrides_method: bool,
-        note: object = None,
         on_fault: Callable[[FieldError], None] | None = None,
         is_output: bool = False,
         curves: Sequence[str] = (),

@@ -17,6 +17,7 @@ from ..inputs.sources import Batch, Page
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, map_texts, take
 from ..problem import alternatives
+from ..rows.passed import AS_TYPED
 from ..rows.schema import StoredSchema
 from ..table.table import Table
 from .rates import DISAGREES, agree, half_units
@@ -296,9 +297,9 @@ class CasePage(Page):
     def passed(self, cases: Array) -> dict[str, Array]:
         rows, passed = self.row[cases - self.start], {}
         for title, place in self.file.passed.items():
-            is_curve = place in self.curves
-            cells = self.curves[place] if is_curve else np.array(self.table[place].texts(), object)
-            passed[title] = cells[rows]
+            passed[title] = np.array(self.table[place].texts(), object)[rows]
+            if place in self.curves:  # Its last digit says how far it may have been rounded.
+                passed[AS_TYPED + title], passed[title] = passed[title], self.curves[place][rows]
         return passed
 
     def was_post_hoc(self, cases: Array) -> Array:

@@ -20,6 +20,7 @@ from typing import Any, BinaryIO, NamedTuple
 import click
 
 from ..bounds.question import Request
+from ..cli import fit
 from ..cli import options as opt
 from ..cli.command import Command
 from ..cli.main import group
@@ -31,7 +32,7 @@ from ..inputs.sources import Grid
 from ..remarks import Condition
 from ..report.escaping import one_line
 from ..rows.certificate_form import MAX_ROWS
-from .certificates import Certificate, read_certificate
+from .certificates import Certificate, read_certificate, unescaped
 
 MAX_BYTES = 2 * 10**9  # Of all the files together, which are held in memory.
 # Should a file be replaced after it was looked at, a link is not followed and a pipe not awaited.
@@ -58,6 +59,13 @@ class Repeated(NamedTuple):
     conditions: list[Condition]  # With their keys, and with those that another one repeats.
     notes: list[str]  # What it said on standard error.
     status: int  # A missed goal or a bad row sets this, and the certificate is still written.
+
+
+class _Listed(str):
+    """A SHA-256 that is taken from the certificate, for a file that is not read."""
+
+    def hexdigest(self) -> str:
+        return self
 
 
 class _OutOfTime(BaseException):
@@ -113,7 +121,7 @@ def _bound_command(name: str) -> Command:
 
 def _harmless(given: Given, command: Command, permission: Permission) -> Given:
     """Drop every option that names an output, and those that only the verifier may give."""
-    dropped = {option for option in given if option.type is FILE}
+    dropped = {option for option in given if option.type is FILE and option is not fit.SAVE}
     dropped -= {option for option in given if isinstance(option, InputFile)}
     dropped |= {UNPICKLE, *([*opt.FIGURE, opt.TITLE] if opt.PLOT in given else [])}
     kept = {option: texts for option, texts in given.items() if option not in dropped}
@@ -152,25 +160,36 @@ class Replay:
             raise UncheckedError(f"its command is refused: {error.format_message()}") from None
         self.given = _harmless(self._command.take_given(context.params), self._command, permission)
         if MODEL in self.given and permission.model is None:
-            model = quote(self.given[MODEL][-1])
-            raise UncheckedError(
-                f"it needs the model {model}; if you trust that, give --model FILE"
-            )
+            rule = f"it needs the model {quote(self.given[MODEL][-1])}; if you trust that, give "
+            raise UncheckedError(rule + "--model FILE")
+        # `fit` is repeated from its record. It writes no model, and reads the one that it saved,
+        # and the data, only to test the verifier's copy.
+        unread = [fit.RECIPE] if permission.model else [fit.RECIPE, fit.DATA, fit.SAVE]
         self._contents: dict[str, bytes] = {}
+        self._unread: dict[str, _Listed] = {}
         for option, texts in self.given.items():
-            if isinstance(option, InputFile):
+            if option in unread:
+                self._unread[texts[-1]] = _Listed(self._digest(texts[-1]))
+            elif option in (MODEL, fit.SAVE):
+                self._load(texts[-1], permission.model)
+            elif isinstance(option, InputFile):
                 for path in texts if isinstance(option, InputFiles) else texts[-1:]:
-                    self._load(path, permission.model if option is MODEL else None)
+                    self._load(path, None)
+
+    def _digest(self, path: str) -> str:
+        printed = one_line(path).encode("utf-8", "backslashreplace").decode().strip()
+        if path == "-":
+            printed = "standard input"
+        if printed not in self._stored.digests:
+            rule = f"its command reads {quote(path)}, and it lists no SHA-256 of that"
+            raise UncheckedError(rule)
+        return self._stored.digests[printed]
 
     def _load(self, path: str, stand_in: str | None) -> None:
         """Take a listed file, or a `stand_in` that the verifier named, which may be anywhere."""
         if path == "-" and stand_in is None:
             raise UncheckedError("it was computed from standard input, and not from a named file")
-        printed = one_line(path).encode("utf-8", "backslashreplace").decode().strip()
-        if printed not in self._stored.digests:
-            raise UncheckedError(
-                f"its command reads {quote(path)}, and it lists no SHA-256 of that"
-            )
+        digest = self._digest(path)
         shown = path if stand_in is None else stand_in
         real_path = os.path.realpath(shown)
         if stand_in is None and not Path(real_path).is_relative_to(os.path.realpath(os.curdir)):
@@ -178,10 +197,9 @@ class Replay:
             raise UncheckedError(f"{quote(path)} {rule}")
         room = MAX_BYTES - sum(map(len, self._contents.values()))
         content = _read_regular_file(shown, real_path, room)
-        if sha256(content).hexdigest() != self._stored.digests[printed]:
-            raise UncheckedError(
-                f"{quote(shown)} is not the file that it lists: the SHA-256 differs"
-            )
+        if sha256(content).hexdigest() != digest:
+            rule = "is not the file that it lists: the SHA-256 differs"
+            raise UncheckedError(f"{quote(shown)} {rule}")
         self._contents[path] = content
 
     def _open(self, path: str) -> BinaryIO:
@@ -194,7 +212,12 @@ class Replay:
         try:
             with click.Context(self._command):
                 params.reconcile()
-                self._command.function(params)
+                if self._command is fit.fit:
+                    lines = (unescaped(x).partition(": ") for x in self._stored.texts("record"))
+                    record = {name: value for name, _, value in lines}
+                    fit.repeat(params, record, recount=bool(self._contents))
+                else:
+                    self._command.function(params)
         except click.exceptions.Exit as end:
             return end.exit_code
         except UncheckedError:
@@ -210,6 +233,7 @@ class Replay:
         """Repeat the command, with any `more` options, and its request changed by `migrate`."""
         params = _RepeatedParams({**self.given, **(more or {})}, self._stored.arguments)
         params.opener, params.migrate = self._open, migrate
+        params.digests = {"standard input" if p == "-" else p: x for p, x in self._unread.items()}
         written = io.BytesIO()
         output = io.TextIOWrapper(written, "utf-8")
         with redirect_stdout(output), redirect_stderr(io.StringIO()):
