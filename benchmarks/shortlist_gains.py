@@ -15,8 +15,7 @@ from sklearn import datasets
 
 from vcbound_cli.bounds.shortlist import shortlist_limit
 from vcbound_cli.jobs.candidates import Design, Sample, Training, parse_settings
-from vcbound_cli.models.learners import LEARNERS, built_in
-from vcbound_cli.models.splits import draw
+from vcbound_cli.models.learners import LEARNERS, built_in, draw
 
 DATA = {
     "breast cancer": datasets.load_breast_cancer,

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from vcbound_cli import InputError
 from vcbound_cli.inputs.case import QUANTITIES
-from vcbound_cli.inputs.quantities import log_class_size
-from vcbound_cli.inputs.ranges import parse_axis, parse_class_sizes
+from vcbound_cli.inputs.quantities import log_class_size, parse_axis, parse_class_sizes
 
 many = settings(max_examples=16 * settings().max_examples)
 PIECES = ["0", "1", "2", "10", "0.5", "0.05", "1e3", "1e12", "1e-300", "e", "9999", "9" * 30, "."]

@@ -9,10 +9,9 @@ import numpy as np
 
 from .complexity import KINDS
 from .complexity.base import ALL, Complexity
-from .complexity.unchosen import Unchosen
+from .complexity.kinds import Unchosen
 from .errors import FieldError, require
-from .evidence.base import BY_INPUT, Evidence
-from .evidence.errors import ErrorCount
+from .evidence.base import BY_INPUT, ErrorCount, Evidence
 from .inputs.case import FIELDS, PARAMETERS, Inputs
 from .inputs.quantities import DEFAULT_EPSILON, MAX_K
 from .numerics.arrays import Array, Real

@@ -9,11 +9,11 @@ import pytest
 from oracle import exact
 
 from vcbound_cli.bounds import probe_chaining, rate_lines, two_ghost
-from vcbound_cli.bounds.default_lists import joins
 from vcbound_cli.bounds.ghost import GHOST_MOMENT
+from vcbound_cli.bounds.method import Working
 from vcbound_cli.bounds.probe_chaining import PROBE_CHAINING, PROBE_CHAINING_TEST
+from vcbound_cli.bounds.question import joins
 from vcbound_cli.bounds.two_ghost import TWO_GHOST
-from vcbound_cli.bounds.working import Working
 from vcbound_cli.errors import FieldError
 from vcbound_cli.problem import make_problem
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from conftest import vcbound
 
-from vcbound_cli.complexity.finite import Finite
+from vcbound_cli.complexity.kinds import Finite, VCDimension
 from vcbound_cli.complexity.named import named_class
-from vcbound_cli.complexity.vc import VCDimension
 
 FOREST = "forest:trees=10,leaves=80,features=5"
 SPLITS = ["x <= t", "categories", "missing values", "total", "before any selection"]

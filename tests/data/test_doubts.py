@@ -186,7 +186,7 @@ def test_clusters_that_differ_by_case_or_spaces_are_one():
         "p,ok", [[form.format(i), 1] for i in range(10) for form in ("P{}", "p{}", "P {} ")]
     )
     run = vcbound("holdout --predictions - --correct ok --cluster p", stdin=text)
-    assert [1 - 0.05**0.1] == bounds(run)
+    assert bounds(run) == [1 - 0.05**0.1]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from vcbound_cli import InputError
-from vcbound_cli.data.loss_samples import loss_samples
 from vcbound_cli.data.result_files import ResultsSpec, read_results
-from vcbound_cli.data.tally import tally, tally_folds
+from vcbound_cli.data.tally import loss_samples, tally, tally_folds
 from vcbound_cli.evidence.results import Scoring
 from vcbound_cli.table.source import Reading
 

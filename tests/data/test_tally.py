@@ -9,8 +9,7 @@ import pytest
 
 from vcbound_cli import InputError
 from vcbound_cli.api.results import Data
-from vcbound_cli.data.loss_samples import difference_samples, loss_samples
-from vcbound_cli.data.tally import Rate, tally, tally_folds
+from vcbound_cli.data.tally import Rate, difference_samples, loss_samples, tally, tally_folds
 from vcbound_cli.evidence.metrics import RELEASED_METRICS
 from vcbound_cli.evidence.results import Scoring
 from vcbound_cli.remarks import Remarks

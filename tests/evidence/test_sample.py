@@ -9,7 +9,7 @@ from conftest import WDBC, vcbound
 from pytest import approx
 
 from vcbound_cli import entropy, local_sample
-from vcbound_cli.evidence.rademacher import allowed_range
+from vcbound_cli.evidence.rules import allowed_range
 
 
 def patterns(X, rule_class):

@@ -16,8 +16,7 @@ from scipy.stats import beta, binom
 
 import vcbound_cli
 from vcbound_cli import InputError, fit
-from vcbound_cli.models.learners import LEARNERS
-from vcbound_cli.models.splits import draw, split_rows
+from vcbound_cli.models.learners import LEARNERS, draw, split_rows
 
 pytest.importorskip("skops")
 pytest.importorskip("pandas")

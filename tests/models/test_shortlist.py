@@ -11,7 +11,7 @@ import pytest
 from scipy.stats import beta, binom
 
 from vcbound_cli.bounds.shortlist import shortlist_limit
-from vcbound_cli.models.splits import draw, split_rows, splits_per_learner
+from vcbound_cli.models.learners import draw, split_rows, splits_per_learner
 
 EPSILON, M, K = 0.05, 100, 5
 LEVEL = EPSILON * K / M

@@ -13,10 +13,10 @@ from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
 from vcbound_cli.bounds.method import Method, Outcome, Text
 from vcbound_cli.bounds.occam import holdout
 from vcbound_cli.bounds.question import Question, Request
-from vcbound_cli.complexity.finite import Finite
+from vcbound_cli.complexity.kinds import Finite
 from vcbound_cli.errors import FieldError
+from vcbound_cli.evidence.base import ErrorCount
 from vcbound_cli.evidence.contest import Contest
-from vcbound_cli.evidence.errors import ErrorCount
 from vcbound_cli.inputs.sources import Arrays
 from vcbound_cli.problem import Problem, make_problem
 from vcbound_cli.solve.contests import Winner

@@ -9,7 +9,7 @@ from conftest import vcbound
 from scipy.stats import binom, multinomial, nbinom
 
 from vcbound_cli import bound, difference
-from vcbound_cli.solve.paired_power import chance_to_pass, most_errors
+from vcbound_cli.solve.power import chance_to_pass, most_errors
 
 BETTER = "plan --true-only-a 0.05 --true-only-b 0.08 --target 0 --power 0.8"
 NO_WORSE = "plan --true-only-a 0.014 --true-only-b 0.014 --target 0.015 --side upper"

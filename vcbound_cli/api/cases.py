@@ -16,8 +16,7 @@ from ..bounds.shells import as_typed
 from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
-from ..inputs.quantities import refuse_confidence
-from ..inputs.ranges import Axis
+from ..inputs.quantities import Axis, refuse_confidence
 from ..inputs.sources import Arrays, Grid
 from ..jobs.plan import PlanRun
 from ..jobs.runs import NO_FLOOR, Run
@@ -26,7 +25,7 @@ from ..remarks import Note, Remarks
 from ..rows.measures import Labellings
 from ..rows.ranking import ranked
 from ..rows.results import concatenate
-from ..solve.growths import labellings
+from ..solve.measures import labellings
 from .result import Number, Result, as_result, each_row
 
 if TYPE_CHECKING:

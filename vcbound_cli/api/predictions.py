@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from ..bounds.question import Request
 from ..errors import FieldError
 from ..inputs.case import Case
-from ..inputs.ranges import Axis
+from ..inputs.quantities import Axis
 from ..inputs.sources import Arrays, Grid
 from ..jobs.holdout import answer_counts, error_rate, score_models, scoring_for
 from ..jobs.statements import Asked

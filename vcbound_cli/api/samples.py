@@ -15,8 +15,7 @@ from ..data.samples import array_sample, rules_on_sample
 from ..data.score_doubts import check_counts, check_meaning
 from ..data.test_sets import make_test_set
 from ..errors import FieldError
-from ..evidence.contest import Candidates
-from ..evidence.folds import fold_sizes
+from ..evidence.contest import Candidates, fold_sizes
 from ..evidence.lines import ON_SAMPLES
 from ..evidence.results import Scoring
 from ..evidence.rules import Predictions, RuleClass
@@ -36,7 +35,7 @@ from ..remarks import Remarks
 from ..rows.measures import Entropy
 from ..rows.results import Results
 from ..solve.contests import best_candidate, best_rule
-from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
+from ..solve.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
 from ..table.arrays import array_table, has_names
 from ..table.source import Reading
 from .cases import warn

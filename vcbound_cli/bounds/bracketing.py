@@ -11,9 +11,8 @@ from ..complexity.named import NamedClass
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text, Tuning
+from .method import RISK, Method, Outcome, Scope, Text, Tuning
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
-from .targets import RISK
 
 
 def _cells(N: Real) -> Real:

@@ -8,7 +8,6 @@ from __future__ import annotations
 from ..errors import FieldError, suggest
 from . import (
     bracketing,
-    catoni_1_1,
     catoni_risk,
     catoni_test,
     chaining,
@@ -32,7 +31,6 @@ from . import (
     textbook,
     threshold_methods,
     two_ghost,
-    vapnik,
 )
 from .method import Method
 
@@ -48,8 +46,8 @@ _ENTRIES = (
     occam.OCCAM,
     hypergeometric.LEBOEUF,
     chernoff.CHERNOFF_MEDIAN,
-    *(vapnik.VAPNIK, vapnik.PESSIMISTIC),
-    catoni_1_1.EQUATION_1_1,
+    *(textbook.VAPNIK, textbook.PESSIMISTIC),
+    catoni_test.EQUATION_1_1,
     *(catoni_risk.THEOREM_4_2, catoni_risk.THEOREM_4_3, catoni_risk.THEOREM_4_4),
     *(catoni_risk.THEOREM_4_5, catoni_risk.THEOREM_4_6, catoni_risk.THEOREM_4_7),
     hypergeometric.BLUM_LANGFORD,

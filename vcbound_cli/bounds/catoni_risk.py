@@ -13,10 +13,19 @@ from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .catoni_test import phi, wilson
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning, UnsuitedError
-from .targets import RISK
+from .method import (
+    RISK,
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    UnsuitedError,
+    Working,
+)
 from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio, shadowed
-from .working import Working
 
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "

@@ -16,9 +16,8 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text, Tuning
+from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
 from .relative import past_variance
-from .targets import RISK, TEST_ERROR
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
 
 DEFAULT_K = 1000

@@ -8,8 +8,7 @@ from __future__ import annotations
 from ..numerics.arrays import Real
 from ..numerics.inverses import kl_gap
 from ..numerics.tails import LN2
-from .method import Method, Scope, Text, Tuning
-from .targets import RISK, TEST_ERROR
+from .method import RISK, TEST_ERROR, Method, Scope, Text, Tuning
 from .tuning import shadowed
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..complexity.compression import Compression
+from ..complexity.kinds import Compression
 from ..errors import require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
@@ -16,10 +16,9 @@ from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
+from .method import RISK, UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
 from .occam import MAX_EXACT_SAMPLES, holdout
 from .relative import bernstein
-from .targets import RISK
 from .tuning import Compute, Formula
 
 

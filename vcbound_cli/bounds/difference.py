@@ -14,12 +14,22 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, floor_and_ceiling
 from ..numerics.search import descend
 from ..problem import Problem
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning, require_suited
+from .method import (
+    RISK_DIFFERENCE,
+    TEST_DIFFERENCE,
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    Working,
+    require_suited,
+)
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
 from .relative import bernstein
-from .targets import RISK_DIFFERENCE, TEST_DIFFERENCE
 from .tuning import Compute, fixed_ratio, shadow_of_ratio
-from .working import Working
 
 
 def _paired_v(b: Real, c: Real, nats: Real) -> Array:

@@ -9,15 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..evidence.folds import FoldMeans, Folds, OutOfFold
+from ..evidence.contest import FoldMeans, Folds, OutOfFold
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
 from .losses import kl_upper
-from .method import Method, Outcome, Scope, Text
+from .method import FOLD_RISK, Method, Outcome, Scope, Text
 from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower, log_class_size, union_nats
-from .targets import FOLD_RISK
 
 _COVERS = (
     "This bounds the mean risk of the winning setting's fold models, and not the model that is "

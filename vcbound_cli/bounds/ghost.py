@@ -14,10 +14,8 @@ from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text
-from .targets import RISK
+from .method import RISK, Method, Outcome, Scope, Text, Working
 from .tuning import HALF_POWERS
-from .working import Working
 
 GHOST_SIZES = np.array(sorted(set(HALF_POWERS)))  # A sample of N uses those up to 4N.
 _ROOTS_AT_ONCE = 512  # So that their arrays stay in the processor's cache.

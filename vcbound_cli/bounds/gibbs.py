@@ -20,10 +20,9 @@ from ..numerics.rounding import divide_up, pad_up
 from ..numerics.search import descend
 from ..problem import Problem
 from . import ghost
-from .method import Method, Outcome, Scope, Text
+from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text
 from .occam import holdout
 from .shells import LOCAL_SOURCE
-from .targets import RISK, TEST_ERROR
 from .tuning import Compute, shadow_of_size
 
 

@@ -12,11 +12,9 @@ from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text, Tuning
+from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning, Working
 from .occam import MAX_EXACT_SAMPLES
-from .targets import RISK, TEST_ERROR
 from .tuning import Compute, shadow_of_size
-from .working import Working
 
 MAX_LEBOEUF_RATIO = 100
 Sizes = tuple[Array, Array, Nats, Array, Array, int]  # The arguments of `best_size`.

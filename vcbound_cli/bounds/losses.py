@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..evidence.errors import ErrorCount
+from ..evidence.base import ErrorCount
 from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
 from ..evidence.pair import Pair
 from ..numerics.arrays import Array, Real
@@ -18,9 +18,8 @@ from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .difference import PAIRED, mirrored
-from .method import Method, Outcome, Scope, Text, Tuning
+from .method import RISK, RISK_DIFFERENCE, Method, Outcome, Scope, Target, Text, Tuning, new_target
 from .occam import MAX_EXACT_SAMPLES, OCCAM, holdout_lower, log_class_size, union_nats
-from .targets import RISK, RISK_DIFFERENCE, Target, new_target
 from .tuning import deferred
 
 _CLUSTERS = (

@@ -1,7 +1,13 @@
-"""What the catalogue records of a method, and the rules that hold for all methods."""
+"""What the catalogue records of a method, and the rules that hold for all methods.
+
+The quantities that a method can bound.
+
+The quantities of one answered case, for showing the work.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -10,17 +16,142 @@ import numpy as np
 
 from ..complexity.base import Complexity
 from ..errors import FieldError
-from ..evidence.errors import ErrorCount, Evidence
+from ..evidence.base import ErrorCount, Evidence
 from ..inputs.case import FIELDS, Inputs
+from ..inputs.field import ENTROPY_KINDS
 from ..inputs.quantities import MAX_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..problem import Problem
-from .targets import RISK as RISK
-from .targets import TARGETS as TARGETS
-from .targets import TEST_ERROR as TEST_ERROR
 
-if TYPE_CHECKING:
-    from .working import Working
+RISK, TEST_ERROR, FOLD_RISK = "risk", "test-error", "fold-risk"
+GIBBS_RISK, GIBBS_TEST_ERROR = "gibbs-risk", "gibbs-test-error"
+RISK_DIFFERENCE, TEST_DIFFERENCE = "risk-difference", "test-difference"
+
+
+class Target(NamedTuple):
+    """A quantity that a method bounds, and the words for it."""
+
+    subject: str  # In a sentence.
+    short: str  # On an axis.
+    symbol: str  # On the method's page.
+    is_on_test_set: bool = False
+    least: float = 0  # The lowest value that the quantity can have.
+    observed: str = "training error r1"  # The name of its value on the sample.
+    note: str = ""
+
+
+_RANDOMISED = (
+    "The bound is about the randomised classifier, which draws a new rule from the posterior for "
+    "each prediction. It is not about the posterior's mean, or its majority vote."
+)
+
+TARGETS = {
+    RISK: Target("the true risk (the error rate on new data)", "true risk", "the true risk R"),
+    TEST_ERROR: Target(
+        "the error rate on a test set of m = kN more examples",
+        "test error",
+        "the error rate r2 on a test set",
+        True,
+    ),
+    FOLD_RISK: Target(
+        "the mean true risk of the winning setting's fold models",
+        "risk of the fold models",
+        "the mean risk of a setting's fold models",
+        observed="mean error on the folds",
+    ),
+    GIBBS_RISK: Target(
+        "the true risk of the randomised classifier",
+        "Gibbs risk",
+        "the mean of R under a posterior",
+        observed="mean training loss",
+        note=_RANDOMISED,
+    ),
+    GIBBS_TEST_ERROR: Target(
+        "the randomised classifier's error rate on a test set of m = kN more examples",
+        "Gibbs test error",
+        "the mean of r2 under a posterior",
+        True,
+        observed="mean training loss",
+        note=_RANDOMISED,
+    ),
+    RISK_DIFFERENCE: Target(
+        "A's true error rate minus B's",
+        "difference in risk",
+        "R(A) - R(B)",
+        least=-1,
+        observed="observed difference",
+    ),
+    TEST_DIFFERENCE: Target(
+        "A's error rate minus B's on a test set of m = kN more examples",
+        "difference on a test set",
+        "r2(A) - r2(B)",
+        True,
+        -1,
+        "observed difference",
+    ),
+}
+
+
+def new_target(name: str, target: Target) -> str:
+    """Enter a target that one file of bounds defines for itself, and return its name."""
+    TARGETS[name] = target
+    return name
+
+
+MEANINGS = {
+    "N": "examples",
+    "r": "the observed error rate",
+    "j": "the observed errors",
+    "epsilon": "the probability of failure",
+    "h": "the VC dimension",
+    "k": "the shadow sample, as a multiple of N",
+    "m": "the size of the shadow sample",
+    "M": "N + m",
+    "kappa": "1 + 1/k",
+    "T(N)": "ln of the most labellings of N points",
+    "T(2N)": "ln of the most labellings of 2N points",
+    "T(N^2)": "ln of the most labellings of N^2 points",
+    "T(M)": "ln of the most labellings of N + m points",
+    "T(N+m)": "ln of the most labellings of N + m points",
+    "W(x)": "the larger root R of (R - r)^2 = 2x R(1-R)/N",
+}
+
+
+class Working:
+    """One case with its bound. `used` holds the parameters that the method chose or was given."""
+
+    def __init__(self, problem: Problem, used: Mapping[str, float], bound: float) -> None:
+        self.problem, self.used, self.bound = problem, used, bound
+        self.N, self.r, self.nats = (float(x[0]) for x in (problem.N, problem.r, problem.nats))
+        self.epsilon, self.price = (
+            math.exp(-problem.log_inverse_epsilon[0]),
+            float(np.max(problem.complexity.price)),
+        )
+        self.m, self.k = used.get("m", self.N), used.get("k", 1)
+        self.j = float(problem.errors.up[0]) if isinstance(problem.evidence, ErrorCount) else 0
+
+    def T(self, n: float) -> float:
+        return float(np.max(self.problem.complexity.log_growth(np.array([n], float))))
+
+    @property
+    def d(self) -> float:
+        return self.T(self.N + self.m) + self.nats
+
+    def symbols(self) -> dict[str, float]:
+        """Return the values of the symbols that several methods share."""
+        N, complexity = self.N, self.problem.complexity
+        values = {"N": N, "r": self.r, "j": self.j, "epsilon": self.epsilon}
+        values |= {} if complexity.h is None else {"h": float(complexity.h[0])}
+        values |= {
+            n: x for n, x in self.used.items() if n in FIELDS and FIELDS[n].role == "parameter"
+        }
+        values |= {"M": N + self.m} if "m" in self.used else {}
+        values |= {"kappa": 1 + 1 / self.k} if "k" in self.used else {}
+        if any(np.any(complexity.has(trait)) for trait in ("growth", *ENTROPY_KINDS)):
+            points = {"N": N, "2N": 2 * N, "N^2": N * N, "M": N + self.m, "N+m": N + self.m}
+            values |= {f"T({name})": self.T(n) for name, n in points.items()} | {"d": self.d}
+        return values
+
 
 # For each trait of a complexity that a method may need: its name, and how to give it.
 NEEDS = {

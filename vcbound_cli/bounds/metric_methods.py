@@ -10,9 +10,18 @@ from ..evidence.mean_losses import ClassErrors
 from ..numerics.arrays import Array
 from ..numerics.rounding import error_counts
 from ..problem import Problem
-from .method import Method, Outcome, Requirement, Scope, Text, Tuning, UnsuitedError
+from .method import (
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Target,
+    Text,
+    Tuning,
+    UnsuitedError,
+    new_target,
+)
 from .occam import MAX_EXACT_SAMPLES, union_nats
-from .targets import Target, new_target
 from .tuning import deferred
 
 _PROOF = "proof in docs/mathematics/metrics.md"

@@ -8,9 +8,7 @@ from ..numerics.arrays import Array, Real
 from ..numerics.inverses import largest_probability
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text, Tuning
-from .targets import RISK
-from .working import Working
+from .method import RISK, Method, Outcome, Scope, Text, Tuning, Working
 
 # The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
 MAX_EXACT_SAMPLES = 10**9

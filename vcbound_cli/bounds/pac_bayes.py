@@ -18,10 +18,20 @@ from ..numerics.columns import constant_column
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning, UnsuitedError
-from .targets import GIBBS_RISK, GIBBS_TEST_ERROR
+from .method import (
+    GIBBS_RISK,
+    GIBBS_TEST_ERROR,
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    UnsuitedError,
+    Working,
+)
 from .tuning import HALF_POWERS, Compute, Formula, fixed_ratio, shadow_of_ratio
-from .working import Working
 
 _ONE_ESTIMATE = (
     "r1 was estimated from draws, and draws_epsilon, a part of epsilon, pays for that. This holds "

@@ -17,10 +17,9 @@ from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, index_pairs
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
+from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning, Working
 from .rate_lines import RATES_FORMULA, Rates, effective_dimension, least_line, winning_rate
 from .tuning import fixed_ratio, shadow_of_ratio
-from .working import Working
 
 MAX_LAMBDA, LAMBDA_RATIO = 3.0, 1.1
 _LINES_PER_BLOCK = 512

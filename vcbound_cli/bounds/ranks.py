@@ -11,8 +11,7 @@ from ..evidence.ranks import Ranks
 from ..numerics.arrays import Array
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text
-from .targets import Target, new_target
+from .method import Method, Outcome, Scope, Target, Text, new_target
 
 _LOG_SLACK = 1e-9  # More than the rounding error of a p-value's logarithm.
 

@@ -18,10 +18,18 @@ from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.search import argmin, first_true
 from ..problem import Problem
-from .method import UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
-from .targets import TEST_ERROR
+from .method import (
+    TEST_ERROR,
+    UNLIMITED,
+    Method,
+    Outcome,
+    Requirement,
+    Scope,
+    Text,
+    Tuning,
+    Working,
+)
 from .tuning import fixed_ratio, shadow_of_ratio
-from .working import Working
 
 _TRIALS_AT_ONCE = 1 << 17
 

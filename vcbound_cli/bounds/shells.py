@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..complexity.vc import VCDimension
+from ..complexity.kinds import VCDimension
 from ..errors import FieldError
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import share
 from ..problem import Problem
-from .method import Method, Outcome, Text, UnsuitedError
-from .targets import RISK
+from .method import RISK, Method, Outcome, Text, UnsuitedError
 
 LOCAL_SOURCE = (
     "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/mathematics/local.md"

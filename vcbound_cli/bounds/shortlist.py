@@ -12,9 +12,8 @@ from ..numerics.arrays import Array, Real, vectors
 from ..numerics.rounding import pad_up
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text
+from .method import RISK, Method, Outcome, Scope, Text
 from .occam import MAX_EXACT_SAMPLES, holdout
-from .targets import RISK
 
 
 def shortlist_limit(n: Real, j: Real, v: Real, nats: Real) -> Array:

@@ -6,9 +6,8 @@ import numpy as np
 
 from ..evidence.threshold import ChosenThreshold
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Text
+from .method import RISK, Method, Outcome, Scope, Text
 from .occam import MAX_EXACT_SAMPLES, union_nats
-from .targets import RISK
 
 _SCOPE = Scope(
     ChosenThreshold,

@@ -10,9 +10,8 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.inverses import kl_gap
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text
+from .method import RISK, Method, Outcome, Scope, Text, Working
 from .rate_lines import RATES_FORMULA, Rates, least_line, winning_rate
-from .working import Working
 
 _LINES_PER_BLOCK = 8192
 

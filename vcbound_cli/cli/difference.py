@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..bounds.question import Request
 from ..errors import FieldError
 from ..evidence.metrics import metric_names
-from ..inputs.ranges import Axis
+from ..inputs.quantities import Axis
 from ..inputs.sources import Arrays, Grid
 from ..jobs.difference_case import versus_case, with_methods
 from ..jobs.one_case import answer_case

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
-from ..evidence.rademacher import MAX_EXACT_ROWS
-from ..inputs.ranges import parse_axis
+from ..evidence.rules import MAX_EXACT_ROWS
+from ..inputs.quantities import parse_axis
 from ..jobs.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy
 from ..report.entropies import EntropyReport
 from . import options as opt

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..errors import FieldError
 from ..inputs.case import UNKNOWNS
-from ..inputs.quantities import share
-from ..inputs.ranges import parse_axis
+from ..inputs.quantities import parse_axis, share
 from ..jobs.plan import answer_plan
 from ..report.plans import ExplainedPlan, plan_report
 from . import options as opt

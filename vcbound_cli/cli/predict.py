@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ..numerics.arrays import Array
-from ..report.base import Report, Style
+from ..report.base import Report
 from . import options as opt
 from .command import command
 from .model import UNPICKLE, open_model
@@ -13,13 +12,6 @@ from .params import Params
 
 MODEL = InputFile(opt.FILES, "--model", "The model that vcbound fit saved.")
 DATA = InputFile(opt.FILES, "--data", "The rows to predict, with the features of training.")
-
-
-class _RowsReport(Report[Array]):
-    def table(self, page: Array, style: Style) -> str:
-        from ..report.terminal import TableColumn, draw
-
-        return draw([], [TableColumn.of(column, page, 0) for column in self.columns], [], style)
 
 
 @command(
@@ -46,4 +38,4 @@ def predict(params: Params) -> None:
     model = params.need(MODEL, "give the file that vcbound fit saved")
     data = params.need(DATA, "give a file with the rows to predict")
     answer = answer_predict(open_model(params, model), data, make_reading(params))
-    output.send(_RowsReport(answer))
+    output.send(Report(answer))

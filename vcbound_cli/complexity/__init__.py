@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from . import models, named
+from . import named
 from .base import Complexity
-from .compression import Compression
-from .finite import Finite
-from .known import KnownEntropy, OwnGrowth
-from .penalties import KL, Bits, Nats, PriorMass
-from .vc import VCDimension
-
-__all__ = ["KINDS", "inputs_spelled_by", "models"]  # Importing `models` registers its classes.
+from .kinds import (
+    KL,
+    Bits,
+    Compression,
+    Finite,
+    KnownEntropy,
+    Nats,
+    OwnGrowth,
+    PriorMass,
+    VCDimension,
+)
 
 # Each kind of complexity, under the name of the input that selects it.
 KINDS: dict[str, type[Complexity]] = {

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import FieldError, InputError
-from ..evidence.contest import Candidates
-from ..evidence.folds import fold_sizes, partition_condition
+from ..evidence.contest import Candidates, fold_sizes, partition_condition
 from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.quantities import share
 from ..numerics.arrays import Array

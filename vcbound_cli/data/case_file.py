@@ -1,19 +1,318 @@
-"""A table of cases: what its columns mean, and how they go with the options."""
+"""A table of cases: what its columns mean, and how they go with the options.
+
+Some rows of a table of cases, as batches of inputs. Each fault is traced to its row.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
+import numpy as np
+
+from ..bounds.method import TARGETS
 from ..bounds.question import FAMILIES
+from ..complexity import KINDS, inputs_spelled_by
 from ..errors import FieldError, InputError, quote, suggest
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
-from ..inputs.sources import Grid, Source
+from ..inputs.sources import Batch, Grid, Page, Source
+from ..numerics.arrays import Array
+from ..numerics.columns import blank, map_texts, take
 from ..problem import alternatives, missing_field
+from ..rows.passed import AS_TYPED
 from ..rows.schema import StoredSchema, own_titles
 from ..rows.wide import method_titles
 from ..table.files import pages
 from ..table.table import Table
-from .case_page import MAIN_INPUTS, CasePage, Lookalike
+from .rates import DISAGREES, agree, half_units
+
+# The inputs of a class of rules and its errors. A column with the name of any other input, such as
+# `size`, may well be the user's own, and is read only in the rows that need it.
+MAIN_INPUTS = (
+    "N", "h", "growth", "class_size", "rule_class", "epsilon", "r1", "errors", "k", "m", "alpha",
+    "zeta", "level", "tune_at",
+)  # fmt: skip
+_SHARE = QUANTITIES["epsilon"]._replace(low=1e-307, rule="must be above 0 and below 1")
+
+
+class Lookalike(NamedTuple):
+    """A column that is not read as an input. A cell that `is_meant` as one breaks the `rule`."""
+
+    place: int
+    is_meant: Callable[[str], bool]
+    rule: str
+
+
+def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
+    """Split the rows into groups that agree in all these columns of words or truth values."""
+    varying = [x[rows].tolist() for x in columns if (x[rows] != x[rows[:1]]).any()]
+    if not varying:
+        return [rows] if rows.size else []
+    groups: dict[tuple[object, ...], list[int]] = {}
+    for row, key in zip(rows.tolist(), zip(*varying, strict=True), strict=True):
+        groups.setdefault(key, []).append(row)
+    return list(map(np.array, groups.values()))
+
+
+def _same_input(field: str, one: object, other: object) -> bool:
+    """Return whether two spellings, such as 1000 and 1e3, are of one value."""
+    with suppress(FieldError):
+        if isinstance(one, str) and isinstance(other, str) and not FIELDS[field].is_word:
+            return bool(np.ptp(FIELDS[field].position(np.array([one, other], object))) == 0)
+    return str(one).lower() == str(other).lower()
+
+
+def _json_object(text: str) -> dict[str, object]:
+    """Return the members of a JSON object, with numbers as typed. Other text has none."""
+    with suppress(ValueError):
+        if isinstance(members := json.loads(text, parse_float=str), dict):
+            return members
+    return {}
+
+
+class CasePage(Page):
+    """Each row of the `table` is a case for each combination of the options' values."""
+
+    def __init__(self, file: CaseFile, table: Table, start: int) -> None:
+        self.file, self.table, self.start = file, table, start
+        # The first fault of each bad row, by its line.
+        self.faults: dict[int, FieldError] = {fault.line: fault for fault in table.faults}
+        self.values: dict[str, Array] = {}
+        self.given: dict[str, Array] = {}  # Whether each row gives the field.
+        self.row = np.arange(len(table)).repeat(file.from_options.size)  # Of each case.
+        is_holdout = file.stored is not None and file.stored.is_holdout
+        self.is_empty = (self._stored("N") == "0") & is_holdout
+        self._parse()
+        self.curves = {place: self._curve(place) for place in file.curve_places}
+        for place, is_meant, rule in file.lookalikes:
+            cells = table[place].texts()
+            self._refuse_cells(np.array([is_meant(x.strip().lower()) for x in cells]), place, rule)
+        self._fill()
+        self._check()
+        super().__init__(self._batches(), self.row.size + len(table.faults))
+
+    def _stored(self, name: str) -> Array:
+        """Return a column of an earlier answer, or blanks if the file has none."""
+        if not self.file.stored or (column := self.table.find(name)) is None:
+            return blank(object, len(self.table))
+        return np.array(map_texts(column.texts(), str.strip), object)
+
+    def _class_size(self, cell: str) -> str:
+        try:
+            return self.table.numerals.plain(cell, "count")
+        except FieldError:
+            return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
+
+    def _read(self, field: str, cells: Sequence[str]) -> None:
+        """Take the cells as the field's values, in the rows that have none yet."""
+        if field in QUANTITIES:
+            values, given, broken = self.table.numerals.quantities(cells, QUANTITIES[field])
+            for row, rule in broken.items():
+                self._record(row, self._fault(row, field, rule))
+        else:
+            values = np.array(map_texts(cells, str.strip), object)
+            given = values != ""
+        if field in self.values:
+            earlier, has_earlier = self.values[field], self.given[field]
+            for i in np.flatnonzero(given & has_earlier & (values != earlier)).tolist():
+                if not _same_input(field, values[i], earlier[i]):
+                    rule = "contradicts the column 'capacity'; mend one, or leave it blank"
+                    self._record(i, self._fault(i, field, rule))
+            values = np.where(has_earlier, earlier, values)
+        self.values[field], self.given[field] = values, given | self.given.get(field, False)
+
+    def _read_if_needed(self, field: str, place: int) -> None:
+        """Read an input that is not a main one, in the rows where no main input gives the same."""
+        cells, thing = np.array(self.table[place].texts(), object), FIELDS[field].yields_to
+        rivals = [name for name in MAIN_INPUTS if FIELDS[name].gives == thing]
+        settled = np.zeros(cells.size, bool)
+        for name in self.given.keys() & rivals:
+            settled |= self.given[name]
+        if options := [name for name in rivals if name in self.file.from_options.axes]:
+            if FIELDS[field].gives and not self.file.stored:
+                rule = f"could be the {thing} in place of {{{options[0]}}}; rename the column if it"
+                has_number = self.table[place].map(lambda cell: any(map(str.isdigit, cell[-1:])))
+                self._refuse_cells(has_number & ~settled, place, f"{rule} is your own")
+            settled[:] = True
+        if any(cell.strip() for cell in cells[settled]):
+            rule = f"is only passed through where a row's {thing} is given otherwise"
+            title = quote(self.table.title(place))
+            self.table.remarks.note(InputError(f"{self.table.name}: column {title} {rule}"))
+        cells[settled] = ""
+        if field in QUANTITIES:
+            self.table.numerals.learn([cells.tolist()])
+        self._read(field, cells.tolist())
+
+    def _parse(self) -> None:
+        file, main = self.file, [field for field in self.file.columns if field in MAIN_INPUTS]
+        cells = {field: self.table[place].texts() for field, place in file.columns.items()}
+        self.table.numerals.learn(cells[field] for field in main if field in QUANTITIES)
+        for field in cells.keys() & {"N", "errors"} if self.is_empty.any() else ():
+            # One example, wrong, gives the same bound as none: 1.
+            cells[field] = np.where(self.is_empty, "1", cells[field]).tolist()
+        if "class_size" in cells:
+            cells["class_size"] = map_texts(cells["class_size"], self._class_size)
+        for field in [*main, *cells.keys() & {"method"}]:
+            self._read(field, cells[field])
+        capacities = cells.get("capacity", [])
+        spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
+        for field in {field for inputs in spelled.values() for field in inputs}:
+            self._read(field, [spelled[cell].get(field, "") for cell in capacities])
+        for field, place in file.columns.items():
+            if field in FIELDS and field not in main:
+                self._read_if_needed(field, place)
+        if file.stored and file.names_methods:
+            self._read_stored_choices(file.stored)
+        elif file.stored:
+            self._forget_stored_choices(main)
+
+    def _read_stored_choices(self, stored: StoredSchema) -> None:
+        """Take from an earlier answer its side, and the parameters in JSON's `details`."""
+        has_upper, has_lower = (self._stored(name) != "" for name in ("bound", "lower"))
+        # Rows that always have the column `lower` get both sides by default.
+        sides = np.array(["", "upper" if stored.always_has_lower else "", "lower", "both"])
+        self._read("side", sides[has_upper + 2 * has_lower].tolist())
+        if "details" in self.table.keys:
+            details = [_json_object(cell) for cell in self._stored("details")]
+            for name, field in FIELDS.items():
+                if field.column == "given" and name not in self.values:
+                    self._read(name, [str(each.get(name) or "") for each in details])
+
+    def _forget_stored_choices(self, names: Iterable[str]) -> None:
+        """Let another method tune its own constants. Only the size of a test set stays."""
+        on_test_set = [name for name, target in TARGETS.items() if target.is_on_test_set]
+        is_test = np.isin(self._stored("target"), on_test_set)
+        self.given["method"] = np.zeros(is_test.size, bool)
+        for name in (n for n in names if FIELDS[n].column == "tuned"):
+            self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
+
+    def _curve(self, place: int) -> Array:
+        column = self.table[place]
+        self.table.numerals.learn([column.texts()])
+        values, is_bad = column.reals()
+        for row in np.flatnonzero(is_bad | (values < 0)).tolist():
+            rule = self.table.numerals.ambiguity(column.cell(row))
+            rule = rule or "is no bound; write a number, or leave it blank"
+            self._record(row, column.fault(row, rule))
+        return values
+
+    def _fill(self) -> None:
+        """Fill in each option, in the rows that do not give its input in any way."""
+        self.values, self.given = take(self.values, self.row), take(self.given, self.row)
+        values, given, nowhere = self.values, self.given, np.zeros(self.row.size, bool)
+        grid = self.file.from_options
+        from_options = grid.at(np.arange(self.row.size) % grid.size)
+        for field in grid.axes:
+            leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
+            led = np.any([nowhere, *(given.get(lead, nowhere) for lead in leads)], axis=0)
+            free = ~np.any([given.get(other, nowhere) for other in alternatives(field)], axis=0)
+            lacking = np.where(
+                led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
+            )
+            if (free & ~lacking & ~led).any():
+                rule = f"has no effect on the rows without {leads[0]}"
+                self.table.remarks.note(FieldError(field, None, rule))
+            values[field] = np.where(
+                lacking, from_options[field], values.get(field, from_options[field])
+            )
+            given[field] = lacking | given.get(field, nowhere)
+
+    def _refuse(self, wrong: Array, field: str, rule: str) -> None:
+        self.reject(self.start + np.flatnonzero(wrong), FieldError(field, None, rule))
+
+    def _check(self) -> None:
+        """Refuse a row that gives an input in two ways which disagree, and otherwise keep one."""
+        values, given, columns = self.values, self.given, self.file.columns
+        if "epsilon" in columns:
+            self._refuse(~given["epsilon"], "epsilon", "is blank; fill it in, or give {epsilon}")
+        if {"k", "m"} <= given.keys():
+            both = given["N"] & given["k"] & given["m"]
+            self._refuse(both & (values["m"] != values["k"] * values["N"]), "m", "is not k times N")
+            given["m"] &= ~both
+        if {"r1", "errors"} <= columns.keys():
+            both = given["N"] & given["r1"] & given["errors"]
+            rounding = half_units(self.table[columns["r1"]].texts())[self.row]
+            agrees = agree(values["r1"], rounding, values["errors"], values["N"])
+            self._refuse(both & ~agrees, "r1", DISAGREES)
+            given["r1"] &= ~both
+
+    def _parts(self) -> Array:
+        """Return among how many statements a stored row's epsilon was divided.
+
+        If the share was printed with few digits, take the most statements that they allow.
+        """
+        if not (self.file.stores("epsilon_share") and "epsilon" in self.values):
+            return np.ones(self.row.size)
+        cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
+        share, given, broken = self.table.numerals.quantities(cells, _SHARE)
+        for i, rule in broken.items():
+            self.reject(np.array([self.start + i]), FieldError("epsilon_share", None, rule))
+        parts = np.where(given, epsilon / share, 1)
+        most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
+        is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
+        return np.maximum(np.where(is_whole, np.rint(parts), most), 1)
+
+    def _batches(self) -> list[Batch]:
+        values, given, parts, batches = self.values, self.given, self._parts(), []
+        words = [column for f, column in values.items() if f not in FIELDS or FIELDS[f].is_word]
+        sound = np.flatnonzero(~np.isin(self.table.lines[self.row], list(self.faults)))
+        for group in _groups([*given.values(), *words], sound):
+            inputs = {field: values[field][group] for field in values if given[field][group[0]]}
+            method, side = (inputs.pop(word, [None])[0] for word in ("method", "side"))
+            batches.append(Batch(self.start + group, inputs, method, side, parts[group]))
+        return batches
+
+    def _fault(self, row: int, field: str, rule: str) -> FieldError:
+        """Return the error for an input of a row, with the place of the cell that gave it."""
+        places = self.file.columns
+        column = self.table[places[field]] if field in places else None
+        if field not in FIELDS:
+            column = self.table.find(field)
+        may_be_spelled = field in ("growth", *KINDS) and field != "h" and "capacity" in places
+        if may_be_spelled and (column is None or not column.cell(row).strip()):
+            column = self.table[places["capacity"]]
+        if column is None:
+            return self.table.fault(self.table.lines[row], None, None, f"{{{field}}}: {rule}")
+        return column.fault(row, rule)
+
+    def _record(self, row: int, fault: FieldError) -> None:
+        self.faults.setdefault(int(self.table.lines[row]), fault)
+
+    def _refuse_cells(self, wrong: Array, place: int, rule: str) -> None:
+        for row in np.flatnonzero(wrong).tolist():
+            self._record(row, self.table[place].fault(row, rule))
+
+    def blame(self, case: int, error: FieldError) -> FieldError:
+        return self._fault(self.row[case - self.start], error.field, error.rule)
+
+    def reject(self, cases: Array, error: FieldError) -> None:
+        for case in cases.tolist():
+            self._record(self.row[case - self.start], self.blame(case, error))
+
+    def close(self) -> None:
+        for _, fault in sorted(self.faults.items()):
+            if self.file.on_fault is None:
+                raise fault
+            self.file.on_fault(fault)
+
+    def passed(self, cases: Array) -> dict[str, Array]:
+        rows, passed = self.row[cases - self.start], {}
+        for title, place in self.file.passed.items():
+            passed[title] = np.array(self.table[place].texts(), object)[rows]
+            if place in self.curves:  # Its last digit says how far it may have been rounded.
+                passed[AS_TYPED + title], passed[title] = passed[title], self.curves[place][rows]
+        return passed
+
+    def was_post_hoc(self, cases: Array) -> Array:
+        if not (self.file.stored and self.file.names_methods):
+            return super().was_post_hoc(cases)
+        return (self._stored("choice") == "post-hoc")[self.row[cases - self.start]]
+
+    def had_no_examples(self, cases: Array) -> Array:
+        return self.is_empty[self.row[cases - self.start]]
+
 
 # The titles that each input can have. The main ones come first, as they best show the header.
 _NAMES = {name: FIELDS[name].columns for name in MAIN_INPUTS}

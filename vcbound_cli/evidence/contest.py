@@ -1,4 +1,7 @@
-"""Rules that were scored on the same sample, of which the best is to be bounded."""
+"""Rules that were scored on the same sample, of which the best is to be bounded.
+
+The scores of a cross-validation.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,9 @@ import numpy as np
 from ..complexity.base import Complexity
 from ..errors import FieldError
 from ..numerics.arrays import Array, argmin_by_group
-from .errors import ErrorCount
+from ..remarks import Condition, Prominence
+from .base import ErrorCount, Evidence
+from .metrics import tidy
 
 
 class Candidates(NamedTuple):
@@ -72,3 +77,75 @@ class SampleWinner(Contest):
     """The best rule of a class. `histogram` counts the class's patterns by their errors."""
 
     histogram: Array
+
+
+_SPLIT_SIZE = Condition(
+    "split-size",
+    "Each of the {folds} splits is taken to hold at least {size} test examples.",
+    Prominence.EVERYWHERE,
+)
+_PARTITION = Condition(
+    "partition",
+    "The {folds} folds are taken to partition the {N} examples, with {sizes} in each; for "
+    "ShuffleSplit, or repeated or unequal folds, give the size of the smallest test split with "
+    "--fold-size.",
+    Prominence.EVERYWHERE,
+)
+
+
+def fold_sizes(N: int, folds: int, fold_size: int | None = None) -> Array:
+    """Return the number of test examples in each fold.
+
+    Without a `fold_size` the folds partition the N examples and, as in scikit-learn, the first
+    folds take the examples that are left over.
+    """
+    if fold_size is not None:
+        if fold_size > N:
+            raise FieldError("fold_size", fold_size, f"cannot exceed the {N} examples of {{N}}")
+        return np.full(folds, fold_size)
+    if folds > N:
+        rule = f"is fewer than the {folds} folds; give the number of all examples"
+        raise FieldError("N", N, rule)
+    return N // folds + (np.arange(folds) < N % folds)
+
+
+def partition_condition(N: int, folds: int, fold_size: int | None = None) -> Condition:
+    """Return the condition on the sizes of the folds, which a table of scores cannot confirm."""
+    if fold_size is not None:
+        return _SPLIT_SIZE.about(folds=folds, size=fold_size)
+    sizes = " or ".join(map(str, np.unique(fold_sizes(N, folds))))
+    return _PARTITION.about(folds=folds, N=N, sizes=sizes)
+
+
+class FoldMeans(Evidence):
+    """Each case is a setting. r is its mean loss over folds of at least `size` examples."""
+
+    wanted = "needs a table of means over folds; see vcbound local --candidates --fold-size"
+
+    def __init__(self, N: int, r: Array, size: int) -> None:
+        self.N, self.r, self.size = np.full(r.size, float(N)), r, np.full(r.size, float(size))
+
+
+class Folds(Evidence):
+    """Each case is a setting, with a column for each fold. r is the mean of their error rates."""
+
+    wanted = "needs the scores of a cross-validation; see vcbound local --candidates"
+
+    def __init__(self, N: int, rates: Array, fold_size: int | None = None) -> None:
+        sizes = fold_sizes(N, rates.shape[1], fold_size)
+        self.each = ErrorCount.of_rate(np.broadcast_to(sizes, rates.shape), rates)
+        self.N, self.r = np.full(len(rates), float(N)), self.each.r.mean(axis=1)
+
+
+class OutOfFold(Folds):
+    """Each case is a statement, with its examples and its errors in a column for each fold."""
+
+    def __init__(self, sizes: Array, errors: Array) -> None:
+        # A fold with no examples is taken for one example, right for a lower limit and else wrong.
+        is_empty = sizes == 0
+        rates = errors / (sizes + is_empty)
+        self.each = ErrorCount(
+            1.0 * (sizes + is_empty), rates, 1.0 * errors, 1.0 * errors + is_empty
+        )
+        self.N = np.maximum(sizes.sum(axis=1), 1.0)
+        self.r = tidy(rates.sum(axis=1) / np.maximum((~is_empty).sum(axis=1), 1))

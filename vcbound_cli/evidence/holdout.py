@@ -8,8 +8,7 @@ from typing import ClassVar
 
 from ..complexity.base import Complexity
 from ..remarks import Condition, Prominence
-from .base import CellKind, Evidence, Summary
-from .errors import ErrorCount
+from .base import CellKind, ErrorCount, Evidence, Summary
 from .metrics import METRICS
 
 _UNTOUCHED = Condition(

@@ -11,8 +11,7 @@ from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from .base import Evidence, Summary
-from .errors import ErrorCount
+from .base import ErrorCount, Evidence, Summary
 from .holdout import explain_metrics
 from .metrics import METRICS
 

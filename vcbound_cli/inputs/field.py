@@ -9,8 +9,15 @@ import numpy as np
 
 from ..errors import FieldError, suggest
 from ..numerics.arrays import Array
-from .quantities import Quantity, in_nats, log_class_size, unmasked
-from .ranges import Axis, parse_axis, parse_class_sizes
+from .quantities import (
+    Axis,
+    Quantity,
+    in_nats,
+    log_class_size,
+    parse_axis,
+    parse_class_sizes,
+    unmasked,
+)
 
 # A `parameter` belongs to some methods, a `goal` to a plan, and a `setting` to the whole run.
 Role = Literal["given", "parameter", "goal", "setting"]

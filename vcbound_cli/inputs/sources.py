@@ -14,8 +14,7 @@ from ..errors import FieldError, InputError
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from .case import FIELDS, Inputs
-from .quantities import MAX_ROWS
-from .ranges import Axis
+from .quantities import MAX_ROWS, Axis
 
 
 class Batch(NamedTuple):

@@ -17,9 +17,17 @@ from ..evidence.metrics import metric_names
 from ..evidence.results import Predicted, Ranking, Scoring, TestSet
 from ..inputs.case import QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, Quantity, count
-from ..models.learners import class_scores, fresh_copy, learner_names, take_rows
-from ..models.libraries import first_line
-from ..models.splits import PLACES, shortlist, split_rows, splits_per_learner
+from ..models.learners import (
+    PLACES,
+    class_scores,
+    fresh_copy,
+    learner_names,
+    shortlist,
+    split_rows,
+    splits_per_learner,
+    take_rows,
+)
+from ..models.structure import first_line
 from ..numerics.arrays import Array
 from ..numerics.rounding import pad_up, round_up
 from ..remarks import Remarks

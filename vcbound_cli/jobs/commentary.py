@@ -9,9 +9,8 @@ from functools import partial
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import Method
+from ..bounds.method import Method, Working
 from ..bounds.question import Question
-from ..bounds.working import Working
 from ..errors import FieldError, InputError
 from ..inputs.case import FIELDS
 from ..numerics.columns import blank, is_blank

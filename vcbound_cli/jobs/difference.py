@@ -11,8 +11,7 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.question import Question, Request
 from ..data.labels import spelling_key
-from ..data.loss_samples import difference_samples
-from ..data.tally import MAX_STATEMENTS, Rate, one_group, rate_rows, rates
+from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, one_group, rate_rows, rates
 from ..errors import FieldError, InputError
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, side_of_loss, spell_range, tidy

@@ -8,7 +8,7 @@ from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Request
 from ..complexity import KINDS
 from ..errors import FieldError
-from ..evidence.errors import ErrorCount
+from ..evidence.base import ErrorCount
 from ..inputs.quantities import count
 from ..inputs.sources import Arrays
 

@@ -19,7 +19,7 @@ from ..data.predicted import Truth
 from ..data.samples import array_sample, check_sample, feature_numbers
 from ..errors import InputError, quote
 from ..evidence.results import Scoring
-from ..models.libraries import import_library
+from ..models.structure import import_library
 from ..numerics.arrays import Array
 from ..table.arrays import has_names
 from ..table.missing import is_always_missing

@@ -19,9 +19,8 @@ from ..errors import InputError, quote
 from ..evidence.metrics import METRICS, more_is_better, tidy
 from ..evidence.shortlist import Shortlisted, ShortlistedOnClusters
 from ..inputs.quantities import count
-from ..models.learners import as_table, built_in, take_rows, word_columns
-from ..models.libraries import quiet
-from ..models.splits import PLACES, draw
+from ..models.learners import PLACES, as_table, built_in, draw, take_rows, word_columns
+from ..models.structure import quiet
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..remarks import Remarks
@@ -207,7 +206,9 @@ def fit_model(
         _require_rows_predicted_alone(drawn.model, sample, test_rows, drawn.test)
     first = drawn.number - drawn.number % design.splits
     estimates = sum(c.losses for c in candidates[first : first + design.splits]) / design.splits
-    answer = answer_outcome(design, Outcome(scores, drawn.test, tidy(np.asarray(estimates))), remarks)
+    answer = answer_outcome(
+        design, Outcome(scores, drawn.test, tidy(np.asarray(estimates))), remarks
+    )
     _compare(design, sample, candidates, answer)
     if hasattr(sample.X, "iloc") and all(isinstance(name, str) for name in sample.X.columns):
         # For `predict`: new rows cannot show that 1 and 2 are words, as they were beside 3+.

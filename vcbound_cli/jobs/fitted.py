@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..bounds.method import RISK
 from ..bounds.occam import holdout
-from ..bounds.targets import RISK
 from ..data.samples import SampleSpec, feature_numbers, read_sample
 from ..errors import FieldError, quote
 from ..models import FittedModel, count_errors, feature_columns

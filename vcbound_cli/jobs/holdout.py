@@ -14,12 +14,21 @@ from ..bounds.catalogue import METHODS
 from ..bounds.metrics import observed_auc
 from ..bounds.question import Question, Request
 from ..complexity import KINDS
-from ..complexity.unchosen import FoldModels
-from ..data.loss_samples import Statement, loss_samples
-from ..data.tally import Tally, class_tally, group_members, one_group, rates, tally, tally_folds
+from ..complexity.kinds import FoldModels
+from ..data.tally import (
+    Statement,
+    Tally,
+    class_tally,
+    group_members,
+    loss_samples,
+    one_group,
+    rates,
+    tally,
+    tally_folds,
+)
 from ..errors import FieldError, InputError
 from ..evidence.base import Evidence
-from ..evidence.folds import OutOfFold
+from ..evidence.contest import OutOfFold
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.mean_losses import ClassErrors, ClusterMeans, LossSample, MeanLoss
 from ..evidence.metrics import METRICS, UNIT_TITLES, in_units, more_is_better, side_of_loss

@@ -12,8 +12,7 @@ from ..numerics.arrays import Array
 from ..remarks import Remarks
 from ..rows.answer import EntropyAnswer, GrowthAnswer
 from ..rows.measures import entropy_schema, growth_schema
-from ..solve.entropies import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
-from ..solve.growths import labellings
+from ..solve.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies, labellings
 from ..solve.sweep import pages
 
 if TYPE_CHECKING:

@@ -30,7 +30,7 @@ def _is_comparison(given: Collection[str]) -> bool:
 def _plan(request: Request, unknown: str, given: Collection[str], workers: Workers) -> Plan:
     """Return the kind of plan that some inputs call for."""
     if _is_comparison(given):
-        from ..solve.paired_power import PairedPlan
+        from ..solve.power import PairedPlan
 
         request = request._replace(methods=request.methods or ["gaffke"])
         return PairedPlan(unknown, request.ask({"only_a"}))

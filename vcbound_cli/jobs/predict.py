@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError
 from ..models import feature_columns
-from ..models.libraries import first_line, quiet
+from ..models.structure import first_line, quiet
 from ..numerics.arrays import Array
 from ..rows.answer import Answer
 from ..rows.columns import Column, Schema

@@ -8,11 +8,10 @@ import numpy as np
 
 from ..bounds.gaffke import gaffke_log_p
 from ..bounds.losses import CLUSTER_RISK, GAFFKE
+from ..bounds.method import TARGETS
 from ..bounds.question import Question
 from ..bounds.ranks import HOLM, rank_limits, sign_test
-from ..bounds.targets import TARGETS
-from ..data.loss_samples import difference_samples, loss_samples
-from ..data.tally import Rate, group_members, one_group, rate_rows
+from ..data.tally import Rate, difference_samples, group_members, loss_samples, one_group, rate_rows
 from ..errors import FieldError, InputError
 from ..evidence.metrics import in_units, tidy
 from ..evidence.ranks import ClusterRanks, Ranks

@@ -9,9 +9,9 @@ from typing import Literal
 
 import numpy as np
 
+from ..bounds.method import RISK
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell
-from ..bounds.targets import RISK
 from ..errors import FieldError
 from ..inputs.sources import Batch, Grid, Source
 from ..numerics.arrays import Array
@@ -157,7 +157,7 @@ class Run:
 
     def selection(self) -> Iterator[Results]:
         """Yield the rows of all the cases, taken as competing models that share epsilon."""
-        from ..solve.selection import select
+        from ..solve.sweep import select
 
         if self.request.side == "lower":
             rule = "compares upper bounds, so it cannot take {side} lower"

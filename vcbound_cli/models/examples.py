@@ -13,8 +13,7 @@ from ..data.labels import label_key
 from ..errors import FieldError, InputError, quote, suggest
 from ..numerics.arrays import Array
 from .inspection import FittedModel
-from .libraries import first_line, quiet
-from .structure import Structure
+from .structure import Structure, first_line, quiet
 
 _UNKNOWN = -1  # The code of a label that the model cannot predict.
 

@@ -13,13 +13,13 @@ from .behaviour import checked
 from .from_lightgbm import read_lightgbm_booster, read_lightgbm_classifier
 from .from_sklearn import SHAPE_READERS, check_every_tree, read_sklearn
 from .from_xgboost import read_xgboost_booster, read_xgboost_classifier
-from .libraries import quiet
 from .pipelines import read_pipeline
 from .structure import (
     Network,
     Structure,
     Trees,
     model_condition,
+    quiet,
     refusal,
     require_own_methods,
     type_name,

@@ -14,8 +14,16 @@ from typing import Any
 from ..numerics.arrays import Array
 from .behaviour import is_affine
 from .from_sklearn import feature_names
-from .libraries import import_library
-from .structure import Linear, Network, Structure, Trees, refusal, require_own_methods, type_name
+from .structure import (
+    Linear,
+    Network,
+    Structure,
+    Trees,
+    import_library,
+    refusal,
+    require_own_methods,
+    type_name,
+)
 
 _SELECTORS = {
     "sklearn.GenericUnivariateSelect",

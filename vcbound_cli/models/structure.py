@@ -1,8 +1,15 @@
-"""What the adapter of each library reports about a model, and the checks that they share."""
+"""What the adapter of each library reports about a model, and the checks that they share.
+
+Importing the optional libraries, and keeping their messages out of vcbound's output.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import importlib
+import io
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +18,36 @@ import numpy as np
 from ..errors import InputError
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
+
+INSTALL = "in vcbound's clone, run pip install '.[models]'"
+
+
+def import_library(module: str, needed_for: str) -> Any:
+    try:
+        with quiet():
+            return importlib.import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise InputError(f"{needed_for} needs {package}; {INSTALL}") from None
+
+
+@contextmanager
+def quiet() -> Iterator[list[warnings.WarningMessage]]:
+    """Discard what is printed, and collect the warnings. LightGBM logs to standard output."""
+    with (
+        warnings.catch_warnings(record=True) as caught,
+        redirect_stdout(io.StringIO()),
+        redirect_stderr(io.StringIO()),
+    ):
+        warnings.simplefilter("always")
+        yield caught
+
+
+def first_line(error: Exception) -> str:
+    """A library's error in one short, printable line."""
+    line = str(error).strip().partition("\n")[0][:200].rstrip(".")
+    return "".join(filter(str.isprintable, line)) or type(error).__name__
+
 
 _ADVICE = (
     "Train it with vcbound fit, which has a bound for any classifier, or score it on examples that "

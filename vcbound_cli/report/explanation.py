@@ -6,8 +6,7 @@ import textwrap
 from collections.abc import Iterable
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import Method
-from ..bounds.working import MEANINGS
+from ..bounds.method import MEANINGS, Method
 from ..evidence.metrics import METRICS
 from ..rows.bound_columns import COLUMNS, columns, detail_column
 from ..rows.columns import Column

@@ -76,6 +76,8 @@ class PlanReport(BoundReport):
 class PowerReport(PlanReport):
     """The plan of a hold-out test."""
 
+    is_plain = True
+
     def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
         asked = [self.schema.goal, COLUMNS["true_risk"], COLUMNS["epsilon"], COLUMNS["capacity"]]
         found = [COLUMNS[title].titled(heading) for title, heading in _TEST_HEADINGS.items()]
@@ -98,11 +100,6 @@ class PowerReport(PlanReport):
             "Use exactly this size: the chance to pass can dip for a slightly larger test. "
             "--power sets the least chance to pass."
         ]
-
-    def table(self, page: Results, style: Style) -> str:
-        from .bound_table import plain_table
-
-        return plain_table(self, page, style)
 
 
 class PairedReport(PowerReport):
@@ -152,5 +149,8 @@ class ExplainedPlan(Explanation):
 
     answer: PlanAnswer
 
-    def table(self, page: Results, style: Style) -> str:
-        return f"{plan_report(self.answer).table(page, style)}\n{super().table(page, style)}"
+    def text(self, page: Results, style: Style) -> str:
+        from .terminal import draw
+
+        plan = draw(plan_report(self.answer).sheet(page, style), style)
+        return f"{plan}\n{super().text(page, style)}"

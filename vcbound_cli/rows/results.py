@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ..bounds.method import TARGETS, Method
+from ..complexity.kinds import VCDimension
 from ..complexity.named import NamedClass
-from ..complexity.vc import VCDimension
 from ..numerics.arrays import Array
 from ..numerics.columns import Rowwise, blank, constant_column, stack
 from ..problem import Problem

@@ -9,7 +9,7 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS, Method
 from ..bounds.question import Question
-from ..evidence.errors import ErrorCount
+from ..evidence.base import ErrorCount
 from ..evidence.metrics import METRICS
 from ..inputs.case import FIELDS
 from ..numerics.arrays import Array

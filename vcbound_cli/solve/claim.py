@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.method import Method
+from ..bounds.method import TARGETS, Method
 from ..bounds.question import Question
 from ..bounds.rate_lines import distinct_settings
-from ..bounds.targets import TARGETS
+from ..evidence.base import ErrorCount
 from ..evidence.contest import Contest
-from ..evidence.errors import ErrorCount
 from ..numerics.arrays import Array
 from ..numerics.rounding import log_decimal
 from ..problem import Problem

@@ -18,15 +18,20 @@ from ..bounds.losses import KL_UNION
 from ..bounds.method import Method
 from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM
 from ..bounds.question import Question, Request
-from ..bounds.vapnik import VAPNIK
+from ..bounds.textbook import VAPNIK
 from ..complexity.base import Complexity
-from ..complexity.finite import Finite
-from ..complexity.unchosen import FoldModels
-from ..complexity.vc import Families, VCDimension
+from ..complexity.kinds import Families, Finite, FoldModels, VCDimension
 from ..errors import FieldError
-from ..evidence.contest import Candidates, Contest, SampleWinner, contenders
-from ..evidence.errors import ErrorCount
-from ..evidence.folds import FoldMeans, Folds, partition_condition
+from ..evidence.base import ErrorCount
+from ..evidence.contest import (
+    Candidates,
+    Contest,
+    FoldMeans,
+    Folds,
+    SampleWinner,
+    contenders,
+    partition_condition,
+)
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column

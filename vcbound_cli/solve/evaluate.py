@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..bounds.default_lists import joins
 from ..bounds.method import TARGETS, Method, Outcome, UnsuitedError
-from ..bounds.question import Question
+from ..bounds.question import Question, joins
+from ..bounds.textbook import VAPNIK
 from ..bounds.tuning import shadow_of_size
-from ..bounds.vapnik import VAPNIK
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.columns import blank

@@ -1,33 +1,67 @@
-"""Plans: the value of one input at which a bound just meets a goal, method by method."""
+"""Plans: the value of one input at which a bound just meets a goal, method by method.
+
+The claim in the form of one method, so that a plan can solve for it like any bound.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.default_lists import joins
-from ..bounds.method import TARGETS, Method
-from ..bounds.question import Question
+from ..bounds.method import TARGETS, Method, Outcome, Requirement, Scope, Tuning
+from ..bounds.question import Question, joins
 from ..complexity import KINDS
 from ..errors import FieldError
 from ..evidence.base import BY_INPUT
 from ..inputs.case import FIELDS, UNKNOWNS, Inputs
 from ..inputs.quantities import probability
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from ..problem import alternatives, check_fields
 from ..rows.ranking import keep_best, ranked
 from ..rows.results import Results, merge_by_case
 from .evaluate import assign, evaluate
-from .inverter import Inverter
-from .planned_claim import claim_as_method
+from .inverter import Inverter, inverter_for
 from .ties import with_ties_settled
-from .unknowns import inverter_for
 from .workers import ALONE, Workers, is_in_catalogue
+
+
+class _AllRequirements(Requirement):
+    def __init__(self, methods: Sequence[Method]) -> None:
+        self.methods = methods
+
+    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        ranges = (method.scope.requirement.plan_range(inputs, unknown) for method in self.methods)
+        lows, highs = zip(*ranges, strict=True)
+        return reduce(np.maximum, lows), reduce(np.minimum, highs)
+
+
+def claim_as_method(question: Question, inputs: Inputs) -> Method:
+    """Return a method whose bound is the claim of a question that has one target."""
+    methods = question.methods
+    if len(methods) == 1 and not methods[0].parameters:
+        return methods[0]  # There is nothing to choose or to tune.
+    # Every named method must answer, but of a default list any one will do.
+    lowest, highest = (max, min) if question.named else (min, max)
+    keeps_size = "m" in inputs and any(method.tuning.shadow == "size" for method in methods)
+    return replace(
+        methods[0],
+        name="the claim",
+        compute=lambda problem: Outcome(evaluate(question, problem).bound),
+        scope=Scope(
+            min_samples=lowest(method.scope.min_samples for method in methods),
+            max_samples=highest(method.scope.max_samples for method in methods),
+            requirement=_AllRequirements(methods),
+        ),
+        tuning=Tuning(shadow="size" if keeps_size else None),
+        counts_errors=any(method.counts_errors for method in methods),
+        monotone=False,  # It jumps where the contenders change.
+    )
 
 
 def _solve(unknown: str, name: str, inputs: Inputs) -> Array:

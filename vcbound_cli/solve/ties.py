@@ -13,7 +13,7 @@ import numpy as np
 
 from ..bounds.method import Method
 from ..bounds.occam import OCCAM
-from ..complexity.finite import Finite
+from ..complexity.kinds import Finite
 from ..numerics.arrays import Array
 from ..numerics.rounding import SLACK, log_decimal
 from ..problem import Problem

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..bounds.catalogue import find_method
 from ..bounds.method import TARGETS, Method
-from ..data.case_page import CasePage
+from ..data.case_file import CasePage
 from ..errors import FieldError
 from ..evidence.base import CellKind, Evidence
 from ..evidence.pair import A_BETTER, B_BETTER

@@ -11,10 +11,9 @@ from itertools import repeat
 import numpy as np
 
 from ..bounds.question import Request
-from ..data.case_file import CaseFile
-from ..data.case_page import CasePage
+from ..data.case_file import CaseFile, CasePage
 from ..errors import FieldError, InputError
-from ..evidence.errors import ErrorCount
+from ..evidence.base import ErrorCount
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import METRICS
 from ..inputs.case import QUANTITIES
@@ -28,7 +27,7 @@ from ..rows.results import Results
 from ..rows.schema import StoredSchema
 from ..rows.wide import method_titles
 from ..solve.evaluate import baseline
-from ..solve.paired_power import chance_to_pass
+from ..solve.power import chance_to_pass
 from ..solve.sweep import answer_page
 from ..table.cells import listed
 from ..table.files import pages

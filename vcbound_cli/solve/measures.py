@@ -1,0 +1,87 @@
+"""A growth function's values, and the VC dimension that they imply.
+
+The complexities of a class on a sample, radius by radius.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..complexity.base import Growth
+from ..errors import FieldError, InputError
+from ..evidence.rules import RuleClass, allowed_range, average, draws_needed
+from ..inputs.case import Inputs
+from ..inputs.quantities import count, share
+from ..numerics.arrays import Array
+from ..numerics.columns import blank
+from ..numerics.rounding import floor_and_ceiling, pad_up
+from ..numerics.search import first_true
+from ..numerics.tails import LN2
+from ..problem import make_problem
+from ..rows.measures import Entropy, Labellings
+
+_EXACT_BELOW = 1e12  # Up to here a logarithm still tells whole numbers apart.
+_MAX_POINTS = 4e15
+
+
+def _vc_dimension(growth: Growth, size: int) -> Array:
+    """Return the largest n at which the count still reaches 2^n. A near tie counts as reached."""
+    if growth.classes > 2:
+        return blank(np.int64, size)
+    if (known := growth.known_vc_dimension()) is not None:
+        return np.broadcast_to(known, size).astype(np.int64)
+
+    def falls_short(rows: Array, n: Array) -> Array:
+        return growth.log_count(n, rows) < n * LN2 * (1 - 4e-15)
+
+    n = first_true(falls_short, 1, _MAX_POINTS, np.ones(size))
+    return np.where(n < _MAX_POINTS, n - 1, -1).astype(np.int64)
+
+
+def labellings(inputs: Inputs) -> Labellings:
+    N = inputs.get("N", np.ones(0))
+    growth = make_problem({**inputs, "errors": 0 * N}).complexity
+    if not isinstance(growth, Growth) or not np.all(growth.has("capacity")):
+        raise FieldError(
+            "h", None, "missing; give a class, as a prior or a KL has no growth function"
+        )
+    T = growth.log_growth(N * 1.0) + np.zeros(N.size)
+    count = np.exp(np.minimum(T, 40))
+    count = np.where(count < _EXACT_BELOW, np.ceil(count * (1 - 5e-14)), -1).astype(np.int64)
+    h = inputs.get("h", blank(np.int64, N.size))
+    return Labellings(N, growth.spell(N.size), count, pad_up(T), _vc_dimension(growth, N.size), h)
+
+
+RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
+DEFAULT_DRAWS = 1000
+MAX_WORK = 10**11
+
+
+def entropies(
+    rules: RuleClass,
+    radii: Array,
+    draws: int | None,
+    seed: int,
+    progress: Callable[[float], None] = lambda done: None,
+) -> tuple[Entropy, int]:
+    """Return a row for each radius, and the number of all patterns. Averages need `draws`."""
+    N = rules.labelled
+    if draws and (work := draws_needed(rules, draws) * rules.work) > MAX_WORK:
+        raise InputError(
+            f"the Rademacher averages would take {work:.1e} steps, and the limit is "
+            f"{MAX_WORK:.0e}: use fewer --draws, or --no-rademacher"
+        )
+    within = np.cumsum(rules.histogram())
+    most_errors = floor_and_ceiling(radii, np.full(radii.size, float(N)))[0].astype(np.int64)
+    patterns = within[most_errors]
+    mean, error, least, greatest = (blank(float, radii.size) for _ in range(4))
+    if (some := patterns > 0).any():
+        limits, place = np.unique(most_errors[some], return_inverse=True)
+        least[some], greatest[some] = np.array(allowed_range(N, within[limits]))[:, place]
+        if draws:
+            estimate = average(rules, limits, draws, seed, progress)
+            mean[some], error[some] = np.array(estimate)[:, place]
+    entropy = pad_up(np.log(np.maximum(patterns, 1)))
+    return Entropy(radii, patterns, entropy, mean, error, least, greatest), int(within[-1])
