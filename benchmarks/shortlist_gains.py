@@ -12,10 +12,12 @@ import statistics
 import numpy as np
 from scipy.stats import beta
 from sklearn import datasets
+from vcbound_cli.jobs.candidates import Design, Sample, parse_settings
 
 from vcbound_cli.bounds.shortlist import shortlist_limit
-from vcbound_cli.jobs.candidates import Design, Sample, Training, parse_settings
-from vcbound_cli.models.learners import LEARNERS, built_in, draw
+from vcbound_cli.models.design import Design, draw
+from vcbound_cli.models.features import Sample
+from vcbound_cli.models.learners import LEARNERS, built_in, train_and_test
 
 DATA = {
     "breast cancer": datasets.load_breast_cancer,
@@ -30,10 +32,11 @@ def split_errors(X, y, learner, test_percent, seed, splits):
     """Return the design of a run of `fit`, and the test errors of its first candidates."""
     labels = np.unique(y)
     settings = parse_settings([learner], [], test_size=f"{test_percent}%", seed=seed)
-    design = Design(settings, list(map(str, labels)), None, len(y))
+    design = Design(settings, list(map(str, labels)), None, len(y), 0)
     recipe = built_in(learner, np.zeros(X.shape[1], bool))
-    training = Training(design, Sample(X, labels, y, np.arange(len(y))), [recipe])
-    return design, np.array([training.fit(number).score for number in range(splits)])
+    sample = Sample(X, labels, y, np.arange(len(y)))
+    tests = (train_and_test(design, sample, recipe, number)[1] for number in range(splits))
+    return design, np.array([np.sum(test.truth != test.predicted) for test in tests])
 
 
 def mean_holdout(errors, n):

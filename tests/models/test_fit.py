@@ -1,6 +1,6 @@
 """`fit` and `predict`: the details that the guarantee rests on, and the commands in use."""
 
-import hashlib
+import io
 import re
 import subprocess
 import sys
@@ -16,7 +16,8 @@ from scipy.stats import beta, binom
 
 import vcbound_cli
 from vcbound_cli import InputError, fit
-from vcbound_cli.models.learners import LEARNERS, draw, split_rows
+from vcbound_cli.models.design import draw, split_rows
+from vcbound_cli.models.learners import LEARNERS
 
 pytest.importorskip("skops")
 pytest.importorskip("pandas")
@@ -148,7 +149,7 @@ def test_a_failed_candidate_is_not_replaced_and_counts_as_always_wrong():
 
 def test_there_is_no_second_draw():
     scores = np.array([0, *[np.inf] * 99])
-    seed = next(seed for seed in range(9) if draw(seed, scores).candidate != 0)
+    seed = next(seed for seed in range(9) if draw(seed, scores)[0] != 0)
     with pytest.raises(InputError, match="no model, as 99 of the 100"):
         spied(Spy(fails=range(1, 100)), seed=seed)
     assert len(Spy.log) == 100
@@ -182,6 +183,8 @@ def test_a_built_in_learner_fits_nothing_to_the_test_rows():
         {"dose": [np.nan], "stage": ["unheard of"], "site": [np.nan], "smokes": [True]}
     )
     assert fitted.model.predict(new)[0] in ("sick", "well")
+    encoded = [fitted.model[0].transform(new.assign(site=[blank])) for blank in (np.nan, None)]
+    assert encoded[0].tolist() == encoded[1].tolist()
 
 
 @pytest.mark.slow
@@ -189,8 +192,8 @@ def test_a_built_in_learner_fits_nothing_to_the_test_rows():
 def test_coin_flips_get_no_bound_below_a_half(learner, monkeypatch):
     # Ten trees or rounds overfit as well as a hundred do.
     fewer = {"forest": {"n_estimators": 10}, "boosting": {"max_iter": 10}}.get(learner, {})
-    module, name, settings = LEARNERS[learner]
-    monkeypatch.setitem(LEARNERS, learner, (module, name, settings | fewer))
+    path, settings = LEARNERS[learner]
+    monkeypatch.setitem(LEARNERS, learner, (path, settings | fewer))
     random = np.random.default_rng(1)
     noise, coins = random.normal(size=(100, 5)), np.sort(random.integers(2, size=100))
     with pytest.warns(UserWarning, match="no better than always predicting"):
@@ -234,7 +237,7 @@ def test_other_metrics_are_those_of_holdout_at_a_twentieth_of_epsilon():
             if name == "auc"
             else fitted.model.predict(X[rows])
         )
-        (alone,) = vcbound_cli.holdout(given, Y[rows], metrics=[name], epsilon=share)
+        (alone,) = vcbound_cli.holdout(given, Y[rows], metric=name, epsilon=share)
         assert result.details["at_least"] == pytest.approx(alone.details["at_least"], rel=1e-6)
     assert sorted(result.details["metric"] for result in fitted.results) == sorted(metrics)
 
@@ -294,7 +297,12 @@ def test_bad_input_to_the_library(arguments, message):
         fit(**{"X": X, "y": Y, "jobs": 1} | arguments)
 
 
-def test_the_saved_model_gives_the_certified_errors_without_vcbound():
+class Terminal(io.TextIOWrapper):
+    def isatty(self):
+        return True
+
+
+def test_the_saved_model_gives_the_certified_errors_without_vcbound(monkeypatch):
     (row,) = vcbound(f"{FIT} --learner logistic").rows
     test_rows = split_rows_of_drawn(row)
     program = (
@@ -314,6 +322,13 @@ def test_the_saved_model_gives_the_certified_errors_without_vcbound():
     assert [row["prediction"] for row in predicted] == model.predict(new).tolist()
     assert list(predicted[0]) == [*new.columns[:-1], "input_prediction", "prediction"]
     assert [row["stage"] for row in predicted] == new.stage.tolist()
+
+    with monkeypatch.context() as patch:
+        patch.setenv("NO_COLOR", "1")
+        patch.setattr("io.TextIOWrapper", Terminal)
+        shown = vcbound("predict --model model.skops --data new.csv")
+    assert shown.out.splitlines()[0].split() == [*new.columns[:4], "prediction"]
+    assert "for all, give -o" in shown.err
 
     new.drop(columns="dose").to_csv("new.csv", index=False)
     assert vcbound("predict --model model.skops --data new.csv").is_refusal("no column", "'dose'")
@@ -371,7 +386,7 @@ def test_a_bound_that_a_constant_rule_beats_says_so():
     ],
 )
 def test_bad_input_is_refused_before_any_fitting(change, options, words, monkeypatch):
-    monkeypatch.setattr("vcbound_cli.jobs.candidates.Training.fit_all", None)
+    monkeypatch.setattr("vcbound_cli.jobs.fit.fit_model", None)
     Path("model.skops").write_text("old")
     TABLE.assign(**change).to_csv("train.csv", index=False)
     assert vcbound(f"{FIT} {options}").is_refusal(*words)
@@ -379,7 +394,7 @@ def test_bad_input_is_refused_before_any_fitting(change, options, words, monkeyp
 
 
 def test_a_model_that_cannot_be_saved_is_refused_before_any_fitting(monkeypatch):
-    monkeypatch.setattr("vcbound_cli.jobs.candidates.Training.fit_all", None)
+    monkeypatch.setattr("vcbound_cli.jobs.fit.fit_model", None)
     assert "cannot write" in vcbound(FIT.replace("model.skops", "absent/model.skops")).err
     assert vcbound(FIT.replace("model.skops", "train.csv")).is_refusal("would replace")
     unsavable = make_pipeline(FunctionTransformer(lambda rows: rows), GaussianNB())
@@ -388,7 +403,7 @@ def test_a_model_that_cannot_be_saved_is_refused_before_any_fitting(monkeypatch)
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr("vcbound_cli.jobs.features.MAX_ROWS", 119)
+    monkeypatch.setattr("vcbound_cli.models.features.MAX_ROWS", 119)
     assert vcbound(FIT).is_refusal("at most 119 rows", "holdout")
 
 
@@ -404,58 +419,3 @@ def test_a_run_that_does_not_succeed_leaves_the_old_model(monkeypatch):
     assert vcbound(QUICK).status == 130
     assert Path("model.skops").read_text() == "old"
     assert not list(Path().glob(".vcbound*"))
-
-
-def certificate(options=""):
-    assert vcbound(f"{QUICK} {options} --format report -o certificate.md").status == 0
-    return Path("certificate.md").read_text()
-
-
-@pytest.mark.parametrize("options", ["", "--metric balanced-accuracy,recall --fail-below 0.1"])
-def test_a_certificate_is_checked_with_no_fitting_and_no_files(options, monkeypatch):
-    text = certificate(options)
-    for name in ("numbers.csv", "model.skops"):
-        assert f"{name}: {hashlib.sha256(Path(name).read_bytes()).hexdigest()}" in text
-    monkeypatch.setattr(GaussianNB, "fit", None)
-    assert vcbound("verify certificate.md --model model.skops").status == 0
-    assert vcbound("verify certificate.md --model bayes.skops").status == 1
-    for name in ("numbers.csv", "model.skops", "bayes.skops"):
-        Path(name).unlink()
-    assert vcbound("verify certificate.md").status == 0
-
-
-def test_a_certificate_of_an_auc_needs_the_model():
-    certificate("--metric auc")
-    assert "give --model" in vcbound("verify certificate.md").out
-    assert vcbound("verify certificate.md --model model.skops").status == 0
-
-
-def test_an_edited_certificate_is_not_confirmed():
-    text = certificate("--seed 12")
-    counts = re.search(r"candidate of own: (.*)", text)[1]
-    edits = {
-        "--seed 12": "--seed 13",
-        counts: " ".join(["0"] * 100),
-        counts[:20]: "",
-        "Drawn: candidate ": "Drawn: candidate 1",
-        "Examples: 120": "Examples: 1200",
-        "at most 0.": "at most 0.0",
-    }
-    for old, new in edits.items():
-        assert old in text
-        Path("edited.md").write_text(text.replace(old, new))
-        assert vcbound("verify edited.md").status in (1, 3), old
-
-
-def test_only_the_model_shows_that_the_counts_were_made_up(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(GaussianNB, "predict", lambda self, rows: Y[rows.index])
-        certificate()
-    assert vcbound("verify certificate.md").status == 0
-    assert vcbound("verify certificate.md --model model.skops").status == 3
-
-
-def test_stored_rows_are_left_unchecked():
-    assert vcbound(f"{QUICK} -o rows.csv").status == 0
-    checked = vcbound("verify rows.csv")
-    assert (checked.status, "certificate" in checked.out) == (1, True)

@@ -10,7 +10,8 @@ from conftest import vcbound
 
 import vcbound_cli
 from vcbound_cli.errors import FieldError
-from vcbound_cli.models import count_errors, inspect_model
+from vcbound_cli.jobs.fitted import count_errors
+from vcbound_cli.models.inspection import inspect_model
 
 pytest.importorskip("sklearn")
 pytest.importorskip("xgboost")

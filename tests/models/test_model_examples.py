@@ -5,7 +5,9 @@ import pytest
 from scipy import sparse
 
 from vcbound_cli.errors import InputError
-from vcbound_cli.models import count_errors, feature_columns, inspect_model
+from vcbound_cli.jobs.fitted import count_errors
+from vcbound_cli.models.features import feature_columns
+from vcbound_cli.models.inspection import inspect_model
 
 pytest.importorskip("sklearn")
 pytest.importorskip("xgboost")

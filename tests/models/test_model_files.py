@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 from vcbound_cli.errors import FieldError, InputError
-from vcbound_cli.models import count_errors, inspect_model, load_model
+from vcbound_cli.jobs.fitted import count_errors
+from vcbound_cli.models.files import load_model
+from vcbound_cli.models.inspection import inspect_model
 
 pytest.importorskip("skops")
 pytest.importorskip("xgboost")

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from vcbound_cli.errors import InputError
-from vcbound_cli.models import UnsupportedModelError, count_errors, inspect_model
+from vcbound_cli.jobs.fitted import count_errors
+from vcbound_cli.models.inspection import inspect_model
 
 pytest.importorskip("sklearn")
 pytest.importorskip("xgboost")
@@ -41,7 +42,7 @@ QUIET = {**SMALL, "verbose": -1}
 
 
 def assert_refused(model, reason):
-    with pytest.raises(UnsupportedModelError, match=reason) as refusal:
+    with pytest.raises(InputError, match=f"^no training bound for this .*{reason}") as refusal:
         inspect_model(model)
     assert "vcbound fit" in str(refusal.value)
     assert "vcbound holdout -N" in str(refusal.value)
@@ -205,7 +206,7 @@ def test_a_future_library_whose_model_remembers_its_examples(model, monkeypatch)
 
     model.fit(examples, TWO)
     monkeypatch.setattr(type(model), "predict", remembering)
-    with pytest.raises(UnsupportedModelError, match="its predictions"):
+    with pytest.raises(InputError, match=r"no training bound.*its predictions"):
         count_errors(inspect_model(model), examples, TWO)
 
 

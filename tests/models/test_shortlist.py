@@ -11,7 +11,9 @@ import pytest
 from scipy.stats import beta, binom
 
 from vcbound_cli.bounds.shortlist import shortlist_limit
-from vcbound_cli.models.learners import draw, split_rows, splits_per_learner
+from vcbound_cli.jobs.fit import parse_settings
+from vcbound_cli.models.design import Design, draw, split_rows
+from vcbound_cli.models.learners import LEARNERS
 
 EPSILON, M, K = 0.05, 100, 5
 LEVEL = EPSILON * K / M
@@ -65,7 +67,7 @@ def test_the_exact_chance_of_failure_for_independent_candidates():
 
 def test_the_exact_chance_of_failure_for_identical_candidates():
     n, j = 40, np.arange(41)
-    (share,) = {draw(seed, np.full(M, 7)).share for seed in range(5)}
+    (share,) = {draw(seed, np.full(M, 7))[1] for seed in range(5)}
     limits = shortlist_limit(n, j, share, NATS)
     # The chance of failure peaks just above each limit.
     failures = [binom.pmf(j, n, R)[limits < R].sum() for R in limits[:-1] + 1e-9]
@@ -81,8 +83,18 @@ def test_each_candidate_is_drawn_with_the_chance_that_its_bound_pays_for():
         assert count / 5000 == pytest.approx(share / K, abs=0.02)
 
 
+def design_of(learners, rows):
+    return Design(parse_settings(learners, []), ["a", "b"], 1, rows, 0)
+
+
 def test_there_are_about_a_hundred_candidates():
-    assert [splits_per_learner(A) for A in range(1, 7)] == [100, 50, 34, 26, 20, 18]
+    splits = [design_of(list(LEARNERS)[:A], 100).splits for A in range(1, 7)]
+    assert splits == [100, 50, 34, 26, 20, 18]
+
+
+def test_the_default_learners_leave_out_the_svm_on_many_rows():
+    assert design_of([], 10**4).learners == ["logistic", "svm", "forest"]
+    assert design_of([], 10**4 + 1).learners == ["logistic", "forest"]
 
 
 def test_the_splits_follow_from_the_seed_by_the_documented_recipe():
@@ -99,7 +111,7 @@ def test_the_draw_follows_from_the_seed_by_the_documented_recipe():
         ties = hashlib.shake_256(f"{seed} ties".encode()).digest(8 * M)
         ranked = sorted(range(M), key=lambda m: (m % 7, ties[8 * m : 8 * m + 8]))
         place = int.from_bytes(hashlib.shake_256(f"{seed} draw".encode()).digest(8), "big") % K
-        assert draw(seed, np.arange(M) % 7).candidate == ranked[place]
+        assert draw(seed, np.arange(M) % 7)[0] == ranked[place]
 
 
 def test_every_test_set_is_equally_likely():

@@ -7,12 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..evidence.results import Scoring
-from ..jobs.candidates import parse_settings
-from ..jobs.features import examples_of_arrays, prepare
-from ..jobs.fit import fit_model
+from ..jobs.fit import fit_model, parse_settings
+from ..models.features import examples_of_arrays, prepare
 from ..models.learners import own_recipe
 from ..numerics.arrays import Array
 from ..remarks import Remarks
@@ -115,9 +112,7 @@ def fit(
     recipe = own_recipe(learner, "learner") if is_own else None
     reading = Reading(Remarks(warn), despite=as_list(despite), offers={"cluster"})
     scoring = Scoring(positive=None if positive is None else as_text(positive), exact_labels=True)
-    design, sample = prepare(examples_of_arrays(X, y, reading, cluster), X, settings, scoring)
-    first_of_class = np.unique(sample.truth, return_index=True)[1]
-    sample = sample._replace(labels=np.array(np.ravel(y)[first_of_class].tolist()))
+    design, sample = prepare(examples_of_arrays(X, y, reading, cluster), settings, scoring, X, y)
     if jobs is None and sys.platform != "linux":
         jobs = 1
     model, test_rows, answer = fit_model(design, sample, recipe, jobs, reading.remarks)

@@ -9,9 +9,10 @@ from ..bounds.question import Request
 from ..errors import InputError
 from ..inputs.sources import Arrays
 from ..jobs.commentary import with_advice
-from ..jobs.fitted import note_if_useless, score_on_arrays
+from ..jobs.fitted import note_if_useless, score_model
 from ..jobs.runs import Run
-from ..models import inspect_model
+from ..models.features import check_examples, examples_of_arrays
+from ..models.inspection import inspect_model
 from ..remarks import Remarks
 from ..rows.advice import vacuous_advice
 from ..table.source import Reading
@@ -109,7 +110,8 @@ def certify(
     remarks = Remarks(warn)
     reading = Reading(remarks, despite=as_list(despite))
     fitted = inspect_model(model, n_features=n_features, n_classes=n_classes)
-    scored = score_on_arrays(fitted, X, y, reading)
+    scored = score_model(fitted, X, y, len(getattr(X, "columns", ())))
+    check_examples(examples_of_arrays(X, y, reading))
     rule_class = scored.fitted.rule_class
     inputs = {"N": scored.N, "errors": scored.errors, "rule_class": rule_class, "epsilon": epsilon}
     case = Arrays(given_values(inputs))

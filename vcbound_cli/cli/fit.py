@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import FieldError
-from ..rows.answer import BoundAnswer
 from ..rows.gate import Gate
 from . import options as opt
 from .bound_output import BoundOutput
@@ -22,7 +21,8 @@ from .params import Params
 from .sink import open_target
 
 if TYPE_CHECKING:
-    from ..jobs.candidates import Design, Sample, Settings
+    from ..models.design import Design, Settings
+    from ..models.features import Sample
 
 # fmt: off
 DATA = InputFile(opt.FILES, "--data", "A row for each example, with its features and its label.")
@@ -43,7 +43,7 @@ SEED = Text(opt.RARE, "--seed", "N", "Repeat an earlier run. Never try several s
 
 
 def _settings(params: Params) -> Settings:
-    from ..jobs.candidates import parse_settings
+    from ..jobs.fit import parse_settings
 
     if RECIPE in params:
         params.refuse([LEARNER], "conflicts with {model}, which is the learner")
@@ -60,19 +60,11 @@ def _settings(params: Params) -> Settings:
 
 def _read_data(params: Params, settings: Settings) -> tuple[Design, Sample]:
     from ..data.samples import read_sample
-    from ..jobs.features import prepare
+    from ..models.features import prepare
     from .reading import make_reading, sample_spec
 
     spec = sample_spec(params, params.need(DATA, "give a file of labelled examples"))
-    return prepare(read_sample(spec, make_reading(params)), None, settings, spec.scoring)
-
-
-def _check_output_options(params: Params, answer: BoundAnswer) -> None:
-    """Refuse a gate or a column that does not suit such an answer, before the work is done."""
-    goals, (rows,) = (params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW]), answer.blocks
-    Gate(*goals, answer.question, answer.schema.evidence).watch(rows)
-    if (columns := params[opt.COLUMNS]) is not None:
-        answer.schema.chosen(columns)
+    return prepare(read_sample(spec, make_reading(params)), settings, spec.scoring)
 
 
 @command(
@@ -119,14 +111,17 @@ def fit(params: Params) -> None:
         recipe = own_recipe(open_model(params, recipe_path), "model")
     dump_model(recipe)  # Find out now, and not after the work, if it cannot be saved.
     design, sample = _read_data(params, settings)
-    _check_output_options(params, preview(design, sample))
-    fitted = fit_model(
-        design, sample, recipe, params[opt.JOBS], params.remarks, output.progress.update
-    )
-    model_file.write(data := dump_model(fitted.model))
+    # Refuse a gate or a column that does not suit such an answer, before the work is done.
+    mock, goals = preview(design, sample), (params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW])
+    Gate(*goals, mock.question, mock.schema.evidence).watch(*mock.blocks)
+    if (columns := params[opt.COLUMNS]) is not None:
+        mock.schema.chosen(columns)
+    jobs, progress = params[opt.JOBS], output.progress.update
+    model, _, answer = fit_model(design, sample, recipe, jobs, params.remarks, progress)
+    model_file.write(data := dump_model(model))
     params.digests[path] = sha256(data)
     try:
-        output.send_bounds(fitted.answer)
+        output.send_bounds(answer)
     except click.exceptions.Exit:  # The goal was missed.
         if kept := model_file.commit(".rejected"):
             note(f"{path} is untouched; the model that missed the goal is in {kept}")

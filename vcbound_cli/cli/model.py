@@ -33,7 +33,7 @@ _OTHER_COMPLEXITIES = "h growth class_size rule_class kl size bits nats prior_ma
 
 def open_model(params: Params, path: str) -> Any:
     """Return the model in a file."""
-    from ..models import load_model
+    from ..models.files import load_model
     from ..table.source import read_whole
     from .reading import make_reading
 
@@ -53,7 +53,7 @@ def take_model(params: Params, needed: Collection[str] = ("N", "errors")) -> Mod
         return None
     from ..data.samples import SampleSpec
     from ..jobs.fitted import ModelCase, score_on_file
-    from ..models import inspect_model
+    from ..models.inspection import inspect_model
     from .reading import make_reading
 
     params.refuse(opt.inputs(_OTHER_COMPLEXITIES), "conflicts with {model}, which gives the class")

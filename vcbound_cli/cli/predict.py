@@ -12,16 +12,10 @@ from .params import Params
 
 MODEL = InputFile(opt.FILES, "--model", "The model that vcbound fit saved.")
 DATA = InputFile(opt.FILES, "--data", "The rows to predict, with the features of training.")
+_SHOWN = 4  # On a terminal, more of the input's columns would bury the prediction.
 
 
-@command(
-    "Apply that model to new rows.",
-    MODEL,
-    DATA,
-    UNPICKLE,
-    *opt.READING,
-    *opt.TABLE_OUTPUT,
-)
+@command("Apply that model to new rows.", MODEL, DATA, UNPICKLE, *opt.READING, *opt.TABLE_OUTPUT)
 def predict(params: Params) -> None:
     """Write the rows of a file, each with a model's prediction in a last column.
 
@@ -38,4 +32,9 @@ def predict(params: Params) -> None:
     model = params.need(MODEL, "give the file that vcbound fit saved")
     data = params.need(DATA, "give a file with the rows to predict")
     answer = answer_predict(open_model(params, model), data, make_reading(params))
-    output.send(Report(answer))
+    report = Report(answer)
+    is_glance = output.style.terminal and output.style.format == "table"
+    if is_glance and output.style.columns is None and len(report.columns) > _SHOWN + 1:
+        report.columns = [*report.columns[:_SHOWN], report.columns[-1]]
+        params.remarks.note(f"the table has the first {_SHOWN} columns; for all, give -o FILE.csv")
+    output.send(report)

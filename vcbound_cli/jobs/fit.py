@@ -8,177 +8,139 @@ from __future__ import annotations
 
 import math
 import pickle
+import secrets
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..bounds.question import Question
 from ..bounds.shortlist import SHORTLIST
-from ..errors import InputError, quote
-from ..evidence.metrics import METRICS, more_is_better, tidy
+from ..data.tally import rates
+from ..errors import FieldError, InputError, quote, suggest
+from ..evidence.base import CellKind
+from ..evidence.metrics import METRICS, metric_names, more_is_better, tidy
+from ..evidence.results import Predicted, Ranking, Scoring, TestSet
 from ..evidence.shortlist import Shortlisted, ShortlistedOnClusters
-from ..inputs.quantities import count
-from ..models.learners import PLACES, as_table, built_in, draw, take_rows, word_columns
-from ..models.structure import quiet
+from ..inputs.case import QUANTITIES
+from ..inputs.quantities import DEFAULT_EPSILON, Quantity, count
+from ..models.design import MAX_ROWS, PLACES, Design, Settings, draw, shortlist
+from ..models.features import Sample, as_table, word_columns
+from ..models.learners import LEARNERS, Test, built_in, check_alone, run_test, train_and_test
+from ..models.libraries import first_line, quiet
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
+from ..numerics.rounding import round_up
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.bound_columns import detail_column
 from ..rows.results import Results, concatenate
-from ..solve.workers import cores
-from .candidates import (
-    Candidate,
-    Design,
-    Sample,
-    Settings,
-    Test,
-    Training,
-    holdout_answers,
-    holdout_rows,
-    run_test,
-    score,
-    worst,
-)
-from .statements import from_evidence, statement_answer
+from ..solve.workers import as_finished, cores
+from .holdout import score_models
+from .statements import Asked, from_evidence, statement_answer
 
-_COLUMNS = [
-    detail_column("learner", "word"),
-    detail_column("estimate", "near"),
-    detail_column("seed", "exact"),
-]
-_ROWS_TRIED_ALONE = 20
-_JOBS = count(1, 10**6)._replace(name="jobs")
+_COLUMNS: dict[str, CellKind] = {"learner": "word", "estimate": "near", "seed": "exact"}
+_SEEDS = 10**15  # Below this, a spreadsheet keeps every digit.
+_SEED, _JOBS = count(0, _SEEDS)._replace(name="seed"), count(1, 10**6)._replace(name="jobs")
+_TEST_SHARE = Quantity("test_size", "rate", 0, 1, "must be a share of the rows, such as 0.25")
 
 
-class Drawn(NamedTuple):
-    model: Any
-    test_rows: Array
-    answer: BoundAnswer
-
-
-class Outcome(NamedTuple):
-    """What the candidates came to."""
-
-    scores: Array  # Of every candidate: see `score`.
-    test: Test  # Of the one that was drawn.
-    estimates: Array  # For each statement, the mean loss over the splits of that one's learner.
-
-
-def _drawn_rows(design: Design, outcome: Outcome, answers: Sequence[BoundAnswer]) -> Results:
-    """Return the rows of `holdout` for the drawn model, as rows of the method `shortlist`."""
-    candidate, share = draw(design.settings.seed, outcome.scores)
-    rows = concatenate([rows for answer in answers for rows in answer.blocks])
-    if design.counts_errors:
-        evidence = Shortlisted(rows.N, rows.details["errors"], share)
-        case = {"epsilon": design.settings.epsilon, "nats": design.price}
-        rows = from_evidence(Question((SHORTLIST,)), evidence, case, 1).noting(rows.details)
-    size, is_gain = len(rows), more_is_better(rows.details["metric"])
-    rows = rows.replace(
-        case=np.arange(size),
-        method=constant_column(SHORTLIST.name, size),
-        capacity=constant_column(f"shortlist:{PLACES}/{design.candidates}", size),
-        vapnik=np.full(size, np.nan),
-        given={},
+def parse_settings(
+    learners: Sequence[str] | None,
+    metrics: Sequence[str],
+    *,
+    names_positive: bool = False,
+    has_clusters: bool = False,
+    test_size: object = None,
+    epsilon: object = None,
+    seed: object = None,
+) -> Settings:
+    """Check what the user typed. `learners` is None for the user's own estimator."""
+    for name in learners or ():
+        if name not in LEARNERS:
+            rule = f"must be one of {', '.join(LEARNERS)}{suggest(name, LEARNERS)}"
+            raise FieldError("learner", name, rule)
+    metrics = metric_names(metrics) or ["error"]
+    Asked(metrics).check(Scoring(), {"folds": False, "by": False, "cluster": has_clusters})
+    share = "1/2" if test_size is None else str(test_size)
+    _TEST_SHARE.parse(share)
+    return Settings(
+        ["own"] if learners is None else list(dict.fromkeys(learners)),
+        list(metrics),
+        names_positive,
+        _TEST_SHARE.exact(share),
+        DEFAULT_EPSILON if epsilon is None else QUANTITIES["epsilon"].parse(str(epsilon)),
+        secrets.randbelow(_SEEDS) if seed is None else _SEED.parse(str(seed)),
     )
-    details = {
-        "epsilon_share": np.full(size, design.settings.epsilon / size),
-        "learner": constant_column(design.learners[candidate // design.splits], size),
-        "estimate": tidy(np.where(is_gain, 1 - outcome.estimates, outcome.estimates)),
-        "seed": np.full(size, design.settings.seed),
-    }
-    return rows.noting(details)
 
 
-def answer_outcome(design: Design, outcome: Outcome, remarks: Remarks) -> BoundAnswer:
-    """Return what is proven of the model that was drawn."""
-    answers = holdout_answers(design, outcome.test, design.price, remarks)
-    rows = _drawn_rows(design, outcome, answers)
-    kind = ShortlistedOnClusters if design.clusters else Shortlisted
-    answer = statement_answer(Question((SHORTLIST,)), rows, remarks, kind=kind, extra=_COLUMNS)
-    # What the methods behind the limits ask for still holds, though the rows do not name them.
-    for inner in answers:
-        conditions = inner.conditions(next(iter(inner.blocks)))
-        answer.own_conditions += [c for c in conditions if c.key.startswith(("caveat", "notice"))]
-    answer.record = _record(design, outcome)
-    return answer
+def _holdout(design: Design, test: Test, nats: float, remarks: Remarks) -> list[BoundAnswer]:
+    """Return what `holdout` proves of a test, all together, at epsilon divided by e^nats."""
+    classes, positive, is_named = design.classes, design.positive, design.settings.names_positive
+    truth, labels, counts = test.truth, test.predicted, None
+    if not design.clusters:
+        # Every class keeps a row, even with no example, and so counts in the balanced accuracy.
+        confusion = test.confusion(len(classes))
+        truth, labels = np.nonzero(confusion + np.eye(len(classes)))
+        counts = confusion[truth, labels]
+    parts = []  # Test sets, each with its metrics and its number of statements.
+    if metrics := [name for name in design.settings.metrics if name != "auc"]:
+        predicted = Predicted([""], classes, truth, labels[None], positive, is_named=is_named)
+        test_set = TestSet(predicted, truth.size, clusters=test.clusters, counts=counts)
+        parts.append((test_set, metrics, len(rates(predicted, metrics, is_named))))
+    if test.scores is not None and positive is not None:
+        sides = f"not {classes[positive]}", classes[positive]
+        ranking = Ranking([""], sides, test.truth == positive, test.scores[None], is_named=True)
+        parts.append((TestSet(ranking, test.truth.size), ["auc"], 1))
+    answers, statements = [], sum(own for _, _, own in parts)
+    for test_set, names, own in parts:
+        case = {"epsilon": design.settings.epsilon, "nats": nats + math.log(statements / own)}
+        answers.append(score_models(test_set, Asked(names, case=case), remarks))
+    return answers
 
 
-def _constant_test(design: Design, sample: Sample) -> Test:
-    """Return how always predicting the commonest label does on all the examples."""
-    predicted = np.full_like(sample.truth, np.bincount(sample.truth).argmax())
-    scores = np.zeros(predicted.size) if "auc" in design.settings.metrics else None
-    return Test(sample.truth, predicted, clusters=sample.clusters, scores=scores)
+def _rows(answers: Sequence[BoundAnswer]) -> Results:
+    return concatenate([rows for answer in answers for rows in answer.blocks])
 
 
-def preview(design: Design, sample: Sample) -> BoundAnswer:
-    """Return an answer with the rows and columns that the real one will have, with no fitting."""
-    outcome = Outcome(np.zeros(design.candidates), _constant_test(design, sample), np.zeros(1))
-    return answer_outcome(design, outcome, Remarks())
+def _worst(design: Design, rows: Results, losses: Array) -> float:
+    """Return the largest of the first metric's losses. It can have a row for each class."""
+    is_first = rows.details["metric"] == design.settings.metrics[0]
+    return float(np.nan_to_num(losses, nan=1)[is_first].max())
 
 
-def _compare(
-    design: Design, sample: Sample, candidates: Sequence[Candidate], answer: BoundAnswer
-) -> None:
-    """Add to an answer how the learners, a constant prediction and a single split have done."""
-    metric, (rows,) = METRICS[design.settings.metrics[0]], answer.blocks
-
-    def shown(loss: float) -> str:
-        return f"{1 - loss if metric.more_is_better else loss:.3g}"
-
-    test = _constant_test(design, sample)
-    constant = holdout_rows(design, test, 0)
-    always = f"always predicting the commonest label, {quote(design.classes[test.predicted[0]])}"
-    if worst(design, rows, rows.bound) >= (proven := worst(design, constant, constant.bound)):
-        answer.remarks.note(
-            f"This bound on the {metric.words} is no better than {always}, for which these "
-            f"examples prove about {shown(proven)}."
-        )
-    losses = [worst(design, rows, np.broadcast_to(c.losses, len(rows))) for c in candidates]
-    means = np.reshape(losses, (-1, design.splits)).mean(axis=1)
-    lone = np.reshape([c.lone_limit for c in candidates], (-1, design.splits)).mean(axis=1)
-    learners = ", ".join(f"{x} {shown(y)}" for x, y in zip(design.learners, means, strict=True))
-    drawn = design.learners.index(rows.details["learner"][0])
-    answer.hints += [
-        f"Observed, and not guaranteed: the mean {metric.words} over {design.splits} splits is "
-        f"{learners}; {always}, gets {shown(worst(design, constant, constant.r1))}; one split with "
-        f"{design.learners[drawn]} would have proved {shown(lone[drawn])} on average.",
-        f"To repeat this run, give --seed {design.settings.seed}.",
-    ]
+def _score(design: Design, test: Test) -> float:
+    """Return what ranks a candidate: its errors, or else its limit on the first metric."""
+    if design.counts_errors:
+        return float(np.sum(test.truth != test.predicted))
+    rows = _rows(_holdout(design, test, design.price, Remarks()))
+    return float(round_up(np.array(_worst(design, rows, rows.bound)), 6))
 
 
-def _report_failures(design: Design, candidates: Sequence[Candidate], remarks: Remarks) -> None:
-    if not (failed := [candidate for candidate in candidates if candidate.failure]):
-        return
-    learner = design.learners[failed[0].number // design.splits]
-    first = f"the first with the learner {learner}: {failed[0].failure}"
-    failures = f"{len(failed)} of the {design.candidates} candidates failed, {first}"
-    drawn = draw(design.settings.seed, np.array([candidate.score for candidate in candidates]))
-    if candidates[drawn.candidate].failure:
-        raise InputError(f"there is no model, as {failures}")
-    remarks.note(f"{failures}. Each counts as always wrong")
+class _Candidate(NamedTuple):
+    """One fit and its test. One that failed ranks last, and has every loss and limit at 1."""
+
+    number: int
+    score: float = math.inf
+    losses: Array | float = 1.0  # Observed, for each statement.
+    first_loss: float = 1.0  # Observed, for the first metric.
+    lone_limit: float = 1.0  # What its split would prove of the first metric, if it were alone.
+    fitted: tuple[Any, Test] | None = None
+    failure: str = ""
 
 
-def _require_rows_predicted_alone(model: Any, sample: Sample, rows: Array, test: Test) -> None:
-    """Refuse a model that looks at the other rows, since its errors are not independent."""
-    with quiet():
-        for place in range(min(rows.size, _ROWS_TRIED_ALONE)):
-            (label,) = np.ravel(model.predict(take_rows(sample.X, rows[place : place + 1])))
-            if label != sample.labels[test.predicted[place]]:
-                raise InputError(
-                    "the model predicts another label for a row when it is given that row alone, "
-                    "so its test proves nothing; remove any step that looks at the other rows"
-                )
-
-
-def _can_be_sent(recipe: Any) -> bool:
-    """Whether a model can pass between processes. One with a lambda in it cannot."""
+def _fit_one(design: Design, sample: Sample, recipes: Sequence[Any], number: int) -> _Candidate:
     try:
-        pickle.dumps(recipe)
-    except (AttributeError, TypeError, pickle.PicklingError):
-        return False
-    return True
+        model, test = train_and_test(design, sample, recipes[number // design.splits], number)
+    except MemoryError:
+        raise
+    except Exception as error:  # A learner can raise anything. It is never replaced.
+        return _Candidate(number, failure=first_line(error))
+    alone = _rows(_holdout(design, test, 0, Remarks()))
+    loss, limit = _worst(design, alone, alone.r1), _worst(design, alone, alone.bound)
+    losses = np.nan_to_num(alone.r1, nan=1)
+    return _Candidate(number, _score(design, test), losses, loss, limit, (model, test))
 
 
 def fit_model(
@@ -188,93 +150,178 @@ def fit_model(
     jobs: int | None,
     remarks: Remarks,
     progress: Callable[[float], None] = lambda done: None,
-) -> Drawn:
-    """Fit all the candidates, and draw one. With no `recipe`, the learners are built-in ones."""
-    recipes = [recipe]
+) -> tuple[Any, Array, BoundAnswer]:
+    """Fit all the candidates and draw one. Return its model, its test rows, and what they prove.
+
+    With no `recipe`, the learners are built-in ones.
+    """
+    recipes, seed = [recipe], design.settings.seed
     if recipe is None:
         sample = sample._replace(X=as_table(sample.X))
         recipes = [built_in(name, word_columns(sample.X)) for name in design.learners]
     jobs = cores() if jobs is None else _JOBS.parse(str(jobs))
-    training = Training(design, sample, recipes)
-    candidates = training.fit_all(jobs if _can_be_sent(recipe) else 1, progress)
-    _report_failures(design, candidates, remarks)
-    scores = np.array([candidate.score for candidate in candidates])
-    drawn = candidates[draw(design.settings.seed, scores).candidate]
-    assert drawn.test is not None
-    test_rows = design.rows_of(drawn.number, sample)[1]
+    try:
+        pickle.dumps(recipe)
+    except (AttributeError, TypeError, pickle.PicklingError):
+        jobs = 1  # A model with a lambda in it cannot pass between processes.
+
+    candidates = [_Candidate(number) for number in range(design.candidates)]
+    scores = np.full(design.candidates, math.inf)
+    # The learners take turns, so that progress is even.
+    order = np.arange(design.candidates).reshape(-1, design.splits).T.ravel().tolist()
+    work = partial(_fit_one, design, sample, recipes)
+    for done, candidate in enumerate(as_finished(work, order, jobs), 1):
+        candidates[candidate.number], scores[candidate.number] = candidate, candidate.score
+        best = shortlist(seed, scores).tolist()  # Only these keep their models.
+        candidates = [c if c.number in best else c._replace(fitted=None) for c in candidates]
+        progress(done / design.candidates)
+
+    drawn = candidates[draw(seed, scores)[0]]
+    if failed := [candidate for candidate in candidates if candidate.failure]:
+        failures = (
+            f"{len(failed)} of the {design.candidates} candidates failed, the first with the "
+            f"learner {design.learners[failed[0].number // design.splits]}: {failed[0].failure}"
+        )
+        if drawn.failure:
+            raise InputError(f"there is no model, as {failures}")
+        remarks.note(f"{failures}. Each counts as always wrong")
+    assert drawn.fitted
+    (model, test), test_rows = drawn.fitted, design.rows_of(drawn.number, sample.clusters)[1]
     if recipe is not None:
-        _require_rows_predicted_alone(drawn.model, sample, test_rows, drawn.test)
-    first = drawn.number - drawn.number % design.splits
-    estimates = sum(c.losses for c in candidates[first : first + design.splits]) / design.splits
-    answer = answer_outcome(
-        design, Outcome(scores, drawn.test, tidy(np.asarray(estimates))), remarks
-    )
-    _compare(design, sample, candidates, answer)
+        check_alone(model, sample, test_rows, test)
     if hasattr(sample.X, "iloc") and all(isinstance(name, str) for name in sample.X.columns):
         # For `predict`: new rows cannot show that 1 and 2 are words, as they were beside 3+.
-        kinds = zip(sample.X.columns, word_columns(sample.X).tolist(), strict=True)
-        drawn.model.column_has_words_ = dict(kinds)
-    return Drawn(drawn.model, test_rows, answer)
+        model.column_has_words_ = dict(zip(sample.X, word_columns(sample.X).tolist(), strict=True))
+    first = drawn.number - drawn.number % design.splits
+    own = [candidate.losses for candidate in candidates[first : first + design.splits]]
+    answer = _answer(design, scores, test, tidy(np.asarray(sum(own) / design.splits)), remarks)
+    _compare(design, sample, candidates, answer)
+    return model, test_rows, answer
 
 
-def _spelled(numbers: Array) -> str:
-    return " ".join(f"{x:.13g}" if math.isfinite(x) else "failed" for x in numbers.tolist())
+def _answer(
+    design: Design, scores: Array, test: Test, mean_losses: Array, remarks: Remarks
+) -> BoundAnswer:
+    """Return what is proven of the drawn model: the rows of `holdout`, as rows of `shortlist`.
 
-
-def _parsed(line: str, size: int, most: float) -> Array:
-    numbers = np.array(line.replace("failed", "inf").split(), float).reshape(size)
-    if not np.all((numbers >= 0) & (numbers <= most) | (numbers == math.inf)):
-        raise ValueError(line)
-    return numbers
-
-
-def _scores_title(design: Design, learner: str) -> str:
+    `scores` are those of every candidate. The `mean_losses` over the splits of the drawn model's
+    learner have an entry for each statement. Where errors are counted, the scores give them.
+    """
+    settings, question = design.settings, Question((SHORTLIST,))
+    drawn, share = draw(settings.seed, scores)
+    answers = _holdout(design, test, design.price, remarks)
+    rows = _rows(answers)
     if design.counts_errors:
-        return f"Test errors of each candidate of {learner}"
-    return f"Limit on the loss of each candidate of {learner}"
+        evidence = Shortlisted(rows.N, rows.details["errors"], share)
+        case = {"epsilon": settings.epsilon, "nats": design.price}
+        rows = from_evidence(question, evidence, case, 1).noting(rows.details)
+        errors = scores.reshape(-1, design.splits)[drawn // design.splits].clip(0, design.test_size)
+        mean_losses = tidy(errors.mean(keepdims=True) / design.test_size)
+    size, is_gain = len(rows), more_is_better(rows.details["metric"])
+    mean_losses = np.resize(mean_losses, size)
+    details = {
+        "epsilon_share": np.full(size, settings.epsilon / size),
+        "learner": constant_column(design.learners[drawn // design.splits], size),
+        "estimate": tidy(np.where(is_gain, 1 - mean_losses, mean_losses)),
+        "seed": np.full(size, settings.seed),
+    }
+    rows = rows.noting(details).replace(
+        case=np.arange(size),
+        method=constant_column(SHORTLIST.name, size),
+        capacity=constant_column(f"shortlist:{PLACES}/{design.candidates}", size),
+        vapnik=np.full(size, np.nan),
+        given={},
+    )
+    kind = ShortlistedOnClusters if design.clusters else Shortlisted
+    extra = [detail_column(*column) for column in _COLUMNS.items()]
+    answer = statement_answer(question, rows, remarks, kind=kind, extra=extra)
+    # What the methods behind the limits ask for still holds, though the rows do not name them.
+    for inner in answers:
+        conditions = inner.conditions(_rows([inner]))
+        answer.own_conditions += [c for c in conditions if c.key.startswith(("caveat", "notice"))]
+    answer.record = _record(design, scores, drawn, test, mean_losses)
+    return answer
 
 
-def _record(design: Design, outcome: Outcome) -> dict[str, str]:
+def _constant_test(design: Design, sample: Sample) -> Test:
+    """Return how always predicting the commonest label does on all the examples."""
+    predicted = np.full_like(sample.truth, np.bincount(sample.truth).argmax())
+    scores = np.zeros(predicted.size) if "auc" in design.settings.metrics else None
+    return Test(sample.truth, predicted, sample.clusters if design.clusters else None, scores)
+
+
+def preview(design: Design, sample: Sample) -> BoundAnswer:
+    """Return an answer with the rows and columns that the real one will have, with no fitting."""
+    test = _constant_test(design, sample)
+    return _answer(design, np.zeros(design.candidates), test, np.zeros(1), Remarks())
+
+
+def _compare(
+    design: Design, sample: Sample, candidates: Sequence[_Candidate], answer: BoundAnswer
+) -> None:
+    """Add to an answer how the learners, a constant prediction and a single split have done."""
+    metric, (rows,) = METRICS[design.settings.metrics[0]], answer.blocks
+
+    def shown(loss: float) -> str:
+        return f"{1 - loss if metric.more_is_better else loss:.3g}"
+
+    test = _constant_test(design, sample)
+    constant = _rows(_holdout(design, test, 0, Remarks()))
+    always = f"always predicting the commonest label, {quote(design.classes[test.predicted[0]])}"
+    if _worst(design, rows, rows.bound) >= (proven := _worst(design, constant, constant.bound)):
+        answer.remarks.note(
+            f"This bound on the {metric.words} is no better than {always}, for which these "
+            f"examples prove about {shown(proven)}."
+        )
+    observed = [(candidate.first_loss, candidate.lone_limit) for candidate in candidates]
+    losses, limits = np.reshape(observed, (-1, design.splits, 2)).mean(axis=1).T
+    learners = ", ".join(f"{x} {shown(y)}" for x, y in zip(design.learners, losses, strict=True))
+    drawn = design.learners.index(rows.details["learner"][0])
+    answer.hints += [
+        f"Observed, and not guaranteed: the mean {metric.words} over {design.splits} splits is "
+        f"{learners}; {always}, gets {shown(_worst(design, constant, constant.r1))}; one split "
+        f"with {design.learners[drawn]} would have proved {shown(limits[drawn])} on average.",
+        f"To repeat this run, give --seed {design.settings.seed}.",
+    ]
+
+
+def _score_titles(design: Design) -> list[str]:
+    what = "Test errors" if design.counts_errors else "Limit on the loss"
+    return [f"{what} of each candidate of {learner}" for learner in design.learners]
+
+
+def _record(
+    design: Design, scores: Array, drawn: int, test: Test, mean_losses: Array
+) -> dict[str, str]:
     """Return the lines of a certificate from which `answer_record` gives the same answer."""
-    record = {"Examples": str(design.examples)}
+
+    def spelled(numbers: Array) -> str:
+        return " ".join(f"{x:.13g}" for x in numbers.tolist()).replace("inf", "failed")
+
+    record = {"Examples": str(design.rows)}
     if design.clusters:
         record["Clusters"] = str(design.clusters)
     record |= {f"Class {i + 1}": name for i, name in enumerate(design.classes)}
     if design.positive is not None:
         record["Positive class"] = str(design.positive + 1)
-    for learner, own in zip(
-        design.learners, outcome.scores.reshape(-1, design.splits), strict=True
-    ):
-        record[_scores_title(design, learner)] = _spelled(own)
-    learner_place, split = divmod(
-        draw(design.settings.seed, outcome.scores).candidate, design.splits
-    )
-    record["Drawn"] = f"candidate {split + 1} of {design.learners[learner_place]}"
-    for i, counts in enumerate(outcome.test.confusion(len(design.classes))):
-        record[f"Its test examples of class {i + 1}, by predicted class"] = _spelled(counts)
-    record["Mean losses of its learner"] = _spelled(outcome.estimates)
-    return record
+    scores = scores.copy()
+    scores[drawn] = _score(design, test)  # So a record that contradicts its test is not repeated.
+    for title, own in zip(_score_titles(design), scores.reshape(-1, design.splits), strict=True):
+        record[title] = spelled(own)
+    learner, split = divmod(drawn, design.splits)
+    record["Drawn"] = f"candidate {split + 1} of {design.learners[learner]}"
+    for i, counts in enumerate(test.confusion(len(design.classes))):
+        record[f"Its test examples of class {i + 1}, by predicted class"] = spelled(counts)
+    return record | {"Mean losses of its learner": spelled(mean_losses)}
 
 
-def _read_record(settings: Settings, record: Mapping[str, str]) -> tuple[Design, Outcome]:
-    classes = [name for title, name in record.items() if title.startswith("Class ")]
-    positive = (
-        range(len(classes))[int(record["Positive class"]) - 1]
-        if "Positive class" in record
-        else None
-    )
-    design = Design(
-        settings, classes, positive, int(record["Examples"]), int(record.get("Clusters", 0))
-    )
-    lines = [record[_scores_title(design, learner)] for learner in design.learners]
-    scores = np.concatenate([_parsed(line, design.splits, design.test_size) for line in lines])
-    lines = [line for title, line in record.items() if title.startswith("Its test examples")]
-    confusion = np.array(" ".join(lines).split(), np.int64).reshape(len(classes), len(classes))
-    if confusion.min() < 0 or not (design.clusters or confusion.sum() == design.test_size):
-        raise ValueError(confusion)
-    means = record["Mean losses of its learner"]
-    estimates = _parsed(means, len(means.split()), 1)
-    return design, Outcome(scores, Test.of_confusion(confusion), estimates)
+def _recorded(record: Mapping[str, str], start: str, most: float) -> Array:
+    """Return the numbers of the lines whose titles start so. A failed candidate's is infinite."""
+    text = " ".join(line for title, line in record.items() if title.startswith(start))
+    numbers = np.array(text.replace("failed", "inf").split(), float)
+    if not np.all((numbers >= 0) & (numbers <= most) | (numbers == math.inf)):
+        raise ValueError(text)
+    return numbers
 
 
 def answer_record(
@@ -285,23 +332,30 @@ def answer_record(
 ) -> BoundAnswer:
     """Repeat the shortlist, the draw and the bound from a certificate's record, with no fitting.
 
-    `saved` is the model with its data, if the verifier has them. Its test is then run again.
+    `saved` is the model with its data, if the verifier has them. Its test is then run again. What
+    follows from other lines is not read, so the new record differs if the old one contradicts them.
     """
+    if not saved and ("Clusters" in record or "auc" in settings.metrics):
+        raise InputError("a limit on an AUC or for clusters needs the model; give --model FILE")
     try:
-        design, outcome = _read_record(settings, record)
+        classes = [name for title, name in record.items() if title.startswith("Class ")]
+        positive = None
+        if "Positive class" in record:
+            positive = range(len(classes))[int(record["Positive class"]) - 1]
+        rows = min(int(record["Examples"]), MAX_ROWS)
+        design = saved[1] if saved else Design(settings, classes, positive, rows, 0)
+        lines = [_recorded(record, title, design.test_size) for title in _score_titles(design)]
+        scores = np.reshape(lines, (len(design.learners), design.splits)).ravel()
+        mean_losses = _recorded(record, "Mean losses", 1).clip(0, 1)
+        if not saved:
+            counts = _recorded(record, "Its test examples", rows).reshape(len(classes) ** 2)
+            if counts.sum() != design.test_size:
+                raise ValueError(counts)
+            test = Test(*np.divmod(np.arange(counts.size).repeat(counts.astype(int)), len(classes)))
     except (LookupError, OverflowError, ValueError):
         raise InputError("its record of the candidates is incomplete or damaged") from None
-    drawn = draw(settings.seed, outcome.scores).candidate
     if saved:
-        model, design, sample = saved
+        (model, _, sample), drawn = saved, draw(settings.seed, scores)[0]
         with quiet():
-            test = run_test(design, sample, model, design.rows_of(drawn, sample)[1])
-        outcome = outcome._replace(test=test)
-    elif design.clusters or "auc" in settings.metrics:
-        raise InputError("a limit on an AUC or for clusters needs the model; give --model FILE")
-    answer = answer_outcome(design, outcome, remarks)
-    # If the record contradicts the drawn model's test, the new record must differ from it.
-    outcome.scores[drawn], learner = score(design, outcome.test), drawn // design.splits
-    own = outcome.scores.reshape(-1, design.splits)[learner]
-    answer.record[_scores_title(design, design.learners[learner])] = _spelled(own)
-    return answer
+            test = run_test(design, sample, model, design.rows_of(drawn, sample.clusters)[1])
+    return _answer(design, scores, test, mean_losses, remarks)

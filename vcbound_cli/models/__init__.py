@@ -1,20 +1,6 @@
-"""From a fitted model to the class of rules that contains it, and to its training errors.
+"""Real models: the class of rules that contains a fitted one, and the training of new ones.
 
-`load_model` opens a file, `inspect_model` finds the model's class or refuses the model, and
-`count_errors` runs it on examples. scikit-learn, XGBoost and LightGBM are imported only when a
-model of theirs is given.
+`files` opens a model, and `inspection` finds its class or refuses it. `features` turns labelled
+examples into what a model takes. For `fit`, `design` settles the splits and the draw, and
+`learners` trains and tests one candidate. A library is imported only when it is needed.
 """
-
-from .examples import count_errors, feature_columns
-from .files import load_model
-from .inspection import FittedModel, inspect_model
-from .structure import UnsupportedModelError
-
-__all__ = [
-    "FittedModel",
-    "UnsupportedModelError",
-    "count_errors",
-    "feature_columns",
-    "inspect_model",
-    "load_model",
-]

@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import FieldError, InputError
 from ..remarks import Condition
-from .behaviour import checked
-from .from_lightgbm import read_lightgbm_booster, read_lightgbm_classifier
-from .from_sklearn import SHAPE_READERS, check_every_tree, read_sklearn
-from .from_xgboost import read_xgboost_booster, read_xgboost_classifier
-from .pipelines import read_pipeline
-from .structure import (
-    Network,
-    Structure,
-    Trees,
-    model_condition,
-    quiet,
-    refusal,
-    require_own_methods,
-    type_name,
-)
+from .from_boosters import read_lightgbm, read_xgboost
+from .from_sklearn import check_every_tree, read_pipeline, read_sklearn
+from .libraries import quiet
+from .structure import Structure, Trees, checked, model_condition, require_own_methods, type_name
 
 _FIXED = (
     "must have been fixed before these examples were seen, with at most {classes} labels possible."
@@ -56,8 +43,7 @@ _EITHER_SIDE = model_condition(
 )
 
 
-@dataclass(frozen=True)
-class FittedModel:
+class FittedModel(NamedTuple):
     """A model that is known to lie in a class of rules."""
 
     structure: Structure
@@ -72,13 +58,24 @@ class FittedModel:
     @property
     def rule_class(self) -> str:
         """The class, as --class takes it."""
-        return self.structure.shape.spell(self.features, self.classes)
+        shape = self.structure.shape
+        classes = f",classes={self.classes}" if self.classes > 2 else ""
+        if isinstance(shape, Trees):
+            splits = sum(tree.shape[1] for tree in shape.splits)
+            sizes = f"splits={max(splits, 1)},features={shape.orderings * self.features}{classes}"
+            if shape.is_ensemble:
+                return f"forest:trees={max(len(shape.splits), 1)},{sizes}"
+            return f"tree:{sizes}"
+        if shape.hidden is None:
+            return f"linear:features={self.features}{classes}"
+        widths = self.features, *shape.hidden, self.classes if self.classes > 2 else 1
+        return "relu:" + "-".join(map(str, widths))
 
     @property
     def conditions(self) -> list[Condition]:
         """What the bound needs and no model can show, and how its rule predicts."""
         shape = self.structure.shape
-        fixed = _NETWORK_FIXED if isinstance(shape, Network) else _MODEL_FIXED
+        fixed = _MODEL_FIXED if isinstance(shape, Trees) or shape.hidden is None else _NETWORK_FIXED
         selection = _SELECTED if self.features > self.structure.features else _UNTOUCHED
         features = "1 feature" if self.features == 1 else f"{self.features} features"
         conditions = [
@@ -95,16 +92,6 @@ class FittedModel:
         return conditions
 
 
-_ADAPTERS: dict[str, Callable[[Any], Structure]] = {
-    **dict.fromkeys(SHAPE_READERS, read_sklearn),
-    "xgboost.Booster": read_xgboost_booster,
-    "xgboost.XGBClassifier": read_xgboost_classifier,
-    "xgboost.XGBRFClassifier": read_xgboost_classifier,
-    "lightgbm.Booster": read_lightgbm_booster,
-    "lightgbm.LGBMClassifier": read_lightgbm_classifier,
-}
-
-
 def inspect_model(
     model: object, *, n_features: int | None = None, n_classes: int | None = None
 ) -> FittedModel:
@@ -112,7 +99,7 @@ def inspect_model(
 
     `n_features` is the number of features before any were selected outside the model, and
     `n_classes` the number of labels that could occur. Both default to the model's own, and can only
-    be raised. A model that is not known to lie in a class raises UnsupportedModelError.
+    be raised. A model that is not known to lie in a class is refused, with the reason.
     """
     try:
         with quiet():
@@ -125,34 +112,20 @@ def inspect_model(
             f"this {type(model).__name__} is not fitted, or was saved by another version of its "
             "library: fit it with the installed version"
         ) from None
-    least_classes = max(len(structure.labels), 2)
-    _require_at_least("n_features", n_features, structure.features)
-    _require_at_least("n_classes", n_classes, least_classes)
-    return FittedModel(structure, n_features, n_classes or least_classes)
+    features, classes = structure.features, max(len(structure.labels), 2)
+    for name, given, own in ("n_features", n_features, features), ("n_classes", n_classes, classes):
+        if given is not None and (not isinstance(given, Integral) or given < own):
+            raise FieldError(name, given, f"must be a whole number, and at least the model's {own}")
+    return FittedModel(structure, n_features, n_classes or classes)
 
 
-def _read(model: object) -> Structure:
-    if not isinstance(model, type):
-        require_own_methods(model)
-    if type_name(model) == "sklearn.Pipeline":
-        return read_pipeline(model, _read)
-    if adapter := _ADAPTERS.get(type_name(model)):
-        return checked(model, adapter(model))
-    raise refusal(model, _why_unknown(model))
-
-
-def _why_unknown(model: object) -> str:
-    name = type(model).__name__
-    if name.endswith("SearchCV"):
-        return "a search can choose the family, the features or a network's widths from the data"
-    if name == "OneVsOneClassifier":
-        return "it votes one class against another, which is not a linear rule"
-    return (
-        "vcbound knows only classifiers of scikit-learn, XGBoost and LightGBM that are trees, "
-        "sums of trees, linear or ReLU networks, and no subclass of them"
-    )
-
-
-def _require_at_least(field: str, given: int | None, own: int) -> None:
-    if given is not None and (not isinstance(given, Integral) or given < own):
-        raise FieldError(field, given, f"must be a whole number, and at least the model's {own}")
+def _read(model: Any) -> Structure:
+    require_own_methods(model)
+    kind = type_name(model)
+    if kind == "sklearn.Pipeline":
+        return read_pipeline(model, _read(model.steps[-1][1]))
+    if kind in ("xgboost.Booster", "xgboost.XGBClassifier", "xgboost.XGBRFClassifier"):
+        return checked(model, read_xgboost(model))
+    if kind in ("lightgbm.Booster", "lightgbm.LGBMClassifier"):
+        return checked(model, read_lightgbm(model))
+    return checked(model, read_sklearn(model))

@@ -7,9 +7,10 @@ doubts.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,21 +18,35 @@ from ..data.doubts import doubt, guess_role, typed
 from ..data.examples import Examples, cluster_name, coded_as
 from ..data.predicted import Truth
 from ..data.samples import array_sample, check_sample, feature_numbers
-from ..errors import InputError, quote
+from ..errors import FieldError, InputError, quote, suggest
 from ..evidence.results import Scoring
-from ..models.structure import import_library
 from ..numerics.arrays import Array
 from ..table.arrays import has_names
 from ..table.missing import is_always_missing
 from ..table.source import Reading
 from ..table.table import Column, learn_decimal_mark
-from .candidates import Design, Sample, Settings
+from .design import MAX_CELLS, MAX_CLASSES, MAX_ROWS, Design, Settings
+from .libraries import import_library
 
-MAX_ROWS, MAX_CELLS, MAX_CLASSES = 10**6, 3 * 10**7, 1000  # For fit.
 # Among words, pandas reads just these as missing. So a saved model suits its data frames too.
 _BLANKS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 _WHOLE = r"0|-?[1-9][0-9]{0,14}"
 _MANY = 20  # With fewer different values, a pattern among them may be chance.
+
+
+class Sample(NamedTuple):
+    """The labelled examples of `fit`."""
+
+    X: Any  # The features, as the learners take them.
+    labels: Array  # Each class's label, as the model is to predict it.
+    truth: Array  # Each example's class, as an index into `labels`.
+    clusters: Array  # Numbered from 0. Without clusters, each example is one of its own.
+
+    def features_of(self, rows: Array) -> Any:
+        """Return some rows of X, which is a data frame, an array, a sparse matrix or a list."""
+        from sklearn.utils import _safe_indexing  # Despite its name, it is in the public reference.
+
+        return _safe_indexing(self.X, rows)
 
 
 def examples_of_arrays(X: Any, y: Any, reading: Reading, cluster: Any = None) -> Examples:
@@ -71,6 +86,31 @@ def check_examples(examples: Examples) -> None:
         doubt(label, f"{finding}, so the rows are not independent; keep each example once")
 
 
+def feature_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """The positions of a model's `wanted` features among the data's columns, in that order."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    for position, name in enumerate(names):
+        exact[name].append(position)
+        loose[_loose_name(name)].append(position)
+    positions = []
+    for name in wanted:
+        found = exact.get(name) or loose.get(_loose_name(name))
+        if not found:
+            hint = suggest(name, set(names) - set(wanted))
+            raise InputError(f"the data have no column for the model's feature {quote(name)}{hint}")
+        if len(found) > 1:
+            raise InputError(f"the data have {len(found)} columns for the feature {quote(name)}")
+        positions.append(found[0])
+    if len(set(positions)) < len(positions):
+        raise InputError("two of the model's features match one column: spell the names exactly")
+    return positions
+
+
+def _loose_name(name: str) -> str:
+    """Ignore case and spaces. LightGBM stores those as underscores, in set_feature_names."""
+    return re.sub(r"\s", "_", name).strip("_").casefold()
+
+
 def _read_feature(column: Column, has_words: bool | None) -> Array:
     """Return a feature as floats or as words, NaN where missing. With None, the cells decide."""
     if not has_words:
@@ -88,6 +128,27 @@ def feature_frame(columns: Sequence[Column], kinds: dict[str, bool | None]) -> A
     learn_decimal_mark(c for c, words in zip(columns, kinds.values(), strict=True) if not words)
     values = map(_read_feature, columns, kinds.values())
     return import_library("pandas", "a model").DataFrame(dict(zip(kinds, values, strict=True)))
+
+
+def word_columns(frame: Any) -> Array:
+    """Return which columns of a data frame hold something other than numbers."""
+    from pandas.api.types import infer_dtype
+
+    numeric = ("boolean", "empty", "floating", "integer", "mixed-integer-float")
+    return np.array([infer_dtype(np.asarray(x)) not in numeric for _, x in frame.items()], bool)
+
+
+def as_table(X: Any) -> Any:
+    """Return a data frame of floats and words, with NaN for every missing value."""
+    pandas = import_library("pandas", "fit")
+    if hasattr(X, "tocsr"):
+        raise FieldError("X", None, "is sparse; make it dense, or give your own {learner}")
+    frame = pandas.DataFrame(X, columns=getattr(X, "columns", None))
+    columns = (
+        x.astype(object).where(x.notna(), np.nan) if has_words else x.astype(float)
+        for (_, x), has_words in zip(frame.items(), word_columns(frame), strict=True)
+    )
+    return pandas.concat(columns, axis=1)
 
 
 def _refuse_names_of_rows(column: Column, takes_text: bool) -> None:
@@ -117,18 +178,10 @@ def _as_pandas_reads(names: Sequence[str]) -> Array:
     return np.array(names)
 
 
-def _cluster_numbers(column: Column) -> Array:
-    """Number the clusters in the order in which they first appear."""
-    column.refuse(column.map(is_always_missing), "is missing; every row needs a cluster")
-    codes = coded_as(column, cluster_name).codes
-    _, first, index = np.unique(codes, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[index]
-
-
 def prepare(
-    examples: Examples, X: Any, settings: Settings, scoring: Scoring
+    examples: Examples, settings: Settings, scoring: Scoring, X: Any = None, y: Any = None
 ) -> tuple[Design, Sample]:
-    """Check some examples for `fit`. X holds their features, and is None for those of a file."""
+    """Check some examples for `fit`. A program also gives them as X and y, which the model takes."""
     (label,), rows = examples.having("label"), examples.lines.size
     if rows > MAX_ROWS or rows * len(examples.results) > MAX_CELLS:
         limits = f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
@@ -139,17 +192,25 @@ def prepare(
     classes = labels.classes()
     if len(classes.names) < 2:
         raise label.fault(None, f"has only the label {quote(classes.names[0])}, and fit needs two")
-    clusters = np.arange(rows)
-    if named := examples.having("cluster"):
-        clusters = _cluster_numbers(named[0])
-    positive, count = classes.positive(scoring.positive), int(clusters.max()) + 1 if named else 0
-    design = Design(settings, classes.names, positive, rows, count)
+    clusters, count = np.arange(rows), 0
+    for column in examples.having("cluster"):
+        column.refuse(column.map(is_always_missing), "is missing; every row needs a cluster")
+        codes = coded_as(column, cluster_name).codes
+        _, first, index = np.unique(codes, return_index=True, return_inverse=True)
+        clusters, count = (
+            np.argsort(np.argsort(first))[index],
+            first.size,
+        )  # As they first appear.
+    design = Design(settings, classes.names, classes.positive(scoring.positive), rows, count)
     if len(classes.names) > min(rows / 2, MAX_CLASSES):
         rule = f"has {len(classes.names)} different labels in {rows} rows; fit predicts classes"
         raise label.fault(None, f"{rule}, at most {MAX_CLASSES:,} and on average two rows to each")
+    truth = classes.codes[labels.codes].astype(np.int64)
     if X is None:
         X = feature_frame(examples.results, dict.fromkeys(examples.names))
+        values = _as_pandas_reads(classes.names)
+    else:
+        values = np.array(np.ravel(y)[np.unique(truth, return_index=True)[1]].tolist())
     for column in examples.results:
-        _refuse_names_of_rows(column, takes_text=settings.learners is None)
-    truth = classes.codes[labels.codes].astype(np.int64)
-    return design, Sample(X, _as_pandas_reads(classes.names), truth, clusters)
+        _refuse_names_of_rows(column, takes_text=settings.learners == ["own"])
+    return design, Sample(X, values, truth, clusters)
