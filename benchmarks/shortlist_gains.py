@@ -12,9 +12,9 @@ import statistics
 import numpy as np
 from scipy.stats import beta
 from sklearn import datasets
-from vcbound_cli.jobs.candidates import Design, Sample, parse_settings
 
 from vcbound_cli.bounds.shortlist import shortlist_limit
+from vcbound_cli.jobs.fit import parse_settings
 from vcbound_cli.models.design import Design, draw
 from vcbound_cli.models.features import Sample
 from vcbound_cli.models.learners import LEARNERS, built_in, train_and_test

@@ -63,9 +63,10 @@ def test_an_honest_certificate_is_confirmed_with_no_fitting_and_no_files(options
 @pytest.mark.parametrize(
     ("options", "columns"),
     [
-        ("--where site=a --seed 3", {"site": ["a", "a", "b"] * 40}),
-        ("--despite patient --ignore patient", {"patient": np.arange(120) // 3}),
-        ("--test-size 0.25 --epsilon 0.01", {"a": X[:, 1] ** 2}),  # No better than a constant.
+        (
+            "--seed 3 --test-size 0.25 --epsilon 0.01",
+            {"a": X[:, 1] ** 2},
+        ),  # No better than a constant.
         (
             "--metric accuracy",
             {"y": np.array(["*a*: 1", "b_2 | <c>", "Class 1"])[Y + (X[:, 1] > 1)]},
@@ -85,11 +86,17 @@ def test_failed_candidates_are_in_the_record(monkeypatch):
     assert_confirmed(ALONE)
 
 
-@pytest.mark.parametrize("options", ["--metric auc", "--cluster patient"])
-def test_an_auc_and_clusters_need_the_model(options):
-    certificate(
-        options, TABLE.assign(patient=np.arange(120) // 6) if "patient" in options else TABLE
-    )
+@pytest.mark.parametrize(
+    ("options", "columns"),
+    [
+        ("--metric auc", {}),
+        ("--cluster patient", {"patient": np.arange(120) // 6}),
+        ("--where site=a", {"site": ["a", "a", "b"] * 40}),
+        ("--despite patient", {"patient": np.arange(120) // 3}),
+    ],
+)
+def test_what_only_the_data_can_show_needs_the_model(options, columns):
+    certificate(options, TABLE.assign(**columns))
     alone = vcbound(ALONE)
     assert (alone.status, "give --model" in alone.out) == (UNCHECKED, True)
     assert_confirmed(WITH_MODEL)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import FieldError
+from ..errors import FieldError, InputError
 from ..rows.gate import Gate
 from . import options as opt
 from .bound_output import BoundOutput
@@ -138,4 +138,6 @@ def repeat(params: Params, record: Mapping[str, str], recount: bool) -> None:
     if recount:
         model = open_model(params, params.need(SAVE, "the command of a certificate has it"))
         saved = (model, *_read_data(params, settings))
+    elif "auc" in settings.metrics or any(x in params for x in (opt.CLUSTER, *opt.DOUBTS)):
+        raise InputError("an AUC, clusters, --where and --despite need the data; give --model FILE")
     BoundOutput(params).send_bounds(answer_record(settings, record, params.remarks, saved))

@@ -335,8 +335,6 @@ def answer_record(
     `saved` is the model with its data, if the verifier has them. Its test is then run again. What
     follows from other lines is not read, so the new record differs if the old one contradicts them.
     """
-    if not saved and ("Clusters" in record or "auc" in settings.metrics):
-        raise InputError("a limit on an AUC or for clusters needs the model; give --model FILE")
     try:
         classes = [name for title, name in record.items() if title.startswith("Class ")]
         positive = None
