@@ -17,7 +17,8 @@ from scipy.stats import beta, binom
 import vcbound_cli
 from vcbound_cli import InputError, fit
 from vcbound_cli.models.design import draw, split_rows
-from vcbound_cli.models.learners import LEARNERS
+from vcbound_cli.models.files import dump_model, load_model
+from vcbound_cli.models.learners import LEARNERS, built_in
 
 pytest.importorskip("skops")
 pytest.importorskip("pandas")
@@ -35,6 +36,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -89,7 +91,7 @@ def spied(learner=None, X=X, y=Y, **options):
     return fit(X, y, learner=learner or Spy(), jobs=1, **options)
 
 
-def spied_errors(seed):
+def spied_errors():
     """Each logged candidate's errors on the rows that it was not trained on."""
     cuts = [np.random.default_rng(call["seed"]).random() for call in Spy.log]
     unseen = [~np.isin(X[:, 0], call["X"][:, 0]) for call in Spy.log]
@@ -119,7 +121,7 @@ def test_the_splits_are_not_stratified_and_undo_a_sorting_by_label():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_bound_follows_from_the_candidates_errors(seed):
     fitted = spied(seed=seed)
-    errors = spied_errors(seed)
+    errors = spied_errors()
     j = np.sum(fitted.model.predict(X[fitted.test_rows]) != Y[fitted.test_rows])
     assert j <= np.sort(errors)[4]
     v = min(1, (5 - np.sum(errors < j)) / np.sum(errors == j))
@@ -132,18 +134,14 @@ def test_the_bound_follows_from_the_candidates_errors(seed):
 
 
 def test_the_draw_is_not_always_the_best():
-    ranks = []
-    for seed in range(6):
-        j = spied(seed=seed).result.details["errors"]
-        ranks.append(np.sum(spied_errors(seed) < j))
-    assert max(ranks) > 0
+    assert any(spied(seed=s).result.details["errors"] > spied_errors().min() for s in range(6))
 
 
 def test_a_failed_candidate_is_not_replaced_and_counts_as_always_wrong():
     with pytest.warns(UserWarning, match="30 of the 100 candidates failed.*no luck"):
         fitted = spied(Spy(fails=range(30)), seed=1)
     assert len(Spy.log) == 100
-    errors = [60] * 30 + list(spied_errors(1)[30:])
+    errors = [60] * 30 + list(spied_errors()[30:])
     assert fitted.result.details["estimate"] == pytest.approx(np.mean(errors) / 60)
 
 
@@ -330,8 +328,11 @@ def test_the_saved_model_gives_the_certified_errors_without_vcbound(monkeypatch)
     assert shown.out.splitlines()[0].split() == [*new.columns[:4], "prediction"]
     assert "for all, give -o" in shown.err
 
-    new.drop(columns="dose").to_csv("new.csv", index=False)
-    assert vcbound("predict --model model.skops --data new.csv").is_refusal("no column", "'dose'")
+    for lost in ("dose", "smokes"):
+        new.drop(columns=lost).to_csv("new.csv", index=False)
+        assert vcbound("predict --model model.skops --data new.csv").is_refusal(
+            "column", repr(lost)
+        )
     new.assign(dose="high").to_csv("new.csv", index=False)
     assert vcbound("predict --model model.skops --data new.csv").is_refusal("row 2", "'high'")
 
@@ -347,11 +348,9 @@ def split_rows_of_drawn(row):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_built_in_learner_can_be_saved_and_opened_without_consent(learner):
-    from vcbound_cli.models.files import dump_model, load_model
-    from vcbound_cli.models.learners import built_in
-
     features = TABLE.drop(columns="y")
-    model = built_in(learner, np.array([False, True, True, False])).fit(features, TABLE.y)
+    with threadpool_limits(1):
+        model = built_in(learner, np.array([False, True, True, False])).fit(features, TABLE.y)
     loaded = load_model(dump_model(model), "saved", unpickle=False)
     assert loaded.predict(features).tolist() == model.predict(features).tolist()
 

@@ -133,6 +133,7 @@ STUMPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", STUMPS)
 def test_the_labellings_of_one_split_with_missing_values(kind):
     """Fit every labelling of six points. One split can do no more than the class `tree` counts,

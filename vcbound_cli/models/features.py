@@ -181,7 +181,7 @@ def _as_pandas_reads(names: Sequence[str]) -> Array:
 def prepare(
     examples: Examples, settings: Settings, scoring: Scoring, X: Any = None, y: Any = None
 ) -> tuple[Design, Sample]:
-    """Check some examples for `fit`. A program also gives them as X and y, which the model takes."""
+    """Check some examples for `fit`. A program also gives X and y, in the form that it will use."""
     (label,), rows = examples.having("label"), examples.lines.size
     if rows > MAX_ROWS or rows * len(examples.results) > MAX_CELLS:
         limits = f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells"
