@@ -16,6 +16,7 @@ from scipy.stats import beta, binom
 
 import vcbound_cli
 from vcbound_cli import InputError, fit
+from vcbound_cli.evidence.metrics import METRICS
 from vcbound_cli.models.design import draw, split_rows
 from vcbound_cli.models.files import dump_model, load_model
 from vcbound_cli.models.learners import LEARNERS, built_in
@@ -83,6 +84,10 @@ class Spy(ClassifierMixin, BaseEstimator):
 
     def predict(self, X):
         return (X[:, 0] > self.cut_).astype(int)
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
 
 
 def spied(learner=None, X=X, y=Y, **options):
@@ -240,6 +245,14 @@ def test_other_metrics_are_those_of_holdout_at_a_twentieth_of_epsilon():
     assert sorted(result.details["metric"] for result in fitted.results) == sorted(metrics)
 
 
+@pytest.mark.parametrize("cluster", ["", "--cluster b"])
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_is_refused_or_reaches_the_fitting(metric, cluster, monkeypatch):
+    monkeypatch.setattr("vcbound_cli.jobs.fit.fit_model", interrupt)
+    finished = vcbound(f"{QUICK} --metric {metric} {cluster}")
+    assert finished.status == 130 or finished.is_refusal("--metric")
+
+
 def test_a_class_that_the_test_lacks_counts_as_always_wrong():
     labels = np.array([2, *(X[1:, 0] > 0)])
     for seed in range(2):
@@ -285,7 +298,7 @@ def test_an_own_learner_gets_its_features_as_they_are():
         ({"test_size": 0.001}, "test_size"),
         ({"seed": -1}, "seed"),
         ({"epsilon": 2}, "epsilon"),
-        ({"metric": "loss"}, "metric"),
+        *(({"metric": name}, "not for predicted classes") for name in ("loss", "mae", "brier")),
         ({"metric": "f1", "cluster": np.arange(120) // 2}, "no bound with cluster"),
         ({"metric": "auc", "y": np.arange(120) % 3}, "positive"),
     ],
@@ -410,9 +423,6 @@ def test_a_run_that_does_not_succeed_leaves_the_old_model(monkeypatch):
     Path("model.skops").write_text("old")
     assert vcbound(f"{QUICK} --fail-above 0.01").status == 3
     assert isinstance(skops.io.load("model.skops.rejected"), GaussianNB)
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
 
     monkeypatch.setattr(GaussianNB, "fit", interrupt)
     assert vcbound(QUICK).status == 130

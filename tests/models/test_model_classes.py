@@ -26,8 +26,16 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On tiny data, threads only wait for each other."""
+    with threadpool_limits(1):
+        yield
 
 
 def noise(N, features, classes=2, seed=0):

@@ -20,7 +20,7 @@ from ..bounds.shortlist import SHORTLIST
 from ..data.tally import rates
 from ..errors import FieldError, InputError, quote, suggest
 from ..evidence.base import CellKind
-from ..evidence.metrics import METRICS, metric_names, more_is_better, tidy
+from ..evidence.metrics import METRICS, REGRESSION_METRICS, metric_names, more_is_better, tidy
 from ..evidence.results import Predicted, Ranking, Scoring, TestSet
 from ..evidence.shortlist import Shortlisted, ShortlistedOnClusters
 from ..inputs.case import QUANTITIES
@@ -62,6 +62,8 @@ def parse_settings(
             rule = f"must be one of {', '.join(LEARNERS)}{suggest(name, LEARNERS)}"
             raise FieldError("learner", name, rule)
     metrics = metric_names(metrics) or ["error"]
+    if numeric := [x for x in metrics if x in (*REGRESSION_METRICS, "brier", "loss", "score")]:
+        raise FieldError("metric", numeric[0], "is not for predicted classes; try error or auc")
     Asked(metrics).check(Scoring(), {"folds": False, "by": False, "cluster": has_clusters})
     share = "1/2" if test_size is None else str(test_size)
     _TEST_SHARE.parse(share)
