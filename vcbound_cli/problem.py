@@ -11,6 +11,7 @@ from .complexity import KINDS
 from .complexity.base import ALL, Complexity
 from .complexity.kinds import Unchosen
 from .errors import FieldError, require
+from .evidence import pair  # noqa: F401  # Defining its kinds enters them in BY_INPUT.
 from .evidence.base import BY_INPUT, ErrorCount, Evidence
 from .inputs.case import FIELDS, PARAMETERS, Inputs
 from .inputs.quantities import DEFAULT_EPSILON, MAX_K
@@ -21,7 +22,8 @@ from .numerics.rounding import log_decimal
 E = TypeVar("E", bound=Evidence)
 V = TypeVar("V")
 
-
+# Every kind of complexity and evidence, by the input that gives it.
+_KINDS: dict[str, type[Complexity] | type[Evidence]] = {**KINDS, **BY_INPUT}
 # For each thing that several inputs can give: what to say if two do, and if none does.
 _GIVE_ONCE = {
     "complexity": (
@@ -87,13 +89,8 @@ class Problem(Rowwise):
         return self.complexity.log_growth(self.N[rows] + m, rows) + self.nats[rows]
 
 
-def _kinds() -> dict[str, type[Complexity] | type[Evidence]]:
-    """Return every kind of complexity and evidence, by the input that gives it."""
-    return {**KINDS, **BY_INPUT}
-
-
 def _companions(given: Collection[str]) -> set[str]:
-    return {name for lead, kind in _kinds().items() if lead in given for name in kind.companions}
+    return {name for lead, kind in _KINDS.items() if lead in given for name in kind.companions}
 
 
 def alternatives(name: str, beside: Collection[str] = ()) -> list[str]:
@@ -124,9 +121,9 @@ def check_fields(given: Collection[str]) -> None:
             raise FieldError(present[1], None, f"conflicts with {{{present[0]}}}; {rule}")
     if error := missing_field(given):
         raise error
-    for lead, kind in _kinds().items():
+    for lead, kind in _KINDS.items():
         for name in kind.companions:
-            if name in given and name not in led and name not in _kinds():
+            if name in given and name not in led and name not in _KINDS:
                 value = given[name][0] if isinstance(given, Mapping) else None
                 raise FieldError(name, value, f"applies only with {{{lead}}}")
 
@@ -137,11 +134,6 @@ def evidence_kind(given: Collection[str]) -> type[Evidence]:
 
 def complexity_kinds(given: Collection[str]) -> list[type[Complexity]]:
     return [kind for lead, kind in KINDS.items() if lead in given] or [Unchosen]
-
-
-def read_by_complexity(given: Collection[str]) -> set[str]:
-    """Return the parameters that the given complexity uses, whatever the method."""
-    return {name for kind in complexity_kinds(given) for name in kind.reads}
 
 
 def one_rule(values: Mapping[str, V]) -> dict[str, V | str]:

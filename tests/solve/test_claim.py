@@ -10,7 +10,7 @@ from scipy.stats import binom
 import vcbound_cli
 from vcbound_cli.bounds.catalogue import METHODS, find_method
 from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
-from vcbound_cli.bounds.method import Method, Outcome, Text
+from vcbound_cli.bounds.method import Method, Outcome
 from vcbound_cli.bounds.occam import holdout
 from vcbound_cli.bounds.question import Question, Request
 from vcbound_cli.complexity.kinds import Finite
@@ -250,7 +250,7 @@ def specialist(name, speaks):
         bound = holdout(problem.N, problem.errors.up, problem.nats + math.log(500))
         return Outcome(np.where(speaks(problem.r), bound, 1))
 
-    return Method(name, "inductive", "risk", "iid", compute, Text("", "", ""))
+    return Method(name, compute, summary="", formula="", source="")
 
 
 def test_without_sharing_epsilon_the_least_of_two_bounds_fails():

@@ -11,8 +11,8 @@ from ..complexity.named import NamedClass
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text, Tuning
-from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
+from .method import Outcome, Working
+from .occam import exact_method, holdout, holdout_lower
 
 
 def _cells(N: Real) -> Real:
@@ -38,26 +38,21 @@ def _lower(problem: Problem) -> Array:
     return np.maximum(holdout_lower(problem.N, problem.errors.down, nats) - unseen, 0)
 
 
-BRACKETING = Method(
+def _terms(w: Working) -> dict[str, float]:
+    nats, unseen = _brackets(w.problem)
+    return {"G": _cells(w.N), "ln H": nats[0] - w.nats, "z/G": unseen[0]}
+
+
+BRACKETING = exact_method(
     "bracketing",
-    "inductive",
-    RISK,
-    "iid",
-    compute=_upper,
+    _upper,
+    summary="for rules that cut a feature a few times: a union over where the cuts fall",
+    formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in H "
+    "ways among G cells a feature",
+    source="proof in docs/mathematics/bracketing.md",
+    terms=_terms,
     lower=_lower,
     counts_errors=True,
-    scope=Scope(needs="cuts", max_samples=MAX_EXACT_SAMPLES),
-    tuning=Tuning(batch=1024),
-    text=Text(
-        summary="for rules that cut a feature a few times: a union over where the cuts fall",
-        formula="R <= CP(j; N, epsilon/H) + z/G, G = ceil(12 sqrt(N)), for z cuts that can fall in "
-        "H ways among G cells a feature",
-        source="proof in docs/mathematics/bracketing.md",
-        derived=True,
-        terms=lambda w: {
-            "G": _cells(w.N),
-            "ln H": _brackets(w.problem)[0][0] - w.nats,
-            "z/G": _brackets(w.problem)[1][0],
-        },
-    ),
+    needs="cuts",
+    batch=1024,
 )

@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from ..errors import require
-from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .catoni_test import phi, wilson
-from .method import (
-    RISK,
-    UNLIMITED,
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Text,
-    Tuning,
-    UnsuitedError,
-    Working,
-)
-from .tuning import Compute, Formula, fixed_ratio, shadow_of_ratio, shadowed
+from .method import Compute, Method, Outcome, UnsuitedError, Working
+from .tuning import Formula, fixed_ratio, shadow_of_ratio, shadowed
 
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
@@ -129,13 +118,9 @@ def _balance_alpha(d: Real, margin: Callable[[Real], Real], weight: Callable[[Re
     alpha, moving = np.minimum(best_alpha(d), edge), np.True_
     for _ in range(60):
         a, w = d - np.log(alpha), weight(margin(alpha))
-        update = np.minimum(
-            larger_root(2 * w / np.pi, w * (1 - 2 * a) / np.sqrt(np.pi * a), 1), edge
-        )
-        alpha, moving = (
-            np.where(moving, update, alpha),
-            moving & (np.abs(update / alpha - 1) > 1e-6),
-        )
+        root = larger_root(2 * w / np.pi, w * (1 - 2 * a) / np.sqrt(np.pi * a), 1)
+        previous, alpha = alpha, np.where(moving, np.minimum(root, edge), alpha)
+        moving = np.abs(alpha / previous - 1) > 1e-6
         if not moving.any():
             break
     return np.where((d < 2) & (margin(edge) < margin(alpha)), edge, alpha)
@@ -162,33 +147,23 @@ def _general_d(problem: Problem, m: Real) -> Real:
     return (problem.d(m) + mean) ** 2 / (4 * mean)
 
 
-class _AlphaInRange(Requirement):
-    def check(self, problem: Problem, name: str) -> None:
-        if (alpha := problem.fixed.get("alpha")) is not None:
-            d = problem.d(problem.fixed.get("m", problem.N))
-            inside = np.log(alpha) < d * (1 - 1e-12)
-            if not inside.all():
-                rule = f"{name} needs alpha below e^d, here {np.exp(d[~inside][0]):.6g}"
-                require(inside, "alpha", alpha, rule)
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        if "alpha" in inputs:
-            rule = "must be at most 1 in a plan, so that it is valid at every step"
-            require(inputs["alpha"] <= 1, "alpha", inputs["alpha"], rule)
-        return UNLIMITED
+def _check_alpha(problem: Problem, name: str) -> None:
+    if (alpha := problem.fixed.get("alpha")) is not None:
+        d = problem.d(problem.fixed.get("m", problem.N))
+        inside = np.log(alpha) < d * (1 - 1e-12)
+        if not inside.all():
+            rule = f"{name} needs alpha below e^d, here {np.exp(d[~inside][0]):.6g}"
+            require(inside, "alpha", alpha, rule)
 
 
-class _MeanWithConditionalEntropy(Requirement):
+def _check_mean_entropy(problem: Problem, name: str) -> None:
     """A conditional entropy needs its mean, and no other complexity takes one."""
-
-    def check(self, problem: Problem, name: str) -> None:
-        is_conditional = np.broadcast_to(problem.complexity.has("conditional"), problem.N.shape)
-        if (mean := problem.fixed.get("mean_entropy")) is not None:
-            rule = "applies only with a conditional {entropy}"
-            require(is_conditional, "mean_entropy", mean, rule)
-        elif is_conditional.any():
-            rule = "needs {mean_entropy} beside a conditional entropy"
-            raise UnsuitedError("method", name, rule, np.flatnonzero(is_conditional))
+    is_conditional = np.broadcast_to(problem.complexity.has("conditional"), problem.N.shape)
+    if (mean := problem.fixed.get("mean_entropy")) is not None:
+        require(is_conditional, "mean_entropy", mean, "applies only with a conditional {entropy}")
+    elif is_conditional.any():
+        rule = "needs {mean_entropy} beside a conditional entropy"
+        raise UnsuitedError("method", name, rule, np.flatnonzero(is_conditional))
 
 
 def _or_general_form(theorem: Formula, usual: Compute) -> Compute:
@@ -198,130 +173,79 @@ def _or_general_form(theorem: Formula, usual: Compute) -> Compute:
         if "mean_entropy" not in problem.fixed:
             return usual(problem)
         k = fixed_ratio(problem)
-        x = _general_d(problem, k * problem.N)
-        return Outcome(
-            pad_up(problem.r + theorem(problem.N, problem.r, x, k)), shadow_of_ratio(problem, k)
-        )
+        margin = theorem(problem.N, problem.r, _general_d(problem, k * problem.N), k)
+        return Outcome(pad_up(problem.r + margin), shadow_of_ratio(problem, k))
 
     return compute
 
 
-_WITH_ALPHA = Scope(
-    entropy="conditional", below_half=True, condition="0 < alpha < e^d", requirement=_AlphaInRange()
+_theorem = partial(
+    Method, cites=("catoni2004",), caveat=_UNION_GAP, entropy="conditional", below_half=True
 )
-_WITH_MEAN = Scope(
-    entropy="conditional", below_half=True, requirement=_MeanWithConditionalEntropy()
-)
+_with_alpha = partial(_theorem, extras=("alpha",), condition="0 < alpha < e^d", guard=_check_alpha)
+_with_mean = partial(_theorem, takes=("mean_entropy",), guard=_check_mean_entropy)
 
-THEOREM_4_2 = Method(
+THEOREM_4_2 = _with_alpha(
     "catoni-4.2",
-    "inductive",
-    RISK,
-    "independent",
-    compute=shadowed(
-        theorem_4_2,
-        free=("alpha", lambda N, r, d, k: best_alpha(d)),
-        cost=complexity_4_2,
-    ),
-    scope=_WITH_ALPHA,
-    tuning=Tuning(shadow="ratio", extras=("alpha",)),
-    text=Text(
-        summary="Theorem 3.4 averaged over the shadow sample",
-        formula=f"R <= W(kappa^2 s^2 d), {_S}",
-        source="Catoni 2004, Theorem 4.2",
-        cites=("catoni2004",),
-        caveat=_UNION_GAP,
-        terms=lambda w: _with_s(w, complexity_4_2),
-    ),
+    shadowed(theorem_4_2, alpha=lambda N, r, d, k: best_alpha(d), cost=complexity_4_2),
+    summary="Theorem 3.4 averaged over the shadow sample",
+    formula=f"R <= W(kappa^2 s^2 d), {_S}",
+    source="Catoni 2004, Theorem 4.2",
+    terms=lambda w: _with_s(w, complexity_4_2),
+    assumes="independent",
+    shadow="ratio",
 )
-THEOREM_4_3 = Method(
+THEOREM_4_3 = _with_alpha(
     "catoni-4.3",
-    "inductive",
-    RISK,
-    "independent",
-    compute=shadowed(theorem_4_3, free=("alpha", best_alpha_4_3)),
-    scope=_WITH_ALPHA,
-    tuning=Tuning(shadow="ratio", extras=("alpha",), tuned_on_data=("m", "alpha")),
-    text=Text(
-        summary="Theorem 4.2 with a finer variance term",
-        formula="the larger root R of (R - r)^2 = (2 kappa^2/N)[a p(1-p) + c R(1-R)], "
-        f"p = (r + kR)/(k+1), {_A_AND_C}",
-        source="Catoni 2004, Theorem 4.3",
-        cites=("catoni2004",),
-        caveat=_UNION_GAP,
-        terms=lambda w: _with_a_and_c(w) | {"p": (w.r + w.k * w.bound) / (w.k + 1)},
-    ),
+    shadowed(theorem_4_3, alpha=best_alpha_4_3),
+    summary="Theorem 4.2 with a finer variance term",
+    formula="the larger root R of (R - r)^2 = (2 kappa^2/N)[a p(1-p) + c R(1-R)], "
+    f"p = (r + kR)/(k+1), {_A_AND_C}",
+    source="Catoni 2004, Theorem 4.3",
+    terms=lambda w: _with_a_and_c(w) | {"p": (w.r + w.k * w.bound) / (w.k + 1)},
+    assumes="independent",
+    shadow="ratio",
+    tuned_on_data=("m", "alpha"),
 )
-THEOREM_4_4 = Method(
+THEOREM_4_4 = _with_alpha(
     "catoni-4.4",
-    "inductive",
-    RISK,
-    "independent",
-    compute=shadowed(
-        theorem_4_4,
-        free=("alpha", lambda N, r, d, k: best_alpha(d)),
-        cost=complexity_4_4,
-    ),
-    scope=_WITH_ALPHA._replace(below_half=False),
-    tuning=Tuning(shadow="ratio", extras=("alpha",)),
-    text=Text(
-        summary="Theorem 2.1 averaged over the shadow sample",
-        formula=f"R <= r + x/N + sqrt(2xr/N + x^2/N^2), x = kappa s^2 d, {_S}",
-        source="Catoni 2004, Theorem 4.4",
-        cites=("catoni2004",),
-        caveat=_UNION_GAP,
-        terms=lambda w: _with_s(w, complexity_4_4),
-    ),
+    shadowed(theorem_4_4, alpha=lambda N, r, d, k: best_alpha(d), cost=complexity_4_4),
+    summary="Theorem 2.1 averaged over the shadow sample",
+    formula=f"R <= r + x/N + sqrt(2xr/N + x^2/N^2), x = kappa s^2 d, {_S}",
+    source="Catoni 2004, Theorem 4.4",
+    terms=lambda w: _with_s(w, complexity_4_4),
+    assumes="independent",
+    below_half=False,
+    shadow="ratio",
 )
-THEOREM_4_5 = Method(
+THEOREM_4_5 = _with_alpha(
     "catoni-4.5",
-    "inductive",
-    RISK,
-    "iid",
-    compute=shadowed(theorem_4_5, free=("alpha", best_alpha_4_5), equal_sizes=True),
-    scope=_WITH_ALPHA,
-    tuning=Tuning(shadow="one", extras=("alpha",), tuned_on_data=("alpha",)),
-    text=Text(
-        summary="Theorem 3.1 averaged over the shadow sample",
-        formula="the larger root R of (R - r)^2 = (2/N)[a(r + R - 2rR) + 2c R(1-R)], " + _A_AND_C,
-        source="Catoni 2004, Theorem 4.5",
-        cites=("catoni2004",),
-        caveat=_UNION_GAP,
-        terms=_with_a_and_c,
-    ),
+    shadowed(theorem_4_5, alpha=best_alpha_4_5, equal_sizes=True),
+    summary="Theorem 3.1 averaged over the shadow sample",
+    formula=f"the larger root R of (R - r)^2 = (2/N)[a(r + R - 2rR) + 2c R(1-R)], {_A_AND_C}",
+    source="Catoni 2004, Theorem 4.5",
+    terms=_with_a_and_c,
+    shadow="one",
+    tuned_on_data=("alpha",),
 )
-THEOREM_4_6 = Method(
+THEOREM_4_6 = _with_mean(
     "catoni-4.6",
-    "inductive",
-    RISK,
-    "independent",
-    compute=_or_general_form(theorem_4_6, shadowed(theorem_4_6, cost=complexity_4_6)),
-    scope=_WITH_MEAN,
-    tuning=Tuning(shadow="ratio", takes=("mean_entropy",)),
-    text=Text(
-        summary="the paper's tightest bound on the risk of a VC class",
-        formula="R <= W(kappa^2 d)",
-        source="Catoni 2004, Theorem 4.6",
-        cites=("catoni2004",),
-        caveat=_UNION_GAP,
-        terms=lambda w: _with_x(w, complexity_4_6(_general_d(w.problem, w.m)[0], w.k)),
-    ),
+    _or_general_form(theorem_4_6, shadowed(theorem_4_6, cost=complexity_4_6)),
+    summary="the paper's tightest bound on the risk of a VC class",
+    formula="R <= W(kappa^2 d)",
+    source="Catoni 2004, Theorem 4.6",
+    terms=lambda w: _with_x(w, complexity_4_6(_general_d(w.problem, w.m)[0], w.k)),
+    assumes="independent",
+    shadow="ratio",
 )
-THEOREM_4_7 = Method(
+THEOREM_4_7 = _with_mean(
     "catoni-4.7",
-    "inductive",
-    RISK,
-    "iid",
-    compute=_or_general_form(theorem_4_7, shadowed(theorem_4_7, equal_sizes=True)),
-    scope=_WITH_MEAN,
-    tuning=Tuning(shadow="one", takes=("mean_entropy",)),
-    text=Text(
-        summary="Theorem 4.6 for iid data and k = 1",
-        formula="R <= W(2d)",
-        source="Catoni 2004, Theorem 4.7",
-        cites=("catoni2004",),
-        caveat="The paper's example prints 0.445 because it counts labellings on N points; the "
-        f"proof needs 2N, which gives 0.4592. {_UNION_GAP}",
-        terms=lambda w: _with_x(w, 2 * _general_d(w.problem, w.m)[0]),
-    ),
+    _or_general_form(theorem_4_7, shadowed(theorem_4_7, equal_sizes=True)),
+    summary="Theorem 4.6 for iid data and k = 1",
+    formula="R <= W(2d)",
+    source="Catoni 2004, Theorem 4.7",
+    caveat="The paper's example prints 0.445 because it counts labellings on N points; the proof "
+    f"needs 2N, which gives 0.4592. {_UNION_GAP}",
+    terms=lambda w: _with_x(w, 2 * _general_d(w.problem, w.m)[0]),
+    shadow="one",
 )

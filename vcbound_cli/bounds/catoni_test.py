@@ -1,12 +1,13 @@
-"""Sections 2 and 3 of Catoni, "Improved Vapnik Cervonenkis bounds" (2004): the test error.
+"""Sections 1 to 3 of Catoni, "Improved Vapnik Cervonenkis bounds" (2004).
 
 A theorem returns its margin (the bound minus r) before the 1/2 condition and the clip to 1, which
-is what a search over k needs. d = T((k+1)N) + ln(1/epsilon), and kappa = 1 + 1/k.
-
-Equation (1.1) of Catoni 2004, with d = T(2N) + ln(1/epsilon).
+is what a search over k needs. d = T((k+1)N) + ln(1/epsilon), and kappa = 1 + 1/k. The theorems
+bound the test error; equation (1.1) bounds the risk, and has k = 1.
 """
 
 from __future__ import annotations
+
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import log_decimal, pad_up
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
+from .method import TEST_ERROR, Method, Outcome
 from .tuning import shadowed
 
 
@@ -41,52 +42,38 @@ def theorem_3_4(N: Real, r: Real, d: Real, k: Real) -> Real:
     return (1 + 1 / k) * wilson(N, r, d)
 
 
-THEOREM_2_1 = Method(
+# The entry of a bound that comes from a shadow sample, and is about the error on that sample.
+transductive = partial(
+    Method, family="transductive", target=TEST_ERROR, entropy="observed", cites=("catoni2004",)
+)
+THEOREM_2_1 = transductive(
     "catoni-2.1",
-    "transductive",
-    TEST_ERROR,
-    "independent",
-    compute=shadowed(theorem_2_1),
-    scope=Scope(entropy="observed"),
-    tuning=Tuning(shadow="ratio"),
-    text=Text(
-        summary="the basic bound with a shadow sample of any ratio k",
-        formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
-        source="Catoni 2004, Theorem 2.1",
-        cites=("catoni2004",),
-    ),
+    shadowed(theorem_2_1),
+    summary="the basic bound with a shadow sample of any ratio k",
+    formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
+    source="Catoni 2004, Theorem 2.1",
+    assumes="independent",
+    shadow="ratio",
 )
-THEOREM_3_1 = Method(
+THEOREM_3_1 = transductive(
     "catoni-3.1",
-    "transductive",
-    TEST_ERROR,
-    "iid",
-    compute=shadowed(theorem_3_1, equal_sizes=True),
-    scope=Scope(entropy="observed"),
-    tuning=Tuning(shadow="one"),
-    text=Text(
-        summary="a finer variance term, for iid data and k = 1",
-        formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
-        source="Catoni 2004, Theorem 3.1",
-        cites=("catoni2004",),
-    ),
+    shadowed(theorem_3_1, equal_sizes=True),
+    summary="a finer variance term, for iid data and k = 1",
+    formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
+    source="Catoni 2004, Theorem 3.1",
+    shadow="one",
 )
-THEOREM_3_4 = Method(
+THEOREM_3_4 = transductive(
     "catoni-3.4",
-    "transductive",
-    TEST_ERROR,
-    "independent",
-    compute=shadowed(theorem_3_4),
-    scope=Scope(entropy="observed", below_half=True),
-    tuning=Tuning(shadow="ratio"),
-    text=Text(
-        summary="a finer variance term, for any k",
-        formula="r2 <= r + kappa (W(d) - r)",
-        source="Catoni 2004, Theorem 3.4",
-        cites=("catoni2004",),
-        caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
-        terms=lambda w: {"W(x)": w.r + wilson(w.N, w.r, w.d), "x": w.d},
-    ),
+    shadowed(theorem_3_4),
+    summary="a finer variance term, for any k",
+    formula="r2 <= r + kappa (W(d) - r)",
+    source="Catoni 2004, Theorem 3.4",
+    caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
+    terms=lambda w: {"W(x)": w.r + wilson(w.N, w.r, w.d), "x": w.d},
+    assumes="independent",
+    below_half=True,
+    shadow="ratio",
 )
 
 
@@ -107,7 +94,7 @@ def best_zeta(N: Real, d: Real) -> Real:
     return np.clip(np.exp(u), np.nextafter(1, 2), 2)
 
 
-def _compute(problem: Problem) -> Outcome:
+def _at_zeta(problem: Problem) -> Outcome:
     d = problem.d(problem.N)
     if "zeta" in problem.fixed:
         zeta, log_zeta = problem.fixed["zeta"], log_decimal(problem.fixed["zeta"])
@@ -119,18 +106,13 @@ def _compute(problem: Problem) -> Outcome:
 
 EQUATION_1_1 = Method(
     "catoni-1.1",
-    "inductive",
-    RISK,
-    "iid",
-    compute=_compute,
-    tuning=Tuning(extras=("zeta",)),
-    text=Text(
-        summary="an earlier PAC-Bayesian bound, at its best for r near 0",
-        formula="R <= r + (zeta x/N)(1 + sqrt(1 + 4Nr/(zeta x))), "
-        "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
-        source="Catoni 2004, equation (1.1)",
-        cites=("catoni2004",),
-        caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
-        terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
-    ),
+    _at_zeta,
+    summary="an earlier PAC-Bayesian bound, at its best for r near 0",
+    formula="R <= r + (zeta x/N)(1 + sqrt(1 + 4Nr/(zeta x))), "
+    "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
+    source="Catoni 2004, equation (1.1)",
+    cites=("catoni2004",),
+    caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
+    terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
+    extras=("zeta",),
 )

@@ -8,7 +8,7 @@ from __future__ import annotations
 import decimal
 import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning
+from .method import RISK, TEST_ERROR, Method, Outcome, Working
 from .relative import past_variance
-from .tuning import Compute, fixed_ratio, shadow_of_ratio
+from .tuning import fixed_ratio, shadow_of_ratio
 
 DEFAULT_K = 1000
 
@@ -46,62 +46,51 @@ def pooled_margin(N: Array, r: Array, h: Array, growth: Array, nats: Array, L: i
         t[i] = (math.sqrt(radius[i, 0]) * root[i + 1 :] + onward[i + 1 :]).min(axis=0)
         onward[i] += t[i]
     X = np.where(level < L, radius * math.e / (math.e - 1), 0)
-    return (t + past_variance(r + t + X, np.sqrt(2 * (S + nats + math.log(2 * L)) / N), 1)).min(
-        axis=0
-    )
+    v = np.sqrt(2 * (S + nats + math.log(2 * L)) / N)
+    return (t + past_variance(r + t + X, v, 1)).min(axis=0)
 
 
-def _compute(*, median: bool) -> Compute:
-    def compute(problem: Problem) -> Outcome:
-        N, r, h = problem.N, problem.r, problem.complexity.h
-        assert h is not None
-        k = fixed_ratio(problem) if "m" in problem.fixed else np.full(N.size, float(DEFAULT_K))
-        growth, levels = problem.complexity.log_growth((k + 1) * N), _levels(N, k)
-        nats, margin = problem.nats + LN2 * median, np.empty(N.size)
-        for L in set(levels.tolist()):
-            at = levels == L
-            margin[at] = pooled_margin(N[at], r[at], h[at], growth[at], nats[at], int(L))
-        return Outcome(
-            pad_up(r + (1 + 1 / k) * margin + median / (k * N)), shadow_of_ratio(problem, k)
-        )
+def _compute(problem: Problem, median: bool = False) -> Outcome:
+    N, r, h = problem.N, problem.r, problem.complexity.h
+    assert h is not None
+    k = fixed_ratio(problem) if "m" in problem.fixed else np.full(N.size, float(DEFAULT_K))
+    growth, levels = problem.complexity.log_growth((k + 1) * N), _levels(N, k)
+    nats, margin = problem.nats + LN2 * median, np.empty(N.size)
+    for L in set(levels.tolist()):
+        at = levels == L
+        margin[at] = pooled_margin(N[at], r[at], h[at], growth[at], nats[at], int(L))
+    return Outcome(pad_up(r + (1 + 1 / k) * margin + median / (k * N)), shadow_of_ratio(problem, k))
 
-    return compute
+
+def _terms(w: Working) -> dict[str, float]:
+    return {"h": w.symbols()["h"], "k": w.k, "T(M)": w.T(w.N + w.m), "L": int(_levels(w.N, w.k))}
 
 
 CHAINING = Method(
     "chaining",
-    "relative",
-    TEST_ERROR,
-    "independent",
-    compute=_compute(median=False),
-    scope=Scope(needs="vc"),
-    tuning=Tuning(shadow="given", batch=2048),
-    text=Text(
-        summary="chaining through every level that pays; its margin loses the factor ln N",
-        formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the "
-        "largest y with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); "
-        "docs/mathematics/chaining.md gives t, S and X",
-        source="the argument of Catoni 2004, section 5; proof in docs/mathematics/chaining.md",
-        derived=True,
-        caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
-        terms=lambda w: {
-            "h": w.symbols()["h"],
-            "k": w.k,
-            "T(M)": w.T(w.N + w.m),
-            "L": int(_levels(w.N, w.k)),
-        },
-    ),
+    _compute,
+    summary="chaining through every level that pays; its margin loses the factor ln N",
+    formula="r2 <= r + kappa (y - r), y the least over the levels i <= ceil(ln M) of the largest y "
+    "with y - r <= t_i + sqrt(2(S_i + ln(2L/epsilon)) Phi(y + X_i)/N); "
+    "docs/mathematics/chaining.md gives t, S and X",
+    source="the argument of Catoni 2004, section 5; proof in docs/mathematics/chaining.md",
+    caveat=f"k is {DEFAULT_K} unless you give it, and is not tuned.",
+    terms=_terms,
+    family="relative",
+    target=TEST_ERROR,
+    assumes="independent",
+    needs="vc",
+    shadow="given",
+    batch=2048,
 )
 CHAINING_MEDIAN = replace(
     CHAINING,
     name="chaining-median",
+    compute=partial(_compute, median=True),
+    summary="chaining carried over to the risk, for very large N",
+    formula="R <= chaining at epsilon/2, plus 1/m",
+    source="through the median theorem of Jogdeo and Samuels 1968; proof in "
+    "docs/mathematics/chaining.md",
     family="inductive",
     target=RISK,
-    compute=_compute(median=True),
-    text=CHAINING.text._replace(
-        summary="chaining carried over to the risk, for very large N",
-        formula="R <= chaining at epsilon/2, plus 1/m",
-        source="through the median theorem of Jogdeo and Samuels 1968; proof in "
-        "docs/mathematics/chaining.md",
-    ),
 )

@@ -8,7 +8,8 @@ from __future__ import annotations
 from ..numerics.arrays import Real
 from ..numerics.inverses import kl_gap
 from ..numerics.tails import LN2
-from .method import RISK, TEST_ERROR, Method, Scope, Text, Tuning
+from .catoni_test import transductive
+from .method import Method
 from .tuning import shadowed
 
 
@@ -22,41 +23,31 @@ def chernoff_median(N: Real, r: Real, d: Real, k: Real) -> Real:
     return chernoff(N, r, d + LN2, k) + 1 / (k * N)
 
 
-CHERNOFF = Method(
+CHERNOFF = transductive(
     "chernoff",
-    "transductive",
-    TEST_ERROR,
-    "independent",
-    compute=shadowed(chernoff),
-    scope=Scope(entropy="observed"),
-    tuning=Tuning(shadow="ratio"),
-    text=Text(
-        summary="Theorem 3.4's argument with the exact generating function",
-        formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
-        source="the argument of Catoni 2004, Theorem 3.4; proof in docs/mathematics/bounds.md",
-        cites=("vcbound", "catoni2004"),
-        derived=True,
-        terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
-    ),
+    shadowed(chernoff),
+    summary="Theorem 3.4's argument with the exact generating function",
+    formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
+    source="the argument of Catoni 2004, Theorem 3.4; proof in docs/mathematics/bounds.md",
+    cites=("vcbound", "catoni2004"),
+    terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
+    assumes="independent",
+    shadow="ratio",
 )
 CHERNOFF_MEDIAN = Method(
     "chernoff-median",
-    "inductive",
-    RISK,
-    "independent",
-    compute=shadowed(chernoff_median),
-    scope=Scope(entropy="annealed"),
-    tuning=Tuning(shadow="ratio", tuned_on_data=("m",)),
-    text=Text(
-        summary="chernoff carried over to the risk; needs no identical laws",
-        formula="R <= chernoff at epsilon/2, plus 1/m",
-        source="through the median theorem of Jogdeo and Samuels 1968; proof in "
-        "docs/mathematics/bounds.md",
-        derived=True,
-        terms=lambda w: {
-            "k": w.k,
-            "d at epsilon/2": w.d + LN2,
-            "chernoff": w.r + chernoff(w.N, w.r, w.d + LN2, w.k),
-        },
-    ),
+    shadowed(chernoff_median),
+    summary="chernoff carried over to the risk; needs no identical laws",
+    formula="R <= chernoff at epsilon/2, plus 1/m",
+    source="through the median theorem of Jogdeo and Samuels 1968; proof in "
+    "docs/mathematics/bounds.md",
+    terms=lambda w: {
+        "k": w.k,
+        "d at epsilon/2": w.d + LN2,
+        "chernoff": w.r + chernoff(w.N, w.r, w.d + LN2, w.k),
+    },
+    assumes="independent",
+    entropy="annealed",
+    shadow="ratio",
+    tuned_on_data=("m",),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,10 +17,10 @@ from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
-from .method import RISK, UNLIMITED, Method, Outcome, Requirement, Scope, Text, Tuning
-from .occam import MAX_EXACT_SAMPLES, holdout
+from .method import UNLIMITED, Outcome
+from .occam import MAX_EXACT_SAMPLES, exact_method, holdout
 from .relative import bernstein
-from .tuning import Compute, Formula
+from .tuning import Formula
 
 
 def langford(N: Array, s: Array, j: Array, nats: Array) -> Array:
@@ -72,66 +73,56 @@ def _size(problem: Problem) -> Array:
     return problem.complexity.size * 1.0
 
 
-def _compute(theorem: Formula) -> Compute:
-    def compute(problem: Problem) -> Outcome:
-        N, s = problem.N, _size(problem)
-        return Outcome(theorem(N, s, np.minimum(problem.errors.up, N - s), problem.nats))
-
-    return compute
+def _compute(theorem: Formula, problem: Problem) -> Outcome:
+    N, s = problem.N, _size(problem)
+    return Outcome(theorem(N, s, np.minimum(problem.errors.up, N - s), problem.nats))
 
 
-class _RoomForTheSet(Requirement):
+def _check_room(problem: Problem, name: str) -> None:
     """The kept examples and the errors are different examples, so N must hold both."""
-
-    def check(self, problem: Problem, name: str) -> None:
-        rule = "and the errors, which are counted on the other examples, together exceed {N}"
-        require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        if unknown != "N" or "size" not in inputs:
-            return UNLIMITED
-        if "errors" in inputs:
-            return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
-        fewest = np.floor(inputs["size"] / np.maximum(1 - inputs.get("r1", 0), 1e-9)) + 1
-        return np.minimum(fewest, MAX_EXACT_SAMPLES), np.inf
+    rule = "and the errors, which are counted on the other examples, together exceed {N}"
+    require(_size(problem) + problem.errors.down <= problem.N, "size", _size(problem), rule)
 
 
-LANGFORD = Method(
+def _plan_range(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+    if unknown != "N" or "size" not in inputs:
+        return UNLIMITED
+    if "errors" in inputs:
+        return inputs["size"] + np.maximum(inputs["errors"], 1), np.inf
+    fewest = np.floor(inputs["size"] / np.maximum(1 - inputs.get("r1", 0), 1e-9)) + 1
+    return np.minimum(fewest, MAX_EXACT_SAMPLES), np.inf
+
+
+LANGFORD = exact_method(
     "langford",
-    "compression",
-    RISK,
-    "iid",
-    compute=_compute(langford),
+    partial(_compute, langford),
+    summary="a hold-out bound on the examples that the rule was not rebuilt from",
+    formula="R <= CP(j; N - s, epsilon 2^-B/(N C(N, s))), for s kept examples and a message of B "
+    "bits",
+    source="Langford 2005",
+    cites=("langford2005",),
+    terms=lambda w: {
+        "s": _size(w.problem)[0],
+        "B": w.price / LN2,
+        "ln C(N, s)": log_choose(w.problem.N, _size(w.problem))[0],
+    },
+    family="compression",
     counts_errors=True,
-    scope=Scope(needs="compression", max_samples=MAX_EXACT_SAMPLES, requirement=_RoomForTheSet()),
-    tuning=Tuning(batch=1024),
-    text=Text(
-        summary="a hold-out bound on the examples that the rule was not rebuilt from",
-        formula="R <= CP(j; N - s, epsilon 2^-B/(N C(N, s))), for s kept examples and a message "
-        "of B bits",
-        source="Langford 2005",
-        cites=("langford2005",),
-        terms=lambda w: {
-            "s": _size(w.problem)[0],
-            "B": w.price / LN2,
-            "ln C(N, s)": log_choose(w.problem.N, _size(w.problem))[0],
-        },
-    ),
+    needs="compression",
+    guard=_check_room,
+    plan_range=_plan_range,
+    batch=1024,
 )
 CAMPI_GARATTI = replace(
     LANGFORD,
     name="campi-garatti",
-    compute=_compute(campi_garatti),
-    scope=LANGFORD.scope._replace(needs="stable"),
-    text=Text(
-        summary="the compression bound for a stable learner, with no union over subsets",
-        formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), "
-        "K = s + j",
-        source="Campi and Garatti 2023",
-        cites=("campi2023",),
-        caveat="Stable means that training on any subsample that holds the kept and the "
-        "misclassified examples gives the same rule, and the same such examples. vcbound cannot "
-        "check that.",
-        terms=lambda w: {"s": _size(w.problem)[0], "K": _size(w.problem)[0] + w.j},
-    ),
+    compute=partial(_compute, campi_garatti),
+    summary="the compression bound for a stable learner, with no union over subsets",
+    formula="the root R > K/N of epsilon P(X > K) = N R P(X = K), X ~ Binomial(N, R), K = s + j",
+    source="Campi and Garatti 2023",
+    cites=("campi2023",),
+    caveat="Stable means that training on any subsample that holds the kept and the misclassified "
+    "examples gives the same rule, and the same such examples. vcbound cannot check that.",
+    terms=lambda w: {"s": _size(w.problem)[0], "K": _size(w.problem)[0] + w.j},
+    needs="stable",
 )

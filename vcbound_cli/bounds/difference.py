@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,22 +14,10 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, floor_and_ceiling
 from ..numerics.search import descend
 from ..problem import Problem
-from .method import (
-    RISK_DIFFERENCE,
-    TEST_DIFFERENCE,
-    UNLIMITED,
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Text,
-    Tuning,
-    Working,
-    require_suited,
-)
-from .occam import MAX_EXACT_SAMPLES, holdout, holdout_lower
+from .method import RISK_DIFFERENCE, TEST_DIFFERENCE, UNLIMITED, Compute, Method, Outcome, Working
+from .occam import MAX_EXACT_SAMPLES, exact_method, holdout, holdout_lower
 from .relative import bernstein
-from .tuning import Compute, fixed_ratio, shadow_of_ratio
+from .tuning import fixed_ratio, shadow_of_ratio
 
 
 def _paired_v(b: Real, c: Real, nats: Real) -> Array:
@@ -77,58 +65,39 @@ def _relative(problem: Problem) -> Outcome:
     return Outcome(bound, shadow_of_ratio(problem, k))
 
 
-def mirrored(compute: Compute) -> Callable[[Problem], Array]:
+def mirrored(compute: Compute, problem: Problem) -> Array:
     """Return the lower bound: minus the upper bound with the two rules swapped."""
-
-    def lower(problem: Problem) -> Array:
-        swapped = problem.replace(evidence=problem.seen(Pairing).swapped())
-        return 0.0 - np.minimum(compute(swapped).bound, 1)
-
-    return lower
+    swapped = problem.replace(evidence=problem.seen(Pairing).swapped())
+    return 0.0 - np.minimum(compute(swapped).bound, 1)
 
 
-class _FixedCounts(Requirement):
-    """The counts b and c belong to their N, so no plan can vary N."""
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        if unknown == "N":
-            raise FieldError(
-                "solve", unknown, "cannot be found for counts, which would grow with it"
-            )
-        return UNLIMITED
-
-
-class _SecondTest(_FixedCounts):
+def _check_second_test(problem: Problem, name: str) -> None:
     """B's test set has the same limit as A's."""
-
-    def check(self, problem: Problem, name: str) -> None:
-        size, rule = problem.seen(TwoTests).b.N, f"{name} takes at most {MAX_EXACT_SAMPLES:,}"
-        require_suited(size <= MAX_EXACT_SAMPLES, "N_b", size, rule)
+    size, rule = problem.seen(TwoTests).b.N, f"{name} takes at most {MAX_EXACT_SAMPLES:,}"
+    require(size <= MAX_EXACT_SAMPLES, "N_b", size, rule)
 
 
-class _Disagreement(_FixedCounts):
+def _check_disagreement(problem: Problem, name: str) -> None:
     """The share of points on which the rules differ is given, and covers the counts b and c."""
+    if "m" not in problem.fixed:
+        raise FieldError("k", None, f"missing; {name} needs the size of the test set")
+    if (share := problem.fixed.get("disagreement")) is None:
+        rule = f"missing; {name} needs the share of all N + m points on which the rules differ"
+        raise FieldError("disagreement", None, rule)
+    pair = problem.seen(Pair)
+    least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
+    rule = "is below what {only_a} and {only_b} alone make of the N + m points"
+    require(share >= least, "disagreement", share, rule)
 
-    def check(self, problem: Problem, name: str) -> None:
-        if "m" not in problem.fixed:
-            raise FieldError("k", None, f"missing; {name} needs the size of the test set")
-        if (share := problem.fixed.get("disagreement")) is None:
-            rule = f"missing; {name} needs the share of all N + m points on which the rules differ"
-            raise FieldError("disagreement", None, rule)
-        pair = problem.seen(Pair)
-        least = (pair.only_a + pair.only_b) / (pair.N + problem.fixed["m"])
-        rule = "is below what {only_a} and {only_b} alone make of the N + m points"
-        require(share >= least, "disagreement", share, rule)
 
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        super().plan_range(inputs, unknown)
-        points = inputs["N"] + 1.0 * inputs.get("m", inputs["N"] * inputs.get("k", 0))
-        known = inputs.get("only_a", 0) + inputs.get("only_b", 0)
-        if unknown == "disagreement":
-            return known / points, 1
-        if unknown in ("only_a", "only_b") and "disagreement" in inputs:
-            return 0, floor_and_ceiling(inputs["disagreement"], points)[0] - known
-        return UNLIMITED
+def _within_disagreement(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+    points = inputs["N"] + 1.0 * inputs.get("m", inputs["N"] * inputs.get("k", 0))
+    known = inputs.get("only_a", 0) + inputs.get("only_b", 0)
+    if unknown == "disagreement":
+        return known / points, 1
+    if unknown in ("only_a", "only_b") and "disagreement" in inputs:
+        return 0, floor_and_ceiling(inputs["disagreement"], points)[0] - known
+    return UNLIMITED
 
 
 def _counts(w: Working) -> dict[str, float]:
@@ -145,76 +114,60 @@ def _unpaired_terms(w: Working) -> dict[str, float]:
     return {"e_A": tests.a.up[0], "N_b": tests.b.N[0], "e_B": tests.b.down[0]}
 
 
-PAIRED = Method(
-    "paired",
-    "difference",
-    RISK_DIFFERENCE,
-    "iid",
-    compute=_paired,
-    lower=mirrored(_paired),
-    side="both",
-    scope=Scope(
-        evidence=Pair, needs="unchosen", max_samples=MAX_EXACT_SAMPLES, requirement=_FixedCounts()
-    ),
-    tuning=Tuning(batch=1024),
-    text=Text(
-        summary="two fixed models on one test set, from the examples that only one gets wrong",
-        formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
-        "epsilon/10)); "
-        "n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
-        source="proof in docs/mathematics/difference.md",
-        derived=True,
-        caveat="Neither model may have seen these examples, and every pair that might have been "
-        "reported must be in the run.",
-        terms=_paired_terms,
-    ),
+_of_fixed_models = partial(
+    exact_method, family="difference", target=RISK_DIFFERENCE, side="both", needs="unchosen"
 )
-UNPAIRED = Method(
+PAIRED = _of_fixed_models(
+    "paired",
+    _paired,
+    summary="two fixed models on one test set, from the examples that only one gets wrong",
+    formula="R(A) - R(B) <= v CP(n; N, epsilon/10) if v > 0, else v (1 - CP(N - n; N, "
+    "epsilon/10)); n = b + c, v = 2 CP(b; n, 0.9 epsilon) - 1",
+    source="proof in docs/mathematics/difference.md",
+    caveat="Neither model may have seen these examples, and every pair that might have been "
+    "reported must be in the run.",
+    terms=_paired_terms,
+    lower=partial(mirrored, _paired),
+    evidence=Pair,
+    batch=1024,
+)
+UNPAIRED = _of_fixed_models(
     "unpaired",
-    "difference",
-    RISK_DIFFERENCE,
-    "iid",
-    compute=_unpaired,
-    lower=mirrored(_unpaired),
-    side="both",
-    scope=PAIRED.scope._replace(evidence=TwoTests, requirement=_SecondTest()),
-    tuning=Tuning(batch=64),
-    text=Text(
-        summary="two fixed models, each on a test set of its own",
-        formula="R(A) - R(B) <= the largest p + q - 1 with ln Bin(e_A; N, p) + "
-        "ln Bin(N_b - e_B; N_b, q) >= -gamma, where e_A and e_B count the errors, and gamma is the "
-        "upper epsilon-quantile of a Gamma(2) law",
-        source="Fisher's combination of two binomial tails; proof in "
-        "docs/mathematics/difference.md",
-        derived=True,
-        notice="The two test sets must come from one population, and be independent of each "
-        "other: no example is in both.",
-        terms=_unpaired_terms,
-    ),
+    _unpaired,
+    summary="two fixed models, each on a test set of its own",
+    formula="R(A) - R(B) <= the largest p + q - 1 with ln Bin(e_A; N, p) + "
+    "ln Bin(N_b - e_B; N_b, q) >= -gamma, where e_A and e_B count the errors, and gamma is the "
+    "upper epsilon-quantile of a Gamma(2) law",
+    source="Fisher's combination of two binomial tails; proof in docs/mathematics/difference.md",
+    notice="The two test sets must come from one population, and be independent of each other: no "
+    "example is in both.",
+    terms=_unpaired_terms,
+    lower=partial(mirrored, _unpaired),
+    evidence=TwoTests,
+    guard=_check_second_test,
+    batch=64,
 )
 PROPOSITION_5_2 = Method(
     "catoni-5.2",
-    "difference",
-    TEST_DIFFERENCE,
-    "independent",
-    compute=_relative,
-    lower=mirrored(_relative),
-    scope=Scope(
-        evidence=Pair,
-        needs="capacity",
-        condition="k and the disagreement",
-        requirement=_Disagreement(),
+    _relative,
+    summary="two rules of one class, both perhaps trained on the N examples",
+    formula="r2(A) - r2(B) <= (b - c)/N + kappa min over x > 0 of [l(e^x - 1 - x)/2 + 2D/N]/x, "
+    "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
+    source="Catoni 2004, Proposition 5.2",
+    cites=("catoni2004",),
+    caveat="The share l may be over-stated, but never estimated from the training set alone.",
+    terms=lambda w: (
+        _counts(w) | {"l": w.problem.fixed["disagreement"][0], "D": w.d + w.T(w.N + w.m)}
     ),
-    tuning=Tuning(shadow="given", takes=("disagreement",)),
-    text=Text(
-        summary="two rules of one class, both perhaps trained on the N examples",
-        formula="r2(A) - r2(B) <= (b - c)/N + kappa min over x > 0 of [l(e^x - 1 - x)/2 + 2D/N]/x, "
-        "D = 2T(M) + ln(1/epsilon), l the share of the M points on which the rules differ",
-        source="Catoni 2004, Proposition 5.2",
-        cites=("catoni2004",),
-        caveat="The share l may be over-stated, but never estimated from the training set alone.",
-        terms=lambda w: (
-            _counts(w) | {"l": w.problem.fixed["disagreement"][0], "D": w.d + w.T(w.N + w.m)}
-        ),
-    ),
+    family="difference",
+    target=TEST_DIFFERENCE,
+    assumes="independent",
+    lower=partial(mirrored, _relative),
+    evidence=Pair,
+    needs="capacity",
+    condition="k and the disagreement",
+    guard=_check_disagreement,
+    plan_range=_within_disagreement,
+    shadow="given",
+    takes=("disagreement",),
 )

@@ -6,6 +6,7 @@ Derived for this project; docs/mathematics/local.md has the proofs.
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from ..numerics.search import RowFunction, descend, first_true
 from ..problem import Problem
 from . import ghost
 from .gibbs import local_method
-from .method import Outcome, Text
+from .method import Outcome
 from .shells import LOCAL_SOURCE
-from .tuning import Compute, Formula
+from .tuning import Formula
 
 RADII = 16
 
@@ -41,7 +42,7 @@ def global_entropy(N: int, j: int, nats: float, within: Array) -> float:
     """The ghost-moment bound, with the growth estimated from the patterns on the sample."""
     nats += math.log(2)
     mu = mean_entropy(np.log2([float(within[-1])]), nats)
-    return float(ghost.upper(N, j, nats, _entropy_growth(N, mu))[0][0])
+    return float(ghost.upper(N, j, nats, _entropy_growth(N, mu))[0])
 
 
 def local_entropy(N: int, j: int, nats: float, within: Array) -> float:
@@ -58,41 +59,32 @@ def local_entropy(N: int, j: int, nats: float, within: Array) -> float:
         return mean_entropy(bits[most_errors.astype(np.intp)], nats)
 
     mu = descend(shrink, mean_entropy(np.full(RADII, bits[N]), nats))
-    bounds = ghost.upper(N, np.full(RADII, j), nats, _entropy_growth(N, mu))[0]
+    bounds = ghost.upper(N, np.full(RADII, j), nats, _entropy_growth(N, mu))
     return float(np.minimum(rho[1:], bounds)[bounds > rho[:-1]].max())
 
 
-def _counted(bound: Formula) -> Compute:
-    def compute(problem: Problem) -> Outcome:
-        seen = problem.seen(SampleWinner)
-        N, j, within = int(seen.N[0]), int(seen.up[0]), np.cumsum(seen.histogram[0])
-        return Outcome(np.array([bound(N, j, float(problem.log_inverse_epsilon[0]), within)]))
-
-    return compute
+def _compute(bound: Formula, problem: Problem) -> Outcome:
+    seen = problem.seen(SampleWinner)
+    N, j, within = int(seen.N[0]), int(seen.up[0]), np.cumsum(seen.histogram[0])
+    return Outcome(np.array([bound(N, j, float(problem.log_inverse_epsilon[0]), within)]))
 
 
 LOCAL_ENTROPY = local_method(
     "local-entropy",
-    _counted(local_entropy),
+    partial(_compute, local_entropy),
+    summary="from the counts of patterns with few errors, with no VC dimension",
+    formula="ghost-moment on each of 16 shells of risk, with T(N+m) = mu (N+m)/N and mu estimated "
+    "from the local VC entropy",
+    source=LOCAL_SOURCE,
+    caveat="Estimating 16 entropies costs many nats, so it can lose to global-entropy.",
     evidence=SampleWinner,
-    text=Text(
-        summary="from the counts of patterns with few errors, with no VC dimension",
-        formula="ghost-moment on each of 16 shells of risk, with T(N+m) = mu (N+m)/N and mu "
-        "estimated from the local VC entropy",
-        source=LOCAL_SOURCE,
-        derived=True,
-        caveat="Estimating 16 entropies costs many nats, so it can lose to global-entropy.",
-    ),
 )
 GLOBAL_ENTROPY = local_method(
     "global-entropy",
-    _counted(global_entropy),
+    partial(_compute, global_entropy),
+    summary="from the count of all patterns on the sample",
+    formula="ghost-moment at epsilon/2, with T(N+m) = mu (N+m)/N and mu estimated from the VC "
+    "entropy",
+    source=LOCAL_SOURCE,
     evidence=SampleWinner,
-    text=Text(
-        summary="from the count of all patterns on the sample",
-        formula="ghost-moment at epsilon/2, with T(N+m) = mu (N+m)/N and mu estimated from the VC "
-        "entropy",
-        source=LOCAL_SOURCE,
-        derived=True,
-    ),
 )

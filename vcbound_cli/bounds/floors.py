@@ -5,21 +5,6 @@ epsilon, some rule of risk x makes at most j errors on N examples. A floor that 
 call a true bound impossible, so everything here errs downward.
 
 Derived for this project; docs/mathematics/floors.md has the proofs.
-
-The search that every design shares: for a high risk x at which its chance is above epsilon.
-
-The relay: a class of VC dimension h whose rules hand over h times among h + 1 noisy marks.
-
-Its fewest errors are the lowest particle of a Krawtchouk ensemble, whose law has two lower bounds
-here. As in the proof, M = N + h, k = min(h, j) and y = max(h, j); `rest` is 1 - x.
-
-The arms: a class of VC dimension h whose rules err on the first part of h among many segments.
-
-The space has the length mu, and holds Poisson(mu) examples. With j = ah + w, a rule may meet a
-examples on each of its arms, and w on an atom that all rules share. `rest` is 1 - x.
-
-The designs for finite classes, stumps and intervals: rules that err independently, or nearly.
-
 Throughout, x is the risk on trial and `rest` is 1 - x.
 """
 
@@ -45,10 +30,18 @@ from ..problem import Problem
 SAFETY = 1 + 1e-6
 _LOWEST_LOGIT, _LOGIT_SPAN, _BISECTIONS = -40.0, 70.0, 44
 _MOST_CELLS = 1 << 18
+_LONGEST_TRACE = 2000  # The most degrees in the relay's recurrence.
+_STEPS = np.arange(64.0)[:, None]  # The shortfalls of an arm that are counted, in sigma/16.
+_MOST_CONVOLVED = 100
+_MOST_ARMS = 1e15  # Floats count exactly up to here. Fewer arms only lower the chance.
+_BINS = 24  # Of the commoner label's count, for stumps.
+_LEAST_EPSILON = 1e-250  # A smaller chance could underflow. A larger epsilon only lowers a floor.
+_BATCH = 256  # A case can need a quarter of a megabyte.
 
 # Takes x and 1 - x, with a column for each case, and returns where x passes. A design that cannot
 # judge an x that is too low returns NaN there: the search moves up, and does not keep that x.
 Test = Callable[[Array, Array], Array]
+Chance = Callable[[Array], Array]
 
 
 class Cases(Rowwise):
@@ -73,9 +66,8 @@ def highest_passing(passes: Test, size: int) -> Array:
     levels = 4 if size <= 8 else 1
     for done in range(levels, _BISECTIONS + 1, levels):
         unit = 2.0**-done
-        x, rest = from_logit(
-            _LOWEST_LOGIT + _LOGIT_SPAN * (low + unit * np.arange(1, 2**levels)[:, None])
-        )
+        points = low + unit * np.arange(1, 2**levels)[:, None]
+        x, rest = from_logit(_LOWEST_LOGIT + _LOGIT_SPAN * points)
         with np.errstate(divide="ignore"):  # A certain event has ln(1 - chance) = -inf.
             outcomes = passes(x, rest)
         steps = np.zeros(size, int)
@@ -96,9 +88,6 @@ def in_groups(floors_of: Callable[[Array], Array], cells: Array) -> Array:
         floors[order[:size]] = floors_of(order[:size])
         order = order[size:]
     return floors
-
-
-_LONGEST_TRACE = 2000
 
 
 def _coupling(n: Array, M: Array) -> Array:
@@ -161,7 +150,11 @@ def _window(cases: Cases, h: Array) -> Array:
 
 
 def relay(cases: Cases, h: Array) -> Array:
-    """Return the floor of the relay, for h >= 1."""
+    """Return the floor of the relay, whose rules hand over h >= 1 times among h + 1 noisy marks.
+
+    Its fewest errors are the lowest particle of a Krawtchouk ensemble, whose law has two lower
+    bounds here. As in the proof, M = N + h, k = min(h, j) and y = max(h, j).
+    """
     k = np.minimum(h, cases.j)
     floors = in_groups(lambda rows: _window(cases.take(rows), h[rows]), _window_width(k) + 16)
     is_short = k <= _LONGEST_TRACE
@@ -171,15 +164,11 @@ def relay(cases: Cases, h: Array) -> Array:
     return floors
 
 
-_STEPS = np.arange(64.0)[:, None]  # The shortfalls of an arm that are counted, in sigma/16.
-_MOST_CONVOLVED = 100
-_MOST_ARMS = 1e15  # Floats count exactly up to here. Fewer arms only lower the chance.
-
-Chance = Callable[[Array], Array]
-
-
 class _Space(Cases):
-    """The cases, each with its VC dimension and the length of its space."""
+    """The cases of the arms, each with its h and a space of length mu for Poisson(mu) examples.
+
+    With j = ah + w, a rule may meet a examples on each of its arms, and w on a shared atom.
+    """
 
     def __init__(self, cases: Cases, h: Array, mu: Array) -> None:
         super().__init__(cases.N, cases.j, cases.epsilon)
@@ -266,7 +255,7 @@ def _longer_arms(
 
 
 def arms(cases: Cases, h: Array) -> Array:
-    """Return the floor of the arms, for h >= 1: the best of two spaces, with three designs each."""
+    """Return the floor of rules that err on the first part of h >= 1 among many segments."""
     N, twice = cases.N, np.tile(np.arange(h.size), 2)
     surplus = np.concatenate([np.sqrt(N) / 2, np.sqrt(-1.5 * N * np.log(cases.epsilon))])
     space = _Space(cases.take(twice), h[twice], N[twice] + surplus)
@@ -280,9 +269,6 @@ def arms(cases: Cases, h: Array) -> Array:
             stretch = np.resize([1.0, 2.0], rows.size)
             np.maximum.at(floors, rows, _longer_arms(space.take(rows), cell[rows], stretch, law))
     return floors.reshape(2, -1).max(axis=0)
-
-
-_BINS = 24
 
 
 def _any_of(count: Real, chance: Array) -> Array:
@@ -365,57 +351,40 @@ def zones(cases: Cases) -> Array:
     return highest_passing(passes, len(cases))
 
 
-_LEAST_EPSILON = 1e-250  # A smaller chance could underflow. A larger epsilon only lowers a floor.
-_BATCH = 256  # A case can need a quarter of a megabyte.
-_WITH_FLOORS = (VCDimension, Finite, Thresholds, Intervals, Stumps, Halfspaces, Linear)
-
-
-def _of_dimension(cases: Cases, h: Array) -> Array:
-    floors, is_one_rule = np.zeros(h.size), h == 0
-    floors[is_one_rule] = finite(cases.take(is_one_rule), h[is_one_rule])
-    richer, h = cases.take(~is_one_rule), h[~is_one_rule]
-    floors[~is_one_rule] = np.maximum(relay(richer, h), arms(richer, h))
-    return floors
-
-
-def _of_stumps(cases: Cases, features: int) -> Array:
-    return np.maximum(marks(cases, features), relay(cases, np.ones(len(cases))))
-
-
-def _of_halfspaces(cases: Cases, features: int) -> Array:
-    if features == 0:
-        return finite(cases, np.zeros(len(cases)))
-    h = np.full(len(cases), float(features))
-    other = arms(cases, (h - 1) // 2) if features >= 3 else _of_stumps(cases, features)
-    return np.maximum(relay(cases, h), other)
-
-
 def _of_complexity(cases: Cases, complexity: Complexity) -> Array:
-    if isinstance(complexity, VCDimension):
-        return _of_dimension(cases, complexity.h)
+    """Return the best floor among the designs that fit into the class, or NaN if none is known."""
+    ones = np.ones(len(cases))
     if isinstance(complexity, Finite):
         return finite(cases, complexity.log_size)
+    if type(complexity) is VCDimension:  # The winner among several classes is another complexity.
+        h, floors = complexity.h, 0 * ones
+        floors[h == 0] = finite(cases.take(h == 0), h[h == 0])
+        richer = cases.take(h > 0), h[h > 0]
+        floors[h > 0] = np.maximum(relay(*richer), arms(*richer))
+        return floors
+    if isinstance(complexity, (Thresholds, Intervals, Stumps)):
+        floors = np.maximum(marks(cases, complexity.features or 1), relay(cases, ones))
+        return np.maximum(floors, zones(cases)) if isinstance(complexity, Intervals) else floors
     if isinstance(complexity, Linear):
-        sizes = complexity.sizes
-        return _of_halfspaces(cases, sizes.get("nonzero", sizes["features"]))
-    if isinstance(complexity, Halfspaces):
-        return _of_halfspaces(cases, complexity.features)
-    if isinstance(complexity, Stumps):
-        return _of_stumps(cases, complexity.features)
-    if isinstance(complexity, Intervals):
-        return np.maximum(_of_stumps(cases, 1), zones(cases))
-    return _of_stumps(cases, 1)
+        p = complexity.sizes.get("nonzero", complexity.sizes["features"])
+    elif isinstance(complexity, Halfspaces):
+        p = complexity.features
+    else:
+        return np.nan * ones
+    if p == 0:
+        return finite(cases, 0 * ones)
+    other = arms(cases, (p - 1) // 2 * ones) if p >= 3 else _of_complexity(cases, Stumps(str(p)))
+    return np.maximum(relay(cases, p * ones), other)
 
 
 def floor(problem: Problem) -> Array:
     """Return each case's floor at its whole epsilon, or NaN if its complexity has none."""
-    # A subclass, such as the winner among several VC classes, is another complexity.
-    if type(problem.complexity) not in _WITH_FLOORS or not isinstance(problem.evidence, ErrorCount):
-        return np.full(len(problem), np.nan)
-    j = floor_and_ceiling(problem.r, problem.N)[0]
-    cases = Cases(problem.N, j, np.maximum(problem.epsilon, _LEAST_EPSILON))
-    floors, some_right = np.ones(len(problem)), np.flatnonzero(j < problem.N)
-    for start in range(0, some_right.size, _BATCH):
-        rows = some_right[start : start + _BATCH]
+    floors = np.full(len(problem), np.nan)
+    if not isinstance(problem.evidence, ErrorCount):
+        return floors
+    N, j = problem.N, floor_and_ceiling(problem.r, problem.N)[0]
+    cases = Cases(N, np.minimum(j, N - 1), np.maximum(problem.epsilon, _LEAST_EPSILON))
+    for start in range(0, len(problem), _BATCH):
+        rows = slice(start, start + _BATCH)
         floors[rows] = _of_complexity(cases.take(rows), problem.complexity.take(rows))
-    return floors
+    return np.where((j == N) & (floors >= 0), 1.0, floors)

@@ -14,7 +14,7 @@ from ..numerics.search import RowFunction, argmin
 from ..numerics.stirling import log_choose, log_choose_ratio
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text, Working
+from .method import Method, Outcome, Working
 from .tuning import HALF_POWERS
 
 GHOST_SIZES = np.array(sorted(set(HALF_POWERS)))  # A sample of N uses those up to 4N.
@@ -80,78 +80,54 @@ def _log_root(N: Array, nats: Array, T: RowFunction, rows: Array, ceiling: Array
     return increasing_root(excess, -100, ceiling, ceiling, 1e-12 * nats)
 
 
-def _log_best_bound(problem: Problem, j: Array) -> tuple[Array, Array]:
-    """As `log_bound`, but with the tighter bound that holds where there is no error."""
+def _log_best_bound(problem: Problem, j: Array, sharpen: bool) -> tuple[Array, Array]:
+    """As `log_bound`. To `sharpen` is to take the tighter bound where there is no error."""
     N, nats, complexity = problem.N, problem.nats, problem.complexity
     exponent, m = log_bound(N, j, nats, complexity.log_growth, complexity.is_concave)
-    perfect = np.flatnonzero(j == 0)
+    perfect = np.flatnonzero((j == 0) & sharpen)
     for start in range(0, perfect.size, _ROOTS_AT_ONCE):
         rows = perfect[start : start + _ROOTS_AT_ONCE]
         exponent[rows] = _log_root(N[rows], nats[rows], complexity.log_growth, rows, exponent[rows])
     return exponent, m
 
 
-def upper(
-    N: Real, j: Real, nats: Real, T: RowFunction, concave: bool = True
-) -> tuple[Array, Array]:
-    """R <= B(j), and the ghost size."""
-    exponent, m = log_bound(N, j, nats, T, concave)
-    return np.minimum(pad_up(np.exp(exponent)), 1), m
+def upper(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
+    """R <= B(j), by the general formula, for a concave T."""
+    return np.minimum(pad_up(np.exp(log_bound(N, j, nats, T)[0])), 1)
 
 
-def lower(N: Real, j: Real, nats: Real, T: RowFunction, concave: bool = True) -> Array:
-    """R >= 1 - B(N - j)."""
-    return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T, concave)[0]))
+def lower(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
+    """R >= 1 - B(N - j), likewise."""
+    return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T)[0]))
 
 
-def moment_bound(problem: Problem) -> Outcome:
-    """B(j) by the general formula, even at j = 0."""
-    bound, m = upper(
-        problem.N,
-        problem.errors.up,
-        problem.nats,
-        problem.complexity.log_growth,
-        problem.complexity.is_concave,
-    )
-    return Outcome(bound, {"m": m.astype(np.int64)})
-
-
-def _compute(problem: Problem) -> Outcome:
-    exponent, m = _log_best_bound(problem, problem.errors.up)
+def moment_bound(problem: Problem, *, sharpen: bool = False) -> Outcome:
+    """B(j) and the ghost size. Unless told to `sharpen`, this is the general formula at j = 0."""
+    exponent, m = _log_best_bound(problem, problem.errors.up, sharpen)
     return Outcome(np.minimum(pad_up(np.exp(exponent)), 1), {"m": m.astype(np.int64)})
 
 
 def _lower(problem: Problem) -> Array:
-    exponent, _ = _log_best_bound(problem, problem.N - problem.errors.down)
+    exponent, _ = _log_best_bound(problem, problem.N - problem.errors.down, sharpen=True)
     return pad_down(0.0 - np.expm1(exponent))
 
 
 def _terms(w: Working) -> dict[str, float]:
     j, N, m = map(np.float64, (w.j, w.N, w.m))
-    sizes = np.count_nonzero(4 * N >= GHOST_SIZES)
-    return {
-        "|G|": sizes,
-        "ln C(j+m, m)": log_choose(j + m, m),
-        "ln C(N+m, m)": log_choose(N + m, m),
-    }
+    terms: dict[str, Real] = {"|G|": np.count_nonzero(4 * N >= GHOST_SIZES)}
+    return terms | {"ln C(j+m, m)": log_choose(j + m, m), "ln C(N+m, m)": log_choose(N + m, m)}
 
 
 GHOST_MOMENT = Method(
     "ghost-moment",
-    "inductive",
-    RISK,
-    "iid",
-    compute=_compute,
+    lambda problem: moment_bound(problem, sharpen=True),
+    summary="a moment inequality on a ghost sample; usually the tightest",
+    formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - "
+    "ln C(N+m, m)]/m}, where G holds the distinct ceil(2^(i/2)) up to 4N. At j = 0 it is the "
+    "smaller R at which the sum over G of e^-T(N+m) Bin(m; N+m, R)/(1-R)^N is |G|/epsilon",
+    source="proof in docs/mathematics/ghost-moment.md",
+    terms=_terms,
     lower=_lower,
     counts_errors=True,
-    scope=Scope(entropy="annealed"),
-    text=Text(
-        summary="a moment inequality on a ghost sample; usually the tightest",
-        formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - "
-        "ln C(N+m, m)]/m}, where G holds the distinct ceil(2^(i/2)) up to 4N. At j = 0 it is the "
-        "smaller R at which the sum over G of e^-T(N+m) Bin(m; N+m, R)/(1-R)^N is |G|/epsilon",
-        source="proof in docs/mathematics/ghost-moment.md",
-        derived=True,
-        terms=_terms,
-    ),
+    entropy="annealed",
 )

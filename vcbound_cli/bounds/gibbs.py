@@ -12,7 +12,6 @@ from functools import partial
 
 import numpy as np
 
-from ..complexity.base import Complexity
 from ..evidence.contest import Contest
 from ..numerics.arrays import Array
 from ..numerics.inverses import largest_count
@@ -20,10 +19,10 @@ from ..numerics.rounding import divide_up, pad_up
 from ..numerics.search import descend
 from ..problem import Problem
 from . import ghost
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text
+from .method import TEST_ERROR, Method, Outcome
 from .occam import holdout
 from .shells import LOCAL_SOURCE
-from .tuning import Compute, shadow_of_size
+from .tuning import shadow_of_size
 
 
 def log_competition(N: int, errors: Array, counts: Array | int) -> float:
@@ -40,13 +39,12 @@ def gibbs_nats(N: int, nats: float, competition: float, R: Array) -> Array:
     return union + np.maximum(pad_up(gamma * phi) + competition + gamma / t * estimate, 0)
 
 
-def _base(N: Array, j: Array, nats: Array, family: Array, own: Complexity) -> Array:
+def _base(seen: Contest, nats: Array) -> Array:
     """The hold-out bound for single rules, and the ghost-moment bound for families."""
-    bound = np.empty(j.size)
+    N, j, family, bound = seen.N, seen.up, seen.is_family, np.empty(nats.size)
     if family.any():
-        bound[family] = ghost.upper(
-            N[family], j[family], nats[family], own.take(family).log_growth
-        )[0]
+        T = seen.own.take(family).log_growth
+        bound[family] = ghost.upper(N[family], j[family], nats[family], T)
     if not family.all():
         bound[~family] = holdout(N[~family], j[~family], nats[~family])
     return bound
@@ -60,17 +58,13 @@ def _competing(problem: Problem) -> tuple[Callable[[Array], Array], dict[str, Ar
     N, (errors, counts) = int(problem.N[0]), problem.seen(Contest).error_histogram
     competition = log_competition(N, errors, counts)
     competitors = np.full(len(problem), math.exp(competition + errors.min() / math.sqrt(N)))
-    return partial(gibbs_nats, N, float(problem.log_inverse_epsilon[0]), competition), {
-        "competitors": competitors
-    }
+    price = partial(gibbs_nats, N, float(problem.log_inverse_epsilon[0]), competition)
+    return price, {"competitors": competitors}
 
 
 def _risk(problem: Problem) -> Outcome:
     seen, (price, details) = problem.seen(Contest), _competing(problem)
-    bound = descend(
-        lambda R: _base(seen.N, seen.up, price(R), seen.is_family, seen.own), np.ones(len(problem))
-    )
-    return Outcome(bound, details)
+    return Outcome(descend(lambda R: _base(seen, price(R)), np.ones(len(problem))), details)
 
 
 def _test_error(problem: Problem) -> Outcome:
@@ -80,42 +74,28 @@ def _test_error(problem: Problem) -> Outcome:
     return Outcome(divide_up(wrong, m), shadow_of_size(problem, m) | details)
 
 
-def _union(problem: Problem) -> Outcome:
-    seen = problem.seen(Contest)
-    return Outcome(_base(seen.N, seen.up, problem.nats, seen.is_family, seen.own))
-
-
-def local_method(
-    name: str, compute: Compute, text: Text, evidence: type[Contest] = Contest
-) -> Method:
-    """Return the entry of a method whose evidence comes from a file, through `vcbound local`."""
-    scope = Scope(evidence, condition="a file for vcbound local")
-    return Method(name, "local", RISK, "iid", compute, text, scope, counts_errors=True)
-
-
+# The entry of a method whose evidence comes from a file, through `vcbound local`.
+local_method = partial(
+    Method, family="local", condition="a file for vcbound local", counts_errors=True
+)
 LOCAL_GIBBS = local_method(
     "local-gibbs",
     _risk,
-    Text(
-        summary="the best of many candidates, charged for those that came close",
-        formula="repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - "
-        "Lambda); docs/mathematics/local.md gives phi and Lambda",
-        source=LOCAL_SOURCE,
-        derived=True,
-        caveat="Invalid if a candidate is left out or was designed after a look at this sample. "
-        "A family's errors must be the least of any of its rules.",
-        terms=lambda w: {"competitors": w.used["competitors"]},
-    ),
+    summary="the best of many candidates, charged for those that came close",
+    formula="repeat R <- base(j, level(R)), level(R) = 0.9 epsilon exp(-phi(R)/sqrt(N) - Lambda); "
+    "docs/mathematics/local.md gives phi and Lambda",
+    source=LOCAL_SOURCE,
+    caveat="Invalid if a candidate is left out or was designed after a look at this sample. A "
+    "family's errors must be the least of any of its rules.",
+    terms=lambda w: {"competitors": w.used["competitors"]},
+    evidence=Contest,
 )
 LOCAL_GIBBS_ON_TEST = replace(LOCAL_GIBBS, target=TEST_ERROR, compute=_test_error)
 UNION = local_method(
     "union",
-    _union,
-    Text(
-        summary="the plain union bound over candidates of which some are families",
-        formula="each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a "
-        "family",
-        source="the union bound, over bounds proved in docs/mathematics/ghost-moment.md",
-        derived=True,
-    ),
+    lambda problem: Outcome(_base(problem.seen(Contest), problem.nats)),
+    summary="the plain union bound over candidates of which some are families",
+    formula="each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a family",
+    source="the union bound, over bounds proved in docs/mathematics/ghost-moment.md",
+    evidence=Contest,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,28 +13,26 @@ from ..numerics.best_size import Nats, best_size, meets_goal
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning, Working
-from .occam import MAX_EXACT_SAMPLES
-from .tuning import Compute, shadow_of_size
+from .method import TEST_ERROR, Outcome, Working
+from .occam import exact_method
+from .tuning import Formula, shadow_of_size
 
 MAX_LEBOEUF_RATIO = 100
 Sizes = tuple[Array, Array, Nats, Array, Array, int]  # The arguments of `best_size`.
 
 
-def hypergeometric(N: Real, j: Real, m: Real, nats: Real, least: int = 0) -> Array:
-    """max(least, K - j) / m, for the largest K with ln Hyp(j; N, K, N + m) > -nats."""
-    N, j, m, nats = vectors(N, j, m, nats)
-    return divide_up(np.maximum(largest_count(j, N, m, -nats), least), m)
+def blum_langford(N: Real, j: Real, m: Real, d: Real, least: int = 0) -> Array:
+    """Blum and Langford 2003: the test error, with d = T(N + m) + nats.
 
-
-def blum_langford(N: Real, j: Real, m: Real, d: Real) -> Array:
-    """Blum and Langford 2003: the test error, with d = T(N + m) + nats."""
-    return hypergeometric(N, j, m, d)
+    It is max(least, K - j) / m, for the largest K with ln Hyp(j; N, K, N + m) > -d.
+    """
+    N, j, m, d = vectors(N, j, m, d)
+    return divide_up(np.maximum(largest_count(j, N, m, -d), least), m)
 
 
 def leboeuf(N: Real, j: Real, m: Real, d: Real) -> Array:
     """Leboeuf, LeBlanc and Marchand 2021, Theorem 5: the risk, with d = T(N + m) + nats."""
-    return hypergeometric(N, j, m, d + np.log(4), least=1)
+    return blum_langford(N, j, m, d + np.log(4), least=1)
 
 
 def _test_sizes(problem: Problem) -> Sizes:
@@ -47,13 +46,10 @@ def _ghost_sizes(problem: Problem) -> Sizes:
     return N, j, problem.sharing(4).d, np.ones(N.size), MAX_LEBOEUF_RATIO * N, 1
 
 
-def _tuned(formula: Callable[..., Array], sizes: Callable[[Problem], Sizes]) -> Compute:
-    def compute(problem: Problem) -> Outcome:
-        m = problem.fixed["m"] if "m" in problem.fixed else best_size(*sizes(problem))
-        bound = formula(problem.N, problem.errors.up, m, problem.d(m))
-        return Outcome(bound, shadow_of_size(problem, m))
-
-    return compute
+def _compute(formula: Formula, sizes: Callable[[Problem], Sizes], problem: Problem) -> Outcome:
+    m = problem.fixed["m"] if "m" in problem.fixed else best_size(*sizes(problem))
+    bound = formula(problem.N, problem.errors.up, m, problem.d(m))
+    return Outcome(bound, shadow_of_size(problem, m))
 
 
 def _kl(q: Array, p: Array) -> Array:
@@ -81,61 +77,39 @@ def _surely_misses(sizes: Sizes, goal: Array) -> Array:
     return (goal < 1) & (np.bincount(case, is_open) == 0)
 
 
-def _meets(sizes: Callable[[Problem], Sizes]) -> Callable[[Problem, Array], Array]:
-    def meets(problem: Problem, goal: Array) -> Array:
-        result = ~_surely_misses(sizes(problem), goal)
-        if (cases := np.flatnonzero(result)).size:
-            result[cases] = meets_goal(*sizes(problem.take(cases)), goal[cases])
-        return result
-
-    return meets
+def _meets(sizes: Callable[[Problem], Sizes], problem: Problem, goal: Array) -> Array:
+    result = ~_surely_misses(sizes(problem), goal)
+    if (cases := np.flatnonzero(result)).size:
+        result[cases] = meets_goal(*sizes(problem.take(cases)), goal[cases])
+    return result
 
 
 def _count(w: Working) -> dict[str, float]:
     return {"K": w.j + round(w.bound * w.m)}
 
 
-LEBOEUF = Method(
+_inverted = partial(exact_method, terms=_count, counts_errors=True, shadow="size", batch=2048)
+LEBOEUF = _inverted(
     "leboeuf",
-    "inductive",
-    RISK,
-    "iid",
-    compute=_tuned(leboeuf, _ghost_sizes),
-    counts_errors=True,
-    scope=Scope(entropy="annealed", max_samples=MAX_EXACT_SAMPLES),
-    tuning=Tuning(
-        shadow="size",
-        tuned_on_data=("m",),
-        batch=2048,
-        meets=_meets(_ghost_sizes),
-    ),
-    text=Text(
-        summary="hypergeometric tail inversion; the tightest published VC bound here",
-        formula="R <= max(1, K - j)/m, K the largest count with "
-        "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
-        source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
-        cites=("leboeuf2021",),
-        terms=_count,
-    ),
+    partial(_compute, leboeuf, _ghost_sizes),
+    summary="hypergeometric tail inversion; the tightest published VC bound here",
+    formula="R <= max(1, K - j)/m, K the largest count with "
+    "ln Hyp(j; N, K, M) > ln(epsilon/4) - T(M)",
+    source="Leboeuf, LeBlanc and Marchand 2021, Theorem 5",
+    cites=("leboeuf2021",),
+    entropy="annealed",
+    tuned_on_data=("m",),
+    meets=partial(_meets, _ghost_sizes),
 )
-BLUM_LANGFORD = Method(
+BLUM_LANGFORD = _inverted(
     "blum-langford",
-    "transductive",
-    TEST_ERROR,
-    "iid",
-    compute=_tuned(blum_langford, _test_sizes),
-    counts_errors=True,
-    scope=Scope(entropy="observed", max_samples=MAX_EXACT_SAMPLES),
-    tuning=Tuning(
-        shadow="size",
-        batch=2048,
-        meets=_meets(_test_sizes),
-    ),
-    text=Text(
-        summary="the exact hypergeometric tail, for a test set of any size",
-        formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
-        source="Blum and Langford 2003",
-        cites=("blum2003",),
-        terms=_count,
-    ),
+    partial(_compute, blum_langford, _test_sizes),
+    summary="the exact hypergeometric tail, for a test set of any size",
+    formula="r2 <= (K - j)/m, K the largest count with ln Hyp(j; N, K, M) > ln(epsilon) - T(M)",
+    source="Blum and Langford 2003",
+    cites=("blum2003",),
+    family="transductive",
+    target=TEST_ERROR,
+    entropy="observed",
+    meets=partial(_meets, _test_sizes),
 )

@@ -7,45 +7,36 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..evidence.base import ErrorCount
 from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
 from ..evidence.pair import Pair
+from ..inputs.quantities import MAX_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..numerics.inverses import kl_gap
 from ..numerics.rounding import pad_up
 from ..problem import Problem
-from .difference import PAIRED, mirrored
-from .method import RISK, RISK_DIFFERENCE, Method, Outcome, Scope, Target, Text, Tuning, new_target
-from .occam import MAX_EXACT_SAMPLES, OCCAM, holdout_lower, log_class_size, union_nats
-from .tuning import deferred
+from .difference import mirrored
+from .method import RISK_DIFFERENCE, TARGETS, Method, Outcome, Target
+from .occam import OCCAM, holdout_lower, holdout_method, log_class_size, union_nats
+from .tuning import Formula, deferred
 
+CLUSTER_RISK, CLUSTER_DIFFERENCE = "cluster-risk", "cluster-difference"
 _CLUSTERS = (
     "Each cluster weighs the same, whatever its size. The bound is not about a random row, whose "
     "error is larger if large clusters are harder."
 )
-CLUSTER_RISK = new_target(
-    "cluster-risk",
-    Target(
-        "the expected mean loss of a new cluster",
-        "cluster risk",
-        "the expected mean loss of a new cluster",
-        observed="mean loss of the clusters",
-        note=_CLUSTERS,
-    ),
+_IN_WORDS = "the expected mean loss of a new cluster"
+TARGETS[CLUSTER_RISK] = Target(
+    _IN_WORDS, "cluster risk", _IN_WORDS, observed="mean loss of the clusters", note=_CLUSTERS
 )
-CLUSTER_DIFFERENCE = new_target(
-    "cluster-difference",
-    Target(
-        "A's expected mean loss on a new cluster minus B's",
-        "difference in cluster risk",
-        "the difference of two cluster risks",
-        least=-1,
-        observed="observed difference",
-        note=_CLUSTERS,
-    ),
+TARGETS[CLUSTER_DIFFERENCE] = TARGETS[RISK_DIFFERENCE]._replace(
+    subject="A's expected mean loss on a new cluster minus B's",
+    short="difference in cluster risk",
+    symbol="the difference of two cluster risks",
+    note=_CLUSTERS,
 )
 _NO_MEAN_LOSS = (
     "gaffke takes r1 for a share of whole errors. For the mean of any other loss, use kl-union, or "
@@ -58,7 +49,13 @@ _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x or 2x - 1, for x
 Limit = Callable[[Array, Array, float], float]
 
 
-def _limits(limit: Limit, problem: Problem, *, mirror: bool = False) -> Array:
+def kl_upper(N: Real, r: Real, nats: Real) -> Array:
+    """Hoeffding 1963, Theorem 1: the largest R with N kl(r, R) <= nats."""
+    return np.minimum(pad_up(r + kl_gap(r, nats / N)), 1)
+
+
+def _of_samples(limit: Limit, problem: Problem, *, mirror: bool = False) -> Array:
+    """Return the limit on each case's mean loss or, with `mirror`, on 1 minus that mean."""
     evidence = problem.seen(Samples)
     assert evidence.has_mirror or not mirror
     samples = evidence.mirrored if mirror else evidence.samples
@@ -66,55 +63,47 @@ def _limits(limit: Limit, problem: Problem, *, mirror: bool = False) -> Array:
     return np.array([limit(s.losses, s.counts, nats) if s.rows else 1.0 for s, nats in cases])
 
 
-def _for_samples(name: str, limit: Limit, text: Text, *for_counts: Method) -> Method:
-    """Return the method for losses, with its forms for clusters, for pairs and `for_counts`."""
+def _with_forms(for_errors: Method, of_losses: Limit, of_pairs: Formula, batch: int) -> Method:
+    """Return the method for losses, with its forms for clusters, for two models and for errors.
+
+    `of_pairs(N, b, c, nats)` limits a difference, from the errors of A alone and of B alone, for a
+    `batch` of cases at a time.
+    """
+    mean = partial(_of_samples, of_losses)
 
     def difference(problem: Problem, mirror: bool = False) -> Array:
-        return np.minimum(2 * _limits(limit, problem, mirror=mirror) - 1 + _LAST_PLACE, 1)
+        return np.minimum(2 * mean(problem, mirror=mirror) - 1 + _LAST_PLACE, 1)
 
-    single = Method(
-        name,
-        "holdout",
-        RISK,
-        "iid",
-        compute=lambda problem: Outcome(_limits(limit, problem)),
-        lower=lambda problem: np.maximum(1 - _limits(limit, problem, mirror=True) - _LAST_PLACE, 0),
-        scope=Scope(MeanLoss, "finite", max_samples=MAX_EXACT_SAMPLES, by_name_only=True),
-        tuning=Tuning(batch=64),
-        text=text,
+    def from_counts(problem: Problem) -> Outcome:
+        seen = problem.seen(Pair)
+        return Outcome(of_pairs(seen.N, seen.only_a, seen.only_b, problem.nats) + 0.0)
+
+    single = replace(
+        for_errors,
+        compute=lambda problem: Outcome(mean(problem)),
+        lower=lambda problem: np.maximum(1 - mean(problem, mirror=True) - _LAST_PLACE, 0),
+        counts_errors=False,
+        evidence=MeanLoss,
+        batch=64,
     )
     pair = replace(
         single,
-        target=RISK_DIFFERENCE,
         compute=lambda problem: Outcome(difference(problem)),
         lower=lambda problem: 0.0 - difference(problem, mirror=True),
+        target=RISK_DIFFERENCE,
         side="both",
-        scope=single.scope._replace(evidence=LossPair, needs="unchosen"),
+        evidence=LossPair,
+        needs="unchosen",
     )
-    forms = (
-        replace(single, target=CLUSTER_RISK, scope=single.scope._replace(evidence=ClusterMeans)),
+    swapped = partial(mirrored, from_counts)
+    single.forms = (
+        replace(single, target=CLUSTER_RISK, evidence=ClusterMeans),
         pair,
-        replace(pair, target=CLUSTER_DIFFERENCE, scope=pair.scope._replace(evidence=ClusterPair)),
-        *(
-            replace(
-                form,
-                name=name,
-                family=single.family,
-                text=text,
-                scope=form.scope._replace(by_name_only=True),
-            )
-            for form in for_counts
-        ),
+        replace(pair, target=CLUSTER_DIFFERENCE, evidence=ClusterPair),
+        for_errors,
+        replace(pair, compute=from_counts, lower=swapped, evidence=Pair, batch=batch),
     )
-    return replace(single, forms=forms)
-
-
-def _for_pairs(upper: Callable[[Array, Array, Array, Array], Array], batch: int) -> Method:
-    def compute(problem: Problem) -> Outcome:
-        pair = problem.seen(Pair)
-        return Outcome(upper(pair.N, pair.only_a, pair.only_b, problem.nats) + 0.0)
-
-    return replace(PAIRED, compute=compute, lower=mirrored(compute), tuning=Tuning(batch=batch))
+    return single
 
 
 def _on_errors(problem: Problem) -> Outcome:
@@ -136,10 +125,16 @@ def _on_errors_lower(problem: Problem) -> Array:
     return np.where(errors.down == errors.up, lower, for_any_loss)
 
 
-GAFFKE = _for_samples(
-    "gaffke",
-    deferred("gaffke", "gaffke_upper"),
-    Text(
+_anytime_upper = deferred("anytime", "anytime_errors_upper")
+_anytime_lower = deferred("anytime", "anytime_errors_lower")
+
+
+_for_errors = partial(holdout_method, counts_errors=True, batch=1024)
+GAFFKE = _with_forms(
+    _for_errors(
+        "gaffke",
+        _on_errors,
+        lower=_on_errors_lower,
         summary="a loss or score with a known range, clusters, or the difference of two models",
         formula="the least m with P((1 - m) E_0 + sum of (x_i - m) E_i >= 0) <= epsilon/H, for "
         "losses x_i scaled to [0, 1] and independent standard exponentials E_i; for two models, "
@@ -151,13 +146,15 @@ GAFFKE = _for_samples(
         notice="The gaffke bound is proved in a preprint of 2026, not yet peer reviewed.",
         terms=lambda w: {name: w.used[name] for name in ("only_a", "only_b") if name in w.used},
     ),
-    replace(OCCAM, compute=_on_errors, lower=_on_errors_lower),
-    _for_pairs(deferred("gaffke", "gaffke_difference_upper"), 64),
+    of_losses=deferred("gaffke", "gaffke_upper"),
+    of_pairs=deferred("gaffke", "gaffke_difference_upper"),
+    batch=64,
 )
-ANYTIME = _for_samples(
-    "anytime",
-    deferred("anytime", "anytime_upper"),
-    Text(
+ANYTIME = _with_forms(
+    _for_errors(
+        "anytime",
+        lambda p: Outcome(_anytime_upper(p.N, p.errors.up, union_nats(p))),
+        lower=lambda p: _anytime_lower(p.N, p.errors.down, union_nats(p)),
         summary="a test that grows and is looked at as it grows, and may stop at any time",
         formula="the least m with (1/24) sum over i = 0..23 of prod [1 + 2^(-i/2) (m - x)/(1 - m)] "
         ">= H/epsilon, where x runs over the losses, scaled to [0, 1]",
@@ -169,37 +166,18 @@ ANYTIME = _for_samples(
         "statements, the order of the examples does not depend on their results, and any cluster "
         "is complete when it is counted.",
     ),
-    replace(
-        OCCAM,
-        compute=lambda p: Outcome(
-            deferred("anytime", "anytime_errors_upper")(p.N, p.errors.up, union_nats(p))
-        ),
-        lower=lambda p: deferred("anytime", "anytime_errors_lower")(
-            p.N, p.errors.down, union_nats(p)
-        ),
-    ),
-    _for_pairs(deferred("anytime", "anytime_difference_upper"), 1024),
+    of_losses=deferred("anytime", "anytime_upper"),
+    of_pairs=deferred("anytime", "anytime_difference_upper"),
+    batch=1024,
 )
-
-
-def kl_upper(N: Real, r: Real, nats: Real) -> Array:
-    """Hoeffding 1963, Theorem 1: the largest R with N kl(r, R) <= nats."""
-    return np.minimum(pad_up(r + kl_gap(r, nats / N)), 1)
-
-
-KL_UNION = Method(
+KL_UNION = holdout_method(
     "kl-union",
-    "holdout",
-    RISK,
-    "iid",
-    compute=lambda problem: Outcome(kl_upper(problem.N, problem.r, union_nats(problem))),
-    scope=Scope(ErrorCount, "finite", by_name_only=True),
-    text=Text(
-        summary="the best of H models, from their mean losses between 0 and 1",
-        formula="the largest R with N kl(r, R) <= ln H + ln(1/epsilon)",
-        source="Hoeffding 1963, Theorem 1, with a union over H rules",
-        cites=("hoeffding1963",),
-        caveat="Each example's loss must lie between 0 and 1, and r be the plain mean of N losses.",
-        terms=log_class_size,
-    ),
+    lambda problem: Outcome(kl_upper(problem.N, problem.r, union_nats(problem))),
+    summary="the best of H models, from their mean losses between 0 and 1",
+    formula="the largest R with N kl(r, R) <= ln H + ln(1/epsilon)",
+    source="Hoeffding 1963, Theorem 1, with a union over H rules",
+    cites=("hoeffding1963",),
+    caveat="Each example's loss must lie between 0 and 1, and r be the plain mean of N losses.",
+    terms=log_class_size,
+    max_samples=MAX_SAMPLES,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -10,122 +11,91 @@ from ..evidence.mean_losses import ClassErrors
 from ..numerics.arrays import Array
 from ..numerics.rounding import error_counts
 from ..problem import Problem
-from .method import (
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Target,
-    Text,
-    Tuning,
-    UnsuitedError,
-    new_target,
-)
-from .occam import MAX_EXACT_SAMPLES, union_nats
+from .method import TARGETS, Method, Outcome, Target, UnsuitedError
+from .occam import holdout_method, union_nats
 from .tuning import deferred
 
 _PROOF = "proof in docs/mathematics/metrics.md"
 _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x, for x between 0 and 1.
 
-Limit = Callable[[Problem], Array]
+# Takes a problem and a side, `lower` or `upper`, and returns that limit on the metric.
+Limit = Callable[[Problem, str], Array]
 
 
-class _NoCount(Requirement):
+def _f1(problem: Problem, side: str) -> Array:
+    """With j = FP + FN among N = TP + FP + FN examples, r = 1 - F1 = j/(2N - j)."""
+    down, up = error_counts(2 * problem.r / (1 + problem.r), problem.N)
+    j = up if side == "lower" else down
+    return deferred("metrics", f"f1_{side}")(problem.N - j, j, 0 * j, union_nats(problem))
+
+
+def _balanced_accuracy(problem: Problem, side: str) -> Array:
+    seen, limit = problem.seen(ClassErrors), deferred("metrics", f"balanced_accuracy_{side}")
+    cases = zip(seen.sizes, seen.errors, seen.averaged, union_nats(problem), strict=True)
+    return np.array([limit(n[used], j[used], float(nats)) for n, j, used, nats in cases])
+
+
+def _auc(problem: Problem, side: str) -> Array:
+    return deferred("metrics", f"auc_{side}")(problem.N, 1 - problem.r, union_nats(problem))
+
+
+def _refuse_count(problem: Problem, name: str) -> None:
     """1 minus an F1 or an AUC is not the share of the N examples that are errors."""
-
-    def check(self, problem: Problem, name: str) -> None:
-        # Where every example is an error they agree, and a row about no examples is read so.
-        if problem.errors.is_counted and (problem.r < 1).any():
-            raise UnsuitedError("errors", None, f"give 1 minus the observed {name} as {{r1}}")
+    # Where every example is an error they agree, and a row about no examples is read so.
+    if problem.errors.is_counted and (problem.r < 1).any():
+        raise UnsuitedError("errors", None, f"give 1 minus the observed {name} as {{r1}}")
 
 
-_FROM_A_RATE = Scope(
-    needs="finite", max_samples=MAX_EXACT_SAMPLES, requirement=_NoCount(), by_name_only=True
-)
-
-
-def _method(name: str, words: str, lower: Limit, upper: Limit, scope: Scope, text: Text) -> Method:
-    """Return the method whose limits on the metric are `lower` and `upper`."""
-    subject = f"1 minus the true {words}"
-    target = Target(subject, f"1 - {words}", subject, observed=f"1 - the observed {words}")
-    return Method(
+def _metric(name: str, words: str, limit: Limit, **fields: Any) -> Method:
+    """Enter the target of a metric, and return its method, which has these further fields."""
+    target, subject = f"{name}-loss", f"1 minus the true {words}"
+    TARGETS[target] = Target(subject, f"1 - {words}", subject, observed=f"1 - the observed {words}")
+    return holdout_method(
         name,
-        "holdout",
-        new_target(f"{name}-loss", target),
-        "iid",
-        compute=lambda problem: Outcome(1 - lower(problem) + _LAST_PLACE),
-        lower=lambda problem: np.maximum(1 - upper(problem) - _LAST_PLACE, 0),
-        scope=scope,
-        tuning=Tuning(batch=256),
-        text=text,
+        lambda problem: Outcome(1 - limit(problem, "lower") + _LAST_PLACE),
+        lower=lambda problem: np.maximum(1 - limit(problem, "upper") - _LAST_PLACE, 0),
+        target=target,
+        batch=256,
+        **fields,
     )
 
 
-def _f1(limit: Callable[..., Array], rounding: int) -> Limit:
-    """With j = FP + FN among N = TP + FP + FN examples, r = 1 - F1 = j/(2N - j)."""
-
-    def compute(problem: Problem) -> Array:
-        j = error_counts(2 * problem.r / (1 + problem.r), problem.N)[rounding]
-        return limit(problem.N - j, j, 0 * j, union_nats(problem))
-
-    return compute
-
-
-def _balanced(limit: Callable[[Array, Array, float], float]) -> Limit:
-    def compute(problem: Problem) -> Array:
-        seen = problem.seen(ClassErrors)
-        cases = zip(seen.sizes, seen.errors, seen.averaged, union_nats(problem), strict=True)
-        return np.array([limit(n[used], j[used], float(nats)) for n, j, used, nats in cases])
-
-    return compute
-
-
-F1 = _method(
-    "f1",
-    "F1",
-    _f1(deferred("metrics", "f1_lower"), 1),
-    _f1(deferred("metrics", "f1_upper"), 0),
-    _FROM_A_RATE._replace(condition="N = TP + FP + FN, and r = 1 - the observed F1"),
-    Text(
+METHODS = (
+    _metric(
+        "f1",
+        "F1",
+        _f1,
         summary="the F1 of a model on a test set",
         formula="F1 >= 2J/(1 + J), J = 1 - CP(FP + FN; N, epsilon/H), N = TP + FP + FN",
         source=_PROOF,
-        derived=True,
         caveat="N counts the examples that are positive or predicted to be. An F1 depends on how "
         "common the class is, which must be as in new data.",
+        condition="N = TP + FP + FN, and r = 1 - the observed F1",
+        guard=_refuse_count,
     ),
-)
-BALANCED_ACCURACY = _method(
-    "balanced-accuracy",
-    "balanced accuracy",
-    _balanced(deferred("metrics", "balanced_accuracy_lower")),
-    _balanced(deferred("metrics", "balanced_accuracy_upper")),
-    _FROM_A_RATE._replace(
-        evidence=ClassErrors, requirement=Requirement(), condition="a file for vcbound holdout"
-    ),
-    Text(
+    _metric(
+        "balanced-accuracy",
+        "balanced accuracy",
+        _balanced_accuracy,
         summary="the mean of the classes' recalls on a test set",
         formula="1 - the largest mean of p_1 ... p_C with sum of ln Bin(j_c; n_c, p_c) >= -gamma, "
         "where gamma is the upper epsilon/H-quantile of a Gamma(C) law",
         source=f"Fisher's combination of the classes' binomial tails; {_PROOF}",
-        derived=True,
         caveat="A class that the test set lacks, and that the model never predicts, is left out.",
+        evidence=ClassErrors,
+        condition="a file for vcbound holdout",
     ),
-)
-AUC = _method(
-    "auc",
-    "AUC",
-    lambda problem: deferred("metrics", "auc_lower")(problem.N, 1 - problem.r, union_nats(problem)),
-    lambda problem: deferred("metrics", "auc_upper")(problem.N, 1 - problem.r, union_nats(problem)),
-    _FROM_A_RATE._replace(condition="N = the smaller class's size, and r = 1 - the observed AUC"),
-    Text(
+    _metric(
+        "auc",
+        "AUC",
+        _auc,
         summary="the area under the ROC curve of a model's scores on a test set",
         formula="AUC >= 1 - the largest R with sum over i < t of Bin(i; N, R)/(t - rN) >= "
         "epsilon/H for every whole t in (rN, N]",
         source=f"Hoeffding's comparison of a U-statistic with a binomial; {_PROOF}",
         cites=("vcbound", "hoeffding1963"),
-        derived=True,
         caveat="N counts the examples of the smaller class, and a tie counts as a half.",
+        condition="N = the smaller class's size, and r = 1 - the observed AUC",
+        guard=_refuse_count,
     ),
 )
-METHODS = (F1, BALANCED_ACCURACY, AUC)

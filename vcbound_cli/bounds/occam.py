@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from ..numerics.arrays import Array, Real
 from ..numerics.inverses import largest_probability
 from ..numerics.rounding import pad_down, pad_up
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text, Tuning, Working
+from .method import Method, Outcome, Working
 
 # The series of an exact tail has about sqrt(N) terms; this keeps any one case quick.
 MAX_EXACT_SAMPLES = 10**9
@@ -33,22 +35,22 @@ def log_class_size(w: Working) -> dict[str, float]:
     return {"ln H": float(np.max(w.problem.complexity.log_size))}
 
 
-OCCAM = Method(
+# The entry of a method that sums exact tails, and so has their limit on N.
+exact_method = partial(Method, max_samples=MAX_EXACT_SAMPLES)
+# The same for a bound on models that are tested on held-out examples, which no list holds.
+holdout_method = partial(exact_method, family="holdout", needs="finite", by_name_only=True)
+
+OCCAM = exact_method(
     "occam",
-    "inductive",
-    RISK,
-    "iid",
-    compute=lambda problem: Outcome(holdout(problem.N, problem.errors.up, union_nats(problem))),
+    lambda problem: Outcome(holdout(problem.N, problem.errors.up, union_nats(problem))),
+    summary="the exact binomial tail for a finite class, or a hold-out set",
+    formula="the largest R with Bin(j; N, R) >= epsilon/H",
+    source="Clopper and Pearson 1934, with a union over H rules as in Langford 2005",
+    cites=("clopper1934", "langford2005"),
+    caveat="All H rules must have been fixed before these N examples were seen.",
+    terms=log_class_size,
     lower=lambda problem: holdout_lower(problem.N, problem.errors.down, union_nats(problem)),
     counts_errors=True,
-    scope=Scope(needs="finite", max_samples=MAX_EXACT_SAMPLES),
-    tuning=Tuning(batch=1024),
-    text=Text(
-        summary="the exact binomial tail for a finite class, or a hold-out set",
-        formula="the largest R with Bin(j; N, R) >= epsilon/H",
-        source="Clopper and Pearson 1934, with a union over H rules as in Langford 2005",
-        cites=("clopper1934", "langford2005"),
-        caveat="All H rules must have been fixed before these N examples were seen.",
-        terms=log_class_size,
-    ),
+    needs="finite",
+    batch=1024,
 )

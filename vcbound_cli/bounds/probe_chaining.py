@@ -17,7 +17,7 @@ from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, index_pairs
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, TEST_ERROR, Method, Outcome, Scope, Text, Tuning, Working
+from .method import TEST_ERROR, Method, Outcome, Working
 from .rate_lines import RATES_FORMULA, Rates, effective_dimension, least_line, winning_rate
 from .tuning import fixed_ratio, shadow_of_ratio
 
@@ -150,28 +150,22 @@ _FORMULA = (
 )
 PROBE_CHAINING = Method(
     "probe-chaining",
-    "inductive",
-    RISK,
-    "independent",
-    compute=_compute,
+    _compute,
+    summary="chaining for any growth function; usually the tightest at large N",
+    formula=f"R <= {_FORMULA}",
+    source="proof in docs/mathematics/probe-chaining.md",
+    caveat="Unless you give k, it is 4 sqrt(N/h*), rounded up and at most 1e6.",
+    terms=_terms,
+    assumes="independent",
     monotone=False,
-    tuning=Tuning(shadow="given"),
-    text=Text(
-        summary="chaining for any growth function; usually the tightest at large N",
-        formula=f"R <= {_FORMULA}",
-        source="proof in docs/mathematics/probe-chaining.md",
-        derived=True,
-        caveat="Unless you give k, it is 4 sqrt(N/h*), rounded up and at most 1e6.",
-        terms=_terms,
-    ),
+    shadow="given",
 )
 PROBE_CHAINING_TEST = replace(
     PROBE_CHAINING,
     name="probe-chaining-test",
+    summary="probe-chaining for the error on a test set",
+    formula=f"r2 <= {_FORMULA}",
     family="transductive",
     target=TEST_ERROR,
-    scope=Scope(entropy="observed"),
-    text=PROBE_CHAINING.text._replace(
-        summary="probe-chaining for the error on a test set", formula=f"r2 <= {_FORMULA}"
-    ),
+    entropy="observed",
 )

@@ -1,35 +1,22 @@
 """Which methods to run, and how: everything about a request that is not a case.
 
-Which methods run when the user names none.
-
-A family's default list holds the catalogue's methods of that family, and its `extra_methods`.
+A `Request` holds the user's words, and a `Question` the methods that they stand for. If no method
+is named, a family's default list runs: the catalogue's methods of that family, and a few extras.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FieldError, suggest
-from ..evidence.base import Evidence
-from ..evidence.pair import Pair
 from ..inputs.case import PARAMETERS
 from ..numerics.arrays import Array
-from ..problem import Problem, complexity_kinds, evidence_kind, read_by_complexity
+from ..problem import Problem, complexity_kinds, evidence_kind
 from .catalogue import METHODS, find_method
-from .ghost import GHOST_MOMENT
-from .method import (
-    GIBBS_RISK,
-    GIBBS_TEST_ERROR,
-    MAX_BATCH,
-    RISK,
-    RISK_DIFFERENCE,
-    TEST_DIFFERENCE,
-    TEST_ERROR,
-    Method,
-)
+from .method import MAX_BATCH, Method
 from .rate_lines import effective_dimension
 from .shells import Shell, localised
 
@@ -37,73 +24,44 @@ from .shells import Shell, localised
 class Family(NamedTuple):
     """A default list of methods."""
 
-    target: str
+    targets: tuple[str, ...]  # What it bounds. A second is for a test set whose size is given.
     extra_methods: tuple[str, ...] = ()  # Methods of other families that the list shows too.
-    always: tuple[str, ...] = ()  # Methods of JOINS_WHEN that this list shows in every case.
-    test_set_target: str = ""  # The target once the size of a test set is given.
-    # The kind of evidence, or the input, that selects this family when the user names none.
-    evidence: type[Evidence] | None = None
-    input: str = ""
+    inputs: tuple[str, ...] = ()  # Any of these selects the family if the user names none.
 
 
-DEFAULT_FAMILY = "inductive"
 BASELINE = "vapnik"  # As an extra method it is there for comparison, and is never marked as best.
 FAMILIES = {
-    "inductive": Family(RISK),
-    "transductive": Family(TEST_ERROR, (BASELINE, "chaining")),
-    "relative": Family(
-        TEST_ERROR, ("catoni-3.4", BASELINE, "probe-chaining-test"), always=("chaining",)
-    ),
-    "local": Family(RISK, (BASELINE,)),
-    "textbook": Family(RISK, (BASELINE,)),
-    "difference": Family(
-        RISK_DIFFERENCE, test_set_target=TEST_DIFFERENCE, evidence=Pair, input="rate_a"
-    ),
-    "pac-bayes": Family(GIBBS_RISK, test_set_target=GIBBS_TEST_ERROR, input="kl"),
-    "compression": Family(RISK, input="size"),
+    "inductive": Family(("risk",)),
+    "transductive": Family(("test-error",), (BASELINE, "chaining")),
+    "relative": Family(("test-error",), ("catoni-3.4", BASELINE, "probe-chaining-test")),
+    "local": Family(("risk",), (BASELINE,)),
+    "textbook": Family(("risk",), (BASELINE,)),
+    "difference": Family(("risk-difference", "test-difference"), inputs=("only_a", "rate_a")),
+    "pac-bayes": Family(("gibbs-risk", "gibbs-test-error"), inputs=("kl",)),
+    "compression": Family(("risk",), inputs=("size",)),
 }
-
-
-def _has_many_examples_per_dimension(problem: Problem) -> Array | bool:
-    h = problem.complexity.h
-    return h is not None and 1e4 * np.maximum(h, 1) <= problem.N
-
-
-def _has_many_examples_for_probes(problem: Problem) -> Array:
-    """N >= 500 h*, where h* is about the VC dimension and exists for any growth function."""
-    return 500 * effective_dimension(problem) <= problem.N
-
-
-# The optional methods, each with the cases for which it joins a default list.
-JOINS_WHEN: dict[str, Callable[[Problem], Array | bool]] = {
-    "bracketing": lambda problem: problem.complexity.has("cuts"),
-    "chaining": _has_many_examples_per_dimension,
-    "chaining-median": _has_many_examples_per_dimension,
-    "probe-chaining": _has_many_examples_for_probes,
-    "probe-chaining-test": _has_many_examples_for_probes,
-}
-
-
-def joins(name: str, problem: Problem) -> Array:
-    """Return, for each case, whether the optional method of that name joins a default list."""
-    return np.broadcast_to(JOINS_WHEN[name](problem), problem.N.shape)
-
-
-# A family that default_lists.py does not describe is simply the list of its own methods.
-_LISTED = [method for method in METHODS.values() if not method.scope.by_name_only]
-for _method in _LISTED:
-    FAMILIES.setdefault(_method.family, Family(_method.target, evidence=_method.scope.evidence))
-
 LISTS = {
     "all": "every method that applies",
     "published": "neither those derived for vcbound, nor gaffke, a preprint",
 }
 SIDES = ("upper", "lower", "both")
+_OPTIONAL = {"bracketing", "chaining", "chaining-median", "probe-chaining", "probe-chaining-test"}
+
+
+def joins(name: str, problem: Problem) -> Array:
+    """Return, for each case, whether the optional method of that name joins a default list."""
+    N, h = problem.N, problem.complexity.h
+    if name == "bracketing":
+        return np.broadcast_to(problem.complexity.has("cuts"), N.shape)
+    if name.startswith("probe-chaining"):
+        return 500 * effective_dimension(problem) <= N
+    return np.zeros(N.size, bool) if h is None else 1e4 * np.maximum(h, 1) <= N
 
 
 def _parameters(given: Collection[str]) -> list[str]:
     """Return the given inputs that only a method could have a use for."""
-    return [f for f in PARAMETERS if f in given and f not in read_by_complexity(given)]
+    of_entropy = ("k", "m") if "entropy" in given else ()
+    return [name for name in PARAMETERS if name in given and name not in of_entropy]
 
 
 class Question(NamedTuple):
@@ -131,7 +89,7 @@ class Question(NamedTuple):
     @property
     def batch(self) -> int:
         """How many cases to compute between two writes."""
-        return min(2 * MAX_BATCH // len(self.methods), *(m.tuning.batch for m in self.methods))
+        return min(2 * MAX_BATCH // len(self.methods), *(m.batch for m in self.methods))
 
     def check_parameters(self, given: Collection[str]) -> None:
         """Refuse a fixed parameter that none of the methods has."""
@@ -150,29 +108,6 @@ class Question(NamedTuple):
             unused.append("tune_at")
         names = ", ".join([method.name for method in running[:3]] + ["..."][: len(running) > 3])
         return [FieldError(field, None, f"has no effect on {names}") for field in unused if running]
-
-
-def _family_for(given: Collection[str]) -> str:
-    """Return the name of the family that some inputs call for."""
-    evidence = evidence_kind(given)
-    fitting = (name for name, f in FAMILIES.items() if f.evidence is evidence or f.input in given)
-    return next(fitting, DEFAULT_FAMILY)
-
-
-def _may_apply(method: Method, given: Collection[str]) -> bool:
-    """Return whether a method could answer some case that has these inputs."""
-    trait = method.scope.needs or "growth"
-    fits = any(kind.may_have(trait) for kind in complexity_kinds(given))
-    return fits and method.scope.evidence is evidence_kind(given)
-
-
-def _target(family: str, methods: Sequence[Method], given: Collection[str]) -> str:
-    """Return what a family's default list bounds for these inputs."""
-    usual, on_test_set = FAMILIES[family].target, FAMILIES[family].test_set_target
-    targets = {method.target for method in methods}
-    if on_test_set in targets and (usual not in targets or {"k", "m"} & {*given}):
-        return on_test_set
-    return usual
 
 
 class Request(NamedTuple):
@@ -205,9 +140,7 @@ class Request(NamedTuple):
         by_name = {method.name: method for method in allowed}
         names = [method.name for method in self.named_methods()] or list(by_name)
         if "published" in self.words:
-            names = [
-                m.name for m in allowed if m.text.origin == "published" or m.name in self.words
-            ]
+            names = [m.name for m in allowed if m.origin == "published" or m.name in self.words]
         for name in names or ["published"]:
             if name not in by_name:
                 raise FieldError("method", name, f"this input gives only {', '.join(by_name)}")
@@ -228,13 +161,10 @@ class Request(NamedTuple):
         if self.family is None:
             return
         if self.family not in FAMILIES:
-            raise FieldError(
-                "family", self.family, "unknown family" + suggest(self.family, FAMILIES)
-            )
+            hint = suggest(self.family, FAMILIES)
+            raise FieldError("family", self.family, f"unknown family{hint}")
         for method in methods:
-            homes = [
-                n for n, f in FAMILIES.items() if method.target in (f.target, f.test_set_target)
-            ]
+            homes = [name for name, family in FAMILIES.items() if method.target in family.targets]
             if self.family not in homes and method.name != BASELINE:
                 rule = f"bounds the {method.target}; see {homes[0] if homes else method.family}"
                 raise FieldError("method", method.name, rule)
@@ -242,66 +172,60 @@ class Request(NamedTuple):
     def whole_list(self, name: str) -> list[Method]:
         """Return a family's list, or every method for `all`, before the inputs rule any out."""
         family = FAMILIES[name]
-        methods = [m for m in _LISTED if m.scope.evidence.given_by]
+        methods = [m for m in METHODS.values() if m.evidence.given_by and not m.by_name_only]
         if "all" not in self.words:
             methods = [m for m in methods if m.family == name]
             methods += [METHODS[extra] for extra in family.extra_methods]
         elif self.family is not None:
-            targets = (family.target, family.test_set_target)
-            methods = [m for m in methods if m.target in targets or m.name == BASELINE]
+            methods = [m for m in methods if m.target in family.targets or m.name == BASELINE]
         if not self.shells and name != "local":
             methods = [method for method in methods if method.family != "local"]
         return methods
 
     def _listed_methods(self, family: str, given: Collection[str]) -> list[Method]:
-        """Return the methods of a list that may apply to these inputs."""
-        methods, published = self.whole_list(family), "published" in self.words
-        methods = [m for m in methods if _may_apply(m, given)] or methods
-        if published:
-            also = [m.form_for(evidence_kind(given)) for m in self._mentioned_methods()]
-            self._check(also)
-            methods = [method for method in methods if method.text.origin == "published"] + also
-            if not methods:
-                rule = (
-                    "no published method answers this; the others are derived for vcbound or, "
-                    "like gaffke, proved in a preprint"
-                )
-                raise FieldError("method", "published", rule)
-        return methods
-
-    def _with_shells(
-        self, methods: list[Method], shells: list[Shell], *, show_base: bool
-    ) -> tuple[Method, ...]:
-        """Return each method once, with local-vc built on the user's shells and base."""
-        if (shells or self.base) and not any(method.name == "local-vc" for method in methods):
-            raise FieldError("shells" if shells else "base", None, "applies only to local-vc")
-        base = find_method(self.base) if self.base else GHOST_MOMENT
-        local = localised(base, shells)
-        if shells and show_base:
-            methods = [*methods, base]
-        return tuple({m.name: local if m.name == local.name else m for m in methods}.values())
+        """Return the methods of a list that could answer some case that has these inputs."""
+        whole, evidence = self.whole_list(family), evidence_kind(given)
+        traits = {trait for kind in complexity_kinds(given) for trait in kind.traits}
+        methods = [m for m in whole if (m.needs or "growth") in traits and m.evidence is evidence]
+        if "published" not in self.words:
+            return methods or whole
+        also = [method.form_for(evidence) for method in self._mentioned_methods()]
+        self._check(also)
+        if methods := [m for m in methods or whole if m.origin == "published"] + also:
+            return methods
+        others = "the others are derived for vcbound or, like gaffke, proved in a preprint"
+        raise FieldError("method", "published", f"no published method answers this; {others}")
 
     def ask(self, given: Collection[str] = ()) -> Question:
         """Return the question for cases that have the inputs named in `given`."""
-        shells = list(map(Shell.parse, self.shells))
+        shells, given = list(map(Shell.parse, self.shells)), set(given)
         named = [method.form_for(evidence_kind(given)) for method in self.named_methods()]
         self._check(named)
-        name = self.family or _family_for(given)
-        methods = self._with_shells(
-            named or self._listed_methods(name, given), shells, show_base=not named
-        )
+        selected = (name for name, family in FAMILIES.items() if given.intersection(family.inputs))
+        name = self.family or next(selected, "inductive")
+        by_name = {method.name: method for method in named or self._listed_methods(name, given)}
+        if shells or self.base:
+            if "local-vc" not in by_name:
+                raise FieldError("shells" if shells else "base", None, "applies only to local-vc")
+            base = find_method(self.base or "ghost-moment")
+            by_name["local-vc"] = localised(base, shells)
+            if shells and not named:  # A list shows the base beside it.
+                by_name[base.name] = base
+        methods = tuple(by_name.values())
         side = self.side or (methods[0].side if len({m.side for m in methods}) == 1 else None)
         question = Question(
             methods, bool(named), None, side, self.clip, self.best, claim=self.claim
         )
-        if named:
+        if named or ("all" in self.words and not self.family):
             return question
-        target, family = _target(name, methods, given), FAMILIES[name]
+        family, bounded = FAMILIES[name], {method.target for method in methods}
+        usual, on_test_set = family.targets[0], family.targets[-1]
+        has_test_set = on_test_set in bounded and (usual not in bounded or given & {"k", "m"})
+        question = question._replace(target=on_test_set if has_test_set else usual)
         if "all" in self.words:
-            return question._replace(target=target if self.family else None)
-        optional = JOINS_WHEN.keys() - {*family.always, *self.words}
+            return question
+        always = {*self.words, "chaining"} if name == "relative" else {*self.words}
         return question._replace(
-            target=target,
-            optional_methods=tuple(m.name for m in methods if m.name in optional),
+            optional_methods=tuple(each for each in by_name if each in _OPTIONAL - always),
             baseline=BASELINE if BASELINE in family.extra_methods and len(methods) > 1 else None,
         )

@@ -53,26 +53,20 @@ def rank_by_class(
         raise InputError("each true label must be 1 for positive or 0 for negative")
     positive = truth == 1
     if weights is None:
-        return _rank(scores[positive]), _rank(scores[~positive])
-    weights = _whole_weights(weights, scores.size)
-    positives, negatives = positive & (weights > 0), ~positive & (weights > 0)
-    return (
-        _rank(scores[positives], weights[positives]),
-        _rank(scores[negatives], weights[negatives]),
-    )
-
-
-def _whole_weights(weights: Real, size: int) -> Array:
+        ordered = np.sort(scores[positive]), np.sort(scores[~positive])
+        positives, negatives = (
+            RankedScores(x, np.arange(x.size + 1, dtype=np.int64)) for x in ordered
+        )
+        return positives, negatives
     weights = np.asarray(weights, dtype=float)
-    if weights.shape != (size,) or not np.all((weights >= 0) & (weights == np.floor(weights))):
+    if weights.shape != scores.shape or not np.all((weights >= 0) & (weights == np.floor(weights))):
         raise InputError("each row's count of examples must be a whole number, 0 or more")
     if weights.sum() > MAX_EXACT_SAMPLES:
         raise InputError(f"the counts add up to more than {MAX_EXACT_SAMPLES:,} examples")
-    return weights.astype(np.int64)
 
+    def ranked(rows: Array) -> RankedScores:
+        rows = np.flatnonzero(rows & (weights > 0))
+        rows = rows[np.argsort(scores[rows])]
+        return RankedScores(scores[rows], np.append(0, np.cumsum(weights[rows], dtype=np.int64)))
 
-def _rank(scores: Array, weights: Array | None = None) -> RankedScores:
-    if weights is None:
-        return RankedScores(np.sort(scores), np.arange(scores.size + 1, dtype=np.int64))
-    order = np.argsort(scores)
-    return RankedScores(scores[order], np.append(0, np.cumsum(weights[order])))
+    return ranked(positive), ranked(~positive)

@@ -11,7 +11,7 @@ from ..evidence.ranks import Ranks
 from ..numerics.arrays import Array
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import Method, Outcome, Scope, Target, Text, new_target
+from .method import TARGETS, Method, Outcome, Target
 
 _LOG_SLACK = 1e-9  # More than the rounding error of a p-value's logarithm.
 
@@ -48,21 +48,22 @@ def _worst_share(problem: Problem) -> Outcome:
     return Outcome(ranks.worst / ranks.models)
 
 
+TARGETS["rank"] = Target("the true rank", "rank", "the true rank of each of K models")
 HOLM = Method(
     "holm",
-    "holdout",
-    new_target("rank", Target("the true rank", "rank", "the true rank of each of K models")),
-    "iid",
-    compute=_worst_share,
-    scope=Scope(Ranks, condition="a file for vcbound rank", needs="unchosen", by_name_only=True),
-    text=Text(
-        summary="the best and the worst rank that each of many models could have",
-        formula="1 + the models proven better <= rank <= K - the models proven worse. Of the "
-        "K(K - 1) p-values against 'a is no better than b', with s rejected so far, reject each "
-        "p <= epsilon/(K(K - 1) - s); then add what follows by transitivity. The tests are exact "
-        "sign tests or, for losses and clusters, those of gaffke, whose proof is a preprint",
-        source="Holm 1979",
-        cites=("holm1979",),
-        caveat="Models that are exactly as good as each other may take their ranks in any order.",
-    ),
+    _worst_share,
+    summary="the best and the worst rank that each of many models could have",
+    formula="1 + the models proven better <= rank <= K - the models proven worse. Of the K(K - 1) "
+    "p-values against 'a is no better than b', with s rejected so far, reject each "
+    "p <= epsilon/(K(K - 1) - s); then add what follows by transitivity. The tests are exact sign "
+    "tests or, for losses and clusters, those of gaffke, whose proof is a preprint",
+    source="Holm 1979",
+    cites=("holm1979",),
+    caveat="Models that are exactly as good as each other may take their ranks in any order.",
+    family="holdout",
+    target="rank",
+    evidence=Ranks,
+    needs="unchosen",
+    condition="a file for vcbound rank",
+    by_name_only=True,
 )

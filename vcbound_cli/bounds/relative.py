@@ -10,25 +10,14 @@ import math
 
 import numpy as np
 
-from ..errors import FieldError, require
-from ..inputs.case import Inputs
+from ..errors import require
 from ..inputs.quantities import MAX_K
 from ..numerics.arrays import Array, Real, argmin_by_group, index_pairs
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.search import argmin, first_true
 from ..problem import Problem
-from .method import (
-    TEST_ERROR,
-    UNLIMITED,
-    Method,
-    Outcome,
-    Requirement,
-    Scope,
-    Text,
-    Tuning,
-    Working,
-)
+from .method import TEST_ERROR, Method, Outcome, Working
 from .tuning import fixed_ratio, shadow_of_ratio
 
 _TRIALS_AT_ONCE = 1 << 17
@@ -117,44 +106,36 @@ def _compute(problem: Problem) -> Outcome:
     else:
         owner, offset = index_pairs(np.floor(np.log(problem.N)))
         level = offset + 1.0
-    k = (
-        fixed_ratio(problem)
-        if "m" in problem.fixed
-        else _best_ratio(problem.for_tuning(), owner, level)
-    )
+    is_given = "m" in problem.fixed
+    k = fixed_ratio(problem) if is_given else _best_ratio(problem.for_tuning(), owner, level)
     margins = _at_level(problem, owner, k[owner], level)
     best = argmin_by_group(owner, margins)
     parameters = shadow_of_ratio(problem, k) | {"level": level[best].astype(np.int64)}
     return Outcome(pad_up(problem.r + margins[best]), parameters)
 
 
-class _LevelInRange(Requirement):
-    def check(self, problem: Problem, name: str) -> None:
-        if (level := problem.fixed.get("level")) is not None:
-            require(level <= np.log(problem.N), "level", level, "must be at most ln N")
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        if unknown == "N" and "level" in inputs:
-            raise FieldError("level", None, "cannot be fixed when solving for N")
-        return UNLIMITED
+def _check_level(problem: Problem, name: str) -> None:
+    if (level := problem.fixed.get("level")) is not None:
+        require(level <= np.log(problem.N), "level", level, "must be at most ln N")
 
 
 THEOREM_5_4 = Method(
     "catoni-5.4",
-    "relative",
-    TEST_ERROR,
-    "independent",
-    compute=_compute,
-    scope=Scope(needs="vc", min_samples=3, requirement=_LevelInRange()),
-    tuning=Tuning(shadow="ratio", extras=("level",), batch=1024),
-    text=Text(
-        summary="one step of chaining; pays off at large N and r",
-        formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
-        "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; "
-        "docs/mathematics/bounds.md gives u, v and Phi",
-        source="Catoni 2004, Theorem 5.4",
-        cites=("catoni2004",),
-        caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
-        terms=_terms,
-    ),
+    _compute,
+    summary="one step of chaining; pays off at large N and r",
+    formula="the least, over levels i <= ln N, of the largest y with y - r <= u + v sqrt(Phi("
+    "(r + ky)/(k+1) + xi)), xi = floor(M e^-i)/M; docs/mathematics/bounds.md gives u, v and Phi",
+    source="Catoni 2004, Theorem 5.4",
+    cites=("catoni2004",),
+    caveat="The paper's epsilon is half of the total failure probability that vcbound takes.",
+    terms=_terms,
+    family="relative",
+    target=TEST_ERROR,
+    assumes="independent",
+    needs="vc",
+    min_samples=3,
+    guard=_check_level,
+    shadow="ratio",
+    extras=("level",),
+    batch=1024,
 )

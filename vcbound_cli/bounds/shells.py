@@ -14,7 +14,7 @@ from ..errors import FieldError
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import share
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Text, UnsuitedError
+from .method import RISK, Method, Outcome, UnsuitedError
 
 LOCAL_SOURCE = (
     "on the principle of Oneto, Anguita and Ridella 2016; proof in docs/mathematics/local.md"
@@ -44,7 +44,7 @@ def as_typed(shells: Iterable[tuple[float, int]]) -> list[str]:
 
 def localised(base: Method, shells: Sequence[Shell]) -> Method:
     """The method `local-vc` on this base. It has the base's parameters and limits."""
-    if base.target != RISK or base.scope.needs not in (None, "vc") or base.family == "local":
+    if base.target != RISK or base.needs not in (None, "vc") or base.family == "local":
         raise FieldError("base", base.name, "must be an inductive method that takes a VC dimension")
 
     def compute(problem: Problem) -> Outcome:
@@ -56,7 +56,7 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
             shell = VCDimension(np.full(len(problem), h), growth)
             inner = problem.replace(complexity=shell, log_inverse_epsilon=problem.nats)
             with suppress(UnsuitedError):  # A shell's h = 0 counts as 1 where the base needs that.
-                base.scope.requirement.check(inner, base.name)
+                base.guard(inner, base.name)
             local = base.upper(inner)[0]
             better = (bound <= radius) & (local.bound < bound)
             bound = np.where(better, local.bound, bound)
@@ -72,15 +72,12 @@ def localised(base: Method, shells: Sequence[Shell]) -> Method:
         compute=compute,
         lower=None,
         additive=False,
-        scope=base.scope._replace(entropy=""),
-        text=Text(
-            summary="a base bound, tightened through shells that you state",
-            formula="Give the class and each of s shells epsilon/(s+1). From the widest shell "
-            "inward, if B <= rho, replace B by the base bound with that shell's h where that is "
-            "smaller.",
-            source=LOCAL_SOURCE,
-            derived=True,
-            caveat="True only if every shell is. With no shell it is the global bound.",
-            terms=lambda w: {"s": len(shells)},
-        ),
+        entropy="",
+        summary="a base bound, tightened through shells that you state",
+        formula="Give the class and each of s shells epsilon/(s+1). From the widest shell inward, "
+        "if B <= rho, replace B by the base bound with that shell's h where that is smaller.",
+        source=LOCAL_SOURCE,
+        cites=("vcbound",),
+        caveat="True only if every shell is. With no shell it is the global bound.",
+        terms=lambda w: {"s": len(shells)},
     )

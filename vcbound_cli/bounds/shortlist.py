@@ -12,8 +12,8 @@ from ..numerics.arrays import Array, Real, vectors
 from ..numerics.rounding import pad_up
 from ..numerics.tails import binomial_tail
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text
-from .occam import MAX_EXACT_SAMPLES, holdout
+from .method import Outcome
+from .occam import holdout, holdout_method
 
 
 def shortlist_limit(n: Real, j: Real, v: Real, nats: Real) -> Array:
@@ -37,25 +37,14 @@ def _compute(problem: Problem) -> Outcome:
     return Outcome(shortlist_limit(seen.N, seen.errors, seen.share, problem.nats))
 
 
-SHORTLIST = Method(
+SHORTLIST = holdout_method(
     "shortlist",
-    "holdout",
-    RISK,
-    "iid",
-    compute=_compute,
-    scope=Scope(
-        Shortlisted,
-        needs="finite",
-        max_samples=MAX_EXACT_SAMPLES,
-        condition="a file for vcbound fit",
-        by_name_only=True,
-    ),
-    text=Text(
-        summary="a model drawn from the 5 best of M, each trained and tested on a random split",
-        formula="the largest R with Bin(j - 1; N, R) + v P(j errors) >= 5 epsilon/M, where v/5 was "
-        "the model's chance of being drawn; for other metrics, their own limits at 5 epsilon/M",
-        source="in the manner of Blanchard and Fleuret's Occam's hammer; proof in "
-        "docs/mathematics/shortlist.md",
-        derived=True,
-    ),
+    _compute,
+    summary="a model drawn from the 5 best of M, each trained and tested on a random split",
+    formula="the largest R with Bin(j - 1; N, R) + v P(j errors) >= 5 epsilon/M, where v/5 was the "
+    "model's chance of being drawn; for other metrics, their own limits at 5 epsilon/M",
+    source="in the manner of Blanchard and Fleuret's Occam's hammer; proof in "
+    "docs/mathematics/shortlist.md",
+    evidence=Shortlisted,
+    condition="a file for vcbound fit",
 )

@@ -1,26 +1,26 @@
-"""The bounds that courses compare. Each function returns its margin: the bound minus r.
+"""Vapnik's bounds, and the others that courses compare. None has anything to tune.
 
-Vapnik's bounds.
-
-Each function returns its margin, the bound on the risk minus r. `T` is the growth
-function in logarithms and `nats` is ln(1/epsilon).
+Each function returns its margin, the bound on the risk minus r. `T` is the growth function in
+logarithms, and `nats` is ln(1/epsilon).
 """
 
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
-from ..inputs.case import Inputs
 from ..numerics.arrays import Real
 from ..numerics.inverses import larger_root
 from ..numerics.rounding import pad_up
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Requirement, Scope, Text, require_suited
+from .method import Compute, Method, Outcome, require_suited
 from .occam import log_class_size, union_nats
-from .tuning import Compute, Formula, closed_form
+from .tuning import Formula
+
+_LEARNING_FROM_DATA = "Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data"
 
 
 def vapnik(N: Real, r: Real, T: Formula, nats: Real) -> Real:
@@ -32,42 +32,6 @@ def vapnik(N: Real, r: Real, T: Formula, nats: Real) -> Real:
 def vapnik_pessimistic(N: Real, r: Real, T: Formula, nats: Real) -> Real:
     """Vapnik 1998, the additive form."""
     return 1 / N + np.sqrt((T(2 * N) + np.log(4) + nats) / N)
-
-
-VAPNIK = Method(
-    "vapnik",
-    "inductive",
-    RISK,
-    "iid",
-    compute=closed_form(vapnik),
-    scope=Scope(entropy="annealed"),
-    text=Text(
-        summary="Vapnik's relative bound, the baseline of every row",
-        formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
-        source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
-        cites=("vapnik1998", "catoni2004"),
-        terms=lambda w: {"x": w.d + np.log(4)},
-    ),
-)
-PESSIMISTIC = Method(
-    "vapnik-pessimistic",
-    "inductive",
-    RISK,
-    "iid",
-    compute=closed_form(vapnik_pessimistic),
-    additive=True,
-    scope=Scope(entropy="annealed"),
-    text=Text(
-        summary="Vapnik's additive bound, whose margin ignores r",
-        formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
-        source="Vapnik 1998",
-        cites=("vapnik1998",),
-    ),
-)
-
-
-_LEARNING_FROM_DATA = "Abu-Mostafa, Magdon-Ismail and Lin, Learning From Data"
-_ANY_CLASS = Scope()
 
 
 def vc_original(N: Real, r: Real, T: Formula, nats: Real) -> Real:
@@ -90,16 +54,16 @@ def devroye(N: Real, r: Real, T: Formula, nats: Real) -> Real:
     return larger_root(2 * N - 4, 4, T(N * N) + np.log(4) + nats)
 
 
+def blumer(N: Real, r: Real, T: Formula, nats: Real) -> Real:
+    return 2 * (T(2 * N) + LN2 + nats) / (N * LN2)
+
+
 def hoeffding(problem: Problem) -> Real:
     return np.sqrt((union_nats(problem) + LN2) / (2 * problem.N))
 
 
 def realizable(problem: Problem) -> Real:
     return union_nats(problem) / problem.N
-
-
-def blumer(N: Real, r: Real, T: Formula, nats: Real) -> Real:
-    return 2 * (T(2 * N) + LN2 + nats) / (N * LN2)
 
 
 def _lugosi_a(h: Real) -> Real:
@@ -113,109 +77,113 @@ def lugosi(problem: Problem) -> Real:
     return 24 * np.sqrt(2 * h / N) * integral[place] + np.sqrt(problem.nats / (2 * N))
 
 
-class _PositiveDimension(Requirement):
-    def check(self, problem: Problem, name: str) -> None:
-        h = np.asarray(problem.complexity.h)
-        require_suited(h >= 1, "h", h, f"{name} needs at least 1")
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        return int(unknown == "h"), np.inf
+def _check_dimension(problem: Problem, name: str) -> None:
+    h = np.asarray(problem.complexity.h)
+    require_suited(h >= 1, "h", h, f"{name} needs at least 1")
 
 
 def _of_problem(margin: Formula) -> Compute:
+    """Return the `compute` for a margin(problem)."""
     return lambda problem: Outcome(pad_up(problem.r + margin(problem)))
 
 
-def _textbook(name: str, compute: Compute, text: Text, scope: Scope = _ANY_CLASS) -> Method:
-    additive = not scope.without_errors
-    return Method(
-        name, "textbook", RISK, "iid", compute, text, scope, additive=additive, may_exceed_one=True
-    )
+def _of_growth(margin: Formula) -> Compute:
+    """Return the `compute` for a margin(N, r, T, nats)."""
+    return _of_problem(lambda p: margin(p.N, p.r, p.complexity.log_growth, p.nats))
 
 
-def _problem_2_20(summary: str, formula: str) -> Text:
-    return Text(summary, formula, f"{_LEARNING_FROM_DATA}, Problem 2.20", ("abumostafa2012",))
+VAPNIK = Method(
+    "vapnik",
+    _of_growth(vapnik),
+    summary="Vapnik's relative bound, the baseline of every row",
+    formula="R <= r + (2x/N)(1 + sqrt(1 + Nr/x)), x = T(2N) + ln(4/epsilon)",
+    source="Vapnik 1998, as Corollary 1.2 of Catoni 2004",
+    cites=("vapnik1998", "catoni2004"),
+    terms=lambda w: {"x": w.d + np.log(4)},
+    entropy="annealed",
+)
+PESSIMISTIC = Method(
+    "vapnik-pessimistic",
+    _of_growth(vapnik_pessimistic),
+    summary="Vapnik's additive bound, whose margin ignores r",
+    formula="R <= r + 1/N + sqrt((T(2N) + ln(4/epsilon))/N)",
+    source="Vapnik 1998",
+    cites=("vapnik1998",),
+    additive=True,
+    entropy="annealed",
+)
 
-
+_additive = partial(Method, family="textbook", additive=True, may_exceed_one=True)
+_without_errors = partial(Method, family="textbook", without_errors=True, may_exceed_one=True)
+_problem_2_20 = partial(
+    _additive, source=f"{_LEARNING_FROM_DATA}, Problem 2.20", cites=("abumostafa2012",)
+)
 METHODS = (
-    _textbook(
+    _problem_2_20(
         "vc-original",
-        closed_form(vc_original),
-        _problem_2_20(
-            "the VC inequality as courses state it", "R <= r + sqrt(8(T(2N) + ln(4/epsilon))/N)"
-        ),
+        _of_growth(vc_original),
+        summary="the VC inequality as courses state it",
+        formula="R <= r + sqrt(8(T(2N) + ln(4/epsilon))/N)",
     ),
-    _textbook(
+    _problem_2_20(
         "rademacher",
-        closed_form(rademacher),
-        _problem_2_20(
-            "the Rademacher penalty bound",
-            "R <= r + sqrt(2(ln 2N + T(N))/N) + sqrt(2 ln(1/epsilon)/N) + 1/N",
-        ),
+        _of_growth(rademacher),
+        summary="the Rademacher penalty bound",
+        formula="R <= r + sqrt(2(ln 2N + T(N))/N) + sqrt(2 ln(1/epsilon)/N) + 1/N",
     ),
-    _textbook(
+    _problem_2_20(
         "parrondo",
-        closed_form(parrondo),
-        _problem_2_20(
-            "Parrondo and Van den Broek's bound",
-            "R <= r + x, x the positive root of x^2 = (2x + T(2N) + ln(6/epsilon))/N",
-        ),
+        _of_growth(parrondo),
+        summary="Parrondo and Van den Broek's bound",
+        formula="R <= r + x, x the positive root of x^2 = (2x + T(2N) + ln(6/epsilon))/N",
     ),
-    _textbook(
+    _problem_2_20(
         "devroye",
-        closed_form(devroye),
-        _problem_2_20(
-            "Devroye's bound, with a ghost sample of N^2 points",
-            "R <= r + x, x the positive root of x^2 = (4x(1+x) + T(N^2) + ln(4/epsilon))/(2N)",
-        ),
-        Scope(min_samples=3),
+        _of_growth(devroye),
+        summary="Devroye's bound, with a ghost sample of N^2 points",
+        formula="R <= r + x, x the positive root of x^2 = (4x(1+x) + T(N^2) + ln(4/epsilon))/(2N)",
+        min_samples=3,
     ),
-    _textbook(
+    _additive(
         "hoeffding",
         _of_problem(hoeffding),
-        Text(
-            summary="Hoeffding's inequality, with a union over H rules",
-            formula="R <= r + sqrt(ln(2H/epsilon)/(2N))",
-            source=f"{_LEARNING_FROM_DATA}, equation 2.1",
-            cites=("abumostafa2012",),
-            terms=log_class_size,
-        ),
-        Scope(needs="finite"),
+        summary="Hoeffding's inequality, with a union over H rules",
+        formula="R <= r + sqrt(ln(2H/epsilon)/(2N))",
+        source=f"{_LEARNING_FROM_DATA}, equation 2.1",
+        cites=("abumostafa2012",),
+        terms=log_class_size,
+        needs="finite",
     ),
-    _textbook(
+    _without_errors(
         "realizable",
         _of_problem(realizable),
-        Text(
-            summary="a finite class, and a rule that makes no training error",
-            formula="R <= ln(H/epsilon)/N",
-            source="Shalev-Shwartz and Ben-David 2014, Corollary 2.3",
-            cites=("shalevshwartz2014",),
-            terms=log_class_size,
-        ),
-        Scope(needs="finite", without_errors=True),
+        summary="a finite class, and a rule that makes no training error",
+        formula="R <= ln(H/epsilon)/N",
+        source="Shalev-Shwartz and Ben-David 2014, Corollary 2.3",
+        cites=("shalevshwartz2014",),
+        terms=log_class_size,
+        needs="finite",
     ),
-    _textbook(
+    _without_errors(
         "blumer",
-        closed_form(blumer),
-        Text(
-            summary="any class, and a rule that makes no training error",
-            formula="R <= 2(T(2N) + ln(2/epsilon))/(N ln 2)",
-            source="Blumer, Ehrenfeucht, Haussler and Warmuth 1989",
-            cites=("blumer1989",),
-        ),
-        Scope(without_errors=True),
+        _of_growth(blumer),
+        summary="any class, and a rule that makes no training error",
+        formula="R <= 2(T(2N) + ln(2/epsilon))/(N ln 2)",
+        source="Blumer, Ehrenfeucht, Haussler and Warmuth 1989",
+        cites=("blumer1989",),
     ),
-    _textbook(
+    _additive(
         "lugosi",
         _of_problem(lugosi),
-        Text(
-            summary="Dudley's chaining, with explicit constants",
-            formula="R <= r + 24 sqrt(2h/N)(sqrt(a) + sqrt(pi) e^a erfc(sqrt(a))/2) + "
-            "sqrt(ln(1/epsilon)/(2N)), a = (h+1)(2 + ln 2)/(2h)",
-            source="Lugosi 2002, Theorem 1.16, as Leboeuf, LeBlanc and Marchand 2021 evaluate it",
-            cites=("lugosi2002", "leboeuf2021"),
-            terms=lambda w: {"a": _lugosi_a(w.symbols()["h"])},
-        ),
-        Scope(needs="vc", condition="h >= 1", requirement=_PositiveDimension()),
+        summary="Dudley's chaining, with explicit constants",
+        formula="R <= r + 24 sqrt(2h/N)(sqrt(a) + sqrt(pi) e^a erfc(sqrt(a))/2) + "
+        "sqrt(ln(1/epsilon)/(2N)), a = (h+1)(2 + ln 2)/(2h)",
+        source="Lugosi 2002, Theorem 1.16, as Leboeuf, LeBlanc and Marchand 2021 evaluate it",
+        cites=("lugosi2002", "leboeuf2021"),
+        terms=lambda w: {"a": _lugosi_a(w.symbols()["h"])},
+        needs="vc",
+        condition="h >= 1",
+        guard=_check_dimension,
+        plan_range=lambda inputs, unknown: (int(unknown == "h"), np.inf),
     ),
 )

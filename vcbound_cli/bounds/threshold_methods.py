@@ -6,16 +6,8 @@ import numpy as np
 
 from ..evidence.threshold import ChosenThreshold
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text
-from .occam import MAX_EXACT_SAMPLES, union_nats
-
-_SCOPE = Scope(
-    ChosenThreshold,
-    needs="finite",
-    max_samples=MAX_EXACT_SAMPLES,
-    condition="a file for vcbound threshold",
-    by_name_only=True,
-)
+from .method import Outcome
+from .occam import holdout_method, union_nats
 
 
 def _order_statistic(problem: Problem) -> Outcome:
@@ -29,35 +21,27 @@ def _order_statistic(problem: Problem) -> Outcome:
     return Outcome(np.array(bounds))
 
 
-ORDER_STATISTIC = Method(
+ORDER_STATISTIC = holdout_method(
     "order-statistic",
-    "holdout",
-    RISK,
-    "iid",
-    compute=_order_statistic,
-    scope=_SCOPE,
-    text=Text(
-        summary="a threshold that keeps the misses, or the false alarms, within a goal g",
-        formula="rate <= CP(j; N, epsilon/H), for the largest j with Bin(j; N, g) <= epsilon/H, at "
-        "the threshold that lets j of the class's N examples be errors",
-        source="Tong, Feng and Li 2018",
-        cites=("tong2018",),
-    ),
+    _order_statistic,
+    summary="a threshold that keeps the misses, or the false alarms, within a goal g",
+    formula="rate <= CP(j; N, epsilon/H), for the largest j with Bin(j; N, g) <= epsilon/H, at the "
+    "threshold that lets j of the class's N examples be errors",
+    source="Tong, Feng and Li 2018",
+    cites=("tong2018",),
+    evidence=ChosenThreshold,
+    condition="a file for vcbound threshold",
 )
-FALLBACK = Method(
+FALLBACK = holdout_method(
     "fallback",
-    "holdout",
-    RISK,
-    "iid",
-    compute=lambda problem: Outcome(problem.seen(ChosenThreshold).goal),
-    scope=_SCOPE,
-    text=Text(
-        summary="a threshold that keeps the share of false alarms among all alarms within a goal g",
-        formula="rate <= g at the lowest of 100 thresholds that passes, going down, with the "
-        "p-value Bin(false alarms; alarms, g); the level gains epsilon/(8H) at 8 places, and falls "
-        "to 0 after a failure",
-        source="the fallback procedure of Wiens 2003, on this project's grid",
-        cites=("wiens2003",),
-        caveat="The range that the thresholds divide was stated before the scores were seen.",
-    ),
+    lambda problem: Outcome(problem.seen(ChosenThreshold).goal),
+    summary="a threshold that keeps the share of false alarms among all alarms within a goal g",
+    formula="rate <= g at the lowest of 100 thresholds that passes, going down, with the p-value "
+    "Bin(false alarms; alarms, g); the level gains epsilon/(8H) at 8 places, and falls to 0 after "
+    "a failure",
+    source="the fallback procedure of Wiens 2003, on this project's grid",
+    cites=("wiens2003",),
+    caveat="The range that the thresholds divide was stated before the scores were seen.",
+    evidence=ChosenThreshold,
+    condition="a file for vcbound threshold",
 )

@@ -16,9 +16,8 @@ from ..numerics.rounding import pad_up
 from ..numerics.search import argmin
 from ..numerics.tails import LN2
 from ..problem import Problem
-from .method import Outcome
+from .method import Compute, Outcome
 
-Compute = Callable[[Problem], Outcome]
 Formula = Callable[..., Real]
 # ceil(2^(i/2)), far enough for the largest N: the grid for choices that share epsilon.
 HALF_POWERS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])
@@ -27,16 +26,6 @@ HALF_POWERS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])
 def deferred(module: str, name: str) -> Callable[..., Any]:
     """Return a function of another file of bounds, which is imported only when it is called."""
     return lambda *arguments: getattr(import_module(f".{module}", __package__), name)(*arguments)
-
-
-def closed_form(margin: Formula) -> Compute:
-    """Return the `compute` for a margin(N, r, T, nats) that has nothing to tune."""
-
-    def compute(problem: Problem) -> Outcome:
-        T = problem.complexity.log_growth
-        return Outcome(pad_up(problem.r + margin(problem.N, problem.r, T, problem.nats)))
-
-    return compute
 
 
 def fixed_ratio(problem: Problem) -> Array:
@@ -69,23 +58,22 @@ def _guess_ratio(problem: Problem) -> Array:
 def shadowed(
     margin: Formula,
     *,
-    free: tuple[str, Formula] | None = None,
+    alpha: Formula | None = None,
     cost: Formula | None = None,
     equal_sizes: bool = False,
 ) -> Compute:
-    """Return the `compute` for a margin(N, r, d, k), or for a margin(N, r, d, k, x) where `free`
-    holds the name of x and its best value as a function of (N, r, d, k).
+    """Return the `compute` for a margin(N, r, d, k), or for a margin(N, r, d, k, alpha).
 
-    k minimises cost(d, k[, x]) where the theorem has one, and else the margin.
+    `alpha(N, r, d, k)` is the best alpha. k minimises cost(d, k[, alpha]) where the theorem has
+    one, and else the margin.
     """
 
     def arguments(problem: Problem, rows: Array | slice, k: Array) -> list[Array]:
-        N = problem.N[rows]
-        base = [N, problem.r[rows], problem.d(k * N, rows), k]
-        if free is None:
-            return base
-        name, best = free
-        return [*base, problem.fixed[name][rows] if name in problem.fixed else best(*base)]
+        values = [problem.N[rows], problem.r[rows], problem.d(k * problem.N[rows], rows), k]
+        if alpha:
+            is_given = "alpha" in problem.fixed
+            values.append(problem.fixed["alpha"][rows] if is_given else alpha(*values))
+        return values
 
     def compute(problem: Problem) -> Outcome:
         tuning = problem.for_tuning()
@@ -101,7 +89,7 @@ def shadowed(
         else:
             k = argmin(cost_at, 1, MAX_K, _guess_ratio(problem))
         N, _, d, _, *x = arguments(tuning, ALL, k)
-        parameters = shadow_of_ratio(problem, k) | ({free[0]: x[0]} if free else {})
+        parameters = shadow_of_ratio(problem, k) | ({"alpha": x[0]} if alpha else {})
         return Outcome(pad_up(problem.r + margin(N, problem.r, d, k, *x)), parameters)
 
     return compute

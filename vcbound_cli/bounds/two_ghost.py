@@ -10,7 +10,7 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.inverses import kl_gap
 from ..problem import Problem
-from .method import RISK, Method, Outcome, Scope, Text, Working
+from .method import Method, Outcome, Working
 from .rate_lines import RATES_FORMULA, Rates, least_line, winning_rate
 
 _LINES_PER_BLOCK = 8192
@@ -71,10 +71,6 @@ def _lines(problem: Problem, rates: Rates) -> tuple[Array, Array]:
     return line(x, *tuned_constants(rates.q, x))
 
 
-def _compute(problem: Problem) -> Outcome:
-    return Outcome(least_line(problem, _lines, _LINES_PER_BLOCK))
-
-
 def _terms(working: Working) -> dict[str, float]:
     rate = winning_rate(working.problem, _lines)
     x = _budget(working.problem, rate)
@@ -87,19 +83,14 @@ def _terms(working: Working) -> dict[str, float]:
 
 TWO_GHOST = Method(
     "two-ghost",
-    "inductive",
-    RISK,
-    "independent",
-    compute=_compute,
+    lambda problem: Outcome(least_line(problem, _lines, _LINES_PER_BLOCK)),
+    summary="two ghost points for each example; the examples need only be independent",
+    formula="R <= the least of [x - (1-r) b0 - r b1]/a, x = (T(3N) + D)/N, where b0 and b1 are the "
+    "minima over y in [0, 1] of ln(1 + uy + vy^2) - ay and ln(1 - u + (u-v)y + vy^2) - ay, and u, "
+    f"v and a are tuned for the rate q. {RATES_FORMULA}",
+    source="proof in docs/mathematics/two-ghost.md",
+    terms=_terms,
+    assumes="independent",
     monotone=False,
-    scope=Scope(entropy="annealed"),
-    text=Text(
-        summary="two ghost points for each example; the examples need only be independent",
-        formula="R <= the least of [x - (1-r) b0 - r b1]/a, x = (T(3N) + D)/N, where b0 and b1 are "
-        "the minima over y in [0, 1] of ln(1 + uy + vy^2) - ay and ln(1 - u + (u-v)y + vy^2) - ay, "
-        f"and u, v and a are tuned for the rate q. {RATES_FORMULA}",
-        source="proof in docs/mathematics/two-ghost.md",
-        derived=True,
-        terms=_terms,
-    ),
+    entropy="annealed",
 )

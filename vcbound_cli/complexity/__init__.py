@@ -1,38 +1,42 @@
-"""The ways to state how many rules training could choose from, each in its own file."""
+"""The ways to state how many rules training could choose from."""
 
 from __future__ import annotations
 
-from . import named
+from ..inputs.case import VC_GROWTHS
+from ..inputs.field import ENTROPY_KINDS
 from .base import Complexity
-from .kinds import (
-    KL,
-    Bits,
-    Compression,
-    Finite,
-    KnownEntropy,
-    Nats,
-    OwnGrowth,
-    PriorMass,
-    VCDimension,
-)
+from .kinds import KL, Compression, Finite, KnownEntropy, OwnGrowth, PriorWeight, VCDimension
+from .named import NamedClass
 
 # Each kind of complexity, under the name of the input that selects it.
 KINDS: dict[str, type[Complexity]] = {
     "h": VCDimension,
     "class_size": Finite,
-    "rule_class": named.NamedClass,  # type: ignore[type-abstract]  # parse gives a subclass.
+    "rule_class": NamedClass,
     "kl": KL,
     "size": Compression,  # Must come before `bits`, which then gives the message's length.
-    "bits": Bits,
-    "nats": Nats,
-    "prior_mass": PriorMass,
+    "bits": PriorWeight,
+    "nats": PriorWeight,
+    "prior_mass": PriorWeight,
     "entropy": KnownEntropy,
     "log_growth": OwnGrowth,
 }
 
 
 def inputs_spelled_by(capacity: str) -> dict[str, str]:
-    """Return the inputs, as text, that a cell of the column `capacity` stands for."""
+    """Return the inputs, as text, that a cell of `capacity` stands for. This reverses `spell`."""
     word, _, rest = capacity.partition(":")
-    kind = next((kind for kind in KINDS.values() if word in kind.words), named.NamedClass)
-    return kind.read(word, rest) if capacity else {}
+    if word in VC_GROWTHS:
+        return {"growth": capacity}
+    if word in ENTROPY_KINDS:
+        return {"entropy": capacity}
+    if word in ("kl", "bits", "nats", "prior-mass"):
+        return {word.replace("-", "_"): rest}
+    if word == "finite":
+        return {"class_size": rest}
+    if word == "compression":
+        pairs = dict(item.partition("=")[::2] for item in rest.split(","))
+        if pairs.keys() - {"size", *Compression.companions}:
+            return {"size": rest}  # The parser of `size` then refuses the whole text.
+        return {"size": "", "bits": "0", "stable": "no"} | {k: v or "yes" for k, v in pairs.items()}
+    return {"rule_class": capacity} if capacity else {}

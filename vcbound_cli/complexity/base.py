@@ -5,14 +5,13 @@ T(n) is the logarithm of the growth function: the most ways in which a class can
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from typing import ClassVar
 
 import numpy as np
 
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import Rowwise
+from ..numerics.columns import Rowwise, constant_column
 from ..numerics.tails import LN2
 from ..remarks import Condition, Prominence
 
@@ -30,53 +29,39 @@ def exact_texts(numbers: Array) -> Array:
     return np.array([repr(x).removesuffix(".0") for x in distinct.tolist()], object)[place]
 
 
-class Complexity(Rowwise, ABC):
+class Complexity(Rowwise):
     """How many rules training could choose from, for each case of a batch."""
 
-    words: ClassVar[tuple[str, ...]] = ()  # The words that can begin its cell of `capacity`.
     companions: ClassVar[tuple[str, ...]] = ()  # Inputs that are valid only with this kind.
-    reads: ClassVar[tuple[str, ...]] = ()  # Parameters that this kind uses with every method.
-    traits: tuple[str, ...] = ()  # Properties that a method can require, such as `finite`.
+    traits: tuple[str, ...] = ()  # What a method can require, and some cases of this kind have.
+    spelling = description = ""  # What `spell` and `describe` give, unless they are overridden.
     is_concave = True  # If T(n) is concave, a search may stop at its first minimum.
+    is_derived = False  # The count of labellings was derived for this project, and not published.
     h: Array | None = None
     log_size: Real = 0.0  # ln of the number of rules, if the class has the trait `finite`.
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
     assumption = assumed(
         "fixed-class", "The class of rules was fixed before the examples were seen."
     )
+    further_conditions: tuple[Condition, ...] = ()
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        """What a certificate must state: `assumption`, then that of `is_derived`, and the rest."""
-        return (self.assumption,)
-
-    @property
-    def is_derived(self) -> bool:
-        """Whether the count of labellings was derived for this project, and not published."""
-        return False
+        """What a certificate must state."""
+        return (self.assumption, *self.further_conditions)
 
     @classmethod
     def parse(cls, inputs: Inputs) -> Complexity:
-        """Build the complexity from the user's inputs. Only the classes in `KINDS` do this."""
-        raise NotImplementedError
+        """Build the complexity from the user's inputs."""
+        return cls()
 
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        """Return the inputs, as text, that `word:rest` stands for. This reverses `spell`."""
-        raise NotImplementedError
-
-    @classmethod
-    def may_have(cls, trait: str) -> bool:
-        """Return whether any complexity of this kind can have the trait."""
-        return trait in cls.traits
-
-    @abstractmethod
     def spell(self, size: int) -> Array:
         """Return the output column `capacity` for a batch of `size` cases."""
+        return constant_column(self.spelling, size)
 
-    @abstractmethod
     def describe(self) -> str:
         """Return the complexity of the first case in words."""
+        return self.description
 
     def has(self, trait: str) -> Array | bool:
         """Return whether the complexity has the trait, for all cases or for each."""
@@ -108,9 +93,9 @@ class Growth(Complexity):
         """
         return None
 
-    @abstractmethod
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         """Return the logarithm of this kind's bound on the labellings, before the cap."""
+        raise NotImplementedError
 
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
         return np.minimum(self.log_count(n, rows), n * LN2)

@@ -1,22 +1,10 @@
-"""A VC dimension, and the three bounds on the growth function that follow from it.
-
-A finite class of rules.
-
-Rules that were fixed before the examples were seen, so that no class is paid for.
-
-A rule that can be rebuilt from a few of its training examples and a short message.
-
-Complexities that add nats to ln(1/epsilon): a rule's prior weight, or a KL divergence.
-
-Complexities that the user supplies: an entropy on M points, or a growth function.
-"""
+"""Every complexity but the named classes: counts of rules, prices in nats, and the user's own."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ClassVar
 
 import numpy as np
 
@@ -25,7 +13,6 @@ from ..inputs.case import DEFAULT_GROWTH, VC_GROWTHS, Inputs
 from ..inputs.field import ENTROPY_KINDS, KindAndNumber
 from ..inputs.quantities import count, log_class_size
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import constant_column
 from ..numerics.rounding import log_decimal
 from ..numerics.tails import LN2, log_binomial_sum
 from .base import ALL, Complexity, Growth, assumed, exact_texts
@@ -36,24 +23,17 @@ _GROWTH_DESCRIPTIONS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth
 class VCDimension(Growth):
     """A class of VC dimension h. `growth` picks the bound: (en/h)^h, Sauer's sum or n^h + 1."""
 
-    words, companions, traits = VC_GROWTHS, ("growth",), (*Growth.traits, "vc")
+    companions, traits = ("growth",), (*Growth.traits, "vc")
     h: Array
 
     def __init__(self, h: Array, growth: str = DEFAULT_GROWTH) -> None:
         if np.size(growth) != 1 or growth not in VC_GROWTHS:
             raise FieldError("growth", growth, f"must be one of {', '.join(VC_GROWTHS)}")
-        self.h, self.growth = h.astype(float), growth
+        self.h, self.growth, self.spelling = h.astype(float), growth, growth
 
     @classmethod
     def parse(cls, inputs: Inputs) -> VCDimension:
         return cls(inputs["h"], inputs["growth"][0] if "growth" in inputs else DEFAULT_GROWTH)
-
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        return {"growth": f"{word}:{rest}" if rest else word}
-
-    def spell(self, size: int) -> Array:
-        return constant_column(self.growth, size)
 
     def describe(self) -> str:
         return f"VC dimension h = {self.h[0]:.0f}{_GROWTH_DESCRIPTIONS[self.growth]}"
@@ -80,9 +60,7 @@ class Families(VCDimension):
     def __init__(self, h: Array, growth: str, candidates: int) -> None:
         super().__init__(h, growth)
         self.candidates, self.price = candidates, float(np.log(candidates))
-
-    def spell(self, size: int) -> Array:
-        return constant_column(f"candidates:{self.candidates}", size)
+        self.spelling = f"candidates:{candidates}"
 
     def describe(self) -> str:
         return f"{self.candidates} candidates, the winner with h = {self.h[0]:.0f}"
@@ -91,7 +69,7 @@ class Families(VCDimension):
 class Finite(Growth):
     """A class of H rules. H is kept as text, since a size like 2^5000 is beyond a float."""
 
-    words, traits = ("finite",), (*Growth.traits, "finite")
+    traits = (*Growth.traits, "finite")
     assumption = assumed(
         "fixed-rules",
         "All the rules were fixed before these examples were seen, and none is left out.",
@@ -110,10 +88,6 @@ class Finite(Growth):
     @classmethod
     def parse(cls, inputs: Inputs) -> Finite:
         return cls(inputs["class_size"])
-
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        return {"class_size": rest}
 
     def spell(self, size: int) -> Array:
         return "finite:" + self.sizes
@@ -134,16 +108,6 @@ class Unchosen(Complexity):
         "unchosen", "Neither model was trained, tuned or picked on these examples."
     )
 
-    @classmethod
-    def parse(cls, inputs: Inputs) -> Unchosen:
-        return cls()
-
-    def spell(self, size: int) -> Array:
-        return constant_column("", size)
-
-    def describe(self) -> str:
-        return ""
-
 
 class FoldModels(Complexity):
     """A cross-validation's models, one for each setting and fold, which share epsilon equally."""
@@ -152,13 +116,8 @@ class FoldModels(Complexity):
     assumption = assumed("every-setting", "Every setting that was tried is listed.")
 
     def __init__(self, settings: int, folds: int) -> None:
-        self.settings, self.folds, self.price = settings, folds, math.log(settings * folds)
-
-    def spell(self, size: int) -> Array:
-        return constant_column(f"folds:{self.settings}x{self.folds}", size)
-
-    def describe(self) -> str:
-        return f"{self.settings} settings in {self.folds} folds"
+        self.price, self.spelling = math.log(settings * folds), f"folds:{settings}x{folds}"
+        self.description = f"{settings} settings in {folds} folds"
 
 
 _BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -167,7 +126,7 @@ _BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, 
 class Compression(Complexity):
     """A rule that is rebuilt from `size` training examples and a message of `bits` bits."""
 
-    words, companions, traits = ("compression",), ("bits", "stable"), ("compression", "stable")
+    companions, traits = ("bits", "stable"), ("compression", "stable")
     assumption = assumed(
         "rebuilt",
         "The rule is rebuilt from the kept examples and the message alone, by a procedure fixed "
@@ -185,102 +144,73 @@ class Compression(Complexity):
             raise FieldError("stable", stable, "must be yes or no")
         return cls(size, inputs.get("bits", np.zeros(size.size)), _BOOLEANS[str(stable).lower()])
 
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        pairs = dict(item.partition("=")[::2] for item in rest.split(","))
-        if pairs.keys() - {"size", *cls.companions}:
-            return {"size": rest}  # The parser of `size` then refuses the whole text.
-        return {"size": "", "bits": "0", "stable": "no"} | {k: v or "yes" for k, v in pairs.items()}
-
     def spell(self, size: int) -> Array:
         message = np.where(self.bits > 0, ",bits=" + exact_texts(self.bits), "")
-        return (
-            "compression:size="
-            + exact_texts(self.size)
-            + message
-            + (",stable" if self.is_stable else "")
-        )
+        stable = ",stable" if self.is_stable else ""
+        return "compression:size=" + exact_texts(self.size) + message + stable
 
     def describe(self) -> str:
         message = f" and {exact_texts(self.bits[:1])[0]} bits" if self.bits[0] else ""
-        return (
-            f"a {'stable ' if self.is_stable else ''}rule rebuilt from {self.size[0]} of "
-            f"them{message}"
-        )
+        rule = "a stable rule" if self.is_stable else "a rule"
+        return f"{rule} rebuilt from {self.size[0]} of them{message}"
 
     def has(self, trait: str) -> Array | bool:
         return self.is_stable & (self.bits == 0) if trait == "stable" else trait in self.traits
 
 
-class Penalty(Complexity):
-    """A complexity that is one number for each case. `words[0]` names the input that gives it."""
+_PENALTIES = {  # The inputs that give one, each with its description.
+    "kl": "KL = {} nats",
+    "nats": "a rule of prior weight e^-{}",
+    "bits": "a rule with a code of {} bits",
+    "prior_mass": "a rule of prior weight {}",
+}
 
-    phrase: ClassVar[str]  # The description, with {} in place of the number.
 
-    def __init__(self, value: Array) -> None:
-        self.value, self.price = value, self.nats(value)
+class _Penalty(Complexity):
+    """A price in nats for each case, which the input `name` gives in its own units."""
 
-    @staticmethod
-    def nats(value: Array) -> Array:
-        """Convert the number that the user gave to nats."""
-        return value
+    def __init__(self, name: str, value: Array) -> None:
+        self.name, self.value = name, value
+        if name == "prior_mass":
+            self.price = 0.0 - log_decimal(value)
+        else:
+            self.price = value * LN2 if name == "bits" else value
 
     @classmethod
-    def parse(cls, inputs: Inputs) -> Penalty:
-        return cls(inputs[cls.words[0].replace("-", "_")])
-
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        return {word.replace("-", "_"): rest}
+    def parse(cls, inputs: Inputs) -> _Penalty:
+        (name,) = _PENALTIES.keys() & inputs.keys()
+        return cls(name, inputs[name])
 
     def spell(self, size: int) -> Array:
-        return f"{self.words[0]}:" + exact_texts(self.value)
+        return self.name.replace("_", "-") + ":" + exact_texts(self.value)
 
     def describe(self) -> str:
-        return self.phrase.format(exact_texts(self.value[:1])[0])
+        return _PENALTIES[self.name].format(exact_texts(self.value[:1])[0])
 
 
-class KL(Penalty):
+class KL(_Penalty):
     """The KL divergence of a posterior from its prior, for the PAC-Bayes bounds."""
 
-    words, traits, phrase = ("kl",), ("kl",), "KL = {} nats"
+    traits = ("kl",)
     assumption = assumed(
         "fixed-prior",
         "The prior does not depend on these N examples, and the KL is exact or over-stated.",
     )
 
 
-class Nats(Penalty):
-    """Minus ln of a rule's prior weight. The rule is bounded alone, at that share of epsilon."""
+class PriorWeight(_Penalty):
+    """A rule's weight under a prior. The rule is bounded alone, at that share of epsilon.
 
-    words: ClassVar[tuple[str, ...]] = ("nats",)
-    traits, phrase = ("growth", "finite"), "a rule of prior weight e^-{}"
+    A length in a prefix-free code is a weight of 2^-bits.
+    """
+
+    traits = ("growth", "finite")
     assumption = assumed(
         "fixed-code", "The prior, or the prefix-free code, was fixed before the examples were seen."
     )
 
     def log_growth(self, n: Real, rows: Array | slice = ALL) -> Real:
         return np.zeros(np.shape(n))
-
-
-class Bits(Nats):
-    """The length of a rule in a prefix-free code, which is a prior weight of 2^-bits."""
-
-    words, phrase = ("bits",), "a rule with a code of {} bits"
-
-    @staticmethod
-    def nats(value: Array) -> Array:
-        return value * LN2
-
-
-class PriorMass(Nats):
-    """A rule's weight under a prior."""
-
-    words, phrase = ("prior-mass",), "a rule of prior weight {}"
-
-    @staticmethod
-    def nats(value: Array) -> Array:
-        return 0.0 - log_decimal(value)
 
 
 _POINT_COUNT = count(1, 2 * 10**18, "entropy")
@@ -303,7 +233,7 @@ class KnownEntropy(Growth):
     M.
     """
 
-    words, reads, traits = ENTROPY_KINDS, ("k", "m"), (*Growth.traits, *ENTROPY_KINDS)
+    traits = (*Growth.traits, *ENTROPY_KINDS)
     assumption = assumed(
         "known-entropy",
         "The class was fixed beforehand, and its entropy is at most the stated one.",
@@ -333,10 +263,6 @@ class KnownEntropy(Growth):
             require(~needs_m | (N + m == M), "entropy", texts, "is not of these N + m points")
         return cls(kind, H.astype(float), M)
 
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        return {"entropy": f"{word}:{rest}"}
-
     def spell(self, size: int) -> Array:
         return self.kind + ":" + exact_texts(self.H) + "@" + exact_texts(self.M)
 
@@ -348,12 +274,9 @@ class KnownEntropy(Growth):
         return self.kind == ("worst" if trait in Growth.traits else trait)
 
     def refusal(self, row: int) -> str:
-        kind = self.kind[row]
-        return (
-            f"cannot take an entropy that is {kind}, which allows {_METHODS_ALLOWED[kind]}"
-            if kind in _METHODS_ALLOWED
-            else ""
-        )
+        if (kind := self.kind[row]) == "worst":
+            return ""
+        return f"cannot take an entropy that is {kind}, which allows {_METHODS_ALLOWED[kind]}"
 
     def details(self) -> dict[str, Array]:
         return {"caution": np.array(["", _UNCONFIRMED], object)[1 * self.has("conditional")]}
@@ -366,6 +289,7 @@ class KnownEntropy(Growth):
 class OwnGrowth(Growth):
     """A function T(n) that the library's caller supplies. It is called with one n at a time."""
 
+    spelling, description = "log_growth", "a class with the given growth function"
     is_concave = False
 
     def __init__(self, function: Callable[[float], float]) -> None:
@@ -377,23 +301,14 @@ class OwnGrowth(Growth):
             raise FieldError("log_growth", None, "must be a function of the number of points")
         return cls(function)
 
-    def spell(self, size: int) -> Array:
-        return constant_column("log_growth", size)
-
-    def describe(self) -> str:
-        return "a class with the given growth function"
-
-    def _checked_value(self, n: float) -> float:
-        value = self.function(int(n) if n < 2**63 else n)
-        with suppress(TypeError, ValueError):
-            if float(value) >= 0:
-                return float(value)
-        raise FieldError(
-            "log_growth", None, f"gave {value} at n = {n:.0f}, and must give 0 or more"
-        )
-
     def log_count(self, n: Real, rows: Array | slice) -> Real:
+        def checked(n: float) -> float:
+            value = self.function(int(n) if n < 2**63 else n)
+            with suppress(TypeError, ValueError):
+                if float(value) >= 0:
+                    return float(value)
+            rule = f"gave {value} at n = {n:.0f}, and must give 0 or more"
+            raise FieldError("log_growth", None, rule)
+
         distinct, place = np.unique(n, return_inverse=True)
-        return np.array(list(map(self._checked_value, distinct.tolist())))[place].reshape(
-            np.shape(n)
-        )
+        return np.array(list(map(checked, distinct.tolist())))[place].reshape(np.shape(n))

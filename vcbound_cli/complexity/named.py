@@ -1,9 +1,7 @@
 """The classes of rules that `--class` names. Defining a subclass adds it to `CLASSES`.
 
-The growth functions of real models. docs/mathematics/growth.md has the counts and their proofs.
-
-p is the number of features and c the number of classes. Each count is of the patterns of right and
-wrong that the class can show on n points.
+Each count is of the patterns of right and wrong that the class can show on n points, with p
+features and c classes. docs/mathematics/growth.md has the counts of real models, and their proofs.
 """
 
 from __future__ import annotations
@@ -19,7 +17,6 @@ from ..errors import FieldError, suggest
 from ..inputs.case import QUANTITIES, Inputs
 from ..inputs.quantities import MAX_SAMPLES, count
 from ..numerics.arrays import Array, Real
-from ..numerics.columns import constant_column
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, log_binomial_sum
 from ..remarks import Condition, Prominence
@@ -29,12 +26,15 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 CLASSES: dict[str, type[NamedClass]] = {}
-_TRAITS_WITH_CUTS = (*Growth.traits, "cuts")
-FEATURES_WERE_FIXED = Condition(
+_FEATURES = Condition(
     "features",
     "The features are counted before any selection, and none was encoded or imputed with these "
     "examples outside the model.",
 )
+
+
+def _refusal(rule: str) -> FieldError:
+    return FieldError("rule_class", None, rule)
 
 
 class NamedClass(Growth):
@@ -45,6 +45,9 @@ class NamedClass(Growth):
 
     name: ClassVar[str]
     usage: ClassVar[str]
+    has_cuts = False  # Its rules cut a feature a few times, and it has `brackets`.
+    traits = (*Growth.traits, "cuts")
+    further_conditions: tuple[Condition, ...] = (_FEATURES,)
 
     def __init_subclass__(cls, usage: str = "") -> None:
         if usage:
@@ -55,44 +58,24 @@ class NamedClass(Growth):
         try:
             self.features: int = QUANTITIES["N"].parse(features) if ":" in self.usage else 0
         except FieldError as error:
-            raise FieldError("rule_class", None, f"P {error.rule}") from None
+            raise _refusal(f"P {error.rule}") from None
+        self.spelling = f"{self.name}:{self.features}" if self.features else self.name
+        where = {0: "a line", 1: "1 feature"}.get(self.features, f"{self.features} features")
+        self.description = f"{self.name} on {where}"
 
     @classmethod
     def parse(cls, inputs: Inputs) -> NamedClass:
         return named_class(inputs["rule_class"][0])
 
-    @classmethod
-    def read(cls, word: str, rest: str) -> dict[str, str]:
-        return {"rule_class": f"{word}:{rest}" if rest else word}
-
-    @classmethod
-    def may_have(cls, trait: str) -> bool:
-        return any(trait in kind.traits for kind in CLASSES.values())
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        return (self.assumption, FEATURES_WERE_FIXED)
+    def has(self, trait: str) -> bool:
+        return self.has_cuts if trait == "cuts" else trait in self.traits
 
     def take(self, rows: Array | slice) -> Self:
         return self
 
     def brackets(self, G: Array) -> tuple[Array, float]:
-        """Return ln of the ways to place a rule's cuts in G cells, and the number of cuts.
-
-        Only the classes with the trait `cuts` have this method.
-        """
+        """Return ln of the ways to place a rule's cuts in G cells, and the number of cuts."""
         raise NotImplementedError
-
-    def arguments(self) -> str:
-        """Return the text after the colon in the class's spelling."""
-        return str(self.features or "")
-
-    def spell(self, size: int) -> Array:
-        return constant_column(":".join(filter(None, [self.name, self.arguments()])), size)
-
-    def describe(self) -> str:
-        where = {0: "a line", 1: "1 feature"}.get(self.features, f"{self.features} features")
-        return f"{self.name} on {where}"
 
 
 def named_class(text: str) -> NamedClass:
@@ -115,7 +98,7 @@ def named_class(text: str) -> NamedClass:
 class Thresholds(NamedClass, usage="thresholds"):
     """Rules on a line that predict the positive label on one fixed side of a threshold."""
 
-    traits = _TRAITS_WITH_CUTS
+    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G), 1
@@ -127,7 +110,7 @@ class Thresholds(NamedClass, usage="thresholds"):
 class Intervals(NamedClass, usage="intervals"):
     """Rules on a line that predict the positive label inside an interval."""
 
-    traits = _TRAITS_WITH_CUTS
+    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G * (G + 1) / 2), 2
@@ -139,7 +122,7 @@ class Intervals(NamedClass, usage="intervals"):
 class Stumps(NamedClass, usage="stumps:P"):
     """Rules that compare one of P features with a threshold, in either direction."""
 
-    traits = _TRAITS_WITH_CUTS
+    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(2.0 * self.features * G), 1
@@ -166,7 +149,7 @@ class Halfspaces(NamedClass, usage="halfspaces:P"):
 class Boxes(NamedClass, usage="boxes:P"):
     """Rules that predict the positive label inside an axis-parallel box in P dimensions."""
 
-    traits = _TRAITS_WITH_CUTS
+    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return self.features * np.log(G * (G + 1) / 2), 2 * self.features
@@ -176,18 +159,15 @@ class Boxes(NamedClass, usage="boxes:P"):
 
 
 MAX_DEPTH, MAX_WEIGHTS, MAX_LAYERS = 40, 10**12, 1000
-_SIZES = {
-    name: count(low, high, name)
-    for name, low, high in (
-        ("trees", 1, MAX_SAMPLES),
-        ("splits", 1, MAX_SAMPLES),
-        ("leaves", 2, MAX_SAMPLES),
-        ("depth", 1, MAX_DEPTH),
-        ("features", 1, MAX_SAMPLES),
-        ("nonzero", 0, MAX_SAMPLES),
-        ("dim", 0, MAX_SAMPLES),
-        ("classes", 2, 10**9),
-    )
+_SIZES = {  # In the order in which they are spelled.
+    "trees": count(1, MAX_SAMPLES),
+    "splits": count(1, MAX_SAMPLES),
+    "leaves": count(2, MAX_SAMPLES),
+    "depth": count(1, MAX_DEPTH),
+    "features": count(1, MAX_SAMPLES),
+    "nonzero": count(0, MAX_SAMPLES),
+    "dim": count(0, MAX_SAMPLES),
+    "classes": count(2, 10**9),
 }
 _DERIVED = Condition(
     "derived-count",
@@ -209,6 +189,7 @@ _TRAINING = Condition(
     "The examples were not resampled. Each has one label, and the number of classes counts every "
     "possible label.",
 )
+_OF_ANY_MODEL = (_FEATURES, _TRAINING)
 _ONE_TREE = Condition(
     "one-tree",
     "The model is one tree, and the stated splits or leaves are its total, or the stated depth is "
@@ -236,10 +217,6 @@ _LAYERS = Condition(
 )
 
 
-def _refusal(rule: str) -> FieldError:
-    return FieldError("rule_class", None, rule)
-
-
 class _SizedClass(NamedClass):
     """A class that is written `name:size=X,size=Y`.
 
@@ -250,7 +227,6 @@ class _SizedClass(NamedClass):
     required: ClassVar[tuple[str, ...]]  # The sizes that must be given; `a|b` means a or b.
     optional: ClassVar[tuple[str, ...]] = ("classes",)
     advice: ClassVar[str] = ""  # Ends every message about a size that is wrong or missing.
-    shape_conditions: ClassVar[tuple[Condition, ...]] = ()  # What puts a fitted model in the class.
 
     def __init__(self, text: str) -> None:
         known = [*"|".join(self.required).split("|"), *self.optional]
@@ -271,21 +247,13 @@ class _SizedClass(NamedClass):
         self.sizes = {name: self.sizes[name] for name in _SIZES if name in self.sizes}
         self.p, self.c = float(self.sizes.get("features", 0)), float(self.classes)
         self.price = sum(math.log(2 * (x + 1) * (x + 2)) for x in self.fitted_sizes())
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        derived = [_DERIVED.about(model=f"a {self.name}")] if self.is_derived else []
-        return (self.assumption, *derived, *self.shape_conditions, FEATURES_WERE_FIXED, _TRAINING)
+        stated = [f"{name}={x}" for name, x in self.sizes.items() if (name, x) != ("classes", 2)]
+        self.spelling = f"{self.name}:{','.join(stated)}"
+        self.description = f"{self.name} with {', '.join(stated).replace('=', ' = ')}"
 
     def fitted_sizes(self) -> list[int]:
         """Return the sizes that training decides, each of which costs a share of epsilon."""
         return []
-
-    def arguments(self) -> str:
-        return ",".join(f"{n}={x}" for n, x in self.sizes.items() if (n, x) != ("classes", 2))
-
-    def describe(self) -> str:
-        return f"{self.name} with {self.arguments().replace(',', ', ').replace('=', ' = ')}"
 
     def comparisons(self, n: Real) -> Real:
         """Return the number of comparisons between two classes' scores on n points."""
@@ -298,7 +266,7 @@ class Tree(_SizedClass, usage="tree:splits=S,features=P"):
     required = ("splits|leaves|depth", "features")
     advice = "; splits= and leaves= are totals of the whole tree"
     is_derived = True
-    shape_conditions = (_ONE_TREE, _SPLITS)
+    further_conditions = (_DERIVED.about(model="a tree"), _ONE_TREE, _SPLITS, *_OF_ANY_MODEL)
 
     def fitted_sizes(self) -> list[int]:
         return [self.sizes.get("depth") or self.sizes.get("splits") or self.sizes["leaves"] - 1]
@@ -320,10 +288,10 @@ class Forest(_SizedClass, usage="forest:trees=T,splits=S,features=P"):
     required = ("trees", "splits|leaves", "features")
     advice = "; splits= and leaves= are totals over all the trees, not the size of one"
     is_derived = True
-    shape_conditions = (_SUM_OF_TREES, _SPLITS)
+    further_conditions = (_DERIVED.about(model="a forest"), _SUM_OF_TREES, _SPLITS, *_OF_ANY_MODEL)
 
     def describe(self) -> str:
-        return re.sub(r"(splits|leaves) = [0-9]+", r"\g<0> in total", super().describe())
+        return re.sub(r"(splits|leaves) = [0-9]+", r"\g<0> in total", self.description)
 
     def fitted_sizes(self) -> list[int]:
         trees = self.sizes["trees"]
@@ -343,10 +311,10 @@ class Linear(_SizedClass, usage="linear:features=P"):
 
     required, optional = ("features",), ("nonzero", "classes")
 
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
         shape = [_AFFINE, _NONZERO] if "nonzero" in self.sizes else [_AFFINE]
-        return (self.assumption, *shape, FEATURES_WERE_FIXED, _TRAINING)
+        self.further_conditions = (*shape, *_OF_ANY_MODEL)
 
     def fitted_sizes(self) -> list[int]:
         if self.sizes.get("nonzero", 0) > self.p:
@@ -365,11 +333,7 @@ class Linear(_SizedClass, usage="linear:features=P"):
 class Natarajan(_SizedClass, usage="natarajan:dim=D"):
     """A class of multi-class rules with a known Natarajan dimension."""
 
-    required = ("dim",)
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        return (self.assumption, _ONE_LABEL)
+    required, further_conditions = ("dim",), (_ONE_LABEL,)
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         return self.sizes["dim"] * (np.log(n) + 2 * math.log(self.c))
@@ -380,32 +344,19 @@ class Relu(NamedClass, usage="relu:784-100-10"):
 
     def __init__(self, text: str) -> None:
         if not re.fullmatch(rf"[1-9][0-9]{{0,12}}(-[1-9][0-9]{{0,12}}){{1,{MAX_LAYERS}}}", text):
-            raise _refusal(
-                f"needs the widths from input to output, as in {self.usage}, for up to "
-                f"{MAX_LAYERS} layers"
-            )
+            rule = f"needs the widths from input to output, as in {self.usage}"
+            raise _refusal(f"{rule}, for up to {MAX_LAYERS} layers")
         self.widths = list(map(int, text.split("-")))
         self.weights = list(accumulate((a + 1) * b for a, b in pairwise(self.widths)))
         if self.weights[-1] > MAX_WEIGHTS:
             raise _refusal("has more than 1e12 weights")
-        self.classes = max(self.widths[-1], 2)
-
-    @property
-    def is_derived(self) -> bool:
-        return self.widths[-1] > 1  # The published count is for a single output.
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        derived = (
-            [_DERIVED.about(model="a network with several outputs")] if self.is_derived else []
-        )
-        return (self.assumption, *derived, _LAYERS, FEATURES_WERE_FIXED, _TRAINING)
-
-    def arguments(self) -> str:
-        return "-".join(map(str, self.widths))
-
-    def describe(self) -> str:
-        return f"a ReLU network {self.arguments()} with {self.weights[-1]} weights"
+        self.classes, self.spelling = max(self.widths[-1], 2), f"relu:{text}"
+        self.description = f"a ReLU network {text} with {self.weights[-1]} weights"
+        self.is_derived = self.widths[-1] > 1  # The published count is for a single output.
+        self.further_conditions = (_LAYERS, *_OF_ANY_MODEL)
+        if self.is_derived:
+            derived = _DERIVED.about(model="a network with several outputs")
+            self.further_conditions = (derived, *self.further_conditions)
 
     def log_count(self, n: Real, rows: Array | slice) -> Real:
         W = np.array(self.weights, float)

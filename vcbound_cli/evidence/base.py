@@ -1,6 +1,6 @@
-"""What every kind of evidence can do. A kind owns the form of the rows that are about it.
+"""What every kind of evidence can do, and the plainest kind: a count of errors.
 
-The plainest evidence: how often a rule erred on N examples.
+A kind owns the form of the rows that are about it.
 """
 
 from __future__ import annotations
@@ -26,6 +26,12 @@ CellKind = Literal["exact", "rate", "up", "down", "near", "word", "label", "text
 
 KINDS: list[type[Evidence]] = []  # Every kind of evidence. A subclass enters by being defined.
 BY_INPUT: dict[str, type[Evidence]] = {}  # The kinds that numbers can give, by the input that does.
+
+
+def headed(titles: str, **headings: str) -> dict[str, str]:
+    """Return some columns with their headings for people. Most are the title, with spaces."""
+    headings = {"lower": "at least", "bound": "at most", **headings}
+    return {title: headings.get(title, title.replace("_", " ")) for title in titles.split()}
 
 
 class Summary(NamedTuple):
@@ -113,9 +119,6 @@ class Evidence(Rowwise):
     def conditions(cls, complexity: Complexity, columns: Collection[str]) -> list[Condition]:
         """Return what must be true of the examples and the rules. The rows have these `columns`."""
         return list(complexity.conditions)
-
-
-__all__ = ["ErrorCount", "Evidence"]
 
 
 class ErrorCount(Evidence, given_by="r1 errors"):

@@ -1,7 +1,4 @@
-"""Rules that were scored on the same sample, of which the best is to be bounded.
-
-The scores of a cross-validation.
-"""
+"""Candidates that were scored on one sample, or in a cross-validation, of which the best wins."""
 
 from __future__ import annotations
 
@@ -12,7 +9,7 @@ import numpy as np
 
 from ..complexity.base import Complexity
 from ..errors import FieldError
-from ..numerics.arrays import Array, argmin_by_group
+from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
 from .base import ErrorCount, Evidence
 from .metrics import tidy
@@ -45,12 +42,6 @@ class Candidates(NamedTuple):
     def eligible(self) -> Array:
         """Return the positions of the candidates that may win."""
         return np.arange(self.h.size) if self.can_win is None else np.flatnonzero(self.can_win)
-
-
-def contenders(r: Array, h: Array) -> Array:
-    """Return the positions of the candidates that no other beats on both error rate and h."""
-    best = argmin_by_group(h, r)
-    return best[np.append(True, r[best][1:] < np.minimum.accumulate(r[best])[:-1])]
 
 
 class Contest(ErrorCount):
@@ -143,9 +134,7 @@ class OutOfFold(Folds):
     def __init__(self, sizes: Array, errors: Array) -> None:
         # A fold with no examples is taken for one example, right for a lower limit and else wrong.
         is_empty = sizes == 0
-        rates = errors / (sizes + is_empty)
-        self.each = ErrorCount(
-            1.0 * (sizes + is_empty), rates, 1.0 * errors, 1.0 * errors + is_empty
-        )
+        counted, errors = 1.0 * (sizes + is_empty), 1.0 * errors
+        self.each = ErrorCount(counted, rates := errors / counted, errors, errors + is_empty)
         self.N = np.maximum(sizes.sum(axis=1), 1.0)
         self.r = tidy(rates.sum(axis=1) / np.maximum((~is_empty).sum(axis=1), 1))

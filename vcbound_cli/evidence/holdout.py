@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
-from typing import ClassVar
+from collections.abc import Collection
 
 from ..complexity.base import Complexity
 from ..remarks import Condition, Prominence
-from .base import CellKind, ErrorCount, Evidence, Summary
+from .base import ErrorCount, Evidence, Summary, headed
 from .metrics import METRICS
 
 _UNTOUCHED = Condition(
@@ -25,17 +24,11 @@ _NO_NAME = (
     r"(?i)(y_?)?(scores?|p|prob\w*|pred\w*|hat|guess|output|value|result|loss|acc(uracy)?|correct|"
     r"pass(ed)?|resolved|exact_match|judge|grade)|.*\.value|x?[0-9]+|"
 )
-_NAMES = {"model": "model", "group": "group", "class": "class", "metric": "metric"}
+NAMES = "model group class metric"  # The columns that say what a statement is about.
 
 
 def _is_one_rule(complexity: Complexity) -> bool:
     return complexity.spell(1)[0] == "finite:1"
-
-
-def _model(name: str) -> str:
-    if not re.fullmatch(_NO_NAME, name):
-        return name
-    return f"the model ({name})" if name else "the model"
 
 
 def explain_metrics(summary: Summary) -> list[str]:
@@ -60,12 +53,15 @@ class Statements(Evidence):
             noun = "rate" if cls.limits == Evidence.limits else "value"
             sentence = f"every true {noun} on new data is within its limits below"
             return [f"{summary.confidence}, {sentence}."]
-        model, group, label, name = map(summary.cell, _NAMES)
+        model, group, label, name = map(summary.cell, NAMES.split())
         metric = METRICS[name or "error"]
-        subject = "the " + "true " * (metric.counted == (name or "error") and not metric.meaning)
-        subject += cls.whose.format(metric=metric.words, model=_model(model))
+        is_plain = metric.counted == (name or "error") and not metric.meaning
+        subject = "the true " if is_plain else "the "
+        if re.fullmatch(_NO_NAME, model):
+            model = f"the model ({model})" if model else "the model"
+        subject += cls.whose.format(metric=metric.words, model=model)
         subject += f" in the group {group}" if group else ""
-        subject += ", averaged over its folds," * bool(summary.complexity.has("folds"))
+        subject += ", averaged over its folds," if summary.complexity.has("folds") else ""
         lines = [f"{summary.confidence}, {subject} is {summary.limits}."]
         meaning = metric.meaning.format(f"the class {label}")
         return [*lines, f"On new data, that is {meaning}."] if meaning else lines
@@ -82,9 +78,8 @@ class Statements(Evidence):
             lines.append("Where there are no examples, nothing is known, and no limit is proven.")
         lines += summary.sharing
         if summary.complexity.has("finite") and not _is_one_rule(summary.complexity):
-            lines.append(
-                f"The bound pays for the choice of the model: {summary.complexity.describe()}."
-            )
+            choice = summary.complexity.describe()
+            lines.append(f"The bound pays for the choice of the model: {choice}.")
         return lines
 
     @classmethod
@@ -97,31 +92,15 @@ class HoldoutScore(Statements, ErrorCount):
     """The rows of `holdout` for rates of errors."""
 
     signature = frozenset({"status", "capacity", "metric"})
-    headings = _NAMES | {
-        "N": "examples",
-        "errors": "errors",
-        "r1": "test error",
-        "lower": "at least",
-        "bound": "at most",
-    }
+    headings = headed(f"{NAMES} N errors r1 lower bound", N="examples", r1="test error")
 
 
 class InUnits(Statements):
     """Rows that also give their numbers in the metric's own units, as people are shown them."""
 
     limits = ("at_least", "at_most")
-    results: ClassVar[Mapping[str, CellKind]] = {
-        "observed": "near",
-        "at_least": "down",
-        "at_most": "up",
-    }
-    headings = _NAMES | {
-        "N": "examples",
-        "errors": "errors",
-        "observed": "observed",
-        "at_least": "at least",
-        "at_most": "at most",
-    }
+    results = {"observed": "near", "at_least": "down", "at_most": "up"}
+    headings = headed(f"{NAMES} N errors observed at_least at_most", N="examples")
 
 
 class MetricScore(InUnits, ErrorCount):

@@ -2,14 +2,6 @@
 
 With the rows sorted by a feature, a rule predicts the positive label on a run of them, so the sum
 of any weights over its pattern is a difference of two running sums.
-
-The largest sum of signs over an interval with few errors, without listing the intervals.
-
-The walk is the running sum of the labels' signs, and its value at a cut is the cut's height. The
-interval between cuts a <= b is within a limit on its errors when walk[a] <= walk[b] + allowance.
-One pass over b therefore needs only, for each height, the least running sum at an earlier cut that
-is no higher. A new cut lowers that entry at its own height and at all above it. A stretch of cuts
-keeps to a band of heights, so the entries above the band are brought up to date once a stretch.
 """
 
 from __future__ import annotations
@@ -23,37 +15,9 @@ import numpy as np
 
 from ..complexity import named
 from ..numerics.arrays import Array
-from .rules import Listed, RuleClass
+from .rules import RuleClass
 
 _NO_CUT = 2**30
-
-
-def interval_suprema(walk: Array, sums: Array, allowances: Array) -> Array:
-    """Return the largest sums[b] - sums[a] over a <= b with walk[a] - walk[b] <= allowance.
-
-    `sums` has a row for each cut, and the result a row for each allowance; both have a column for
-    each draw. Some pair must be within every allowance.
-    """
-    heights = np.unique(walk)
-    # Row i is for the i lowest heights, so that row 0 stays empty.
-    least = np.full((heights.size + 1, sums.shape[1]), _NO_CUT, np.int32)
-    best = np.full((allowances.size, sums.shape[1]), -_NO_CUT, np.int32)
-    stretch = max(16, math.isqrt(heights.size))
-    for start in range(0, walk.size, stretch):
-        part = slice(start, start + stretch)
-        own = np.searchsorted(heights, walk[part], "right")
-        reach = np.searchsorted(heights, walk[part, None] + allowances, "right")
-        top = int(own.max())
-        steps = zip(own.tolist(), sums[part], reach, np.minimum(reach, top), strict=True)
-        for row, running, allowed, in_band in steps:
-            band = least[row : top + 1]
-            np.minimum(band, running, out=band)
-            lowest = np.minimum(least.take(allowed, axis=0), least.take(in_band, axis=0))
-            np.maximum(best, running - lowest, out=best)
-        np.minimum(least[top + 1 :], least[top], out=least[top + 1 :])
-    return best
-
-
 Words = Mapping[int, tuple[str, str]]  # By column of text: the words that 0 and 1 stand for.
 Sides = tuple[tuple[str, str], str]  # The negative and the positive label, and a remark on them.
 
@@ -116,7 +80,7 @@ class _OnLines(RuleClass):
         return f"predict {above} if {test}, else {below}"
 
 
-class Thresholds(_OnLines, Listed):
+class Thresholds(_OnLines):
     """Rules that predict the positive label above a threshold on one feature."""
 
     kind = named.Thresholds
@@ -136,7 +100,7 @@ class Thresholds(_OnLines, Listed):
         yield self._errors_above(self._lines[0]), below[-1] - below
 
 
-class Stumps(_OnLines, Listed):
+class Stumps(_OnLines):
     """Rules that predict either label above a threshold on any one feature."""
 
     kind = named.Stumps
@@ -157,10 +121,8 @@ class Stumps(_OnLines, Listed):
             below = line.below(keys, np.bitwise_xor)
             below[line.cuts > line.order.argmin()] ^= below[-1].copy()  # The side without row 0.
             stop = start + len(line.cuts) - 2
-            hashes[:, start:stop], errors[start:stop] = (
-                below[1:-1].T,
-                self._errors_above(line)[1:-1],
-            )
+            hashes[:, start:stop] = below[1:-1].T
+            errors[start:stop] = self._errors_above(line)[1:-1]
             start = stop
         order = np.argsort(hashes[0])
         counts = self._count(errors) + self._count(np.array([self.positives]))
@@ -212,10 +174,42 @@ def _drops(walk: Array) -> Array:
     return counts
 
 
+def interval_suprema(walk: Array, sums: Array, allowances: Array) -> Array:
+    """Return the largest sums[b] - sums[a] over a <= b with walk[a] - walk[b] <= allowance.
+
+    The interval between the cuts a and b is then within a limit on its errors. One pass over b
+    needs only, for each height of the walk, the least sum at an earlier cut that is no higher. A
+    new cut lowers that entry at its own height and at all above it. A stretch of cuts keeps to a
+    band of heights, so the entries above the band are brought up to date once a stretch.
+
+    `sums` has a row for each cut, and the result a row for each allowance; both have a column for
+    each draw. Some pair must be within every allowance.
+    """
+    heights = np.unique(walk)
+    # Row i is for the i lowest heights, so that row 0 stays empty.
+    least = np.full((heights.size + 1, sums.shape[1]), _NO_CUT, np.int32)
+    best = np.full((allowances.size, sums.shape[1]), -_NO_CUT, np.int32)
+    stretch = max(16, math.isqrt(heights.size))
+    for start in range(0, walk.size, stretch):
+        part = slice(start, start + stretch)
+        own = np.searchsorted(heights, walk[part], "right")
+        reach = np.searchsorted(heights, walk[part, None] + allowances, "right")
+        top = int(own.max())
+        steps = zip(own.tolist(), sums[part], reach, np.minimum(reach, top), strict=True)
+        for row, running, allowed, in_band in steps:
+            band = least[row : top + 1]
+            np.minimum(band, running, out=band)
+            lowest = np.minimum(least.take(allowed, axis=0), least.take(in_band, axis=0))
+            np.maximum(best, running - lowest, out=best)
+        np.minimum(least[top + 1 :], least[top], out=least[top + 1 :])
+    return best
+
+
 class Intervals(_OnLines):
     """Rules that predict the positive label inside an interval of one feature."""
 
     kind = named.Intervals
+    draws_at_once = 4096  # The pass over the cuts is quickest on many draws.
 
     @property
     def work(self) -> int:
@@ -245,10 +239,6 @@ class Intervals(_OnLines):
         if 0 in self.words:
             test = f"{self.names[0]} is {' or '.join(self.words[0][int(low) : int(high) + 1])}"
         return f"predict {self.positive} if {test}, else {self.negative}"
-
-    @property
-    def draws_at_once(self) -> int:
-        return 4096  # The pass over the cuts is quickest on many draws.
 
     def suprema(self, signs: Array, limits: Array) -> Array:
         line = self._lines[0]

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..numerics.arrays import Array
-from .base import Evidence, Summary
-from .holdout import InUnits, MetricScore
+from .base import Evidence, Summary, headed
+from .holdout import NAMES, InUnits, MetricScore
 from .metrics import tidy
-from .pair import Pair, Pairing
+from .pair import Pair, Pairing, pair_headings
 
 _WANTED = "needs the result of each example; see vcbound holdout or difference, with --predictions"
 
@@ -29,18 +29,6 @@ class LossSample(NamedTuple):
         return float(self.losses @ self.counts / self.counts.sum()) if self.rows else 1.0
 
 
-def _column(samples: Sequence[LossSample]) -> Array:
-    return np.fromiter(samples, object, len(samples))
-
-
-def _by_cluster(headings: dict[str, str]) -> dict[str, str]:
-    """Return a table's headings, with N as the clusters and the rows after them."""
-    changed: dict[str, str] = {}
-    for title, text in headings.items():
-        changed |= {"N": "clusters", "rows": "rows"} if title == "N" else {title: text}
-    return changed
-
-
 class Samples(Evidence):
     """For each case, independent losses between 0 and 1 that are rounded up.
 
@@ -51,7 +39,8 @@ class Samples(Evidence):
     needs_file, wanted = True, _WANTED
 
     def __init__(self, samples: Sequence[LossSample], mirrored: Sequence[LossSample] = ()) -> None:
-        self.samples, self.mirrored = _column(samples), _column(mirrored or samples)
+        self.samples = np.fromiter(samples, object, len(samples))
+        self.mirrored = np.fromiter(mirrored or samples, object, len(samples))
         self.has_mirror = bool(mirrored)
         self.N = np.array([max(each.counts.sum(), 1) for each in samples], float)
         self.r = tidy(np.array([each.mean for each in samples]))
@@ -67,9 +56,9 @@ class ClusterMeans(MeanLoss):
     """A model's mean loss in each cluster. N counts the clusters."""
 
     signature = MeanLoss.signature | {"rows"}
-    headings = _by_cluster(dict(InUnits.headings))
+    headings = headed(f"{NAMES} N rows errors observed at_least at_most", N="clusters")
     whose = "{metric} of {model}, averaged over new clusters,"
-    is_clustered: ClassVar[bool] = True
+    is_clustered = True
 
 
 class LossPair(Pairing, Samples):
@@ -95,8 +84,8 @@ class ClusterPair(LossPair):
     """The mean of those differences in each cluster. N counts the clusters."""
 
     signature = LossPair.signature | {"rows"}
-    headings = _by_cluster(dict(Pairing.headings))
-    is_clustered: ClassVar[bool] = True
+    headings = pair_headings("N rows", N="clusters")
+    is_clustered = True
 
 
 class ClassErrors(Evidence):

@@ -11,7 +11,7 @@ from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from .base import ErrorCount, Evidence, Summary
+from .base import ErrorCount, Evidence, Summary, headed
 from .holdout import explain_metrics
 from .metrics import METRICS
 
@@ -39,6 +39,12 @@ def verdicts(bound: Array, lower: Array) -> Array:
     return np.array([UNDECIDED, A_BETTER, B_BETTER], object)[(bound < 0) + 2 * (lower > 0)]
 
 
+def pair_headings(counts: str, **headings: str) -> dict[str, str]:
+    """Return the headings of a table of differences, in which some columns hold `counts`."""
+    titles = f"model_a model_b group class metric {counts} difference lower bound verdict"
+    return headed(titles, model_a="A", model_b="B", difference="A - B", **headings)
+
+
 class Pairing(Evidence):
     """The columns and the words that all the rows of `difference` share."""
 
@@ -48,23 +54,7 @@ class Pairing(Evidence):
     class_columns = "h capacity k m disagreement"
     results = {"difference": "rate", "verdict": "word"}
     verdicts = {"verdict": UNDECIDED}
-    headings = {
-        "model_a": "A",
-        "model_b": "B",
-        "group": "group",
-        "class": "class",
-        "metric": "metric",
-        "N": "N",
-        "only_a": "only A",
-        "only_b": "only B",
-        "rate_a": "rate A",
-        "N_b": "N of B",
-        "rate_b": "rate B",
-        "difference": "A - B",
-        "lower": "at least",
-        "bound": "at most",
-        "verdict": "verdict",
-    }
+    headings = pair_headings("N only_a only_b", only_a="only A", only_b="only B")
 
     def swapped(self) -> Pairing:
         """Return the same evidence with A and B exchanged."""
@@ -134,12 +124,8 @@ class Pair(Pairing, given_by="only_a"):
         return Pair(self.N, self.only_b, self.only_a)
 
     def to_row(self, bound: Array, lower: Array) -> dict[str, Array]:
-        return {
-            "only_a": self.only_a,
-            "only_b": self.only_b,
-            "difference": self.r,
-            "verdict": verdicts(bound, lower),
-        }
+        observed = {"only_a": self.only_a, "only_b": self.only_b}
+        return observed | {"difference": self.r, "verdict": verdicts(bound, lower)}
 
 
 class TwoTests(Pairing, given_by="rate_a"):
@@ -150,6 +136,7 @@ class TwoTests(Pairing, given_by="rate_a"):
     signature = frozenset({"rate_a", "verdict"})
     columns = "N rate_a N_b rate_b epsilon method target difference lower bound verdict choice"
     results = {"rate_a": "rate", "rate_b": "rate", **Pairing.results}
+    headings = pair_headings("N rate_a N_b rate_b", rate_a="rate A", N_b="N of B", rate_b="rate B")
 
     def __init__(self, a: ErrorCount, b: ErrorCount) -> None:
         self.a, self.b, self.N = a, b, a.N
@@ -160,10 +147,8 @@ class TwoTests(Pairing, given_by="rate_a"):
         for name in TwoTests.companions:
             if name not in inputs:
                 raise FieldError(name, None, "missing; give B's examples and its error rate")
-        return TwoTests(
-            ErrorCount.of_rate(inputs["N"], inputs["rate_a"]),
-            ErrorCount.of_rate(inputs["N_b"], inputs["rate_b"]),
-        )
+        a = ErrorCount.of_rate(inputs["N"], inputs["rate_a"])
+        return TwoTests(a, ErrorCount.of_rate(inputs["N_b"], inputs["rate_b"]))
 
     def swapped(self) -> TwoTests:
         return TwoTests(self.b, self.a)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ..complexity.base import Complexity
 from ..numerics.arrays import Array
 from ..remarks import Condition
-from .base import Evidence, Summary
+from .base import Evidence, Summary, headed
 from .holdout import explain_metrics
 from .metrics import METRICS
 from .pair import ALL_PAIRS, NONE_TRAINED
@@ -22,16 +22,8 @@ class Ranks(Evidence):
     columns = "model observed rank best_rank worst_rank"
     results = {"observed": "rate"}
     limits = ("best_rank", "worst_rank")
-    headings = {
-        "group": "group",
-        "class": "class",
-        "metric": "metric",
-        "model": "model",
-        "observed": "observed",
-        "rank": "rank",
-        "best_rank": "at best",
-        "worst_rank": "at worst",
-    }
+    headings = headed("group class metric model observed rank")
+    headings |= {"best_rank": "at best", "worst_rank": "at worst"}
 
     def __init__(self, N: Array, r: Array, best: Array, worst: Array, models: int) -> None:
         self.N, self.r, self.best, self.worst, self.models = N, r, best, worst, models
@@ -44,10 +36,8 @@ class Ranks(Evidence):
         metrics = summary.distinct("metric")
         words = METRICS[metrics[0]].words if len(metrics) == 1 else "rate"
         where = " on new clusters" if cls.is_clustered else ""
-        return [
-            f"{summary.confidence}, every model's rank by its true {words}{where} is within the "
-            "limits below."
-        ]
+        subject = f"every model's rank by its true {words}{where}"
+        return [f"{summary.confidence}, {subject} is within the limits below."]
 
     @classmethod
     def legend(cls, summary: Summary) -> list[str]:

@@ -1,10 +1,8 @@
-"""Classes of rules, enumerated exactly on a sample without a patterns-by-rows matrix.
+"""Classes of rules on a sample, with their counts of patterns and their Rademacher complexities.
 
 A pattern is the set S of rows on which a rule predicts the positive label. With the labels as signs
 (+1, -1, and 0 for an unlabelled test row) the rule's errors are the number of positive rows minus
-the sum of the signs in S.
-
-Local Rademacher complexities, and the range that a count of patterns allows them.
+the sum of the signs in S. So a class is enumerated exactly without a patterns-by-rows matrix.
 """
 
 from __future__ import annotations
@@ -21,6 +19,8 @@ from ..numerics.arrays import Array
 from ..numerics.tails import binomial_log_mass
 from .results import Predicted
 
+MAX_EXACT_ROWS = 16  # Up to here, a Rademacher average takes every vector of signs.
+
 
 class RuleClass(ABC):
     """A class on a sample. `values` has a row for each example and a column for each name."""
@@ -31,10 +31,6 @@ class RuleClass(ABC):
         self.labelled = int(np.count_nonzero(signs))
         self.positives = int(np.count_nonzero(signs > 0))
 
-    def complexity(self, columns: int) -> Complexity | None:
-        """Return the complexity of the rules on this many columns, or None for single rules."""
-        return None
-
     @property
     def work(self) -> int:
         """About how many numbers `suprema` handles for each vector of signs."""
@@ -43,6 +39,10 @@ class RuleClass(ABC):
     @property
     def draws_at_once(self) -> int:
         return min(10**8 // self.work, 4096)
+
+    def complexity(self, columns: int) -> Complexity | None:
+        """Return the complexity of the rules on this many columns, or None for single rules."""
+        return None
 
     @abstractmethod
     def histogram(self) -> Array:
@@ -59,25 +59,18 @@ class RuleClass(ABC):
         """Return the best rule on a column, in words."""
         return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
 
-    @abstractmethod
-    def suprema(self, signs: Array, limits: Array) -> Array:
-        """Return the largest sum over a pattern, by limit on its errors and by column of signs."""
-
     def _count(self, errors: Array) -> Array:
         return np.bincount(errors, minlength=self.labelled + 1)
 
-
-class Listed(RuleClass):
-    """A class with few enough patterns to go through them all."""
-
-    @abstractmethod
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
-        """Yield every pattern at least once, in batches.
+        """Yield every pattern at least once, in batches, unless the class has its own `suprema`.
 
         A batch has each pattern's errors, and each column of weights summed over each pattern.
         """
+        raise NotImplementedError
 
     def suprema(self, signs: Array, limits: Array) -> Array:
+        """Return the largest sum over a pattern, by limit on its errors and by column of signs."""
         best = np.full((limits.size, signs.shape[1]), -np.inf)
         for errors, sums in self.sums(signs):
             shells = np.searchsorted(limits, errors)
@@ -86,7 +79,7 @@ class Listed(RuleClass):
         return np.maximum.accumulate(best, axis=0)
 
 
-class Predictions(Listed):
+class Predictions(RuleClass):
     """Single rules, given by their predictions.
 
     With no positive label, a rule's pattern is the set of rows that the rule gets wrong.
@@ -126,9 +119,6 @@ class Predictions(Listed):
         for start in range(0, len(self.names), step):
             rules = self.values[:, start : start + step].T.astype(np.float32)
             yield self._errors[start : start + step], rules @ weights.astype(np.float32)
-
-
-MAX_EXACT_ROWS = 16
 
 
 def draws_needed(rules: RuleClass, draws: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from ..complexity.base import Complexity
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from .base import Summary
+from .base import Summary, headed
 from .holdout import InUnits, MetricScore, explain_metrics
 
 _ONE_RUN = Condition(
@@ -37,15 +37,7 @@ class Shortlisted(InUnits):
     is_holdout = False  # The model was picked on its test, so the usual conditions do not apply.
     signature = MetricScore.signature | {"learner", "estimate", "seed"}
     # The drawn model's own test result is left out, lest it be taken for an estimate.
-    headings = {
-        "learner": "learner",
-        "class": "class",
-        "metric": "metric",
-        "N": "test examples",
-        "estimate": "estimate",
-        "at_least": "at least",
-        "at_most": "at most",
-    }
+    headings = headed("learner class metric N estimate at_least at_most", N="test examples")
 
     def __init__(self, N: Array, errors: Array, share: float) -> None:
         self.N, self.r, self.errors = N * 1.0, errors / N, errors * 1.0

@@ -9,7 +9,7 @@ import numpy as np
 from ..complexity.base import Complexity
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from .base import Summary
+from .base import Summary, headed
 from .holdout import InUnits
 
 _ROUNDING = Condition(
@@ -36,12 +36,9 @@ class ChosenThreshold(InUnits):
     wanted = "needs the score of each example; see vcbound threshold"
     needs_file = True
     is_holdout = False  # Clusters and growing tests are no option here, so it has its own words.
-    headings = {
-        "model": "model",
-        "group": "group",
-        "metric": "metric",
-        "threshold": "threshold",
-    } | {title: text for title, text in InUnits.headings.items() if title != "class"}
+    headings = headed(
+        "model group metric threshold N errors observed at_least at_most", N="examples"
+    )
 
     def __init__(self, N: Array, errors: Array, goal: float) -> None:
         self.N, self.r, self.errors, self.goal = N * 1.0, errors / N, errors, np.full(N.size, goal)

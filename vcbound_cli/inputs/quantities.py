@@ -1,8 +1,7 @@
-"""How a number may be written, and the range that it must lie in.
+"""How a number may be written, alone or in lists and ranges, and the limits that it must keep.
 
-Lists and ranges of values: `5,10`, `0:0.3:0.05` and `1e3:1e6:log20`.
-
-A range is never written out. Its values are made on demand, so a long one takes no memory.
+A list is `5,10`, and a range `0:0.3:0.05` or `1e3:1e6:log20`. A range is never written out: its
+values are made on demand, so a long one takes no memory.
 """
 
 from __future__ import annotations
@@ -31,6 +30,10 @@ _DECIMAL = re.compile(
     rf"[+-]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?[0-9]{{1,4}})?"
 )
 _SHORT_RATE = re.compile(r"0\.[0-9]{1,15}")
+_POWER = r"([0-9]{1,18}|e)(?:\^|\*\*)([0-9]{1,13}(?:\.[0-9]{1,18})?)"
+_SCIENTIFIC = r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})"
+_LOG_STEP = r"log([0-9]{1,30})"
+_TOO_LONG = "has more than 1e8 values, the limit of a sweep"
 _LONGEST = 400
 
 
@@ -131,6 +134,14 @@ def probability(name: str = "") -> Quantity:
     return Quantity(name, "rate", 1e-300, math.nextafter(1, 0), rule)
 
 
+def in_nats(name: str = "") -> Quantity:
+    return Quantity(name, "real", 0, 1e12, "must be a number from 0 to 1e12")
+
+
+def real(low: float, high: float, rule: str) -> Quantity:
+    return Quantity("", "real", low, high, rule)
+
+
 def refuse_confidence(epsilon: float) -> float:
     """Return an epsilon that was given by itself. One above 1/2 is surely meant as a confidence."""
     if epsilon > MAX_SINGLE_EPSILON:
@@ -140,18 +151,6 @@ def refuse_confidence(epsilon: float) -> float:
         )
         raise FieldError("epsilon", epsilon, rule)
     return epsilon
-
-
-def in_nats(name: str = "") -> Quantity:
-    return Quantity(name, "real", 0, 1e12, "must be a number from 0 to 1e12")
-
-
-def real(low: float, high: float, rule: str) -> Quantity:
-    return Quantity("", "real", low, high, rule)
-
-
-_POWER = r"([0-9]{1,18}|e)(?:\^|\*\*)([0-9]{1,13}(?:\.[0-9]{1,18})?)"
-_SCIENTIFIC = r"([0-9]{1,18}(?:\.[0-9]{1,18})?)[eE]\+?([0-9]{3,13})"
 
 
 def log_class_size(text: str) -> float:
@@ -166,10 +165,6 @@ def log_class_size(text: str) -> float:
         rule = "must be a whole number of at least 1, such as 500, 1e40 or 2^256"
         raise FieldError("class_size", text, rule)
     return math.log(ratio.numerator)
-
-
-_LOG_STEP = r"log([0-9]{1,30})"
-_TOO_LONG = "has more than 1e8 values, the limit of a sweep"
 
 
 class _Run(NamedTuple):
@@ -190,15 +185,11 @@ class Axis:
         return cls([_Run(values.size, values.__getitem__)])
 
     def at(self, index: Array) -> Array:
-        result, start = None, 0
+        result, start = np.empty(index.size, self.runs[0].at(index[:0]).dtype), 0
         for run in self.runs:
             inside = (index >= start) & (index < start + run.length)
-            values = run.at(index[inside] - start)
-            if result is None:
-                result = np.empty(index.size, values.dtype)
-            result[inside] = values
+            result[inside] = run.at(index[inside] - start)
             start += run.length
-        assert result is not None
         return result
 
     def as_text(self, prefix: str = "") -> Axis:

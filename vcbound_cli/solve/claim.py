@@ -79,6 +79,7 @@ class _Choice:
         self.contends = np.zeros_like(self.answers)
         self.rates = _reference_rates(problem, self.methods[0].target)
         self.tune_at = np.tile(self.rates[0], (len(work), 1))
+        self.competitors = [i for i, method in enumerate(self.methods) if self._may_compete(method)]
 
     def _rows(self, names: Sequence[str]) -> list[int]:
         return [i for name in names for i, method in enumerate(self.methods) if method.name == name]
@@ -89,20 +90,13 @@ class _Choice:
             self.contends[i] |= cases & self.answers[i] & ~self.contends.any(axis=0)
 
     def _may_compete(self, method: Method) -> bool:
-        scope, question = method.scope, self.question
-        is_asked_for = question.named or not (
-            scope.without_errors or method.name == question.baseline
-        )
-        return is_asked_for and scope.evidence is ErrorCount
+        is_extra = method.without_errors or method.name == self.question.baseline
+        return method.evidence is ErrorCount and (self.question.named or not is_extra)
 
     def _add_winners(self, cases: Array, workers: Workers) -> None:
         """Add the methods that are tightest at a reference rate, and note where to tune each."""
-        entrants = [
-            i
-            for i, method in enumerate(self.methods)
-            if self._may_compete(method) and (self.answers[i] & ~self.contends[i])[cases].any()
-        ]
-        if not entrants:
+        is_open = self.answers & ~self.contends
+        if not (entrants := [i for i in self.competitors if is_open[i, cases].any()]):
             return
         first, setting = distinct_settings(part_of(self.problem, cases))
         # Each distinct case once for each rate.
@@ -127,9 +121,8 @@ class _Choice:
         problem, named = self.problem, self.question.named
         is_local = isinstance(problem.evidence, Contest)
         # Cases in which no comparison of the methods is independent of the data.
-        is_fixed = np.full(
-            len(problem), not isinstance(problem.evidence, ErrorCount) or (is_local and named)
-        )
+        is_counted = isinstance(problem.evidence, ErrorCount)
+        is_fixed = np.full(len(problem), not is_counted or (is_local and named))
         for trait, names in SOLE_CONTENDERS.items():
             is_fixed |= problem.complexity.has(trait)
             self._add_first(self._rows(names), problem.complexity.has(trait))
@@ -141,26 +134,17 @@ class _Choice:
         has_choice = len(self.methods) > 1 or self.methods[0].tunes_on_r(problem.fixed)
         if has_choice and not is_fixed.all():
             self._add_winners(np.flatnonzero(~is_fixed), workers)
-        in_order = sorted(
-            range(len(self.methods)), key=lambda i: not self._may_compete(self.methods[i])
-        )
-        self._add_first(in_order, True)
+        self._add_first([*self.competitors, *range(len(self.methods))], True)
 
-    def _names(self) -> Array:
-        """Return each case's contenders, as names with commas between them."""
-        names = np.full(len(self.problem), "", object)
+    def contenders(self) -> Iterator[Contender]:
+        """Yield each chosen method with its cases, at its share of epsilon."""
+        problem, count = self.problem, self.contends.sum(axis=0)
+        # The caller may have divided epsilon already, among several statements.
+        earlier_parts = np.exp(problem.log_inverse_epsilon + log_decimal(problem.epsilon)).round(9)
+        share, names = problem.epsilon / (earlier_parts * count), np.full(count.size, "", object)
         for method, contends in zip(self.methods, self.contends, strict=True):
             names[contends & (names != "")] += ","
             names[contends] += method.name
-        return names
-
-    def contenders(self) -> Iterator[Contender]:
-        problem, count = self.problem, self.contends.sum(axis=0)
-        # The caller may have divided epsilon already, among several statements.
-        earlier_parts = np.round(
-            np.exp(problem.log_inverse_epsilon + log_decimal(problem.epsilon)), 9
-        )
-        share, names = problem.epsilon / (earlier_parts * count), self._names()
         is_conditional = np.broadcast_to(problem.complexity.has("conditional"), count.shape)
         for method, contends, rate in zip(self.methods, self.contends, self.tune_at, strict=True):
             needs_alpha = is_conditional & (method.uses("alpha") and "alpha" not in problem.fixed)

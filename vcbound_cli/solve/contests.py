@@ -7,18 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.bracketing import BRACKETING
 from ..bounds.catalogue import METHODS
-from ..bounds.entropy import GLOBAL_ENTROPY, LOCAL_ENTROPY
 from ..bounds.folds import FOLD_MEANS, FOLDS
-from ..bounds.ghost import GHOST_MOMENT
-from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST, UNION
-from ..bounds.hypergeometric import BLUM_LANGFORD
-from ..bounds.losses import KL_UNION
+from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST
 from ..bounds.method import Method
-from ..bounds.occam import MAX_EXACT_SAMPLES, OCCAM
+from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Question, Request
-from ..bounds.textbook import VAPNIK
 from ..complexity.base import Complexity
 from ..complexity.kinds import Families, Finite, FoldModels, VCDimension
 from ..errors import FieldError
@@ -29,18 +23,17 @@ from ..evidence.contest import (
     FoldMeans,
     Folds,
     SampleWinner,
-    contenders,
     partition_condition,
 )
 from ..evidence.rules import RuleClass
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, argmin_by_group
 from ..numerics.columns import constant_column
 from ..problem import Problem
 from ..rows.ranking import keep_best
 from ..rows.results import Results
 from .evaluate import assign, baseline, evaluate
 
-_ON_A_SAMPLE = (LOCAL_GIBBS, LOCAL_ENTROPY, GLOBAL_ENTROPY, OCCAM, GHOST_MOMENT, VAPNIK, BRACKETING)
+_ON_A_SAMPLE = "local-gibbs local-entropy global-entropy occam ghost-moment vapnik bracketing"
 
 
 class Winner(NamedTuple):
@@ -52,82 +45,63 @@ class Winner(NamedTuple):
     details: Mapping[str, int | str]  # What every row says of the contest.
     vapnik: Array | None = None  # Vapnik's bound, if he answers a different problem.
 
-    def _asked_for(self, request: Request) -> Results:
-        """Return the rows of the methods that the request names, or else all, tightest first."""
-        rows = evaluate(Question(self.methods, named=False), self.problem)
-        rows = rows.take(np.argsort(rows.cost, kind="stable"))
-        shown = rows.method.tolist()
-        chosen = request.among([METHODS[name] for name in shown])
-        rows = rows.take(np.array([shown.index(method.name) for method in chosen]))
-        return keep_best(rows) if request.best else rows
-
     def rows(self, request: Request) -> Results:
-        """Return the winner's bounds, or its claim."""
+        """Return the winner's claim, the bounds that the request names, or all, tightest first."""
+        every = Question(self.methods, named=False)
         if request.claim:
-            answering = assign(Question(self.methods, named=False), self.problem)
-            methods = request.among([method for method, _ in answering])
+            methods = request.among([method for method, _ in assign(every, self.problem)])
             question = Question(tuple(methods), bool(request.named_methods()), claim=True)
             rows = evaluate(question, self.problem)
         else:
-            rows = self._asked_for(request)
+            rows = evaluate(every, self.problem)
+            places = {rows.method[i]: i for i in np.argsort(rows.cost, kind="stable")}
+            chosen = request.among([METHODS[name] for name in places])
+            rows = rows.take(np.array([places[method.name] for method in chosen]))
+            rows = keep_best(rows) if request.best else rows
         if self.vapnik is not None:
             rows.vapnik[:] = self.vapnik
-        details = {
-            name: constant_column(x, len(rows)) if isinstance(x, str) else np.full(len(rows), x)
-            for name, x in self.details.items()
-        }
-        return rows.replace(
-            details={"rule": constant_column(self.rule, len(rows)), **rows.details, **details}
-        )
-
-
-def _best_setting(candidates: Candidates, epsilon: float) -> Winner:
-    """Return the best setting of a cross-validation."""
-    names, eligible = candidates.names, candidates.eligible()
-    folds = Folds(candidates.N, candidates.rates, candidates.fold_size)
-    problem = Problem(folds, FoldModels(*candidates.rates.shape), epsilon)
-    winner = int(eligible[FOLDS.upper(problem)[0].bound[eligible].argmin()])
-    partition = partition_condition(candidates.N, folds.each.r.shape[1], candidates.fold_size).text
-    details: dict[str, int | str] = {"partition": partition, "candidates": len(names)}
-    return Winner(names[winner], problem.take(np.array([winner])), (FOLDS,), details)
-
-
-def _best_mean_loss(candidates: Candidates, epsilon: float) -> Winner:
-    """Return the candidate with the least mean of a loss between 0 and 1."""
-    eligible, count = candidates.eligible(), len(candidates.names)
-    winner = int(eligible[candidates.rates[eligible, 0].argmin()])
-    N, r, among = candidates.N, candidates.rates[winner], Finite(np.array([count]))
-    if size := candidates.fold_size:
-        problem = Problem(FoldMeans(N, r, size), among, epsilon)
-        return Winner(candidates.names[winner], problem, (FOLD_MEANS,), {"candidates": count})
-    problem = Problem(ErrorCount.of_rate(np.array([N]), r), among, epsilon)
-    return Winner(candidates.names[winner], problem, (KL_UNION,), {"candidates": count})
+        details = {"rule": constant_column(self.rule, len(rows)), **rows.details}
+        for name, value in self.details.items():
+            details[name] = np.full(len(rows), value, object if isinstance(value, str) else None)
+        return rows.replace(details=details)
 
 
 def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winner:
-    """Return the candidate whose bound by `local-gibbs` is least."""
-    names, N, rates, h = candidates[:4]
+    """Return the candidate, or the setting of a cross-validation, whose bound is least."""
+    names, N, rates, h, fold_size = candidates[:5]
     if N > MAX_EXACT_SAMPLES:
         raise FieldError("N", N, f"local-gibbs takes at most {MAX_EXACT_SAMPLES:,}")
     candidates.check()
-    if rates.shape[1] > 1:
-        return _best_setting(candidates, epsilon)
-    if candidates.is_fractional or candidates.fold_size:
-        return _best_mean_loss(candidates, epsilon)
-    scores, eligible = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0]), candidates.eligible()
-    front = eligible[contenders(scores.r[eligible], h[eligible])]
-    own = VCDimension(h[front], growth)
+    eligible = candidates.eligible()
+    details, among = {"candidates": len(names)}, Finite(np.array([len(names)]))
+
+    if rates.shape[1] > 1:  # The scores of each fold.
+        problem = Problem(Folds(N, rates, fold_size), FoldModels(*rates.shape), epsilon)
+        best = eligible[FOLDS.upper(problem)[0].bound[eligible].argmin()]
+        partition = {"partition": partition_condition(N, rates.shape[1], fold_size).text}
+        return Winner(names[best], problem.take(best[None]), (FOLDS,), partition | details)
+
+    if candidates.is_fractional or fold_size:  # Means of a loss between 0 and 1.
+        best = eligible[rates[eligible, 0].argmin()]
+        if fold_size:
+            problem = Problem(FoldMeans(N, rates[best], fold_size), among, epsilon)
+            return Winner(names[best], problem, (FOLD_MEANS,), details)
+        problem = Problem(ErrorCount.of_rate(np.array([N]), rates[best]), among, epsilon)
+        return Winner(names[best], problem, (METHODS["kl-union"],), details)
+
+    # Only a candidate that no other beats on both its error rate and its h can win.
+    scores = ErrorCount.of_rate(np.full(h.size, N), rates[:, 0])
+    front = eligible[argmin_by_group(h[eligible], scores.r[eligible])]
+    r = scores.r[front]
+    front = front[np.append(True, r[1:] < np.minimum.accumulate(r)[:-1])]
     # A rival that may be better than it looks competes as if it were.
-    best = rates if candidates.best_rates is None else candidates.best_rates
-    rivals = ErrorCount.of_rate(scores.N, best[:, 0]).down
-    contest = Contest(scores.take(front), h[front] > 0, own, (rivals, 1))
-    among = Families(h[front], growth, len(names)) if h.any() else Finite(np.array([len(names)]))
-    problem = Problem(contest, among, epsilon)
-    winner = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[:1]
-    methods = (LOCAL_GIBBS, UNION if h.any() else OCCAM)
-    return Winner(
-        names[front[winner[0]]], problem.take(winner), methods, {"candidates": len(names)}
-    )
+    least = rates if candidates.best_rates is None else candidates.best_rates
+    rivals = ErrorCount.of_rate(scores.N, least[:, 0]).down
+    contest = Contest(scores.take(front), h[front] > 0, VCDimension(h[front], growth), (rivals, 1))
+    problem = Problem(contest, Families(h[front], growth, h.size) if h.any() else among, epsilon)
+    best = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[0]
+    methods = (LOCAL_GIBBS, METHODS["union" if h.any() else "occam"])
+    return Winner(names[front[best]], problem.take(best[None]), methods, details)
 
 
 def best_rule(rules: RuleClass, epsilon: float) -> Winner:
@@ -143,9 +117,9 @@ def best_rule(rules: RuleClass, epsilon: float) -> Winner:
     best = min(np.flatnonzero(least == least.min()).tolist(), key=rules.names.__getitem__)
     rule, details = rules.describe(best), {"patterns": patterns}
     if not (m := len(rules.signs) - rules.labelled):
-        return Winner(rule, problem, _ON_A_SAMPLE, details)
+        return Winner(rule, problem, tuple(METHODS[name] for name in _ON_A_SAMPLE.split()), details)
     winner.error_histogram = (present := np.flatnonzero(histogram), histogram[present])
     counted = Problem(winner, Finite(np.array([patterns])), epsilon, {"m": np.array([m])})
     # Vapnik's bound cannot use the count of patterns, and takes the whole class.
-    methods = (LOCAL_GIBBS_ON_TEST, BLUM_LANGFORD)
+    methods = (LOCAL_GIBBS_ON_TEST, METHODS["blum-langford"])
     return Winner(rule, counted, methods, details, vapnik=baseline(problem))

@@ -76,7 +76,7 @@ def assign(question: Question, problem: Problem) -> list[tuple[Method, Array]]:
 def baseline(problem: Problem) -> Array | None:
     """Return Vapnik's bound for the cases that it answers, or None if it answers no case."""
     answers = np.broadcast_to(VAPNIK.can_take(problem.complexity), problem.N.shape)
-    if not (isinstance(problem.evidence, VAPNIK.scope.evidence) and answers.any()):
+    if not (isinstance(problem.evidence, VAPNIK.evidence) and answers.any()):
         return None
     return np.where(answers, VAPNIK.upper(problem)[0].bound, np.nan)
 
@@ -99,16 +99,15 @@ def _method_rows(
         lower = method.lower(problem)
     if question.side == "lower":
         status = np.where(lower > TARGETS[method.target].least, 0, 2)
-        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.tuning.shadow else {}
+        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
     else:
         (bound, parameters), applies = upper or workers.upper(method, problem, question.clip)
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
     rows = shared.answered(method, bound, lower, _STATUSES[status])
     if question.side != "lower":
         rows.choice[np.broadcast_to(method.is_post_hoc(problem), bound.shape)] = POST_HOC
-    return rows.noting(
-        {**problem.complexity.details(), **parameters, **problem.evidence.to_row(bound, lower)}
-    )
+    observed = problem.evidence.to_row(bound, lower)
+    return rows.noting({**problem.complexity.details(), **parameters, **observed})
 
 
 def _upper_bounds(
@@ -120,7 +119,7 @@ def _upper_bounds(
     """
     uppers: list[tuple[Outcome, Array] | None] = [None] * len(work)
     quick = [i for i, (method, _) in enumerate(work) if not method.is_slow]
-    slowest = min(range(len(work)), key=lambda i: work[i][0].tuning.batch)
+    slowest = min(range(len(work)), key=lambda i: work[i][0].batch)
 
     def compute_quick() -> None:
         for i in quick:
@@ -160,10 +159,8 @@ def _best_rows(question: Question, problem: Problem, workers: Workers) -> Result
 def _claim_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     from .claim import contenders
 
-    vapnik, parts = baseline(problem), []
-    for method, cases, own, details in contenders(
-        question, problem, assign(question, problem), workers
-    ):
+    work, vapnik, parts = assign(question, problem), baseline(problem), []
+    for method, cases, own, details in contenders(question, problem, work, workers):
         shared = Results(own, None if vapnik is None else vapnik[cases]).replace(case=cases)
         parts.append(_method_rows(method, own, shared, question, workers).noting(details))
     rows = keep_best(merge_by_case(parts), post_hoc=False)

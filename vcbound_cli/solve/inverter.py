@@ -1,9 +1,8 @@
 """Solve one bound for one of its inputs.
 
 The unknown is laid on a scale of whole numbers, and the answer is a point that meets the goal while
-its neighbour on the harder side does not.
-
-The unknowns of a plan that need a scale or a search of their own.
+its neighbour on the harder side does not. The base class counts in ones, and a subclass serves each
+unknown that needs a scale or a search of its own.
 """
 
 from __future__ import annotations
@@ -15,15 +14,17 @@ import numpy as np
 from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
 from ..bounds.method import RISK, TARGETS, Method
 from ..complexity.base import exact_texts
-from ..evidence.base import BY_INPUT
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.quantities import MAX_K
-from ..numerics.arrays import Array, Real, argmin_by_group, index_pairs
+from ..numerics.arrays import Array, argmin_by_group, index_pairs
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
 from ..numerics.search import crossing, first_true, zoom
 from ..problem import Problem, make_problem
 from .ties import settle_ties
+
+_COUNTS = ("errors", "only_a", "only_b")  # The inputs that count some of the N examples.
+_LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
 
 
 class Inverter:
@@ -32,27 +33,24 @@ class Inverter:
     In this base class the unknown is a whole number, and may take any value within its limits.
     """
 
-    keeps_input = False  # Whether the user must still give the unknown's option, to name its kind.
     offset = 1.0  # The search is in ln(x + offset).
 
     def __init__(self, unknown: str, method: Method, inputs: Inputs) -> None:
         self.unknown, self.method, self.inputs = unknown, method, inputs
         self.ones = np.ones(next(iter(inputs.values())).size)
-
-    def allowed(self) -> tuple[Real, Real]:
-        """Return the lowest and highest values of the unknown that the method allows."""
-        return self.method.scope.requirement.plan_range(self.inputs, self.unknown)
+        self.lowest, self.highest = method.plan_range(inputs, unknown)
+        self.counted = sum(inputs[name] for name in _COUNTS if name in inputs)
 
     def ends(self) -> tuple[Array, Array]:
         """Return the points of the scale that make the goal easiest and hardest."""
-        lowest, highest = self.allowed()
-        low = np.maximum(QUANTITIES[self.unknown].low, lowest) * self.ones
-        high = np.maximum(np.minimum(self.maximum(), highest), low)
+        quantity = QUANTITIES[self.unknown]
+        low = np.maximum(quantity.low, self.lowest) * self.ones
+        high = np.minimum(quantity.high, self.highest)
+        if self.unknown in ("size", *_COUNTS):  # It must leave room for the other counts.
+            room = self.inputs["N"] - np.maximum(self.counted, self.unknown == "size")
+            high = np.minimum(high, room)
+        high = np.maximum(high, low)
         return (high, low) if FIELDS[self.unknown].seeks_least else (low, high)
-
-    def maximum(self) -> Real:
-        """Return the largest value of the unknown, whatever the method."""
-        return QUANTITIES[self.unknown].high
 
     def value(self, x: Array) -> Array:
         """Return the values of the unknown that points of the scale stand for."""
@@ -92,10 +90,10 @@ class Inverter:
         return self.inputs["target"][rows]
 
     def meets(self, rows: Array, x: Array) -> Array:
-        if self.method.tuning.meets is None or {"k", "m", "tune_at"} & self.inputs.keys():
+        if self.method.meets is None or {"k", "m", "tune_at"} & self.inputs.keys():
             return self.excess(rows, x) <= 0
         problem = self.problem(rows, x)
-        return self.method.tuning.meets(problem, self.goal(rows, problem))
+        return self.method.meets(problem, self.goal(rows, problem))
 
     def excess(self, rows: Array, x: Array) -> Array:
         """Return ln(margin / allowed margin), which is above 0 where the goal is missed.
@@ -121,9 +119,8 @@ class Inverter:
         def excess(i: Array, distance: Array) -> Array:
             return np.minimum(self.excess(rows[i], good[i] + direction[i] * distance), 1e3)
 
-        values = excess(np.arange(rows.size).repeat(grid.shape[1]), grid.ravel()).reshape(
-            grid.shape
-        )
+        owner = np.arange(rows.size).repeat(grid.shape[1])
+        values = excess(owner, grid.ravel()).reshape(grid.shape)
         reach = np.where(values <= 0, grid, 0).max(axis=1)
         # The bound is lowest just past a jump, which may lie between two points of the grid.
         before, here, after = values[:, :-2], values[:, 1:-1], values[:, 2:]
@@ -160,30 +157,16 @@ class Inverter:
     def reasons(self, rows: Array) -> list[str]:
         """Say, for each case, why the goal is out of reach and what the bound is at best."""
         problem = self.problem(rows, easiest := self.easiest(rows))
-        bounds = self.method.upper(problem)[0].bound
+        bounds, observed = self.method.upper(problem)[0].bound, TARGETS[self.method.target].observed
         goal, reasons = "gap" if "gap" in self.inputs else "target", []
-        for wanted, x, r, bound in zip(
-            self.inputs[goal][rows], self.value(easiest), problem.r, bounds, strict=True
-        ):
+        cases = zip(self.inputs[goal][rows], self.value(easiest), problem.r, bounds, strict=True)
+        for wanted, x, r, bound in cases:
             if goal == "target" and wanted <= r:
-                why = (
-                    "it is not above the "
-                    f"{TARGETS[self.method.target].observed.removesuffix(' r1')}, {r:.10g}"
-                )
+                why = f"it is not above the {observed.removesuffix(' r1')}, {r:.10g}"
             else:
                 why = f"{self.method.name} gives about {bound:.7g} even at {self.limit(x)}"
             reasons.append(f"no {self.unknown} reaches the {goal} {wanted:.10g}: {why}")
         return reasons
-
-
-_LINEAR = 1e13  # An offset this large makes a search in logarithms linear.
-# The inputs of any kind of evidence that count some of the N examples.
-_EVIDENCE_COUNTS = [
-    name
-    for lead, kind in BY_INPUT.items()
-    for name in (lead, *kind.companions)
-    if name in QUANTITIES and QUANTITIES[name].kind == "count"
-]
 
 
 class _Examples(Inverter):
@@ -192,14 +175,13 @@ class _Examples(Inverter):
     @property
     def _best_midway(self) -> bool:
         """Whether the bound rises again at large N: with m fixed, T(N + m) keeps growing."""
-        return "m" in self.inputs and self.method.tuning.shadow == "size"
+        return "m" in self.inputs and self.method.shadow == "size"
 
     def ends(self) -> tuple[Array, Array]:
-        counted = sum(self.inputs[name] for name in _EVIDENCE_COUNTS if name in self.inputs)
-        least = np.maximum(self.method.scope.min_samples, np.maximum(counted, self.ones))
+        least = np.maximum(self.method.min_samples, np.maximum(self.counted, self.ones))
         least = np.maximum(least, np.ceil(self.inputs.get("m", self.ones) / MAX_K))
-        least = np.maximum(least, self.allowed()[0])
-        return np.maximum(least, self.method.scope.max_samples), least
+        least = np.maximum(least, self.lowest)
+        return np.maximum(least, self.method.max_samples), least
 
     def probe(self) -> Array:
         return np.maximum(self.ends()[1], 3)
@@ -211,9 +193,8 @@ class _Examples(Inverter):
         return zoom(lambda i, N: self.excess(rows[i], N), least, most, points=33, reach=2)
 
     def limit(self, x: float) -> str:
-        return (
-            f"N = {x:,.0f}, {'the best for this shadow size' if self._best_midway else 'its limit'}"
-        )
+        why = "the best for this shadow size" if self._best_midway else "its limit"
+        return f"N = {x:,.0f}, {why}"
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         N = super().search(rows, good, bad)
@@ -229,11 +210,9 @@ class _Examples(Inverter):
         """
         problem = self.problem(rows, N)
         margin = np.maximum(self.method.upper(problem)[0].bound - problem.r, 1e-9)
-        most = 12 if self.method.tuning.shadow == "size" else 512
-        counts = np.minimum(
-            np.ceil(2 * problem.r / margin) + 1, np.minimum(problem.errors.up - 1, most)
-        )
-        owner, back = index_pairs(np.maximum(counts, 0))
+        most = 12 if self.method.shadow == "size" else 512
+        counts = np.minimum(np.ceil(2 * problem.r / margin) + 1, problem.errors.up - 1)
+        owner, back = index_pairs(np.clip(counts, 0, most))
         j, r = problem.errors.up[owner] - 1 - back, problem.r[owner]
         last = np.rint(j / r)
         last -= error_counts(r, last)[1] > j
@@ -270,7 +249,7 @@ class _Decimal(Inverter):
         return values if seeks_least else np.where(x > 0, values, 0)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
-        if self.method.tuning.shadow == "size" and not {"k", "m"} & self.inputs.keys():
+        if self.method.shadow == "size" and not {"k", "m"} & self.inputs.keys():
             good, bad = self._by_turns(rows, good, bad)
         return super().search(rows, good, bad)
 
@@ -334,8 +313,6 @@ class _Epsilon(_Decimal):
 class _Entropy(_Decimal):
     """The user gives the kind, and the plan finds the number."""
 
-    keeps_input = True
-
     def decades(self) -> tuple[int, int]:
         return -20, 12
 
@@ -349,17 +326,9 @@ class _Disagreement(_Decimal):
 
     def easiest(self, rows: Array) -> Array:
         """The counts of errors rule out a disagreement below their own share."""
-        least = (self.allowed()[0] * self.ones)[rows]
+        least = (self.lowest * self.ones)[rows]
         zero, one = (end[rows] for end in self.ends())
         return first_true(lambda i, x: self.value(x) < least[i], one, zero + 1, zero + 1) - 1
-
-
-class _Part(Inverter):
-    """A count of some of the examples, which must leave room for the other counts."""
-
-    def maximum(self) -> Real:
-        others = (self.inputs[name] for name in _EVIDENCE_COUNTS if name in self.inputs)
-        return np.maximum(self.inputs["N"] - np.maximum(sum(others), self.unknown == "size"), 0)
 
 
 class _Rate(Inverter):
@@ -390,11 +359,9 @@ class _Rate(Inverter):
         return np.where(missed.any(axis=1), points[np.arange(rows.size), missed.argmax(1)], hardest)
 
 
-_OWN: dict[str, type[Inverter]] = {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}
-_OWN |= {"entropy": _Entropy, "disagreement": _Disagreement}
-_OWN |= dict.fromkeys(("size", *_EVIDENCE_COUNTS), _Part)
-
-
-def inverter_for(unknown: str) -> type[Inverter]:
-    """Return the class that solves for an input."""
-    return _OWN.get(unknown) or (Inverter if QUANTITIES[unknown].kind == "count" else _Decimal)
+def make_inverter(unknown: str, method: Method, inputs: Inputs) -> Inverter:
+    """Return the inverter that suits the unknown."""
+    own: dict[str, type[Inverter]] = {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}
+    own |= {"entropy": _Entropy, "disagreement": _Disagreement}
+    kind = own.get(unknown) or (Inverter if QUANTITIES[unknown].kind == "count" else _Decimal)
+    return kind(unknown, method, inputs)

@@ -1,7 +1,4 @@
-"""A growth function's values, and the VC dimension that they imply.
-
-The complexities of a class on a sample, radius by radius.
-"""
+"""How many ways a class can label points: at most, by its growth function, or on a sample."""
 
 from __future__ import annotations
 
@@ -22,6 +19,9 @@ from ..numerics.tails import LN2
 from ..problem import make_problem
 from ..rows.measures import Entropy, Labellings
 
+RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
+DEFAULT_DRAWS = 1000
+MAX_WORK = 10**11
 _EXACT_BELOW = 1e12  # Up to here a logarithm still tells whole numbers apart.
 _MAX_POINTS = 4e15
 
@@ -41,22 +41,17 @@ def _vc_dimension(growth: Growth, size: int) -> Array:
 
 
 def labellings(inputs: Inputs) -> Labellings:
+    """Return a growth function's values, and the VC dimension that they imply."""
     N = inputs.get("N", np.ones(0))
     growth = make_problem({**inputs, "errors": 0 * N}).complexity
     if not isinstance(growth, Growth) or not np.all(growth.has("capacity")):
-        raise FieldError(
-            "h", None, "missing; give a class, as a prior or a KL has no growth function"
-        )
+        rule = "missing; give a class, as a prior or a KL has no growth function"
+        raise FieldError("h", None, rule)
     T = growth.log_growth(N * 1.0) + np.zeros(N.size)
     count = np.exp(np.minimum(T, 40))
     count = np.where(count < _EXACT_BELOW, np.ceil(count * (1 - 5e-14)), -1).astype(np.int64)
     h = inputs.get("h", blank(np.int64, N.size))
     return Labellings(N, growth.spell(N.size), count, pad_up(T), _vc_dimension(growth, N.size), h)
-
-
-RADIUS, DRAWS, SEED = share("radius"), count(2, 10**9, "draws"), count(0, 10**18, "seed")
-DEFAULT_DRAWS = 1000
-MAX_WORK = 10**11
 
 
 def entropies(

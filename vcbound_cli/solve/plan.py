@@ -1,71 +1,64 @@
-"""Plans: the value of one input at which a bound just meets a goal, method by method.
-
-The claim in the form of one method, so that a plan can solve for it like any bound.
-"""
+"""Plans: the value of one input at which a bound, or the claim, just meets a goal."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import TARGETS, Method, Outcome, Requirement, Scope, Tuning
+from ..bounds.method import TARGETS, Method, Outcome
 from ..bounds.question import Question, joins
 from ..complexity import KINDS
-from ..errors import FieldError
+from ..errors import FieldError, require
 from ..evidence.base import BY_INPUT
+from ..evidence.pair import Pairing
 from ..inputs.case import FIELDS, UNKNOWNS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
-from ..problem import alternatives, check_fields
+from ..problem import alternatives, check_fields, evidence_kind
 from ..rows.ranking import keep_best, ranked
 from ..rows.results import Results, merge_by_case
 from .evaluate import assign, evaluate
-from .inverter import Inverter, inverter_for
+from .inverter import Inverter, make_inverter
 from .ties import with_ties_settled
 from .workers import ALONE, Workers, is_in_catalogue
 
 
-class _AllRequirements(Requirement):
-    def __init__(self, methods: Sequence[Method]) -> None:
-        self.methods = methods
-
-    def plan_range(self, inputs: Inputs, unknown: str) -> tuple[Real, Real]:
-        ranges = (method.scope.requirement.plan_range(inputs, unknown) for method in self.methods)
-        lows, highs = zip(*ranges, strict=True)
-        return reduce(np.maximum, lows), reduce(np.minimum, highs)
-
-
-def claim_as_method(question: Question, inputs: Inputs) -> Method:
+def _claim_as_method(question: Question, inputs: Inputs) -> Method:
     """Return a method whose bound is the claim of a question that has one target."""
     methods = question.methods
     if len(methods) == 1 and not methods[0].parameters:
         return methods[0]  # There is nothing to choose or to tune.
+
+    def plan_range(inputs: Inputs, unknown: str) -> tuple[Real, Real]:
+        lows, highs = zip(*(method.plan_range(inputs, unknown) for method in methods), strict=True)
+        return reduce(np.maximum, lows), reduce(np.minimum, highs)
+
     # Every named method must answer, but of a default list any one will do.
     lowest, highest = (max, min) if question.named else (min, max)
-    keeps_size = "m" in inputs and any(method.tuning.shadow == "size" for method in methods)
-    return replace(
-        methods[0],
-        name="the claim",
-        compute=lambda problem: Outcome(evaluate(question, problem).bound),
-        scope=Scope(
-            min_samples=lowest(method.scope.min_samples for method in methods),
-            max_samples=highest(method.scope.max_samples for method in methods),
-            requirement=_AllRequirements(methods),
-        ),
-        tuning=Tuning(shadow="size" if keeps_size else None),
+    keeps_size = "m" in inputs and any(method.shadow == "size" for method in methods)
+    return Method(
+        "the claim",
+        lambda problem: Outcome(evaluate(question, problem).bound),
+        summary="",
+        formula="",
+        source="",
+        target=methods[0].target,
         counts_errors=any(method.counts_errors for method in methods),
         monotone=False,  # It jumps where the contenders change.
+        min_samples=lowest(method.min_samples for method in methods),
+        max_samples=highest(method.max_samples for method in methods),
+        plan_range=plan_range,
+        shadow="size" if keeps_size else None,
     )
 
 
 def _solve(unknown: str, name: str, inputs: Inputs) -> Array:
-    return inverter_for(unknown)(unknown, METHODS[name], inputs).solve()
+    return make_inverter(unknown, METHODS[name], inputs).solve()
 
 
 def _points(inverters: Sequence[Inverter], workers: Workers) -> list[Array]:
@@ -75,10 +68,10 @@ def _points(inverters: Sequence[Inverter], workers: Workers) -> list[Array]:
     one process, the slowest plans of benchmarks/run.py miss their target.
     """
     methods = [inverter.method for inverter in inverters]
-    is_worth_sharing = len(methods) > 3 and any(method.tuning.meets for method in methods)
+    is_worth_sharing = len(methods) > 3 and any(method.meets for method in methods)
     if not (workers.jobs > 1 and is_worth_sharing and all(map(is_in_catalogue, methods))):
         return [inverter.solve() for inverter in inverters]
-    queue = sorted(inverters, key=lambda inverter: inverter.method.tuning.meets is None)
+    queue = sorted(inverters, key=lambda inverter: inverter.method.meets is None)
     points = workers.each([partial(_solve, i.unknown, i.method.name, i.inputs) for i in queue])
     return [points[queue.index(inverter)] for inverter in inverters]
 
@@ -94,23 +87,18 @@ class Plan(NamedTuple):
         """Return the inputs that the user may leave out: a class of one rule, for methods of finite
         classes; and r1 = 0, where r1 does not change the answer or the theorems demand 0."""
         methods, given, implied = self.question.methods, {*given, self.unknown}, {}
-        if all(method.scope.needs == "finite" for method in methods) and not KINDS.keys() & given:
+        if all(method.needs == "finite" for method in methods) and not KINDS.keys() & given:
             implied["class_size"] = "1"
         has_gap = "gap" in given and "draws" not in given
-        needless = (m.scope.without_errors or (m.additive and has_gap) for m in methods)
+        needless = (m.without_errors or (m.additive and has_gap) for m in methods)
         return implied | ({"r1": "0"} if all(needless) and not BY_INPUT.keys() & given else {})
 
     def narrowed(self, given: Collection[str]) -> Plan:
         """With a gap and no r1, keep only the additive bounds of a list that is mostly additive."""
         question = self.question
         additive = tuple(method for method in question.methods if method.additive)
-        has_rate = BY_INPUT.keys() & {*given, self.unknown}
-        if (
-            question.named
-            or has_rate
-            or "gap" not in given
-            or 2 * len(additive) <= len(question.methods)
-        ):
+        has_only_gap = "gap" in given and not BY_INPUT.keys() & {*given, self.unknown}
+        if question.named or not has_only_gap or 2 * len(additive) <= len(question.methods):
             return self
         return self._replace(question=question._replace(methods=additive))
 
@@ -125,11 +113,10 @@ class Plan(NamedTuple):
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown not in UNKNOWNS:
             raise FieldError("solve", self.unknown, f"must be one of {', '.join(UNKNOWNS)}")
-        if inverter_for(self.unknown).keeps_input:
+        if self.unknown == "entropy":
             if self.unknown not in given:
-                raise FieldError(
-                    self.unknown, None, "missing; to solve for it, give its kind alone"
-                )
+                rule = "missing; to solve for it, give its kind alone"
+                raise FieldError(self.unknown, None, rule)
             given = set(given) - {self.unknown}
         for field in alternatives(self.unknown, given):
             if field in given and self.unknown in alternatives(field, [self.unknown]):
@@ -142,23 +129,26 @@ class Plan(NamedTuple):
             raise FieldError("power", None, "applies only with {true_risk} or {true_only_a}")
         check_fields([*given, *self._implied(given), self.unknown])
         self.question.check_parameters({*given, self.unknown})
+        if self.unknown == "N" and "level" in given:
+            raise FieldError("level", None, "cannot be fixed when solving for N")
+        if self.unknown == "N" and issubclass(evidence_kind(given), Pairing):
+            raise FieldError("solve", "N", "cannot be found for counts, which would grow with it")
 
     def _assign(self, inputs: Inputs) -> list[tuple[Method, Array]]:
         """Return each method with the cases that it will solve. Raise if a case is bad input."""
         # Whether an optional method joins the list is known only once it has been solved.
         question = self.question._replace(optional_methods=())
-        for method in question.methods:
-            method.scope.requirement.plan_range(inputs, self.unknown)
+        if "alpha" in inputs:
+            rule = "must be at most 1 in a plan, so that it is valid at every step"
+            require(inputs["alpha"] <= 1, "alpha", inputs["alpha"], rule)
         if self.unknown == "N" and "m" in inputs:
-            able = tuple(
-                method for method in question.methods if method.tuning.shadow in (None, "size")
-            )
+            able = tuple(method for method in question.methods if method.shadow in (None, "size"))
             if question.named and able != question.methods:
                 raise FieldError("m", None, "is no multiple of every N; give {k} instead")
             question = question._replace(methods=able)
         if "target" in inputs and TARGETS[question.methods[0].target].least == 0:
             probability("target").check(inputs["target"])
-        inverters = [inverter_for(self.unknown)(self.unknown, m, inputs) for m in question.methods]
+        inverters = [make_inverter(self.unknown, m, inputs) for m in question.methods]
         probe = np.max([inverter.probe() for inverter in inverters], axis=0)
         return assign(question, inverters[0].problem(np.arange(probe.size), probe))
 
@@ -169,11 +159,10 @@ class Plan(NamedTuple):
             yield from ((method, cases, Question((method,))) for method, cases in work)
             return
         for target in dict.fromkeys(method.target for method, _ in work):
-            methods, cases = zip(
-                *(entry for entry in work if entry[0].target == target), strict=True
-            )
+            own = (entry for entry in work if entry[0].target == target)
+            methods, cases = zip(*own, strict=True)
             question = self.question._replace(methods=methods)
-            yield claim_as_method(question, inputs), np.unique(np.concatenate(cases)), question
+            yield _claim_as_method(question, inputs), np.unique(np.concatenate(cases)), question
 
     def _rows(self, question: Question, inverter: Inverter, found: Array, x: Array) -> Results:
         """Return one method's rows for the cases `found`, at the points x that meet their goals."""
@@ -192,8 +181,8 @@ class Plan(NamedTuple):
         question, parts, reached = self.question, [], set()
         misses: dict[int, str] = {}
         inputs = self.completed(inputs)
-        tasks, kind = list(self._tasks(inputs)), inverter_for(self.unknown)
-        inverters = [kind(self.unknown, method, take(inputs, cases)) for method, cases, _ in tasks]
+        tasks = list(self._tasks(inputs))
+        inverters = [make_inverter(self.unknown, m, take(inputs, cases)) for m, cases, _ in tasks]
         points = _points(inverters, self.workers)
         for (method, cases, for_rows), inverter, x in zip(tasks, inverters, points, strict=True):
             found, missed = np.flatnonzero(x >= 0), np.flatnonzero(x < 0)
@@ -202,9 +191,8 @@ class Plan(NamedTuple):
                 if found.size:
                     found = found[joins(method.name, inverter.problem(found, x[found]))]
             if found.size:
-                parts.append(
-                    self._rows(for_rows, inverter, found, x[found]).replace(case=cases[found])
-                )
+                rows = self._rows(for_rows, inverter, found, x[found])
+                parts.append(rows.replace(case=cases[found]))
                 if not question.named and question.target in (None, method.target):
                     reached.update(cases[found].tolist())
             if missed.size:

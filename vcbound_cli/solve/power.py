@@ -1,12 +1,10 @@
-"""The smallest test that a good model can be expected to pass.
+"""The smallest test that is likely to be passed: by one model, or by one model against another.
 
-A test of N examples allows J(N) errors, the most that still prove the goal. A model of true risk p
-passes with chance Bin(J(N); N, p), which goes up and down as N grows.
+A hold-out test of N examples allows J(N) errors, the most that still prove the goal. A model of
+true risk p passes with chance Bin(J(N); N, p), which goes up and down as N grows.
 
-The size of a test on which one model is likely to be shown no worse than another.
-
-Of N examples, A alone errs on b and B alone on c. The test is passed if Gaffke's upper limit on A's
-error rate minus B's is at most a goal. For each c there is a largest b that passes, b(c).
+In a paired test, A alone errs on b examples and B alone on c. It is passed if Gaffke's upper limit
+on A's error rate minus B's is at most the goal. For each c there is a largest b that passes, b(c).
 """
 
 from __future__ import annotations
@@ -37,6 +35,10 @@ from .ties import MAX_TIE_SAMPLES, exact, exact_level, exact_tail, with_ties_set
 
 DEFAULT_POWER = 0.9
 _BEYOND = MAX_EXACT_SAMPLES + 1
+MAX_PAIRED_SAMPLES = 10**8
+_INPUTS = ("true_only_a", "true_only_b", "target", "power", "epsilon")
+_DIFFERENCES = np.array([-1.0, 0, 1])
+_KNOTS = 16
 
 
 def normal_quantile(nats: float) -> float:
@@ -155,12 +157,6 @@ class PowerPlan(Plan):
         reached = np.maximum(pad_down(power[found]), wanted[found])
         details = {"N": rows.N, "errors": j[found].astype(np.int64), "power": reached}
         return rows.replace(case=np.flatnonzero(found)).noting(details), misses
-
-
-MAX_PAIRED_SAMPLES = 10**8
-_INPUTS = ("true_only_a", "true_only_b", "target", "power", "epsilon")
-_DIFFERENCES = np.array([-1.0, 0, 1])
-_KNOTS = 16
 
 
 def most_errors(N: int, c: Array, goal: float, nats: float) -> Array:

@@ -1,7 +1,4 @@
-"""Work through a source of cases, page by page.
-
-Structural risk minimisation: the cases are models, which share epsilon and compete.
-"""
+"""Work through a source of cases, page by page, or let its cases compete as models."""
 
 from __future__ import annotations
 
@@ -16,10 +13,12 @@ from ..inputs.sources import Batch, Page, Source
 from ..numerics.columns import take
 from ..rows.results import POST_HOC, Results, concatenate, merge_by_case
 
+MAX_MODELS = 10**6
 Work = Callable[[Batch], "Results | None"]
 
 
 def pages(source: Source, largest: int) -> Iterator[Page]:
+    """Yield the pages of a source, none much larger than `largest`."""
     return source.pages(chain([source.first_page(largest)], repeat(largest)))
 
 
@@ -33,9 +32,9 @@ def _answer(page: Page, batch: Batch, work: Work) -> Results | None:
             page.reject(batch.cases[wrong], error)
             batch = batch.without(wrong)
         else:
-            return rows and rows.replace(
-                given=take(batch.inputs, rows.case), case=batch.cases[rows.case]
-            )
+            if not rows:
+                return None
+            return rows.replace(given=take(batch.inputs, rows.case), case=batch.cases[rows.case])
     return None
 
 
@@ -52,6 +51,7 @@ def answer_page(page: Page, work: Work) -> Results | None:
 
 
 def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:
+    """Yield the rows of each page that has any."""
     written = 0
     for rows in filter(None, (answer_page(page, work) for page in some_pages)):
         if (written := written + len(rows)) > MAX_ROWS:
@@ -59,11 +59,8 @@ def work_through(some_pages: Iterable[Page], work: Work) -> Iterator[Results]:
         yield rows
 
 
-MAX_MODELS = 10**6
-
-
 def select(pages: Iterable[Page], work: Work) -> Results | None:
-    """Answer all the models and mark the least bound. A bad row still takes its share."""
+    """Let the cases share epsilon, and mark the least bound. A bad row still takes its share."""
     held, models = [], 0
     for page in pages:
         held.append(page)
@@ -83,6 +80,5 @@ def select(pages: Iterable[Page], work: Work) -> Results | None:
         raise FieldError("select", None, "compares upper bounds, and a row has only a lower one")
     selected = np.zeros(len(rows), np.int64)
     selected[np.argmin(rows.bound)] = rows.bound.min() < 1
-    return rows.noting(
-        {"epsilon_share": rows.epsilon / models, **rows.details, "selected": selected}
-    )
+    share = rows.epsilon / models
+    return rows.noting({"epsilon_share": share, **rows.details, "selected": selected})

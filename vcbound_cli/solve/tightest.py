@@ -24,11 +24,11 @@ def _if_at_most(
     method: Method, problem: Problem, goal: Array, workers: Workers
 ) -> tuple[Outcome, Array]:
     """Return what `method.upper` does, but with the bound 1 wherever it would be above `goal`."""
-    assert method.tuning.meets is not None
+    assert method.meets is not None
     bound, parameters = np.ones(len(problem)), shadow_of_size(problem, problem.N)
     wanted = goal >= 1
     if (doubtful := np.flatnonzero(~wanted)).size:
-        wanted[doubtful] = method.tuning.meets(part_of(problem, doubtful), goal[doubtful])
+        wanted[doubtful] = method.meets(part_of(problem, doubtful), goal[doubtful])
     if (cases := np.flatnonzero(wanted)).size:
         tuned = workers.upper(method, part_of(problem, cases), True)[0]
         bound[cases] = tuned.bound
@@ -46,7 +46,7 @@ def bounds_to_compare(
     target, it is not tuned, and its bound is given as 1.
     """
     can_skip = not {"m", "tune_at"} & problem.fixed.keys()
-    is_slow = [can_skip and method.tuning.meets is not None for method, _ in work]
+    is_slow = [can_skip and method.meets is not None for method, _ in work]
     least = {method.target: np.ones(len(problem)) for method, _ in work}
     results = {}
     for i in sorted(range(len(work)), key=is_slow.__getitem__):

@@ -144,7 +144,7 @@ class Workers:
                 meanwhile()
             return method.upper(cases, clip=clip)
 
-        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.tuning.batch)
+        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.batch)
         if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
             return own_work(problem)
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
