@@ -147,10 +147,10 @@ def test_the_best_stump_on_noise_is_covered():
 
 
 def test_without_their_charges_the_local_bounds_fail_on_that_noise(monkeypatch):
-    monkeypatch.setattr("vcbound_cli.bounds.entropy.mean_entropy", lambda bits, nats: 0 * bits)
-    monkeypatch.setattr("vcbound_cli.bounds.gibbs.gibbs_nats", lambda N, nats, _, R: nats + 0 * R)
+    monkeypatch.setattr("vcbound_cli.bounds.local.mean_entropy", lambda bits, nats: 0 * bits)
+    monkeypatch.setattr("vcbound_cli.bounds.local.gibbs_nats", lambda N, nats, _, R: nats + 0 * R)
     monkeypatch.setattr(
-        "vcbound_cli.bounds.gibbs._base", lambda seen, nats: holdout(seen.N, seen.up, nats)
+        "vcbound_cli.bounds.local._base", lambda seen, nats: holdout(seen.N, seen.up, nats)
     )
     failures = stump_failures()
     assert (

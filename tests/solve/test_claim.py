@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 import vcbound_cli
 from vcbound_cli.bounds.catalogue import METHODS, find_method
-from vcbound_cli.bounds.gibbs import LOCAL_GIBBS_ON_TEST
+from vcbound_cli.bounds.local import LOCAL_GIBBS_ON_TEST
 from vcbound_cli.bounds.method import Method, Outcome
 from vcbound_cli.bounds.occam import holdout
 from vcbound_cli.bounds.question import Question, Request

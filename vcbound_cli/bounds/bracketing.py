@@ -8,39 +8,34 @@ from __future__ import annotations
 import numpy as np
 
 from ..complexity.named import NamedClass
-from ..numerics.arrays import Array, Real
+from ..numerics.arrays import Array
 from ..numerics.rounding import pad_up
 from ..problem import Problem
 from .method import Outcome, Working
 from .occam import exact_method, holdout, holdout_lower
 
 
-def _cells(N: Real) -> Real:
-    """Return G, the number of cells that each feature is divided into."""
-    return np.ceil(np.sqrt(144 * N))
-
-
-def _brackets(problem: Problem) -> tuple[Array, Array]:
-    """Return ln(H/epsilon), and z/G: the probability of the cells that the cuts fall in."""
+def _brackets(problem: Problem) -> tuple[Array, Array, Array]:
+    """Return the G cells of a feature, ln(H/epsilon), and z/G: the mass of the cuts' cells."""
     assert isinstance(problem.complexity, NamedClass)
-    G = _cells(problem.N)
+    G = np.ceil(np.sqrt(144 * problem.N))
     log_H, z = problem.complexity.brackets(G)
-    return problem.nats + log_H, pad_up(z / G)
+    return G, problem.nats + log_H, pad_up(z / G)
 
 
 def _upper(problem: Problem) -> Outcome:
-    nats, unseen = _brackets(problem)
+    _, nats, unseen = _brackets(problem)
     return Outcome(holdout(problem.N, problem.errors.up, nats) + unseen)
 
 
 def _lower(problem: Problem) -> Array:
-    nats, unseen = _brackets(problem)
+    _, nats, unseen = _brackets(problem)
     return np.maximum(holdout_lower(problem.N, problem.errors.down, nats) - unseen, 0)
 
 
 def _terms(w: Working) -> dict[str, float]:
-    nats, unseen = _brackets(w.problem)
-    return {"G": _cells(w.N), "ln H": nats[0] - w.nats, "z/G": unseen[0]}
+    G, nats, unseen = _brackets(w.problem)
+    return {"G": G[0], "ln H": nats[0] - w.nats, "z/G": unseen[0]}
 
 
 BRACKETING = exact_method(

@@ -17,9 +17,9 @@ from ..numerics.search import descend
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, binomial_tail
 from ..problem import Problem
+from .chaining import bernstein
 from .method import UNLIMITED, Outcome
 from .occam import MAX_EXACT_SAMPLES, exact_method, holdout
-from .relative import bernstein
 from .tuning import Formula
 
 

@@ -14,9 +14,9 @@ from ..numerics.arrays import Array, Real
 from ..numerics.rounding import SLACK, floor_and_ceiling
 from ..numerics.search import descend
 from ..problem import Problem
+from .chaining import bernstein
 from .method import RISK_DIFFERENCE, TEST_DIFFERENCE, UNLIMITED, Compute, Method, Outcome, Working
 from .occam import MAX_EXACT_SAMPLES, exact_method, holdout, holdout_lower
-from .relative import bernstein
 from .tuning import fixed_ratio, shadow_of_ratio
 
 

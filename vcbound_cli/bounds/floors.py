@@ -50,9 +50,6 @@ class Cases(Rowwise):
     def __init__(self, N: Array, j: Array, epsilon: Array) -> None:
         self.N, self.j, self.epsilon = N, j, epsilon
 
-    def __len__(self) -> int:
-        return self.N.size
-
 
 def highest_passing(passes: Test, size: int) -> Array:
     """Bisect the log-odds of x, and return just under the last x that passed, or 0 if none did.
@@ -121,7 +118,7 @@ def _trace(cases: Cases, h: Array) -> Array:
         is_trusted = (u > 0).all(axis=0, where=degrees < k)
         return np.where(is_trusted, is_passed, np.nan)
 
-    return highest_passing(passes, len(cases))
+    return highest_passing(passes, cases.N.size)
 
 
 def _window_width(k: Array) -> Array:
@@ -146,7 +143,7 @@ def _window(cases: Cases, h: Array) -> Array:
         mean = (e * g).sum(axis=0)
         return (mean < 0) & (mean**2 > SAFETY * cases.epsilon * (g * g).sum(axis=0))
 
-    return highest_passing(passes, len(cases))
+    return highest_passing(passes, cases.N.size)
 
 
 def relay(cases: Cases, h: Array) -> Array:
@@ -196,7 +193,7 @@ class _Space(Cases):
             allowed = np.minimum(epsilon + too_few, second)
             return atom_is_quiet * chance_of_length(x * mu - self.w) > SAFETY * allowed
 
-        return highest_passing(passes, len(self))
+        return highest_passing(passes, N.size)
 
 
 def _cells(space: _Space) -> Array:
@@ -299,7 +296,7 @@ def finite(cases: Cases, log_size: Array) -> Array:
             log_rate[is_tiny] = _log_far_tail(their_cases, x[is_tiny], rest[is_tiny])
         return log_size + log_rate > np.log(-np.log1p(-np.minimum(level, 1)))
 
-    return highest_passing(passes, len(cases))
+    return highest_passing(passes, cases.N.size)
 
 
 def _zone_chance(cases: Cases, features: float, tail: Array, x: Array, rest: Array) -> Array:
@@ -327,6 +324,16 @@ def _coin_chance(cases: Cases, features: float, x: Array, rest: Array) -> Array:
     return (weight * _any_of(features, in_one)).sum(axis=0)
 
 
+def zones(cases: Cases) -> Array:
+    """Return the floor of as many zones as fit on a line, each with an interval sliding in it."""
+
+    def passes(x: Array, rest: Array) -> Array:
+        tail = binomial_cdf(cases.j, cases.N, x, rest)
+        return _zone_chance(cases, np.inf, tail, x, rest) > SAFETY * cases.epsilon
+
+    return highest_passing(passes, cases.N.size)
+
+
 def marks(cases: Cases, features: int) -> Array:
     """Return the floor of stumps, from the best of three designs."""
 
@@ -338,22 +345,12 @@ def marks(cases: Cases, features: int) -> Array:
         chance[crowded] = _coin_chance(their_cases, features, x[crowded], rest[crowded])
         return chance > SAFETY * cases.epsilon
 
-    return highest_passing(passes, len(cases))
-
-
-def zones(cases: Cases) -> Array:
-    """Return the floor of as many zones as fit on a line, each with an interval sliding in it."""
-
-    def passes(x: Array, rest: Array) -> Array:
-        tail = binomial_cdf(cases.j, cases.N, x, rest)
-        return _zone_chance(cases, np.inf, tail, x, rest) > SAFETY * cases.epsilon
-
-    return highest_passing(passes, len(cases))
+    return highest_passing(passes, cases.N.size)
 
 
 def _of_complexity(cases: Cases, complexity: Complexity) -> Array:
     """Return the best floor among the designs that fit into the class, or NaN if none is known."""
-    ones = np.ones(len(cases))
+    ones = np.ones(cases.N.size)
     if isinstance(complexity, Finite):
         return finite(cases, complexity.log_size)
     if type(complexity) is VCDimension:  # The winner among several classes is another complexity.

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from ..problem import Problem
 from .difference import mirrored
 from .method import RISK_DIFFERENCE, TARGETS, Method, Outcome, Target
 from .occam import OCCAM, holdout_lower, holdout_method, log_class_size, union_nats
-from .tuning import Formula, deferred
+from .tuning import Formula
 
 CLUSTER_RISK, CLUSTER_DIFFERENCE = "cluster-risk", "cluster-difference"
 _CLUSTERS = (
@@ -47,6 +48,11 @@ _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x or 2x - 1, for x
 
 # An upper limit on a mean, given the distinct losses, their counts and ln(1/epsilon).
 Limit = Callable[[Array, Array, float], float]
+
+
+def _deferred(module: str, name: str) -> Formula:
+    """Return a function of another file of bounds, which is imported only when it is called."""
+    return lambda *arguments: getattr(import_module(f".{module}", __package__), name)(*arguments)
 
 
 def kl_upper(N: Real, r: Real, nats: Real) -> Array:
@@ -125,10 +131,8 @@ def _on_errors_lower(problem: Problem) -> Array:
     return np.where(errors.down == errors.up, lower, for_any_loss)
 
 
-_anytime_upper = deferred("anytime", "anytime_errors_upper")
-_anytime_lower = deferred("anytime", "anytime_errors_lower")
-
-
+_anytime_upper = _deferred("anytime", "anytime_errors_upper")
+_anytime_lower = _deferred("anytime", "anytime_errors_lower")
 _for_errors = partial(holdout_method, counts_errors=True, batch=1024)
 GAFFKE = _with_forms(
     _for_errors(
@@ -146,8 +150,8 @@ GAFFKE = _with_forms(
         notice="The gaffke bound is proved in a preprint of 2026, not yet peer reviewed.",
         terms=lambda w: {name: w.used[name] for name in ("only_a", "only_b") if name in w.used},
     ),
-    of_losses=deferred("gaffke", "gaffke_upper"),
-    of_pairs=deferred("gaffke", "gaffke_difference_upper"),
+    of_losses=_deferred("gaffke", "gaffke_upper"),
+    of_pairs=_deferred("gaffke", "gaffke_difference_upper"),
     batch=64,
 )
 ANYTIME = _with_forms(
@@ -166,8 +170,8 @@ ANYTIME = _with_forms(
         "statements, the order of the examples does not depend on their results, and any cluster "
         "is complete when it is counted.",
     ),
-    of_losses=deferred("anytime", "anytime_upper"),
-    of_pairs=deferred("anytime", "anytime_difference_upper"),
+    of_losses=_deferred("anytime", "anytime_upper"),
+    of_pairs=_deferred("anytime", "anytime_difference_upper"),
     batch=1024,
 )
 KL_UNION = holdout_method(

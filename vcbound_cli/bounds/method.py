@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ _RANDOMISED = (
     "The bound is about the randomised classifier, which draws a new rule from the posterior for "
     "each prediction. It is not about the posterior's mean, or its majority vote."
 )
+_of_posterior = partial(Target, observed="mean training loss", note=_RANDOMISED)
+_of_two = partial(Target, least=-1, observed="observed difference")
 
 # A file of bounds adds any target that only its own methods have.
 TARGETS = {
@@ -53,38 +56,22 @@ TARGETS = {
         "the mean risk of a setting's fold models",
         observed="mean error on the folds",
     ),
-    GIBBS_RISK: Target(
+    GIBBS_RISK: _of_posterior(
         "the true risk of the randomised classifier",
         "Gibbs risk",
         "the mean of R under a posterior",
-        observed="mean training loss",
-        note=_RANDOMISED,
     ),
-    GIBBS_TEST_ERROR: Target(
+    GIBBS_TEST_ERROR: _of_posterior(
         f"the randomised classifier's error rate {_ON_TEST}",
         "Gibbs test error",
         "the mean of r2 under a posterior",
         is_on_test_set=True,
-        observed="mean training loss",
-        note=_RANDOMISED,
     ),
-    RISK_DIFFERENCE: Target(
-        "A's true error rate minus B's",
-        "difference in risk",
-        "R(A) - R(B)",
-        least=-1,
-        observed="observed difference",
-    ),
-    TEST_DIFFERENCE: Target(
-        f"A's error rate minus B's {_ON_TEST}",
-        "difference on a test set",
-        "r2(A) - r2(B)",
-        is_on_test_set=True,
-        least=-1,
-        observed="observed difference",
+    RISK_DIFFERENCE: _of_two("A's true error rate minus B's", "difference in risk", "R(A) - R(B)"),
+    TEST_DIFFERENCE: _of_two(
+        f"A's error rate minus B's {_ON_TEST}", "difference on a test set", "r2(A) - r2(B)", True
     ),
 }
-
 
 # The symbols that several formulas share.
 MEANINGS = {
@@ -163,6 +150,7 @@ class Outcome(NamedTuple):
 
 
 Compute = Callable[[Problem], Outcome]
+Upper = tuple[Outcome, Array]  # A bound as it may be printed, and where its theorem applies.
 
 
 class UnsuitedError(FieldError):
@@ -361,7 +349,7 @@ class Method:
             require_suited(m % whole_N == 0, field, given, f"{name} needs a multiple of N")
         self.guard(problem, name)
 
-    def upper(self, problem: Problem, *, clip: bool = True) -> tuple[Outcome, Array]:
+    def upper(self, problem: Problem, *, clip: bool = True) -> Upper:
         """Return the bound as it may be printed, and whether the theorem applies in each case."""
         bound, parameters = self.compute(problem)
         if not np.all(bound >= TARGETS[self.target].least):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,30 +12,34 @@ from ..numerics.rounding import error_counts
 from ..problem import Problem
 from .method import TARGETS, Method, Outcome, Target, UnsuitedError
 from .occam import holdout_method, union_nats
-from .tuning import deferred
+from .tuning import Formula
 
 _PROOF = "proof in docs/mathematics/metrics.md"
 _LAST_PLACE = 2.0**-52  # More than the rounding error of 1 - x, for x between 0 and 1.
 
-# Takes a problem and a side, `lower` or `upper`, and returns that limit on the metric.
-Limit = Callable[[Problem, str], Array]
 
-
-def _f1(problem: Problem, side: str) -> Array:
+def _f1(problem: Problem, is_upper: bool) -> Array:
     """With j = FP + FN among N = TP + FP + FN examples, r = 1 - F1 = j/(2N - j)."""
+    from .metrics import f1_lower, f1_upper
+
     down, up = error_counts(2 * problem.r / (1 + problem.r), problem.N)
-    j = up if side == "lower" else down
-    return deferred("metrics", f"f1_{side}")(problem.N - j, j, 0 * j, union_nats(problem))
+    limit, j = (f1_upper, down) if is_upper else (f1_lower, up)
+    return limit(problem.N - j, j, 0 * j, union_nats(problem))
 
 
-def _balanced_accuracy(problem: Problem, side: str) -> Array:
-    seen, limit = problem.seen(ClassErrors), deferred("metrics", f"balanced_accuracy_{side}")
+def _balanced_accuracy(problem: Problem, is_upper: bool) -> Array:
+    from .metrics import balanced_accuracy_lower, balanced_accuracy_upper
+
+    seen = problem.seen(ClassErrors)
+    limit = balanced_accuracy_upper if is_upper else balanced_accuracy_lower
     cases = zip(seen.sizes, seen.errors, seen.averaged, union_nats(problem), strict=True)
     return np.array([limit(n[used], j[used], float(nats)) for n, j, used, nats in cases])
 
 
-def _auc(problem: Problem, side: str) -> Array:
-    return deferred("metrics", f"auc_{side}")(problem.N, 1 - problem.r, union_nats(problem))
+def _auc(problem: Problem, is_upper: bool) -> Array:
+    from .metrics import auc_lower, auc_upper
+
+    return (auc_upper if is_upper else auc_lower)(problem.N, 1 - problem.r, union_nats(problem))
 
 
 def _refuse_count(problem: Problem, name: str) -> None:
@@ -46,14 +49,14 @@ def _refuse_count(problem: Problem, name: str) -> None:
         raise UnsuitedError("errors", None, f"give 1 minus the observed {name} as {{r1}}")
 
 
-def _metric(name: str, words: str, limit: Limit, **fields: Any) -> Method:
+def _metric(name: str, words: str, limit: Formula, **fields: Any) -> Method:
     """Enter the target of a metric, and return its method, which has these further fields."""
     target, subject = f"{name}-loss", f"1 minus the true {words}"
     TARGETS[target] = Target(subject, f"1 - {words}", subject, observed=f"1 - the observed {words}")
     return holdout_method(
         name,
-        lambda problem: Outcome(1 - limit(problem, "lower") + _LAST_PLACE),
-        lower=lambda problem: np.maximum(1 - limit(problem, "upper") - _LAST_PLACE, 0),
+        lambda problem: Outcome(1 - limit(problem, is_upper=False) + _LAST_PLACE),
+        lower=lambda problem: np.maximum(1 - limit(problem, is_upper=True) - _LAST_PLACE, 0),
         target=target,
         batch=256,
         **fields,

@@ -10,7 +10,6 @@ import numpy as np
 from ..evidence.ranks import Ranks
 from ..numerics.arrays import Array
 from ..numerics.tails import binomial_tail
-from ..problem import Problem
 from .method import TARGETS, Method, Outcome, Target
 
 _LOG_SLACK = 1e-9  # More than the rounding error of a p-value's logarithm.
@@ -43,15 +42,10 @@ def rank_limits(log_p: Array, nats: float) -> tuple[Array, Array]:
     return 1 + beats.sum(axis=1), models - beats.sum(axis=2)
 
 
-def _worst_share(problem: Problem) -> Outcome:
-    ranks = problem.seen(Ranks)
-    return Outcome(ranks.worst / ranks.models)
-
-
 TARGETS["rank"] = Target("the true rank", "rank", "the true rank of each of K models")
 HOLM = Method(
     "holm",
-    _worst_share,
+    lambda problem: Outcome(problem.seen(Ranks).worst / problem.seen(Ranks).models),
     summary="the best and the worst rank that each of many models could have",
     formula="1 + the models proven better <= rank <= K - the models proven worse. Of the K(K - 1) "
     "p-values against 'a is no better than b', with s rejected so far, reject each "

@@ -8,8 +8,8 @@ docs/mathematics/metrics.md has the proofs.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ GRID_STEPS = 100
 FUNDED_PLACES = (0, 1, 2, 4, 8, 16, 32, 64)
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(NamedTuple):
     """A threshold, the bound on the rate that it controls, and its confusion table."""
 
     value: float
@@ -38,15 +37,11 @@ class Threshold:
     true_negatives: int
 
 
-@dataclass(frozen=True)
-class NoThreshold:
-    """Why no threshold is proven.
-
-    `needed` is how many examples of the class in question it would take, where that is known.
-    """
+class NoThreshold(NamedTuple):
+    """Why no threshold is proven."""
 
     reason: str
-    needed: int | None = None
+    needed: int | None = None  # The examples of the class that it would take, where that is known.
 
 
 def fnr_threshold(
@@ -54,8 +49,7 @@ def fnr_threshold(
 ) -> Threshold | NoThreshold:
     """Choose a threshold with a false negative rate of at most `goal` (Tong, Feng and Li 2018)."""
     positives, negatives = rank_by_class(scores, truth, weights)
-    j = allowed_errors(positives.size, goal, nats)
-    if j is None:
+    if (j := allowed_errors(positives.size, goal, nats)) is None:
         return _too_few("positive", positives.size, goal, nats)
     if (value := positives.smallest(j + 1)) == -math.inf:
         return NoThreshold(f"too many positive examples have no finite score (at most {j:,} may)")
@@ -67,8 +61,7 @@ def fpr_threshold(
 ) -> Threshold | NoThreshold:
     """Choose a threshold with a false positive rate of at most `goal` (Tong, Feng and Li 2018)."""
     positives, negatives = rank_by_class(scores, truth, weights)
-    j = allowed_errors(negatives.size, goal, nats)
-    if j is None:
+    if (j := allowed_errors(negatives.size, goal, nats)) is None:
         return _too_few("negative", negatives.size, goal, nats)
     excluded = negatives.smallest(negatives.size - j)
     if excluded == math.inf:
@@ -168,6 +161,5 @@ def _apply(
 ) -> Threshold:
     """Return the threshold with the confusion table that it gives on these examples."""
     missed, rejected = int(positives.count_below(value)), int(negatives.count_below(value))
-    return Threshold(
-        value, bound, positives.size - missed, negatives.size - rejected, missed, rejected
-    )
+    found, false_alarms = positives.size - missed, negatives.size - rejected
+    return Threshold(value, bound, found, false_alarms, missed, rejected)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any
 
 import numpy as np
 
@@ -21,11 +19,6 @@ from .method import Compute, Outcome
 Formula = Callable[..., Real]
 # ceil(2^(i/2)), far enough for the largest N: the grid for choices that share epsilon.
 HALF_POWERS = np.array([math.isqrt(2**i - 1) + 1.0 for i in range(90)])
-
-
-def deferred(module: str, name: str) -> Callable[..., Any]:
-    """Return a function of another file of bounds, which is imported only when it is called."""
-    return lambda *arguments: getattr(import_module(f".{module}", __package__), name)(*arguments)
 
 
 def fixed_ratio(problem: Problem) -> Array:

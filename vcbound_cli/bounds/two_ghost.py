@@ -63,7 +63,7 @@ def tuned_constants(q: Array, x: Array) -> tuple[Array, Array, Array]:
 def _budget(problem: Problem, rates: Rates) -> Array:
     """x = (T(3N) + D)/N."""
     N = problem.N[rates.case]
-    return np.asarray((problem.complexity.log_growth(3 * N, rates.case) + rates.D) / N)
+    return (problem.complexity.log_growth(3 * N, rates.case) + rates.D) / N
 
 
 def _lines(problem: Problem, rates: Rates) -> tuple[Array, Array]:

@@ -124,6 +124,7 @@ class Folds(Evidence):
 
     def __init__(self, N: int, rates: Array, fold_size: int | None = None) -> None:
         sizes = fold_sizes(N, rates.shape[1], fold_size)
+        self.partition = partition_condition(N, rates.shape[1], fold_size)
         self.each = ErrorCount.of_rate(np.broadcast_to(sizes, rates.shape), rates)
         self.N, self.r = np.full(len(rates), float(N)), self.each.r.mean(axis=1)
 

@@ -44,6 +44,10 @@ class RuleClass(ABC):
         """Return the complexity of the rules on this many columns, or None for single rules."""
         return None
 
+    def draws_needed(self, draws: int) -> int:
+        """Return how many vectors of signs are used. A small sample uses every possible vector."""
+        return 2**self.labelled if self.labelled <= MAX_EXACT_ROWS else draws
+
     @abstractmethod
     def histogram(self) -> Array:
         """Return how many distinct patterns have 0, 1, ..., N errors."""
@@ -121,11 +125,6 @@ class Predictions(RuleClass):
             yield self._errors[start : start + step], rules @ weights.astype(np.float32)
 
 
-def draws_needed(rules: RuleClass, draws: int) -> int:
-    """Return how many vectors of signs are used. A small sample uses every possible vector."""
-    return 2**rules.labelled if rules.labelled <= MAX_EXACT_ROWS else draws
-
-
 def average(
     rules: RuleClass, limits: Array, draws: int, seed: int, progress: Callable[[float], None]
 ) -> tuple[Array, Array]:
@@ -133,7 +132,7 @@ def average(
 
     The limits must be in rising order, and some pattern must be within the lowest.
     """
-    N, total = rules.labelled, draws_needed(rules, draws)
+    N, total = rules.labelled, rules.draws_needed(draws)
     exact, random = N <= MAX_EXACT_ROWS, np.random.default_rng(seed)
     step = max(1, min(2**22 // max(N, limits.size), rules.draws_at_once))
     first, second = np.zeros(limits.size), np.zeros(limits.size)

@@ -9,17 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from ..numerics.arrays import Array
-from .field import ClassSize, Field, Function, KindAndNumber, Number, Switch
-from .quantities import (
-    DEFAULT_EPSILON,
-    MAX_K,
-    MAX_SAMPLES,
-    count,
-    in_nats,
-    probability,
-    real,
-    share,
-)
+from .field import ClassSize, Field, KindAndNumber, Number
+from .quantities import DEFAULT_EPSILON, MAX_K, MAX_SAMPLES, count, probability, real, share
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -37,12 +28,12 @@ class Case(TypedDict, total=False):
 
     N: Annotated[ArrayLike, Number(
         "N", "Number of examples: 1000, 1e6.",
-        flags="-N -n --samples", label="training examples $N$", symbol="$N$",
+        options="-N -n --samples", label="training examples $N$", symbol="$N$",
         topic="evidence", unknown="The fewest examples N", seeks_least=True,
     ).within(count(1, MAX_SAMPLES))]
     h: Annotated[ArrayLike, Number(
         "H", "VC dimension of the class of rules.",
-        flags="-h --vc-dim", aliases="vc_dimension vcdim", gives="complexity",
+        options="-h --vc-dim", aliases="vc_dimension vcdim", gives="complexity",
         label="VC dimension $h$", symbol="$h$", unknown="The largest VC dimension h",
     ).within(count(0, MAX_SAMPLES))]
     growth: Annotated[str, Field(
@@ -61,32 +52,32 @@ class Case(TypedDict, total=False):
         "over all trees (LightGBM's num_leaves is for one), and boosting several classes "
         "multiplies the trees. Double features= if splits take missing values; splits on "
         "categories are not covered. relu is fully connected.",
-        flags="--class", gives="complexity",
+        options="--class", gives="complexity",
     )]
     kl: Annotated[ArrayLike, Number(
         "NATS", "The KL divergence of the posterior from the prior, in nats.",
         gives="complexity", column="given", label="KL (nats)", symbol="KL",
         unknown="The largest KL",
-    ).within(in_nats())]
+    ).within(real())]
     size: Annotated[ArrayLike, Number(
         "COUNT", "The training examples that the rule can be rebuilt from.",
         gives="complexity", column="given", label="compression size",
         unknown="The largest compression set",
     ).within(count(0, MAX_SAMPLES))]
-    stable: Annotated[bool, Switch(
+    stable: Annotated[bool, Field(
         "", "Training on any subsample that holds the kept and the misclassified examples gives "
-        "the same rule, and the same such examples.", yields_to="complexity",
+        "the same rule, and the same such examples.", is_switch=True, yields_to="complexity",
     )]
     bits: Annotated[ArrayLike, Number(
         "B", "The length of the rule in a prefix-free code that was fixed in advance; with --size, "
         "of the message.", gives="complexity", column="given",
         label="code length (bits)", unknown="The longest code, in bits,",
-    ).within(in_nats())]
+    ).within(real())]
     nats: Annotated[ArrayLike, Number(
         "X", "Like --bits, in nats: the rule has prior weight e^-X.",
         gives="complexity", column="given", label="code length (nats)",
         unknown="The longest code, in nats,",
-    ).within(in_nats())]
+    ).within(real())]
     prior_mass: Annotated[ArrayLike, Number(
         "P", "Like --bits, as the rule's weight under a prior that was fixed in advance.",
         gives="complexity", column="given", label="prior weight",
@@ -100,21 +91,21 @@ class Case(TypedDict, total=False):
     mean_entropy: Annotated[ArrayLike, Number(
         "H", "With a conditional entropy, its mean over samples, for catoni-4.6 and 4.7.",
         role="parameter", column="given", yields_to="complexity", label="mean entropy",
-    ).within(in_nats())]
-    log_growth: Annotated[Callable[[int], float], Function(
+    ).within(real())]
+    log_growth: Annotated[Callable[[int], float], Field(
         "", "ln of the most labellings that the class can give n points.",
-        gives="complexity",
+        gives="complexity", is_text=False,
     )]
     epsilon: Annotated[ArrayLike, Number(
         "P", "Probability that the bound fails: 0.05 means 95% confidence. It is not the margin, "
         f"which other texts call epsilon.  [default: {DEFAULT_EPSILON}]",
-        flags="-e --epsilon", aliases="delta eps \N{GREEK SMALL LETTER EPSILON}",
+        options="-e --epsilon", aliases="delta eps \N{GREEK SMALL LETTER EPSILON}",
         label=r"failure probability $\epsilon$", symbol=r"$\epsilon$",
         topic="claim", unknown="The least failure probability epsilon", seeks_least=True,
     ).within(probability())]
     r1: Annotated[ArrayLike, Number(
         "RATE", "Observed error rate: 0.2, 20%, 44/569.",
-        flags="-r --r1", gives="evidence", label="training error $r_1$", symbol="$r_1$",
+        options="-r --r1", gives="evidence", label="training error $r_1$", symbol="$r_1$",
         unknown="The largest training error r1",
     ).within(share())]
     errors: Annotated[ArrayLike, Number(
@@ -136,7 +127,7 @@ class Case(TypedDict, total=False):
     ).within(share())]
     N_b: Annotated[ArrayLike, Number(
         "N", "The number of B's own examples.",
-        flags="--samples-b", aliases="n_b", yields_to="evidence", label="examples of B",
+        options="--samples-b", aliases="n_b", yields_to="evidence", label="examples of B",
     ).within(count(1, MAX_SAMPLES))]
     rate_b: Annotated[ArrayLike, Number(
         "RATE", "B's error rate on its own examples.",
@@ -158,12 +149,12 @@ class Case(TypedDict, total=False):
     ).within(probability()._replace(low=1e-301))]  # A tenth of the least epsilon.
     k: Annotated[ArrayLike, Number(
         "K", "The shadow (or test) sample has kN points. Left out, it is optimised.",
-        flags="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
+        options="-k --shadow-ratio", role="parameter", gives="shadow", column="tuned",
         label="shadow ratio $k$", symbol="$k$",
     ).within(count(1, MAX_K))]
     m: Annotated[ArrayLike, Number(
         "M", "Like -k, as a number of points.",
-        flags="--shadow-size", aliases="m", role="parameter", gives="shadow", column="tuned",
+        options="--shadow-size", aliases="m", role="parameter", gives="shadow", column="tuned",
         label="shadow size $m$", symbol="$m$",
     ).within(count(1, MAX_K * MAX_SAMPLES))]
     alpha: Annotated[ArrayLike, Number(
@@ -191,7 +182,7 @@ class Case(TypedDict, total=False):
     ).within(share())]
     shells: Annotated[Sequence[tuple[float, int]], Field(
         "RHO:H", "You know that the rules with true risk at most RHO have VC dimension at most H. "
-        "Repeatable.", flags="--shell", aliases="shells", role="setting", repeats=True,
+        "Repeatable.", options="--shell", aliases="shells", role="setting", repeats=True,
         topic="complexity",
     )]
     base: Annotated[str, Field(

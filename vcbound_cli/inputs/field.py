@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from ..numerics.arrays import Array
 from .quantities import (
     Axis,
     Quantity,
-    in_nats,
     log_class_size,
     parse_axis,
     parse_class_sizes,
+    real,
     unmasked,
 )
 
@@ -24,60 +25,44 @@ Role = Literal["given", "parameter", "goal", "setting"]
 ENTROPY_KINDS = ("worst", "annealed", "observed", "conditional")
 
 
+@dataclass(repr=False, eq=False)
 class Field:
     """The declaration of an input whose value is a word.
 
     The input's name is the library's keyword and, by default, the option's and the column's name.
-
-    Parameters
-    ----------
-    gives
-        What the input is one way to give: `evidence`, `complexity` or `shadow`.
-    unknown
-        The words that open the sentence of a plan that solves for the input.
-    column
-        When the input has an output column. `tuned` inputs are standard columns, which are filled
-        even if the user gave no value.
-    yields_to
-        For an input that came after the first release: a file's column of its name may be the
-        user's own, so it is read only in rows that do not give this by a first-release input. The
-        default is `gives`.
     """
 
-    is_word, is_switch, is_text = True, False, True  # An input that is not text has no option.
-
-    def __init__(
-        self,
-        metavar: str,
-        help: str,
-        *,
-        flags: str = "",
-        aliases: str = "",
-        role: Role = "given",
-        gives: str = "",
-        label: str = "",
-        symbol: str = "",
-        unknown: str = "",
-        column: Literal["never", "tuned", "given", "varying"] = "never",
-        choices: tuple[str, ...] = (),
-        repeats: bool = False,
-        seeks_least: bool = False,
-        topic: str = "",
-        yields_to: str = "",
-    ) -> None:
-        self.metavar, self.help, self.choices, self.repeats = metavar, help, choices, repeats
-        self.role, self.gives, self.unknown, self.column = role, gives, unknown, column
-        self.name, self.label, self.symbol, self.seeks_least = "", label, symbol, seeks_least
-        self.yields_to = yields_to or gives
-        self.topic = topic or gives or yields_to or role  # Where the help puts it.
-        self.flags, self.columns = flags.split(), aliases.split()
+    metavar: str
+    help: str
+    options: str = ""  # Its flags, if they are not just its name.
+    aliases: str = ""  # More names for its column.
+    role: Role = "given"
+    gives: str = ""  # What it is one way to give: `evidence`, `complexity` or `shadow`.
+    # For an input that came after the first release: a file's column of its name may be the user's
+    # own, so it is read only in rows that do not give this by a first-release input.
+    yields_to: str = ""
+    topic: str = ""  # Where the help puts it.
+    label: str = ""
+    symbol: str = ""
+    unknown: str = ""  # The words that open the sentence of a plan that solves for it.
+    seeks_least: bool = False
+    # When it has an output column. A `tuned` one is filled even if the user gave no value.
+    column: Literal["never", "tuned", "given", "varying"] = "never"
+    choices: tuple[str, ...] = ()
+    repeats: bool = False
+    is_switch: bool = False
+    is_text: bool = True  # An input that is not text has no option.
+    is_word: ClassVar[bool] = True
 
     def declare(self, name: str) -> Field:
+        """Name the input, and fill in what follows from its name or from what it gives."""
         self.name, self.title = name, name.rstrip("_")  # `lambda` is reserved in Python.
         self.label, self.symbol = self.label or self.title, self.symbol or self.title
-        self.flags = self.flags or ["--" + self.title.replace("_", "-")]
+        self.topic = self.topic or self.gives or self.yields_to or self.role
+        self.yields_to = self.yields_to or self.gives
+        self.flags = self.options.split() or ["--" + self.title.replace("_", "-")]
         spellings = (flag.lstrip("-").lower().replace("-", "_") for flag in self.flags)
-        self.columns = list(dict.fromkeys([*spellings, *self.columns]))
+        self.columns = list(dict.fromkeys([*spellings, *self.aliases.split()]))
         return self
 
     def axis(self, text: str) -> Axis:
@@ -98,14 +83,6 @@ class Field:
     def position(self, values: Array) -> Array:
         """Return where the values lie along the axis of a figure."""
         return values.astype(float)
-
-
-class Switch(Field):
-    is_switch = True
-
-
-class Function(Field):
-    is_text = False
 
 
 class Number(Field):
@@ -154,7 +131,7 @@ class KindAndNumber(Field):
     """Text such as `observed:41.5`, whose number may be a list or a range."""
 
     is_word = False
-    _NUMBER = in_nats("entropy")
+    _NUMBER = real()._replace(name="entropy")
 
     @classmethod
     def split(cls, text: str) -> tuple[str, float]:

@@ -134,12 +134,8 @@ def probability(name: str = "") -> Quantity:
     return Quantity(name, "rate", 1e-300, math.nextafter(1, 0), rule)
 
 
-def in_nats(name: str = "") -> Quantity:
-    return Quantity(name, "real", 0, 1e12, "must be a number from 0 to 1e12")
-
-
-def real(low: float, high: float, rule: str) -> Quantity:
-    return Quantity("", "real", low, high, rule)
+def real(low: float = 0, high: float = 1e12, rule: str = "") -> Quantity:
+    return Quantity("", "real", low, high, rule or "must be a number from 0 to 1e12")
 
 
 def refuse_confidence(epsilon: float) -> float:

@@ -147,11 +147,7 @@ class Grid(Indexed):
         self.axes = {name: axes[name] for name in FIELDS if name in axes}
         self.given, self.size = list(self.axes), math.prod(a.size for a in self.axes.values())
         self.varying = [name for name, axis in self.axes.items() if axis.size > 1]
-
-    @property
-    def log_inputs(self) -> list[str]:
-        """The inputs whose values are log-spaced."""
-        return [name for name, axis in self.axes.items() if axis.log]
+        self.log_inputs = [name for name, axis in self.axes.items() if axis.log]
 
     def check_size(self, rows_per_case: int) -> None:
         if self.size * rows_per_case > MAX_ROWS:

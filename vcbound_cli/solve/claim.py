@@ -7,7 +7,6 @@ and they share epsilon equally. docs/mathematics/claim.md has the rule and its p
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -36,35 +35,9 @@ SOLE_CONTENDERS = {
 LOCAL_CONTENDERS = ("local-gibbs", "union", "blum-langford")
 
 
-class Contender(NamedTuple):
-    """A method, and the cases in which it contends."""
-
-    method: Method
-    cases: Array
-    problem: Problem  # Those cases at the method's share of epsilon, with its tuning fixed.
-    details: dict[str, Array]  # The columns `epsilon_share` and `contenders`.
-
-
-def _reference_rates(problem: Problem, target: str) -> Array:
-    """Return the rates at which methods are compared: a row for each rate, a column for a case."""
-    if "tune_at" in problem.fixed:
-        return problem.fixed["tune_at"][None]
-    # Methods that choose their own test size make different statements, so only one may contend.
-    chooses_size = TARGETS[target].is_on_test_set and "m" not in problem.fixed
-    percents = np.array(REFERENCE_PERCENTS[:1] if chooses_size else REFERENCE_PERCENTS)
-    return -(-percents[:, None] * problem.N.astype(np.int64) // 100) / problem.N
-
-
-def _costs(
-    work: Work, problem: Problem, side: str | None, workers: Workers
-) -> Iterator[list[Array]]:
-    """Yield, for each side, each method's costs. A tighter bound costs less, a vacuous bound 1."""
-    if side == "both":
-        problem = problem.sharing(2)
-    if side != "lower":
-        yield [outcome.bound for outcome, _ in bounds_to_compare(work, problem, workers)]
-    if side in ("lower", "both"):
-        yield [1 - method.lower(part_of(problem, at)) for method, at in work if method.lower]
+# A method, the cases in which it contends, their problem at its share of epsilon and with its
+# tuning fixed, and their columns `epsilon_share` and `contenders`.
+Contender = tuple[Method, Array, Problem, dict[str, Array]]
 
 
 class _Choice:
@@ -77,7 +50,13 @@ class _Choice:
         for i, (_, cases) in enumerate(work):
             self.answers[i, cases] = True
         self.contends = np.zeros_like(self.answers)
-        self.rates = _reference_rates(problem, self.methods[0].target)
+        # Methods that choose their own test size make different statements, so one rate picks one.
+        chooses_size = TARGETS[self.methods[0].target].is_on_test_set and "m" not in problem.fixed
+        percents = np.array(REFERENCE_PERCENTS[:1] if chooses_size else REFERENCE_PERCENTS)
+        # The rates at which the methods are compared, in a row for each rate.
+        self.rates = -(-percents[:, None] * problem.N.astype(np.int64) // 100) / problem.N
+        if "tune_at" in problem.fixed:
+            self.rates = problem.fixed["tune_at"][None]
         self.tune_at = np.tile(self.rates[0], (len(work), 1))
         self.competitors = [i for i, method in enumerate(self.methods) if self._may_compete(method)]
 
@@ -106,7 +85,13 @@ class _Choice:
         trials.fixed.pop("tune_at", None)
         work = [(self.methods[i], np.flatnonzero(self.answers[i, columns])) for i in entrants]
         wins = np.zeros((len(entrants), columns.size), bool)
-        for costs in _costs(work, trials, self.question.side, workers):
+        side, costs_by_side = self.question.side, []  # A tighter bound costs less, a vacuous one 1.
+        trials = trials.sharing(2) if side == "both" else trials
+        if side != "lower":
+            costs_by_side.append([x.bound for x, _ in bounds_to_compare(work, trials, workers)])
+        if side in ("lower", "both"):
+            costs_by_side.append([1 - m.lower(part_of(trials, at)) for m, at in work if m.lower])
+        for costs in costs_by_side:
             table = np.ones(wins.shape)
             for row, (_, at), cost in zip(table, work, costs, strict=True):
                 row[at] = cost
@@ -157,7 +142,7 @@ class _Choice:
                 if method.tunes_on_r(own.fixed):
                     own.fixed["tune_at"] = rate[cases]
                 details = {"epsilon_share": share[cases], "contenders": names[cases]}
-                yield Contender(method, cases, own, details)
+                yield method, cases, own, details
 
 
 def contenders(

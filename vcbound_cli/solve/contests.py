@@ -9,7 +9,7 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.folds import FOLD_MEANS, FOLDS
-from ..bounds.gibbs import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST
+from ..bounds.local import LOCAL_GIBBS, LOCAL_GIBBS_ON_TEST
 from ..bounds.method import Method
 from ..bounds.occam import MAX_EXACT_SAMPLES
 from ..bounds.question import Question, Request
@@ -17,14 +17,7 @@ from ..complexity.base import Complexity
 from ..complexity.kinds import Families, Finite, FoldModels, VCDimension
 from ..errors import FieldError
 from ..evidence.base import ErrorCount
-from ..evidence.contest import (
-    Candidates,
-    Contest,
-    FoldMeans,
-    Folds,
-    SampleWinner,
-    partition_condition,
-)
+from ..evidence.contest import Candidates, Contest, FoldMeans, Folds, SampleWinner
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array, argmin_by_group
 from ..numerics.columns import constant_column
@@ -76,9 +69,9 @@ def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winne
     details, among = {"candidates": len(names)}, Finite(np.array([len(names)]))
 
     if rates.shape[1] > 1:  # The scores of each fold.
-        problem = Problem(Folds(N, rates, fold_size), FoldModels(*rates.shape), epsilon)
+        problem = Problem(folds := Folds(N, rates, fold_size), FoldModels(*rates.shape), epsilon)
         best = eligible[FOLDS.upper(problem)[0].bound[eligible].argmin()]
-        partition = {"partition": partition_condition(N, rates.shape[1], fold_size).text}
+        partition = {"partition": folds.partition.text}
         return Winner(names[best], problem.take(best[None]), (FOLDS,), partition | details)
 
     if candidates.is_fractional or fold_size:  # Means of a loss between 0 and 1.

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..bounds.method import TARGETS, Method, Outcome, UnsuitedError
+from ..bounds.method import TARGETS, Method, UnsuitedError, Upper
 from ..bounds.question import Question, joins
 from ..bounds.textbook import VAPNIK
 from ..bounds.tuning import shadow_of_size
@@ -87,7 +87,7 @@ def _method_rows(
     shared: Results,
     question: Question,
     workers: Workers,
-    upper: tuple[Outcome, Array] | None = None,
+    upper: Upper | None = None,
 ) -> Results:
     """Return one method's rows. `upper` is its upper bound, if that has been computed already."""
     if question.side == "both":
@@ -110,14 +110,12 @@ def _method_rows(
     return rows.noting({**problem.complexity.details(), **parameters, **observed})
 
 
-def _upper_bounds(
-    work: Work, problem: Problem, workers: Workers, clip: bool
-) -> list[tuple[Outcome, Array] | None]:
+def _upper_bounds(work: Work, problem: Problem, workers: Workers, clip: bool) -> list[Upper | None]:
     """Return each method's `upper`. The quick ones are computed while workers do a slow one.
 
     Where that gains nothing, None leaves a method's bound to be computed later.
     """
-    uppers: list[tuple[Outcome, Array] | None] = [None] * len(work)
+    uppers: list[Upper | None] = [None] * len(work)
     quick = [i for i, (method, _) in enumerate(work) if not method.is_slow]
     slowest = min(range(len(work)), key=lambda i: work[i][0].batch)
 
@@ -133,7 +131,7 @@ def _upper_bounds(
 
 def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results:
     work = assign(question, problem)
-    uppers: Sequence[tuple[Outcome, Array] | None] = [None] * len(work)
+    uppers: Sequence[Upper | None] = [None] * len(work)
     if question.best and question.side in (None, "upper"):
         uppers = bounds_to_compare(work, problem, workers, clip=question.clip)
     elif question.side in (None, "upper"):
@@ -143,17 +141,6 @@ def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results
         own = shared if cases.size == len(problem) else shared.take(cases)
         parts.append(_method_rows(method, part_of(problem, cases), own, question, workers, upper))
     return merge_by_case(parts)
-
-
-def _best_rows(question: Question, problem: Problem, workers: Workers) -> Results:
-    rows = _all_rows(question, problem, workers)
-    if "tune_at" not in problem.fixed:
-        return keep_best(rows)
-    # The pick is made at the rate named in advance. It still follows the data through a
-    # complexity that depends on them.
-    rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
-    follows_data = problem.complexity.has("kl") | problem.complexity.has("conditional")
-    return keep_best(rows, post_hoc=np.broadcast_to(follows_data, problem.N.shape)[rows.case])
 
 
 def _claim_rows(question: Question, problem: Problem, workers: Workers) -> Results:
@@ -175,4 +162,13 @@ def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> 
     """
     if question.claim:
         return _claim_rows(question, problem, workers)
-    return (_best_rows if question.best else _all_rows)(question, problem, workers)
+    rows = _all_rows(question, problem, workers)
+    if not question.best:
+        return rows
+    if "tune_at" not in problem.fixed:
+        return keep_best(rows)
+    # The pick is made at the rate named in advance. It still follows the data through a
+    # complexity that depends on them.
+    rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
+    follows_data = problem.complexity.has("kl") | problem.complexity.has("conditional")
+    return keep_best(rows, post_hoc=np.broadcast_to(follows_data, problem.N.shape)[rows.case])

@@ -15,7 +15,7 @@ from ..bounds.hypergeometric import MAX_LEBOEUF_RATIO
 from ..bounds.method import RISK, TARGETS, Method
 from ..complexity.base import exact_texts
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
-from ..inputs.quantities import MAX_K
+from ..inputs.quantities import MAX_K, real
 from ..numerics.arrays import Array, argmin_by_group, index_pairs
 from ..numerics.columns import take
 from ..numerics.rounding import error_counts
@@ -60,6 +60,10 @@ class Inverter:
         """Return the inputs that set the unknown to the points x, in some of the cases."""
         return {self.unknown: self.value(x)}
 
+    def limit(self, x: float) -> str:
+        """Describe the easiest value of the unknown, for a message."""
+        return "epsilon near 1" if self.unknown == "epsilon" else f"{self.unknown} = {x:.10g}"
+
     def probe(self) -> Array:
         """Return points at which to check the inputs: a method that applies anywhere does there."""
         return self.ends()[0]
@@ -69,14 +73,6 @@ class Inverter:
 
     def hardest(self, rows: Array) -> Array:
         return self.ends()[1][rows]
-
-    def limit(self, x: float) -> str:
-        """Describe the easiest value of the unknown, for a message."""
-        return f"{self.unknown} = {x:.10g}"
-
-    def floor(self, problem: Problem, goal: Array) -> Array:
-        """Return what the bound would be with no margin."""
-        return np.where(goal > 0, np.minimum(problem.r, 0.999999 * goal), goal - 1)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         return crossing(lambda i, x: self.excess(rows[i], x), good, bad, self.offset)
@@ -103,7 +99,9 @@ class Inverter:
         problem = self.problem(rows, x)
         goal = self.goal(rows, problem)
         bound = settle_ties(self.method, problem, self.method.upper(problem)[0].bound, goal)
-        ratio = np.maximum((bound - goal) / (goal - self.floor(problem, goal)), -0.999999999)
+        observed = np.where(goal > 0, np.minimum(problem.r, 0.999999 * goal), goal - 1)
+        allowed = goal if self.unknown == "r1" else goal - observed
+        ratio = np.maximum((bound - goal) / allowed, -0.999999999)
         return np.where((bound >= 1) & (bound > goal), np.inf, np.log1p(np.minimum(ratio, 1e300)))
 
     def _beyond_jumps(self, rows: Array, good: Array, bad: Array) -> Array:
@@ -183,6 +181,10 @@ class _Examples(Inverter):
         least = np.maximum(least, self.lowest)
         return np.maximum(least, self.method.max_samples), least
 
+    def limit(self, x: float) -> str:
+        why = "the best for this shadow size" if self._best_midway else "its limit"
+        return f"N = {x:,.0f}, {why}"
+
     def probe(self) -> Array:
         return np.maximum(self.ends()[1], 3)
 
@@ -191,10 +193,6 @@ class _Examples(Inverter):
         if not self._best_midway:
             return most
         return zoom(lambda i, N: self.excess(rows[i], N), least, most, points=33, reach=2)
-
-    def limit(self, x: float) -> str:
-        why = "the best for this shadow size" if self._best_midway else "its limit"
-        return f"N = {x:,.0f}, {why}"
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
         N = super().search(rows, good, bad)
@@ -232,20 +230,26 @@ class _Decimal(Inverter):
     offset = _LINEAR
     _PER_DECADE = 9 * 10**9
 
-    def decades(self) -> tuple[int, int]:
-        """Return the powers of ten that the scale lies between. An allowed 0 ends the scale."""
-        low, high = QUANTITIES[self.unknown].low, QUANTITIES[self.unknown].high
-        return -300 if low else -20, round(math.log10(high))
+    def __init__(self, unknown: str, method: Method, inputs: Inputs) -> None:
+        super().__init__(unknown, method, inputs)
+        quantity = real() if unknown == "entropy" else QUANTITIES[unknown]
+        self.least_power = -300 if quantity.low else -20  # An allowed 0 ends the scale.
+        self.points = (round(math.log10(quantity.high)) - self.least_power) * self._PER_DECADE
 
     def ends(self) -> tuple[Array, Array]:
-        low, high = self.decades()
-        return (high - low) * self._PER_DECADE * self.ones, 0 * self.ones
+        last = self.points - 1 if self.unknown == "epsilon" else self.points  # Epsilon is below 1.
+        return last * self.ones, 0 * self.ones
+
+    def at(self, rows: Array, x: Array) -> Inputs:
+        if self.unknown == "entropy":  # The user gives the kind, and the plan finds the number.
+            return {"entropy": self.inputs["entropy"][rows] + ":" + exact_texts(self.value(x))}
+        return super().at(rows, x)
 
     def value(self, x: Array) -> Array:
-        (low, high), seeks_least = self.decades(), FIELDS[self.unknown].seeks_least
-        x = x if seeks_least else (high - low) * self._PER_DECADE - x
+        seeks_least = FIELDS[self.unknown].seeks_least
+        x = x if seeks_least else self.points - x
         places = (divmod(int(point), self._PER_DECADE) for point in x.tolist())
-        values = np.array([float(f"{10**9 + i}e{e + low - 9}") for e, i in places])
+        values = np.array([float(f"{10**9 + i}e{e + self.least_power - 9}") for e, i in places])
         return values if seeks_least else np.where(x > 0, values, 0)
 
     def search(self, rows: Array, good: Array, bad: Array) -> Array:
@@ -302,24 +306,6 @@ class _Decimal(Inverter):
         return good, bad
 
 
-class _Epsilon(_Decimal):
-    def ends(self) -> tuple[Array, Array]:
-        return super().ends()[0] - 1, 0 * self.ones
-
-    def limit(self, x: float) -> str:
-        return "epsilon near 1"
-
-
-class _Entropy(_Decimal):
-    """The user gives the kind, and the plan finds the number."""
-
-    def decades(self) -> tuple[int, int]:
-        return -20, 12
-
-    def at(self, rows: Array, x: Array) -> Inputs:
-        return {"entropy": self.inputs["entropy"][rows] + ":" + exact_texts(self.value(x))}
-
-
 class _Disagreement(_Decimal):
     def probe(self) -> Array:
         return self.ends()[1]
@@ -346,9 +332,6 @@ class _Rate(Inverter):
     def at(self, rows: Array, x: Array) -> Inputs:
         return {"errors" if self.method.counts_errors else "r1": self.value(x)}
 
-    def floor(self, problem: Problem, goal: Array) -> Array:
-        return 0 * goal
-
     def hardest(self, rows: Array) -> Array:
         """A margin rises with r1 and then falls again, so a gap may be missed only midway."""
         hardest = super().hardest(rows)
@@ -361,7 +344,6 @@ class _Rate(Inverter):
 
 def make_inverter(unknown: str, method: Method, inputs: Inputs) -> Inverter:
     """Return the inverter that suits the unknown."""
-    own: dict[str, type[Inverter]] = {"N": _Examples, "epsilon": _Epsilon, "r1": _Rate}
-    own |= {"entropy": _Entropy, "disagreement": _Disagreement}
+    own = {"N": _Examples, "r1": _Rate, "entropy": _Decimal, "disagreement": _Disagreement}
     kind = own.get(unknown) or (Inverter if QUANTITIES[unknown].kind == "count" else _Decimal)
     return kind(unknown, method, inputs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..complexity.base import Growth
 from ..errors import FieldError, InputError
-from ..evidence.rules import RuleClass, allowed_range, average, draws_needed
+from ..evidence.rules import RuleClass, allowed_range, average
 from ..inputs.case import Inputs
 from ..inputs.quantities import count, share
 from ..numerics.arrays import Array
@@ -63,7 +63,7 @@ def entropies(
 ) -> tuple[Entropy, int]:
     """Return a row for each radius, and the number of all patterns. Averages need `draws`."""
     N = rules.labelled
-    if draws and (work := draws_needed(rules, draws) * rules.work) > MAX_WORK:
+    if draws and (work := rules.draws_needed(draws) * rules.work) > MAX_WORK:
         raise InputError(
             f"the Rademacher averages would take {work:.1e} steps, and the limit is "
             f"{MAX_WORK:.0e}: use fewer --draws, or --no-rademacher"

@@ -119,8 +119,6 @@ class _Test:
 class PowerPlan(Plan):
     """The plan for `--true-risk`: the size of a hold-out test."""
 
-    __slots__ = ()
-
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown != "N" or [method.name for method in self.question.methods] != ["occam"]:
             rule = "plans the size N of a hold-out test, by occam alone"
@@ -233,8 +231,6 @@ def _size(
 
 class PairedPlan(Plan):
     """The plan for `--true-only-a`. Its rows are those of the counts that are to be expected."""
-
-    __slots__ = ()
 
     def check_fields(self, given: Collection[str]) -> None:
         if self.unknown != "N" or [method.name for method in self.question.methods] != ["gaffke"]:

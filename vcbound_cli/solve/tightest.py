@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..bounds.method import Method, Outcome
+from ..bounds.method import Method, Outcome, Upper
 from ..bounds.tuning import shadow_of_size
 from ..numerics.arrays import Array
 from ..problem import Problem
@@ -20,9 +20,7 @@ def part_of(problem: Problem, cases: Array) -> Problem:
     return problem if cases.size == len(problem) else problem.take(cases)
 
 
-def _if_at_most(
-    method: Method, problem: Problem, goal: Array, workers: Workers
-) -> tuple[Outcome, Array]:
+def _if_at_most(method: Method, problem: Problem, goal: Array, workers: Workers) -> Upper:
     """Return what `method.upper` does, but with the bound 1 wherever it would be above `goal`."""
     assert method.meets is not None
     bound, parameters = np.ones(len(problem)), shadow_of_size(problem, problem.N)
@@ -39,7 +37,7 @@ def _if_at_most(
 
 def bounds_to_compare(
     work: Work, problem: Problem, workers: Workers, *, clip: bool = True
-) -> list[tuple[Outcome, Array]]:
+) -> list[Upper]:
     """Return each method's `upper`, in the order of `work`, for a pick of the least bound.
 
     A method whose search over m is slow comes last. Where it cannot match the other methods on its

@@ -17,9 +17,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import Method, Outcome
+from ..bounds.method import Method, Outcome, Upper
 from ..errors import VCBoundError
-from ..numerics.arrays import Array
 from ..numerics.columns import stack, take
 from ..problem import Problem
 
@@ -95,7 +94,7 @@ def as_finished(work: Callable[[int], T], numbers: Sequence[int], jobs: int) -> 
         pool.shutdown(wait=False, cancel_futures=True)  # After Ctrl-C, do not wait for long work.
 
 
-def _upper(name: str, problem: Problem, clip: bool) -> tuple[Outcome, Array]:
+def _upper(name: str, problem: Problem, clip: bool) -> Upper:
     return METHODS[name].upper(problem, clip=clip)
 
 
@@ -133,13 +132,13 @@ class Workers:
         problem: Problem,
         clip: bool,
         meanwhile: Callable[[], None] | None = None,
-    ) -> tuple[Outcome, Array]:
+    ) -> Upper:
         """Return what `method.upper` does, with the cases of a slow method shared out.
 
         This process also does the lighter work `meanwhile`, and for that takes fewer of the cases.
         """
 
-        def own_work(cases: Problem) -> tuple[Outcome, Array]:
+        def own_work(cases: Problem) -> Upper:
             if meanwhile:
                 meanwhile()
             return method.upper(cases, clip=clip)

@@ -1,6 +1,6 @@
-"""`local-gibbs` and its baseline: bounds for the best of many candidates.
+"""Bounds for the best of many candidates, or of a class on a sample, that use its competitors.
 
-Derived for this project; docs/mathematics/local.md has the proof.
+Derived for this project; docs/mathematics/local.md has the proofs.
 """
 
 from __future__ import annotations
@@ -12,17 +12,19 @@ from functools import partial
 
 import numpy as np
 
-from ..evidence.contest import Contest
+from ..evidence.contest import Contest, SampleWinner
 from ..numerics.arrays import Array
 from ..numerics.inverses import largest_count
 from ..numerics.rounding import divide_up, pad_up
-from ..numerics.search import descend
+from ..numerics.search import RowFunction, descend, first_true
 from ..problem import Problem
 from . import ghost
 from .method import TEST_ERROR, Method, Outcome
 from .occam import holdout
 from .shells import LOCAL_SOURCE
-from .tuning import shadow_of_size
+from .tuning import Formula, shadow_of_size
+
+RADII = 16  # The shells of risk in `local_entropy`.
 
 
 def log_competition(N: int, errors: Array, counts: Array | int) -> float:
@@ -75,10 +77,10 @@ def _test_error(problem: Problem) -> Outcome:
 
 
 # The entry of a method whose evidence comes from a file, through `vcbound local`.
-local_method = partial(
+_of_a_file = partial(
     Method, family="local", condition="a file for vcbound local", counts_errors=True
 )
-LOCAL_GIBBS = local_method(
+LOCAL_GIBBS = _of_a_file(
     "local-gibbs",
     _risk,
     summary="the best of many candidates, charged for those that came close",
@@ -91,11 +93,77 @@ LOCAL_GIBBS = local_method(
     evidence=Contest,
 )
 LOCAL_GIBBS_ON_TEST = replace(LOCAL_GIBBS, target=TEST_ERROR, compute=_test_error)
-UNION = local_method(
+UNION = _of_a_file(
     "union",
     lambda problem: Outcome(_base(problem.seen(Contest), problem.nats)),
     summary="the plain union bound over candidates of which some are families",
     formula="each of A candidates at epsilon/A: occam for a single rule, ghost-moment for a family",
     source="the union bound, over bounds proved in docs/mathematics/ghost-moment.md",
     evidence=Contest,
+)
+
+
+def mean_entropy(bits: Array, nats: float) -> Array:
+    """U(z): the largest mu with mu - z - z ln(mu/z) <= nats. Newton's method, from above."""
+
+    def newton(mu: Array) -> Array:
+        excess = mu - bits - bits * np.log(mu / np.maximum(bits, 1e-300)) - nats
+        return mu - excess / (1 - bits / mu)
+
+    return pad_up(descend(newton, bits + 2 * nats + 2 * np.sqrt(bits * nats)))
+
+
+def _entropy_growth(N: int, mu: Array) -> RowFunction:
+    return lambda n, rows: mu[rows] * n / N
+
+
+def global_entropy(N: int, j: int, nats: float, within: Array) -> float:
+    """The ghost-moment bound, with the growth estimated from the patterns on the sample."""
+    nats += math.log(2)
+    mu = mean_entropy(np.log2([float(within[-1])]), nats)
+    return float(ghost.upper(N, j, nats, _entropy_growth(N, mu))[0])
+
+
+def local_entropy(N: int, j: int, nats: float, within: Array) -> float:
+    """`global_entropy` on each shell of risk. `within[t]` counts the patterns with <= t errors."""
+    nats += math.log(3 * RADII)
+    rho = (np.arange(RADII + 1) / RADII) ** 2
+    bits = np.log2(np.maximum(within, 1))
+
+    def shrink(mu: Array) -> Array:
+        def excluded(rows: Array, errors: Array) -> Array:
+            return ghost.lower(N, errors, nats, _entropy_growth(N, mu[rows])) > rho[1:][rows]
+
+        most_errors = first_true(excluded, 0, N + 1, rho[1:] * N) - 1
+        return mean_entropy(bits[most_errors.astype(np.intp)], nats)
+
+    mu = descend(shrink, mean_entropy(np.full(RADII, bits[N]), nats))
+    bounds = ghost.upper(N, np.full(RADII, j), nats, _entropy_growth(N, mu))
+    return float(np.minimum(rho[1:], bounds)[bounds > rho[:-1]].max())
+
+
+def _from_counts(bound: Formula, problem: Problem) -> Outcome:
+    seen = problem.seen(SampleWinner)
+    N, j, within = int(seen.N[0]), int(seen.up[0]), np.cumsum(seen.histogram[0])
+    return Outcome(np.array([bound(N, j, float(problem.log_inverse_epsilon[0]), within)]))
+
+
+LOCAL_ENTROPY = _of_a_file(
+    "local-entropy",
+    partial(_from_counts, local_entropy),
+    summary="from the counts of patterns with few errors, with no VC dimension",
+    formula="ghost-moment on each of 16 shells of risk, with T(N+m) = mu (N+m)/N and mu estimated "
+    "from the local VC entropy",
+    source=LOCAL_SOURCE,
+    caveat="Estimating 16 entropies costs many nats, so it can lose to global-entropy.",
+    evidence=SampleWinner,
+)
+GLOBAL_ENTROPY = _of_a_file(
+    "global-entropy",
+    partial(_from_counts, global_entropy),
+    summary="from the count of all patterns on the sample",
+    formula="ghost-moment at epsilon/2, with T(N+m) = mu (N+m)/N and mu estimated from the VC "
+    "entropy",
+    source=LOCAL_SOURCE,
+    evidence=SampleWinner,
 )

@@ -1,4 +1,11 @@
-"""Section 4 of Catoni 2004: the true risk. Margins, d and kappa are as in catoni_test.py."""
+"""Sections 1 to 4 of Catoni, "Improved Vapnik Cervonenkis bounds" (2004), and `chernoff`.
+
+Sections 2 and 3 bound the test error, and equation (1.1) and section 4 the true risk. `chernoff`
+keeps the generating function of section 3 exact; docs/mathematics/bounds.md has its proofs.
+
+A theorem returns its margin (the bound minus r) before the 1/2 condition and the clip to 1, which
+is what a search over k needs. d = T((k+1)N) + ln(1/epsilon), and kappa = 1 + 1/k.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +16,152 @@ import numpy as np
 
 from ..errors import require
 from ..numerics.arrays import Real
-from ..numerics.inverses import larger_root
-from ..numerics.rounding import pad_up
+from ..numerics.inverses import kl_gap, larger_root
+from ..numerics.rounding import log_decimal, pad_up
+from ..numerics.tails import LN2
 from ..problem import Problem
-from .catoni_test import phi, wilson
-from .method import Compute, Method, Outcome, UnsuitedError, Working
+from .method import TEST_ERROR, Compute, Method, Outcome, UnsuitedError, Working
 from .tuning import Formula, fixed_ratio, shadow_of_ratio, shadowed
+
+
+def phi(p: Real) -> Real:
+    """The largest variance of a coin whose bias is at most p."""
+    q = np.minimum(p, 0.5)
+    return q * (1 - q)
+
+
+def wilson(N: Real, r: Real, x: Real) -> Real:
+    """W(x) - r, where W(x) is the larger root R of (R - r)^2 = 2x R(1 - R)/N."""
+    return larger_root(N + 2 * x, 2 * x * (1 - 2 * r), 2 * x * r * (1 - r))
+
+
+def theorem_2_1(N: Real, r: Real, d: Real, k: Real) -> Real:
+    return d / N + np.sqrt(2 * (1 + 1 / k) * d * r / N + (d / N) ** 2)
+
+
+def theorem_3_1(N: Real, r: Real, d: Real, k: Real = 1) -> Real:
+    return larger_root(N, 2 * d * (1 - 2 * r), 4 * d * r * (1 - r))
+
+
+def theorem_3_4(N: Real, r: Real, d: Real, k: Real) -> Real:
+    return (1 + 1 / k) * wilson(N, r, d)
+
+
+# The entry of a bound that comes from a shadow sample, and is about the error on that sample.
+_transductive = partial(
+    Method, family="transductive", target=TEST_ERROR, entropy="observed", cites=("catoni2004",)
+)
+THEOREM_2_1 = _transductive(
+    "catoni-2.1",
+    shadowed(theorem_2_1),
+    summary="the basic bound with a shadow sample of any ratio k",
+    formula="r2 <= r + d/N + sqrt(2 kappa d r/N + d^2/N^2)",
+    source="Catoni 2004, Theorem 2.1",
+    assumes="independent",
+    shadow="ratio",
+)
+THEOREM_3_1 = _transductive(
+    "catoni-3.1",
+    shadowed(theorem_3_1, equal_sizes=True),
+    summary="a finer variance term, for iid data and k = 1",
+    formula="r2 <= r + (d/N)(1 - 2r) + sqrt(4d r(1-r)/N + (d/N)^2 (1 - 2r)^2)",
+    source="Catoni 2004, Theorem 3.1",
+    shadow="one",
+)
+THEOREM_3_4 = _transductive(
+    "catoni-3.4",
+    shadowed(theorem_3_4),
+    summary="a finer variance term, for any k",
+    formula="r2 <= r + kappa (W(d) - r)",
+    source="Catoni 2004, Theorem 3.4",
+    caveat="The paper prints the factor 1 + 2d/N where its inverse is meant.",
+    terms=lambda w: {"W(x)": w.r + wilson(w.N, w.r, w.d), "x": w.d},
+    assumes="independent",
+    below_half=True,
+    shadow="ratio",
+)
+
+
+def chernoff(N: Real, r: Real, d: Real, k: Real) -> Real:
+    """The margin of Catoni's Theorem 3.4 with the Bernoulli generating function kept exact."""
+    return (1 + 1 / k) * kl_gap(r, d / N)
+
+
+def chernoff_median(N: Real, r: Real, d: Real, k: Real) -> Real:
+    """A margin for the risk: half of all shadow samples come within 1/m of it."""
+    return chernoff(N, r, d + LN2, k) + 1 / (k * N)
+
+
+CHERNOFF = _transductive(
+    "chernoff",
+    shadowed(chernoff),
+    summary="Theorem 3.4's argument with the exact generating function",
+    formula="r2 <= r + kappa (p - r), p the largest value with N kl(r, p) <= d",
+    source="the argument of Catoni 2004, Theorem 3.4; proof in docs/mathematics/bounds.md",
+    cites=("vcbound", "catoni2004"),
+    terms=lambda w: {"p": w.r + float(kl_gap(w.r, w.d / w.N))},
+    assumes="independent",
+    shadow="ratio",
+)
+CHERNOFF_MEDIAN = Method(
+    "chernoff-median",
+    shadowed(chernoff_median),
+    summary="chernoff carried over to the risk; needs no identical laws",
+    formula="R <= chernoff at epsilon/2, plus 1/m",
+    source="through the median theorem of Jogdeo and Samuels 1968; proof in "
+    "docs/mathematics/bounds.md",
+    terms=lambda w: {
+        "k": w.k,
+        "d at epsilon/2": w.d + LN2,
+        "chernoff": w.r + chernoff(w.N, w.r, w.d + LN2, w.k),
+    },
+    assumes="independent",
+    entropy="annealed",
+    shadow="ratio",
+    tuned_on_data=("m",),
+)
+
+
+def _zeta_complexity(N: Real, d: Real, log_zeta: Real) -> Real:
+    return d + np.log1p(np.log(2 * N) / log_zeta)
+
+
+def equation_1_1(N: Real, r: Real, d: Real, zeta: Real, log_zeta: Real) -> Real:
+    y = zeta * _zeta_complexity(N, d, log_zeta)
+    return y / N * (1 + np.sqrt(1 + 4 * N * r / y))
+
+
+def best_zeta(N: Real, d: Real) -> Real:
+    """The bound rises with zeta x whatever r is. This iterates to where that product is flat."""
+    u = np.log(2)
+    for _ in range(30):
+        u = np.minimum(1 / (_zeta_complexity(N, d, u) + 1 / (np.log(2 * N) + u)), np.log(2))
+    return np.clip(np.exp(u), np.nextafter(1, 2), 2)
+
+
+def _at_zeta(problem: Problem) -> Outcome:
+    d = problem.d(problem.N)
+    if "zeta" in problem.fixed:
+        zeta, log_zeta = problem.fixed["zeta"], log_decimal(problem.fixed["zeta"])
+    else:  # A tuned zeta is near 1 only where d dwarfs the error of its logarithm.
+        log_zeta = np.log(zeta := best_zeta(problem.N, d))
+    margin = equation_1_1(problem.N, problem.r, d, zeta, log_zeta)
+    return Outcome(pad_up(problem.r + margin), {"zeta": zeta})
+
+
+EQUATION_1_1 = Method(
+    "catoni-1.1",
+    _at_zeta,
+    summary="an earlier PAC-Bayesian bound, at its best for r near 0",
+    formula="R <= r + (zeta x/N)(1 + sqrt(1 + 4Nr/(zeta x))), "
+    "x = T(2N) + ln(ln(2 zeta N)/(epsilon ln zeta))",
+    source="Catoni 2004, equation (1.1)",
+    cites=("catoni2004",),
+    caveat="The paper gives no range for zeta. vcbound keeps it in (1, 2].",
+    terms=lambda w: {"x": _zeta_complexity(w.N, w.d, np.log(w.used["zeta"]))},
+    extras=("zeta",),
+)
+
 
 _UNION_GAP = (
     "The paper takes a union over labellings while a tuning constant depends on the true risk, and "
