@@ -42,7 +42,7 @@ def test_columns_are_matched_by_the_keys_of_their_rows():
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-@pytest.mark.parametrize("more", [{}, {"model": {"depth": 3}}, {"folds": [{"errors": 1}]}])
+@pytest.mark.parametrize("more", [{}, {"model": {"depth": 3}}, {"folds": [{"size": 1}]}])
 def test_a_single_row_stays_a_row(more, indent):
     text = json.dumps({"errors": 5, **more}, indent=indent)
     assert contents(text, "errors", *more).columns["errors"] == ["5"]
@@ -50,9 +50,10 @@ def test_a_single_row_stays_a_row(more, indent):
 
 def test_a_row_beside_an_array_of_rows():
     runs, wanted = [{"name": "a", "errors": 1}], ["errors", "name"]
-    table = opened(json.dumps({"errors": 5, "runs": runs}), wanted)
-    assert table.header == ["errors", "runs"]
-    assert "'runs', give --rows" in table.remarks.notes[0]
+    text = json.dumps({"errors": 5, "runs": runs})
+    assert "--rows: 'runs', '[@]'" in refusal(text, *wanted)
+    assert contents(text, "errors", rows="runs").columns["errors"] == ["1"]
+    assert contents(text, "errors", rows="[@]").columns["errors"] == ["5"]
     assert "--rows: 'runs'" in refusal(json.dumps({"name": "May", "runs": runs}), *wanted)
 
 
@@ -106,11 +107,28 @@ def test_dotted_names():
     assert "did you mean 'a.C d.e'" in refusal(text, "e")
 
 
-def test_a_repeated_key_matters_only_if_it_is_read():
-    text = '{"y": 1, "y": 1, "t": 1, "t": 2, "n": {"k": 1, "k": 2}}\n' * 2
-    assert opened(text, ["y"]).need("y").texts() == ["1", "1"]
-    assert "repeats a key, 't'" in refusal(text, "t")
-    assert "repeats a key, 'k'" in refusal(text.replace('"t": 2', '"u": 2'), "n.k")
+def test_a_key_may_be_repeated_only_with_the_same_value():
+    text = '{"y": 1, "y": 1, "n": {"k": 1, "k": 1}}\n'
+    assert contents(text * 2, "y").columns["y"] == ["1", "1"]
+    assert "row 2: repeats a key, 'k'" in refusal(text + text.replace("1}", "2}"), "y")
+
+
+@pytest.mark.parametrize("text", ["y,split\n1,train\n", '{"y": 1, "split": "train"}\n' * 2])
+def test_a_filter_is_never_ignored(text):
+    assert "--where" in refusal(text, "y", rows="[?split=='test']")
+
+
+def test_patients_whose_key_starts_late_in_a_log_raise_their_doubt():
+    text = '{"ok": 1}\n' * 50 + '{"ok": 1, "patient": "a"}\n{"ok": 1, "patient": "b"}\n' * 9
+    assert vcbound("holdout --predictions - --correct ok", stdin=text).is_refusal("'patient'")
+
+
+def test_objects_by_id_are_not_joined_by_position_in_another_order(tmp_path):
+    (tmp_path / "b.json").write_text('{"q2": {"ok": 1}, "q1": {"ok": 0}}')
+    command = f"difference --predictions - --predictions {tmp_path}/b.json --correct ok"
+    text = '{"q1": {"ok": 1}, "q2": {"ok": 0}}'
+    assert vcbound(command, stdin=text).is_refusal("--id", "differs")
+    assert vcbound(f"{command} --id id", stdin=text).rows[0]["N"] == "2"
 
 
 def test_a_late_key_in_a_log():

@@ -112,10 +112,11 @@ def test_what_cannot_be_read(text, words):
     assert sizes(text).is_refusal("standard input", *words)
 
 
-def test_skipped_rows_and_suspect_columns_are_reported():
-    run = sizes("My cases\nname,N,r1,epsilom\na,5,0,0.1\nTotal,5,0,0.1\n")
-    assert len(run.rows) == 2
-    assert all(words in run.err for words in ("header is row 2", "did you mean 'epsilon'"))
+def test_a_title_is_skipped_with_a_note_and_a_misspelt_input_is_refused():
+    text = "My cases\nname,N,r1,epsilon\na,5,0,0.1\nTotal,5,0,0.1\n"
+    assert len(sizes(text).rows) == 2
+    assert "header is row 2" in sizes(text).err
+    assert sizes(text.replace("epsilon", "epsilom")).is_refusal("row 3", "did you mean 'epsilon'")
 
 
 def occam(N, errors, rules=1, epsilon=0.05):

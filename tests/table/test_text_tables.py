@@ -96,7 +96,7 @@ ARFF = r"""% A comment
 1.50, 'big dog' , 'a, b' % it's a comment, with a comma
 ?,cat,plain%comment
 3	"5%, it\'s é"	'}'	% tabs
-{0 4, 2 'x y'}
+4,cat,'x y'
 """
 
 
@@ -108,9 +108,10 @@ def test_valid_arff():
     }
 
 
-def test_arff_with_classes_that_lack_their_quotes():
-    text = "@relation r\n@attribute y {10, 10%, big dog}\n@data\n10%\n10\nbig dog\n"
+def test_a_class_of_arff_needs_its_quotes_only_for_a_percent_sign():
+    text = "@relation r\n@attribute y {10, '10%', big dog}\n@data\n'10%'\n10\nbig dog\n"
     assert contents(text, "y").columns == {"y": ["10%", "10", "big dog"]}
+    assert "% outside quotes" in refusal(text.replace("'", ""), "y")
 
 
 @pytest.mark.parametrize(
@@ -119,8 +120,8 @@ def test_arff_with_classes_that_lack_their_quotes():
         ("1,fox,a", "no class"),
         ("1,cat", "fewer values"),
         ("1,cat,a,{5}", "more values"),
-        ("{0 1}, {5}", "weight"),
-        ("{7 1}", "position"),
+        ("{0 1}", "sparse"),
+        ("x,cat,a", "'x'"),
         ("1,cat,'a' b", "closing quote"),
     ],
 )

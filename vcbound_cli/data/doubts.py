@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from ..remarks import Condition, Prominence
 from ..table.cells import column_key, listed
 from ..table.missing import is_always_missing
 from ..table.table import Column, Table
-from .examples import Examples, cluster_name, coded_as, is_gap, is_identifier, plain_id
+from .examples import Examples, cluster_name, coded_as, is_gap, is_identifier, is_index, plain_id
 
 Guess = Literal["cluster", "id", "fold", "model", "trial", "count", "size", "event"]
 Guesses = dict[Column, Guess]
@@ -96,7 +97,7 @@ def guess_role(title: str) -> Guess | None:
 
 def telling_columns(table: Table) -> list[Column]:
     """Return a table's columns, with those nested fields whose names suggest a doubt."""
-    names = [x for x in table.rows.nested_names() if guess_role(x) in ("cluster", "id", "fold")]
+    names = [x for x in table.rows.nested_names if guess_role(x) in ("cluster", "id", "fold")]
     for name in names[:_MAX_NESTED]:
         table.find(name)  # This makes a column of the field.
     return [column for column in table if column.place not in table.rows.unreadable]
@@ -110,127 +111,75 @@ def _guess(column: Column) -> Guess | None:
     return guess_role(column.table.header[column.place])
 
 
-def _repeats(columns: Sequence[Array]) -> bool:
-    """Return whether two rows agree in every column, as far as a 64-bit hash can tell."""
-    mixed = columns[0].astype(np.int64)
-    for column in columns[1:]:
+def _count_different(codes: Sequence[Array]) -> int:
+    """Return how many different rows some columns have, as far as a 64-bit hash can tell."""
+    mixed = np.zeros(codes[0].size, np.int64)
+    for column in codes:
         mixed = mixed * np.int64(0x5851F42D4C957F2D) + column
-    mixed.sort()
-    return bool((mixed[1:] == mixed[:-1]).any())
+    return min(mixed.size, 1) + int(np.count_nonzero(np.diff(np.sort(mixed))))
 
 
-def _codes(columns: Sequence[Column]) -> list[Array]:
-    return [column.coded.codes for column in columns]
+def _repeats(*columns: Column) -> bool:
+    """Return whether two rows agree in all these columns."""
+    return _count_different([column.coded.codes for column in columns]) < len(columns[0])
+
+
+def _is_numbering(column: Column) -> bool:
+    """Return whether a column numbers the rows, of which there are too many for chance."""
+    values = column.reals()[0]
+    return values.size >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def _where(column: Column, value: str | None = None) -> str:
+    """Return the option that keeps the rows with this value, or with that of the first row."""
+    return "{where} " + typed(f"{column.title}={column.cell(0) if value is None else value}")
 
 
 class _Doubt(NamedTuple):
-    """What a column shows, and the remedies: the likeliest first, each with its options."""
+    """What some columns show, and the remedies: the likeliest first, each with its options."""
 
     columns: Sequence[Column]
     finding: str
     remedies: dict[str, str]  # When it applies, by what the user would type.
-    otherwise: str = ""  # What to do with the file, where the command lacks the first option.
+    otherwise: str  # What to do with the file, where the command lacks the first option.
 
 
-def _events(examples: Examples, column: Column) -> _Doubt | None:
+def _events(results: Column, column: Column) -> _Doubt | None:
     """A log may have several kinds of record, of which only one holds a result."""
-    if not examples.results:
+    has_result, codes = ~results.map(is_always_missing), column.coded.codes
+    first = int(has_result.argmax())
+    if has_result.all() or (has_result != (codes == codes[first])).any():
         return None
-    has_result = ~examples.results[0].map(is_always_missing)
-    if has_result.all() or not has_result.any():
-        return None
-    texts, codes = column.coded
-    kinds = np.unique(codes[has_result])
-    if kinds.size > 1 or (codes[~has_result] == kinds[0]).any():
-        return None
-    where = typed(f"{column.title}={texts[kinds[0]]}")
     finding = "names several kinds of record, of which one has the results"
-    return _Doubt([column], finding, {f"{{where}} {where}": "to keep those"}, "keep only those")
+    remedies = {_where(column, column.cell(first)): "to keep those"}
+    return _Doubt([column], finding, remedies, "keep only those")
 
 
 def _parts(column: Column) -> _Doubt | None:
     """Rows that a model was trained or tuned on are no test."""
-    values = column.distinct()
+    values = tests = column.distinct()
     if flag := re.fullmatch(r"is_?(train|test|valid|val)", column.key):
-        is_true = {text: text.strip().lower() in ("1", "1.0", "true", "yes") for text in values}
-        tests = [text for text in values if is_true[text] == (flag[1] != "train")]
+        true = [text for text in values if text.strip().lower() in ("1", "1.0", "true", "yes")]
+        tests = [text for text in values if (text in true) == (flag[1] != "train")]
     elif any(map(_PARTS.fullmatch, values)):
         tests = [text for text in values if not re.match(r"(?i)train|val|dev", text)]
         tests = tests or [text for text in values if not re.match(r"(?i)train", text)]
-    else:
+    if len(values) in (1, len(tests)):
         return None
-    if len(tests) == len(values):
-        return None
-    where = typed(f"{column.title}={','.join(filter(None, tests))}")
     finding = "seems to mark rows on which the model was trained or tuned"
-    remedies = {f"{{where}} {where}": "to keep the test rows"}
+    remedies = {_where(column, ",".join(filter(None, tests))): "to keep the test rows"}
     return _Doubt([column], finding, remedies, "keep only the test rows")
 
 
 def _models(column: Column, ids: Sequence[Column]) -> _Doubt:
-    title, offers = typed(column.title), column.table.reading.offers
-    remedies = {}
-    if shared := [each for each in ids if _repeats(_codes([each]))]:
-        remedies[f"{{name}} {title} {{id}} {typed(shared[0].title)}"] = "for a long table"
-    elif "unpaired" in offers:
+    title, remedies = typed(column.title), {}
+    if shared := next(filter(_repeats, ids), None):
+        remedies[f"{{name}} {title} {{id}} {typed(shared.title)}"] = "for a long table"
+    elif "unpaired" in column.table.reading.offers:
         remedies[f"{{name}} {title} {{unpaired}}"] = "if each model had examples of its own"
-    remedies[f"{{by}} {title}"] = "for a bound on each"
-    remedies[f"{{where}} {typed(f'{column.title}={column.cell(0)}')}"] = "for one of them"
+    remedies |= {f"{{by}} {title}": "for a bound on each", _where(column): "for one of them"}
     finding = "seems to name several models or settings, whose rows would be pooled"
     return _Doubt([column], finding, remedies, "give a column of results for each")
-
-
-def _folds(columns: Sequence[Column], named: Sequence[Column]) -> _Doubt:
-    titles = typed(",".join(column.title for column in (*named, *columns)))
-    one = " ".join(f"{{where}} {typed(f'{each.title}={each.cell(0)}')}" for each in columns)
-    remedies = {f"{{folds}} {titles}": "if the predictions were made out of fold"}
-    remedies[one] = "for the model of one fold"
-    finding = "looks like a fold, and the bound needs one fixed model for all the rows"
-    return _Doubt(columns, finding, remedies, "keep the rows of one fold")
-
-
-def _counts(column: Column, is_named_so: bool, outcomes: Sequence[Column]) -> _Doubt | None:
-    """`outcomes` are the columns in which no two rows of a table of counts would agree."""
-    digits = [re.sub(r"[, ]|\.0$", "", text.strip()) for text in column.distinct()[:1000]]
-    if not all(text.isdecimal() for text in digits) or set(digits) <= {"0", "1"}:
-        return None
-    is_table = bool(outcomes) and not _repeats(_codes(outcomes))
-    if not (is_table or (is_named_so and len(digits) > 1)):
-        return None
-    remedies = {f"{{count}} {typed(column.title)}": "if each row stands for that many examples"}
-    return _Doubt([column], "looks like a count", remedies, "give a row for each example")
-
-
-def _repeated(
-    column: Column, is_cluster: bool, within: Sequence[Array], clusters: Array | None = None
-) -> _Doubt | None:
-    """Find a patient, question or id in two rows that agree in `within`, unless in one cluster."""
-    texts, codes = coded_as(column, cluster_name if is_cluster else plain_id)
-    if len(texts) > len(column):
-        return None
-    rows = np.flatnonzero(~np.array(list(map(is_gap, texts)))[codes])
-    if clusters is not None and rows.size:
-        keys = np.column_stack([each[rows] for each in (codes, clusters, *within)])
-        rows = rows[np.unique(keys, axis=0, return_index=True)[1]]
-    if not _repeats([each[rows] for each in (codes, *within)]):
-        return None
-    finding = "repeats, so the rows are not independent"
-    remedies = {f"{{cluster}} {typed(column.title)}": "if rows with one value belong together"}
-    if clusters is not None:
-        finding = "repeats across the clusters, so they are not independent"
-        remedies = {f"{{cluster}} {typed(column.title)}": "instead, if it is the larger unit"}
-    remedies["{by} COLUMN"] = "if another column tells the repeats apart"
-    remedies["{where} COLUMN=VALUE"] = "to keep one row of each"
-    return _Doubt([column], finding, remedies, "keep one row for each value, drawn at random")
-
-
-def _trials(column: Column) -> _Doubt:
-    title = typed(column.title)
-    remedies = {f"{{by}} {title}": "for a bound on each round"}
-    remedies[f"{{where}} {typed(f'{column.title}={column.cell(0)}')}"] = "for one round"
-    remedies["{cluster} COLUMN"] = "with a column that names the example"
-    finding = "suggests that each example was tried several times"
-    return _Doubt([column], finding, remedies, "keep one try of each")
 
 
 def _refusal(doubts: Sequence[_Doubt], hidden: Sequence[_Doubt]) -> FieldError:
@@ -266,55 +215,88 @@ def _named(guesses: Guesses, *kinds: Guess) -> list[Column]:
     return [column for column in columns if sum(map(bool, column.distinct())) > 1]
 
 
+def _units(guesses: Guesses) -> list[Column]:
+    """Return the columns that name examples or clusters. The index of a data frame does not."""
+    columns = _named(guesses, "cluster", "id")
+    return [x for x in columns if _repeats(x) or not is_index(x)]
+
+
 def _doubts_on_models(examples: Examples, guesses: Guesses) -> list[_Doubt]:
     """Return the signs that the results are not those of one fixed model on new examples."""
-
-    def grouping(guess: Guess) -> list[Column]:
-        return [column for column in _named(guesses, guess) if _repeats(_codes([column]))]
-
-    if events := next(filter(None, (_events(examples, c) for c in grouping("event"))), None):
-        return [events]  # The other columns cannot be judged among records of several kinds.
+    for results, column in product(examples.results[:1], _named(guesses, "event")):
+        if _repeats(column) and (events := _events(results, column)):
+            return [events]  # The other columns cannot be judged among records of several kinds.
     divisions = [c for c in examples.having("by", "folds") if not is_vouched_for(c)]
     divisions += [column for column, guess in guesses.items() if guess == "fold"]
-    parts = {column: _parts(column) for column in divisions if len(column.distinct()) > 1}
-    doubts, units = list(filter(None, parts.values())), _named(guesses, "cluster", "id")
+    doubts, ids = (
+        list(filter(None, map(_parts, divisions))),
+        examples.having("id") + _units(guesses),
+    )
     if not examples.having("name"):
-        doubts += [_models(column, examples.having("id") + units) for column in grouping("model")]
-    if folds := [column for column in grouping("fold") if not parts[column]]:
-        doubts.append(_folds(folds, examples.having("folds")))
-    if not (units or examples.having("id", "cluster")):
-        doubts += map(_trials, grouping("trial"))
+        doubts += [_models(column, ids) for column in filter(_repeats, _named(guesses, "model"))]
+    if folds := [c for c in _named(guesses, "fold") if _repeats(c) and not _parts(c)]:
+        titles = typed(",".join(column.title for column in examples.having("folds") + folds))
+        remedies = {f"{{folds}} {titles}": "if the predictions were made out of fold"}
+        remedies[" ".join(map(_where, folds))] = "for the model of one fold"
+        finding = "looks like a fold, and the bound needs one fixed model for all the rows"
+        doubts.append(_Doubt(folds, finding, remedies, "keep the rows of one fold"))
+    if not (ids or examples.having("cluster")):
+        for column in filter(_repeats, _named(guesses, "trial")):
+            remedies = {f"{{by}} {typed(column.title)}": "for a bound on each round"}
+            remedies[_where(column)] = "for one round"
+            remedies["{cluster} COLUMN"] = "with a column that names the example"
+            finding = "suggests that each example was tried several times"
+            doubts.append(_Doubt([column], finding, remedies, "keep one try of each"))
     return doubts
 
 
-def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -> list[_Doubt]:
-    """Return the signs that a row stands for many examples."""
-    columns = [column for column, guess in guesses.items() if guess in ("count", "size")]
-    if not columns or examples.having("count"):
-        return []
-    # A table of counts lists each outcome once, and has no ids.
-    outcomes = [*examples.having("label", "name", "by", "folds"), *examples.results]
-    has_ids = any(not _repeats(_codes([c])) for c in _named(guesses, "cluster", "id"))
-    if has_ids or examples.having("id") or not are_results:
-        outcomes = []
-    found = (
-        _counts(c, guesses[c] == "count", [x for x in outcomes if x is not c]) for c in columns
-    )
-    return list(filter(None, found))
+def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -> Iterator[_Doubt]:
+    """Yield the signs that a row stands for many examples."""
+    for column in (column for column, guess in guesses.items() if guess in ("count", "size")):
+        digits = [re.sub(r"[, ]|\.0$", "", text.strip()) for text in column.distinct()[:1000]]
+        if (
+            not all(map(str.isdecimal, digits))
+            or set(digits) <= {"0", "1"}
+            or _is_numbering(column)
+        ):
+            continue
+        # A table of counts lists each outcome once, and has no ids.
+        described = [*examples.having("label", "name", "by", "folds"), *examples.results]
+        outcomes = [each for each in described if each is not column and are_results]
+        has_ids = examples.having("id") or not all(map(_repeats, _units(guesses)))
+        is_table = outcomes and not has_ids and not _repeats(*outcomes)
+        if is_table or (guesses[column] == "count" and len(digits) > 1):
+            remedy = {
+                f"{{count}} {typed(column.title)}": "if each row stands for that many examples"
+            }
+            yield _Doubt([column], "looks like a count", remedy, "give a row for each example")
 
 
 def _doubts_on_units(examples: Examples, guesses: Guesses, within: list[Column]) -> list[_Doubt]:
     """Return the signs that rows which agree in `within` share a patient, a question or an id."""
-    units = sorted(_named(guesses, "cluster", "id"), key=lambda c: not c.key.endswith("id"))
+    units = _named(guesses, "cluster", "id")
     # Folds may overlap. But where each example is in one fold, so must each patient be.
     ids = [*examples.having("id"), *(column for column in units if guesses[column] == "id")]
-    if examples.having("folds") and all(_repeats(_codes([column, *within])) for column in ids):
+    if examples.having("folds") and all(_repeats(column, *within) for column in ids):
         within = within + examples.having("folds")
-    clusters = [coded_as(column, cluster_name).codes for column in examples.having("cluster")]
-    found = (_repeated(c, guesses[c] == "cluster", _codes(within), *clusters) for c in units)
+    # Rows may share a value within one cluster. Without clusters, each row is its own.
+    clusters, finding = np.arange(examples.lines.size), "repeats, so the rows are not independent"
+    when, doubts = "if rows with one value belong together", list[_Doubt]()
+    for column in examples.having("cluster"):
+        clusters, when = coded_as(column, cluster_name).codes, "instead, if it is the larger unit"
+        finding = "repeats across the clusters, so they are not independent"
     # The column with the fewest values is the largest unit, whose clusters hold the others.
-    doubts = sorted(filter(None, found), key=lambda each: len(each.columns[0].distinct()))
-    return doubts[:1] + [each._replace(remedies={}) for each in doubts[1:]]
+    for column in sorted(units, key=lambda c: (len(c.distinct()), not c.key.endswith("id"))):
+        texts, codes = coded_as(column, cluster_name if guesses[column] == "cluster" else plain_id)
+        rows = ~np.array(list(map(is_gap, texts)))[codes]
+        keys = [codes[rows], *(each.coded.codes[rows] for each in within)]
+        if _count_different(keys) < _count_different([*keys, clusters[rows]]):
+            remedies = {f"{{cluster}} {typed(column.title)}": when}
+            remedies["{by} COLUMN"] = "if another column tells the repeats apart"
+            remedies["{where} COLUMN=VALUE"] = "to keep one row of each"
+            otherwise = "keep one row for each value, drawn at random"
+            doubts.append(_Doubt([column], finding, {} if doubts else remedies, otherwise))
+    return doubts
 
 
 def check_rows(
@@ -334,7 +316,8 @@ def check_rows(
     doubts = _doubts_on_models(examples, guesses) if are_results else []
     within = examples.having("by", "name") if pairs else examples.having("by")
     dividing = [column for each in doubts for column in each.columns]
-    doubts += _doubts_on_counts(examples, guesses, are_results)
+    if not examples.having("count"):
+        doubts += _doubts_on_counts(examples, guesses, are_results)
     hidden = []
     if examples.having("cluster") or not has_clusters:
         doubts += _doubts_on_units(examples, guesses, within + dividing)
@@ -350,11 +333,8 @@ def refuse_identifiers(examples: Examples, option: str) -> None:
     """
     unlisted = set(examples.others)
     for column in (c for c in examples.results if c in unlisted):
-        is_numbering = False
-        if option == "features" and column is examples.results[0] and examples.results[1:]:
-            values = column.reals()[0]
-            is_numbering = values.size >= 20 and values[0] in (0, 1) and all(np.diff(values) == 1)
-        if is_identifier(column) or is_numbering:
+        is_first = option == "features" and column is examples.results[0] and examples.results[1:]
+        if is_identifier(column) or (is_first and _is_numbering(column)):
             offers, remedy = column.table.reading.offers, "leave the column out"
             if "ignore" in offers:
                 remedy += f" with {{ignore}}, or keep it by naming it in {{{option}}}"

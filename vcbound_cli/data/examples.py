@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import count
-from typing import Literal, NamedTuple
+from operator import or_
+from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -90,17 +92,12 @@ def shared_codes(
 
     Texts that are equal once they are made `plain` count as one.
     """
-    index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    recodings: dict[int, Array] = {}  # The models of a long table share their lists of texts.
-    found = []
-    for texts, codes in (column.coded for column in columns):
-        if (recode := recodings.get(id(texts))) is None:
-            recode = recodings[id(texts)] = np.full(len(texts), -1, np.int32)
-        occurs = np.zeros(len(texts), bool)
-        occurs[codes] = True
-        new = np.flatnonzero(occurs & (recode < 0))
-        own = map(texts.__getitem__, new.tolist())
-        recode[new] = list(map(index.__getitem__, map(plain, own) if plain else own))
+    index, found = defaultdict(count(1).__next__, {"": 0}), []
+    for column in columns:
+        texts, codes = column.coded
+        own = map(plain, column.distinct()) if plain else column.distinct()
+        recode = np.zeros(len(texts), np.int32)
+        recode[np.flatnonzero(np.bincount(codes))] = list(map(index.__getitem__, own))
         found.append(recode.astype(np.min_scalar_type(-len(index) - 1))[codes])
     return list(index), found
 
@@ -112,14 +109,10 @@ def coded_as(column: Column, plain: Callable[[str], str] | None = None) -> Coded
 
 
 def combined_codes(columns: Sequence[Array]) -> Array:
-    """Return a number for each row, the same for two rows only if every column is the same.
-
-    The numbers run from 0 with no gaps.
-    """
-    codes = np.unique(columns[0], return_inverse=True)[1]
-    for column in columns[1:]:
-        other = np.unique(column, return_inverse=True)[1]
-        codes = np.unique(codes * other.size + other, return_inverse=True)[1]
+    """Number the different rows of some columns of codes, from 0 and in sorted order."""
+    codes = np.zeros(columns[0].size, np.int64)
+    for column in columns:
+        codes = np.unique(codes * (int(column.max()) + 1) + column, return_inverse=True)[1]
     return codes
 
 
@@ -128,18 +121,25 @@ def is_identifier(column: Column) -> bool:
     return _IDENTIFIER.fullmatch(column.key) is not None
 
 
+def is_index(column: Column) -> bool:
+    """Return whether a column is the row index that pandas and R save, and not the user's own."""
+    if column.place >= len(column.table.rows.header):  # JSON and Parquet keep it apart.
+        return column.key == "id"
+    return bool(_PANDAS_INDEX.fullmatch(column.key)) or (column.place == 0 and not column.key)
+
+
 def remaining_columns(table: Table, taken: Collection[Column]) -> list[Column]:
     """Return the named columns that are not `taken`, for a user who has not listed those to use.
 
-    The row index that pandas and R save is skipped, and any other column needs a name.
+    A row index is skipped, and any other column needs a name.
     """
-    columns, nested = [], table.rows.nested_names()
+    columns, nested = [], table.rows.nested_names
     parents = {column.key.partition(".")[0] for column in taken}
     for column in map(table.__getitem__, range(len(table.rows.header))):
         is_parent = column.key in parents and any(x.startswith(f"{column.title}.") for x in nested)
         if column in taken or is_parent:
             continue
-        if _PANDAS_INDEX.fullmatch(column.key) or (column.place == 0 and not column.key):
+        if is_index(column):
             note = f"column {column.place + 1} has no name, so it is skipped as a row index"
             table.remarks.note(f"{table.name}: {note}")
         elif column.key:
@@ -150,38 +150,30 @@ def remaining_columns(table: Table, taken: Collection[Column]) -> list[Column]:
     return columns
 
 
-class Needed(NamedTuple):
-    """A column that must have a value in every row."""
+def complete_rows(examples: Examples, missing: Sequence[tuple[Column, Array]], skip: bool) -> Array:
+    """Return the rows that have a value in some columns, each given with the rows that have none.
 
-    column: Column
-    missing: Array  # Marks the rows that have none.
-    remedy: str
-
-
-def complete_rows(examples: Examples, needed: Sequence[Needed], *, skip: bool) -> Array:
-    """Return which rows have every needed value. A missing one is refused unless `skip` is set."""
-    incomplete = np.zeros(examples.lines.size, bool)
-    for each in needed:
-        incomplete |= each.missing
-    if not incomplete.any():
-        return ~incomplete
-    if not skip:
-        row = int(incomplete.argmax())
-        column, _, remedy = next(each for each in needed if each.missing[row])
+    A missing value is refused unless `skip` is set.
+    """
+    incomplete = reduce(or_, (rows for _, rows in missing), np.zeros(examples.lines.size, bool))
+    if incomplete.any() and not skip:
+        row, offers = int(incomplete.argmax()), examples.table.reading.offers
+        column, remedy = next(column for column, rows in missing if rows[row]), "leave its row out"
+        if column in examples.results and "missing" in offers:
+            remedy = "count it against the model with {missing} worst"
+            if "skip_incomplete" in offers:
+                remedy += " ({skip_incomplete} leaves such rows out, which can flatter a model)"
+        elif "skip_incomplete" in offers:
+            remedy = "leave such rows out with {skip_incomplete}"
         if is_placeholder(column.cell(row)):
             remedy += "; if it is a class, give the class another name"
-        raise column.fault(row, f"is missing; {remedy}")
+        raise column.fault(row, f"is missing; fill it in, or {remedy}")
     if incomplete.all():
         raise InputError(f"{examples.source}: has no complete row")
-    lines = examples.lines[incomplete]
-    shown = list(map(str, lines[lines >= 0][:5].tolist()))
-    where = ""
-    if shown:
+    if (lines := examples.lines[incomplete]).size:
+        shown = list(map(str, lines[lines >= 0][:5].tolist()))
         some = ", ".join([*shown, "..."] if lines.size > len(shown) else shown)
-        where = f" (rows {some})" if lines.size > 1 else f" (row {some})"
-    examples.table.remarks.condition(
-        _INCOMPLETE.about(
-            source=examples.source, count=lines.size, rows=incomplete.size, where=where
-        )
-    )
+        where = f" ({'rows' if lines.size > 1 else 'row'} {some})" if shown else ""
+        values = {"source": examples.source, "count": lines.size, "rows": incomplete.size}
+        examples.table.remarks.condition(_INCOMPLETE.about(**values, where=where))
     return ~incomplete

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..errors import FieldError, InputError, quote
 from ..evidence.results import Scoring
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import Coded, TypedCells, listed
+from ..table.cells import Cells, listed
 from ..table.files import check_size
 from ..table.table import Column
 from .doubts import guess_role, is_vouched_for
@@ -27,6 +28,8 @@ from .examples import (
 )
 
 MAX_JOINED_MODELS = 10**4
+# How the values of each role are compared, if not as ids.
+_PLAIN: dict[str, Callable[[str], str]] = {"label": str, "cluster": cluster_name, "by": plain_name}
 _BY_POSITION = Condition(
     "joined-by-position",
     "the rows were joined by position, so they must list the same examples in the same order; to "
@@ -57,50 +60,38 @@ def split_by_model(parts: Sequence[Examples], picked: Sequence[str]) -> list[Exa
             found[model] = split[-1]
     if unknown := [name for name in picked if name not in found]:
         raise FieldError("models", unknown[0], f"is no column, nor one of {listed(list(found))}")
-    return (
-        [*map(found.__getitem__, picked), *(p for p in split if not p.results)] if picked else split
-    )
+    if picked:
+        return [found[name] for name in picked] + [part for part in split if not part.results]
+    return split
+
+
+def naming_columns(part: Examples) -> list[Column]:
+    """Return the unused columns whose titles say that they name examples or clusters."""
+    return [c for c in part.others if c.key and guess_role(c.title) in ("id", "cluster")]
 
 
 def _rows_by_position(parts: Sequence[Examples]) -> list[Array]:
-    first, start = parts[0], "missing, so rows are joined by position, but"
-    seen: dict[str, tuple[Examples, Column]] = {}
-    for part in parts:
-        if part.lines.size != first.lines.size:
-            short, long = sorted((first, part), key=lambda each: each.lines.size)
-            rule = (
-                f"{start} {short.source} has {short.lines.size} rows and {long.source} has "
-                f"{long.lines.size}, from its row {long.lines[short.lines.size]} on unmatched"
-            )
-            raise FieldError("id", None, f"{rule}; name the column of ids")
-        for column in part.others:
-            if column.key and guess_role(column.title) in ("id", "cluster"):
-                other, expected = seen.setdefault(column.key, (part, column))
-                if column is expected or is_vouched_for(column):
-                    continue
-                if (differ := np.not_equal(*shared_codes([column, expected], plain_id)[1])).any():
-                    row = int(differ.argmax())
-                    rule = (
-                        f"{start} the column {quote(column.key)} differs between row "
-                        f"{other.lines[row]} of {other.source} and row {part.lines[row]} of "
-                        f"{part.source}"
-                    )
-                    raise FieldError("id", None, f"{rule}; name the column of ids")
-    first.table.remarks.condition(_BY_POSITION)
-    return [np.arange(first.lines.size)] * len(parts)
+    def refusal(finding: str) -> FieldError:
+        rule = f"missing, so rows are joined by position, but {finding}; name the column of ids"
+        return FieldError("id", None, rule)
+
+    short, *_, long = sorted(parts, key=lambda part: part.lines.size)
+    if (size := short.lines.size) < long.lines.size:
+        sizes = f"{short.source} has {size} rows and {long.source} has {long.lines.size}"
+        raise refusal(f"{sizes}, from its row {long.lines[size]} on unmatched")
+    seen: dict[str, Column] = {}
+    for column in (c for part in parts for c in naming_columns(part) if not is_vouched_for(c)):
+        first = seen.setdefault(column.key, column)
+        for row in np.flatnonzero(np.not_equal(*shared_codes([first, column], plain_id)[1])):
+            places = " and ".join(f"row {c.lines[row]} of {c.table.name}" for c in (first, column))
+            raise refusal(f"the column {quote(column.key)} differs between {places}")
+    short.table.remarks.condition(_BY_POSITION)
+    return [np.arange(size)] * len(parts)
 
 
 def _codes(columns: Sequence[Array]) -> Array:
     """Return small numbers that tell the rows apart. A lone column of ids is its own numbers."""
     return columns[0] if len(columns) == 1 else combined_codes(columns)
-
-
-def _detail_codes(parts: Sequence[Examples], key: Detail) -> tuple[list[str], dict[int, Array]]:
-    """Return the texts of one detail, and its codes in each part that has it, by place."""
-    having = [i for i, part in enumerate(parts) if key in part.details]
-    plain = {"label": None, "cluster": cluster_name, "by": plain_name}.get(key[0], plain_id)
-    texts, codes = shared_codes([parts[i].details[key] for i in having], plain)
-    return texts, dict(zip(having, codes, strict=True))
 
 
 def _twins(part: Examples, keys: Sequence[Array], has_clusters: bool) -> Array:
@@ -123,8 +114,12 @@ def _twins(part: Examples, keys: Sequence[Array], has_clusters: bool) -> Array:
 def _rows_by_id(parts: Sequence[Examples]) -> list[Array]:
     """Return, for each part, its row for each example, or -1. A file of labels comes last."""
     models = [part for part in parts if part.results]
-    details = [key for key in parts[0].details if key[0] in ("id", "by", "folds")]
-    keys = {k: _detail_codes(parts, k)[1] for k in details if all(k in x.details for x in models)}
+    keys = {}  # The codes of each column that tells examples apart, for each part that has it.
+    for key in parts[0].details:
+        if key[0] in ("id", "by", "folds") and all(key in part.details for part in models):
+            columns = {i: part.details[key] for i, part in enumerate(parts) if key in part.details}
+            shared = shared_codes(list(columns.values()), _PLAIN.get(key[0], plain_id))[1]
+            keys[key] = dict(zip(columns, shared, strict=True))
     has_clusters = any(part.having("cluster") for part in parts)
     found: list[Array] = []
     known = {key: np.zeros(0, np.int64) for key in keys}  # The keys of the examples so far.
@@ -151,60 +146,36 @@ def _rows_by_id(parts: Sequence[Examples]) -> list[Array]:
     return [np.append(rows, np.full(found[-1].size - rows.size, -1)) for rows in found]
 
 
-def _absent(
-    part: Examples, rows: Array, parts: Sequence[Examples], found: Sequence[Array], remedy: str
-) -> FieldError:
-    """Return the error for the first example for which a part has no row."""
-    example = int(rows.argmin())
-    holder = next(i for i, each in enumerate(found) if each[example] >= 0)
-    rule = f"has no row in {part.source}; {remedy}"
-    return parts[holder].details["id", 0].fault(int(found[holder][example]), rule)
-
-
-class _Merged(TypedCells):
-    def __init__(self, coded: Coded) -> None:
-        super().__init__()
-        self.coded = coded
+def _refuse_absent(
+    parts: Sequence[Examples], found: Sequence[Array], is_absent: Array, rule: str
+) -> None:
+    """Refuse the first of the marked examples, in a part that has a row for it."""
+    for part, rows in zip(parts, found, strict=True) if is_absent.any() else ():
+        part.details["id", 0].take(rows).refuse(is_absent & (rows >= 0), rule)
 
 
 def _merged_detail(
     key: Detail, parts: Sequence[Examples], found: Sequence[Array], skip: bool
 ) -> Column:
     """Return a column for all the examples, from the parts that have it. Those must agree."""
-    having = [i for i, part in enumerate(parts) if key in part.details]
-    first = parts[having[0]].details[key].take(found[having[0]])
-    rows = np.max([found[i] for i in having], axis=0)
-    if (rows < 0).any() and not skip:
-        remedy = f"add a row with its {quote(first.title)}"
-        if "skip_incomplete" in first.table.reading.offers:
-            remedy += ", or leave such examples out with {skip_incomplete}"
-        raise _absent(parts[having[0]], rows, parts, found, remedy)
-    if len(having) == 1 or (key[0] == "id" and (found[having[0]] >= 0).all()):
+    having = [(part, rows) for part, rows in zip(parts, found, strict=True) if key in part.details]
+    first, *others = columns = [part.details[key].take(rows) for part, rows in having]
+    rule = f"has no row in {having[0][0].source}; add a row with its {quote(first.title)}"
+    if "skip_incomplete" in first.table.reading.offers:
+        rule += ", or leave such examples out with {skip_incomplete}"
+    if not skip:
+        _refuse_absent(parts, found, np.max([rows for _, rows in having], axis=0) < 0, rule)
+    if not others or (key[0] == "id" and (having[0][1] >= 0).all()):
         return first
-    texts, codes = _detail_codes(parts, key)
-    merged = np.zeros(rows.size, np.int32)
-    for i in having:
-        own = np.where(found[i] < 0, 0, codes[i][found[i]])
-        rule = "differs from the value that another row gives for the same example; make them "
-        rule += "agree, or give each model's rows in a run of their own"
-        if (differ := (own != merged) & (own > 0) & (merged > 0)).any():
-            parts[i].details[key].take(found[i]).refuse(differ, rule)
+    texts, codes = shared_codes(columns, _PLAIN.get(key[0], plain_id))
+    merged = np.zeros(len(first), np.int32)
+    rule = "differs from the value that another row gives for the same example; make them agree, "
+    rule += "or give each model's rows in a run of their own"
+    for column, own in zip(columns, codes, strict=True):
+        column.refuse((own != merged) & (own > 0) & (merged > 0), rule)
         merged = np.maximum(merged, own)
-    column = Column(first.table, first.place, _Merged(Coded(texts, merged)), None)
-    column.lines = first.lines
-    return column
-
-
-def _refuse_split_examples(examples: Examples) -> None:
-    """Refuse an id that lies in two clusters, since those clusters would not be independent."""
-    if examples.having("id") and examples.having("cluster"):
-        ids, clusters = examples.details["id", 0], examples.details["cluster", 0]
-        keys = _codes([coded_as(each, plain_id).codes for each in (ids, *examples.having("by"))])
-        codes = coded_as(clusters, cluster_name).codes
-        cluster_of = np.zeros(int(keys.max()) + 1, np.int64)
-        cluster_of[keys[codes > 0]] = codes[codes > 0]
-        rule = "occurs in two clusters; {cluster} must keep all the rows of an example together"
-        ids.refuse((codes > 0) & (cluster_of[keys] != codes), rule)
+    cells = Cells(lambda: [np.array(texts, object)[merged].tolist()])
+    return Column(first.table, first.place, lambda: cells, first.lines)
 
 
 def joined(parts: Sequence[Examples], scoring: Scoring) -> Examples:
@@ -219,17 +190,22 @@ def joined(parts: Sequence[Examples], scoring: Scoring) -> Examples:
     found = _rows_by_id(parts) if has_ids else _rows_by_position(parts)
     results, names = list[Column](), list[str]()
     for part, rows in zip(parts, found, strict=True):
-        if part.results and (rows < 0).any() and scoring.missing != "worst" and not scoring.skips:
+        if part.results and scoring.missing != "worst" and not scoring.skips:
             remedy = "add its result, or count it against the model with {missing} worst"
-            raise _absent(part, rows, parts, found, remedy)
+            _refuse_absent(parts, found, rows < 0, f"has no row in {part.source}; {remedy}")
         results += [column.take(rows) for column in part.results]
         names += part.names
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
+    for twice in (name for name, uses in Counter(names).items() if uses > 1):
         raise InputError(f"two models are named {quote(twice)}; give each model once")
     keys = dict.fromkeys(key for part in parts for key in part.details)
     details = {key: _merged_detail(key, parts, found, scoring.skips) for key in keys}
     others = [column.take(found[0]) for column in parts[0].others]
     examples = Examples(parts[0].source, parts[0].table, results, details, names, others)
-    _refuse_split_examples(examples)
+    if has_ids and examples.having("cluster"):
+        ids = _codes([coded_as(column, plain_id).codes for column in examples.having("id", "by")])
+        clusters = coded_as(details["cluster", 0], cluster_name).codes
+        cluster_of = np.zeros(int(ids.max()) + 1, np.int64)
+        cluster_of[ids[clusters > 0]] = clusters[clusters > 0]
+        rule = "occurs in two clusters; {cluster} must keep all the rows of an example together"
+        details["id", 0].refuse((clusters > 0) & (cluster_of[ids] != clusters), rule)
     return examples

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
-from ..table.missing import is_always_missing, is_missing, is_placeholder
+from ..table.missing import is_always_missing, is_missing, normalized
 
 # How alike two spellings of one class must be. Except under "exact", +1 is 1.0 and True is 1.
 Matching = Literal["exact", "same case", "any case"]
@@ -28,7 +28,7 @@ def spelling_key(text: str, matching: Matching = "any case") -> str:
     """Return a text that is the same for all the spellings of one class."""
     if matching == "exact":
         return unicodedata.normalize("NFC", text).strip()
-    key = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+    key = normalized(text)
     if _EXPONENT.fullmatch(key) and Fraction(key).denominator == 1:
         return str(Fraction(key))
     if match := _WHOLE.fullmatch(key):
@@ -53,30 +53,8 @@ def is_whole_number(label: str) -> bool:
 def occurring(codes: Array, size: int) -> Array:
     """Return which of the codes 0 to size - 1 occur in an array. The code -1 is passed over."""
     found = np.zeros(size + 1, bool)
-    for part in np.array_split(codes.ravel(), [1000]):  # A few classes all turn up early.
-        if not found[:size].all():
-            found[part] = True
+    found[codes] = True
     return found[:size]
-
-
-def missing_spellings(texts: Sequence[str], is_true: Array, positive: str | None = None) -> Array:
-    """Return which texts are missing values. `is_true` marks the texts among the true labels.
-
-    `None` or `-` is missing among numbers. It is a class among words, or as the positive label,
-    and `-` is a class wherever `+` occurs.
-    """
-    missing = np.array(list(map(is_always_missing, texts)), bool)
-    placeholders = np.array(list(map(is_placeholder, texts)), bool)
-    if not placeholders.any():
-        return missing
-    others = ~missing & ~placeholders
-    if "+" in map(str.strip, texts):
-        placeholders &= np.array([spelling_key(text) != "-" for text in texts])
-    others = others & is_true if (others & is_true).any() else others
-    if all(is_number(texts[i]) for i in np.flatnonzero(others).tolist()):
-        for i in np.flatnonzero(placeholders).tolist():
-            missing[i] = positive is None or spelling_key(texts[i]) != spelling_key(positive)
-    return missing
 
 
 class Classes:
@@ -117,23 +95,17 @@ class Classes:
 
         Later is meant in numeric or alphabetical order, which picks 1, yes and true.
         """
+        if named is None and len(self.names) != 2:
+            return None
         if named is None:
-            return self._later() if len(self.names) == 2 else None
+            are_whole = all(map(is_whole_number, self.names))
+            keys = [label_order(x) if are_whole else (x.casefold(), x) for x in self.names]
+            return keys.index(max(keys))
         if is_always_missing(named):
             raise FieldError("positive", named, "is not a label")
         if (code := self.find(named)) is None:
             raise FieldError("positive", named, "no row has this label")
         return code
-
-    def _later(self) -> int:
-        if all(map(is_whole_number, self.names)):
-            first, second = (int(spelling_key(name)) for name in self.names)
-            return int(second > first)
-        keys = [
-            (name.casefold() if is_number(name) else spelling_key(name), name)
-            for name in self.names
-        ]
-        return int(keys[1] > keys[0])
 
     def sides(self, positive: int) -> tuple[tuple[str, str], str]:
         """Return the names of the negative and the positive side, and a remark on any merging."""
@@ -145,13 +117,6 @@ class Classes:
 def has_usual_positive(labels: Sequence[str]) -> bool:
     """Return whether there are two labels, and everyone knows which of them is the positive one."""
     return {spelling_key(label) for label in labels} in _USUAL_PAIRS
-
-
-def is_out_of_place(label: str, others: Collection[str]) -> bool:
-    """Return whether a label is the only one that is no number, or the only one of mere marks."""
-    keys = [spelling_key(text) for text in (label, *others)]
-    tests = _WHOLE.fullmatch, re.compile(r"\w").search
-    return len(others) > 1 and any(not test(keys[0]) and all(map(test, keys[1:])) for test in tests)
 
 
 def label_order(text: str) -> tuple[bool, int, str]:

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..numerics.arrays import Array, Real
+from ..table.missing import normalized
 from ..table.table import Column
 
 DISAGREES = "disagrees with the count of errors in the same row; mend one, or leave it blank"
 _RATE = re.compile(r"[+-]?[0-9]*(?:[.,]([0-9]*))?(?:[eE]([+-]?[0-9]{1,4}))?\s*(%?)")
 
 
-def _half_unit(cell: str) -> float:
+def _half_unit(cell: str, percent: bool = False) -> float:
     """Return half a unit of a rate's last digit, or 0 for an exact fraction such as 1/3."""
-    match = _RATE.fullmatch(unicodedata.normalize("NFKC", cell).strip())
-    if match is None or not cell.strip():
+    if not (cell.strip() and (match := _RATE.fullmatch(normalized(cell)))):
         return 0.0
-    places = len(match[1] or "") - int(match[2] or 0) + 2 * len(match[3])
+    places = len(match[1] or "") - int(match[2] or 0) + (2 if percent or match[3] else 0)
     return 0.5 * 10.0 ** -min(max(places, 0), 300)
 
 
@@ -39,13 +38,9 @@ def rounding_of(columns: Sequence[Column], *, percent: bool = False) -> Array:
 
     Programs drop trailing zeros, so it is judged by the longest cell.
     """
-
-    def half_unit(cell: str) -> float:
-        return _half_unit(
-            cell.strip().rstrip("%\uff05") + "%" if percent and cell.strip() else cell
-        )
-
-    halves = np.column_stack([column.map(half_unit, float) for column in columns])
+    halves = np.column_stack(
+        [c.map(lambda cell: _half_unit(cell, percent), float) for c in columns]
+    )
     return np.where(halves > 0, halves.min(where=halves > 0, initial=0.5), 0)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
@@ -62,10 +64,6 @@ class ResultsSpec:
         kind = self.scoring.kind
         return kind if kind in ("probabilities", "correct", "loss", "score") else "models"
 
-    @property
-    def is_one_file(self) -> bool:
-        return len(self.paths) == 1 and self.truth is None
-
     def divisions(self) -> dict[str, bool]:
         """Return whether each option that divides the rows is given."""
         return {"by": bool(self.by), "cluster": self.cluster is not None, "folds": bool(self.folds)}
@@ -90,8 +88,7 @@ def _check(spec: ResultsSpec) -> None:
     if len(spec.paths) > MAX_FILES:
         raise FieldError("predictions", None, f"takes at most {MAX_FILES:,} files")
     paths = [os.path.abspath(path) for path in (*spec.paths, spec.truth) if path]
-    if len(set(paths)) < len(paths):
-        twice = next(path for path in spec.paths if paths.count(os.path.abspath(path)) > 1)
+    for twice in (path for path in spec.paths if paths.count(os.path.abspath(path)) > 1):
         raise FieldError("predictions", twice, "is given twice; give each file once")
     if spec.option != "models" and not spec.columns:
         raise FieldError(spec.option, None, "needs the name of a column")
@@ -104,32 +101,17 @@ def _read(path: str, spec: ResultsSpec, reading: Reading, *, is_truth: bool) -> 
     if is_truth:  # The option `rows` is about the results. True labels have a layout of their own.
         reading = replace(reading, rows=None)
     wanted = list(dict.fromkeys([*spec.columns, *spec.details().values()]))
-    if spec.label and (spec.is_one_file or is_truth):
+    has_label = is_truth or (len(spec.paths) == 1 and spec.truth is None)
+    if spec.label and has_label:
         wanted = [spec.label]
     try:
         return read_table(path, wanted, reading, advice=NO_HEADER_ROW, of_examples=True)
     except NoHeaderError:
         # A file of one model's predictions may have no column that an option names.
-        if spec.is_one_file or is_truth or spec.columns or spec.id or not os.path.isfile(path):
+        if has_label or spec.columns or spec.id or not os.path.isfile(path):
             raise
     titles = [column.cell(0) for column in read_table(path, (), replace(reading, has_header=False))]
     return read_table(path, titles, reading, advice=NO_HEADER_ROW, of_examples=True)
-
-
-def _file_titles(paths: Sequence[str]) -> list[str]:
-    """Return each file's name with no folder or extension, or if any two are alike, the paths."""
-    names = [os.path.basename(path).removesuffix(".gz") for path in paths]
-    stems = [os.path.splitext(name)[0] for name in names]
-    return stems if len(set(stems)) == len(stems) else list(paths)
-
-
-def _details(table: Table, spec: ResultsSpec, *, is_truth: bool) -> dict[Detail, Column]:
-    """Return the columns that describe a file's rows. Among several files, most may be in any."""
-    names, required = spec.details(), ("id", "label") if is_truth else ("id",)
-    if spec.truth is not None and not is_truth:
-        names.pop(("label", 0), None)
-    found = {k: table.need(x) if k[0] in required else table.find(x) for k, x in names.items()}
-    return {key: column for key, column in found.items() if column}
 
 
 def _results(table: Table, spec: ResultsSpec, details: dict[Detail, Column]) -> list[Column]:
@@ -159,35 +141,40 @@ def _results(table: Table, spec: ResultsSpec, details: dict[Detail, Column]) -> 
 def _model_names(spec: ResultsSpec, results: Sequence[Column], file_title: str) -> list[str]:
     """Name models after their file, where the names of their columns would not tell them."""
     names = [column.title for column in results]
-    if spec.option == "probabilities" and names:
+    if spec.option == "probabilities":
         names = [shared_prefix(names).strip(" _.:-([") or "probabilities"]
-    if not names or spec.name:
-        return names
     is_vague = names[0].casefold() in ("value", (spec.label or "").casefold())
-    if len(spec.paths) > 1 or (spec.truth and len(names) == 1 and is_vague):
+    if not spec.name and (spec.paths[1:] or (spec.truth and len(names) == 1 and is_vague)):
         return [file_title] if len(names) == 1 else [f"{file_title}: {name}" for name in names]
     return names
 
 
 def _with_blank_rows(table: Table) -> Table:
     """Return a table with its rows of blank cells, which among results are missing values."""
-    blank = np.array(table.blank_lines, np.int64)
-    if len(table.header) == 1 and table.rows.is_hand_made and table.reading.has_header:
-        # There an empty line is such a row too, unless every other line is empty.
-        steps = np.diff(table.lines, prepend=table.header_line)
-        if not (steps == 2).all():
-            blank = np.append(blank, np.arange(table.header_line + 1, table.lines[-1]))
-    if (lines := np.union1d(table.lines, blank)).size == len(table):
-        return table
-    rows = np.full(lines.size, -1)
-    rows[np.searchsorted(lines, table.lines)] = np.arange(len(table))
-    return table.take(rows, lines)
+    lines = np.union1d(table.lines, np.array(table.blank_lines, np.int64))
+    # With one column an empty line is such a row too, unless every other line is empty.
+    is_one_column = len(table.header) == 1 and table.rows.is_hand_made and table.reading.has_header
+    if is_one_column and (np.diff(table.lines, prepend=table.header_line) != 2).any():
+        lines = np.union1d(lines, np.arange(table.header_line + 1, table.lines[-1]))
+    if lines.size > len(table):
+        table = table.take(
+            np.where(np.isin(lines, table.lines), table.lines.searchsorted(lines), -1)
+        )
+        for column in table:
+            column.lines = lines
+    return table
 
 
-def _examples(table: Table, spec: ResultsSpec, file_title: str, *, is_truth: bool) -> Examples:
-    details = _details(table, spec, is_truth=is_truth)
-    results = [] if is_truth else _results(table, spec, details)
-    if not (results or is_truth) and (len(spec.paths) == 1 or ("label", 0) not in details):
+def _examples(table: Table, spec: ResultsSpec, file_title: str | None) -> Examples:
+    """Return the rows of one file. That of the true labels has no `file_title`."""
+    names, required = spec.details(), ("id",) if file_title else ("id", "label")
+    if spec.truth is not None and file_title:
+        names.pop(("label", 0), None)
+    # Among several files, the other columns that describe the rows may be in any.
+    found = {k: table.need(x) if k[0] in required else table.find(x) for k, x in names.items()}
+    details = {key: column for key, column in found.items() if column}
+    results = _results(table, spec, details) if file_title else []
+    if file_title and not results and (len(spec.paths) == 1 or ("label", 0) not in details):
         raise InputError(f"{table.name}: has no column besides the label")
     if len(results) == len(table.header):  # Nothing else could tell of a missing result.
         table = _with_blank_rows(table)
@@ -196,8 +183,8 @@ def _examples(table: Table, spec: ResultsSpec, file_title: str, *, is_truth: boo
         table.remarks.condition(_BLANK_ROWS.about(source=table.name, count=len(table.blank_lines)))
     used = {*details.values(), *(results if spec.columns else ())}
     others = [column for column in telling_columns(table) if column not in used]
-    names = _model_names(spec, results, file_title)
-    return Examples(table.name, table, results, details, names, others)
+    models = _model_names(spec, results, file_title) if file_title and results else []
+    return Examples(table.name, table, results, details, models, others)
 
 
 def _selected(parts: Sequence[Examples]) -> list[Examples]:
@@ -231,11 +218,10 @@ def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Sc
     for name in (*spec.details().values(), *spec.columns, *spec.ignore):
         if not any(table.find(name) for table in tables):
             tables[0].need(name)
-    titles = [*_file_titles(spec.paths), ""]
-    parts = [
-        _examples(table, spec, titles[i], is_truth=i == len(spec.paths))
-        for i, table in enumerate(tables)
-    ]
+    # A file's title has no folder or extension, unless two would then be alike.
+    stems = [Path(path.removesuffix(".gz")).stem for path in spec.paths]
+    titles = stems if len(set(stems)) == len(stems) else spec.paths
+    parts = [_examples(table, spec, title) for table, title in zip_longest(tables, titles)]
     return _selected(parts), spec.scoring
 
 

@@ -31,7 +31,6 @@ from .doubts import (
 from .examples import (
     Detail,
     Examples,
-    Needed,
     complete_rows,
     is_identifier,
     remaining_columns,
@@ -62,12 +61,8 @@ class SampleSpec(NamedTuple):
     @property
     def scoring(self) -> Scoring:
         """How the labels are read. A named positive label is set against all the others."""
-        return Scoring(
-            positive=self.positive,
-            against_rest=True,
-            exact_labels=self.exact_labels,
-            skips=self.skip_incomplete,
-        )
+        scoring = Scoring(positive=self.positive, against_rest=True, skips=self.skip_incomplete)
+        return scoring._replace(exact_labels=self.exact_labels)
 
 
 def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
@@ -138,8 +133,7 @@ def has_words(column: Column) -> bool:
     """Return whether the first value of a feature is no number."""
     if column.is_typed_number:
         return False
-    first = column.cell(0)
-    if is_missing(first):
+    if is_missing(first := column.cell(0)):
         first = next((text for text in column.distinct() if not is_missing(text)), "0")
     numerals = column.table.numerals
     return bool(np.isnan(numerals.reals([first])[0])) and not numerals.ambiguity(first)
@@ -163,18 +157,6 @@ def _two_words(columns: Sequence[Column]) -> tuple[Array, tuple[str, str]]:
     return np.where(classes < 0, np.nan, classes == later), words.sides(later)[0]
 
 
-def _positive_class(truth: Truth, classes: Classes, named: str | None) -> int:
-    """Return the positive class of a sample, which needs two labels unless one is named."""
-    if (positive := classes.positive(named)) is not None:
-        return positive
-    if len(classes.names) < 2:
-        rule = "is the only label; if that is right, name it with {positive}"
-        raise FieldError("label", classes.names[0], rule)
-    known = " and ".join(map(quote, classes.names[:2]))
-    rule = f"is a third label, after {known}; to set one against the rest, give {{positive}}"
-    raise truth.column.fault(int((classes.codes[truth.codes] == 2).argmax()), rule)
-
-
 def rules_on_sample(parts: Sequence[Examples], rule_class: str, scoring: Scoring) -> RuleClass:
     """Return the rules of a class on some features. A second part has no labels."""
     examples, sizes = parts[0], [part.lines.size for part in parts]
@@ -196,17 +178,20 @@ def rules_on_sample(parts: Sequence[Examples], rule_class: str, scoring: Scoring
             values[i] = np.concatenate([column.numbers(_OR_IGNORE) for column in columns])
 
     truth, kept = Truth(examples.details["label", 0], (), scoring), []
-    remedy = "fill it in, or leave its row out"
-    if "skip_incomplete" in examples.table.reading.offers:
-        remedy = "fill it in, or leave such rows out with {skip_incomplete}"
     for part, own in zip(parts, np.split(values, sizes[:1], axis=1), strict=False):
-        needed = [Needed(c, truth.is_missing[truth.codes], remedy) for c in part.having("label")]
-        needed += [Needed(c, np.isnan(x), remedy) for c, x in zip(part.results, own, strict=True)]
-        kept.append(complete_rows(part, needed, skip=scoring.skips))
+        missing = [(label, truth.is_missing[truth.codes]) for label in part.having("label")]
+        missing += zip(part.results, np.isnan(own), strict=True)
+        kept.append(complete_rows(part, missing, scoring.skips))
     if not (every := np.concatenate(kept)).all():
-        values, truth = values[:, every], truth.take(np.flatnonzero(kept[0]))
+        values = values[:, every]
+        truth.keep(kept[0])
     classes = truth.classes()
-    positive = _positive_class(truth, classes, scoring.positive)
+    if (positive := classes.positive(scoring.positive)) is None:
+        known = " and ".join(map(quote, classes.names[:2]))
+        rule = f"is a third label, after {known}; to set one against the rest, give {{positive}}"
+        truth.column.refuse(classes.codes[truth.codes] == 2, rule)
+        rule = "is the only label; if that is right, name it with {positive}"
+        raise FieldError("label", classes.names[0], rule)
     has_header = examples.table.reading.has_header
     names = [name if has_header else f"column {name}" for name in examples.names]
     is_positive = classes.codes[truth.codes] == positive

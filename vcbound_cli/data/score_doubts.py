@@ -38,9 +38,7 @@ _LABEL_KEYS |= {"guess", "pred", "predicted", "prediction", "y_pred"}
 _EXAMPLE_KEY = re.compile(r"(?:doc|item|question|example|sample|problem|instance|task)(?:[._]?id)?")
 _FIELD_OF_KEY = {key: name for name, field in FIELDS.items() for key in field.columns}
 # A column with the name of such an input is as likely to hold the models' own hyperparameter.
-_UNUSED_FIELDS = {*PARAMETERS, "tune_at"} | {
-    n for n, f in FIELDS.items() if f.gives == "complexity"
-}
+_UNUSED = {*PARAMETERS, "tune_at", *(name for name in FIELDS if FIELDS[name].gives == "complexity")}
 _CLASS_FIELDS = ("class_size", "rule_class", "capacity")
 _GIVE_H = (
     "replace the column by 'h', each family's VC dimension (at most log2 of its size), or {ignore} "
@@ -50,25 +48,21 @@ _GIVE_H = (
 
 def _other_metric(name: str) -> str | None:
     words = f"{column_key(re.sub(r'(?<=[a-z])(?=[A-Z])', '_', name))} {column_key(name)}"
-    patterns = _OTHER_METRICS.items()
-    found = (
-        kind for kind, form in patterns if re.search(rf"(?<![a-z])(?:{form})(?![a-z0-9])", words)
-    )
-    return next(found, None)
+    for kind, form in _OTHER_METRICS.items():
+        if re.search(rf"(?<![a-z])(?:{form})(?![a-z0-9])", words):
+            return kind
+    return None
 
 
 def check_meaning(column: Column, *, percent: bool = False) -> None:
     """Refuse scores that their name or their table shows to be no accuracy on new examples."""
-    table, remedy = (
-        column.table,
-        "name a plain accuracy or error rate, or see vcbound holdout --metric",
-    )
+    table = column.table
+    remedy = "name a plain accuracy or error rate, or see vcbound holdout --metric"
     if metric := _other_metric(column.title):
         doubt(column, f"is named like {metric}, to which the bound does not apply; {remedy}")
     # Such a column says what a vague `score` is, and not what a column `accuracy` beside it is.
-    for other in (
-        c for c in table if c.key in _METRIC_COLUMNS and not re.search("acc|err", column.key)
-    ):
+    is_vague = not re.search("acc|err", column.key)
+    for other in (c for c in table if is_vague and c.key in _METRIC_COLUMNS):
         for name in filter(_other_metric, other.distinct()):
             finding = f"shows the scores to be {_other_metric(name)}, {listed([name])}, to which "
             doubt(other, f"{finding}the bound does not apply; {remedy}")
@@ -128,7 +122,7 @@ def check_other_columns(
         elif field in ("growth", *_CLASS_FIELDS):
             is_unused = not {x.strip().lower() for x in column.distinct()} <= {"", "1", growth}
         else:
-            is_unused = field in _UNUSED_FIELDS
+            is_unused = field in _UNUSED
         if is_unused:
             unused.append(column.title)
     if unused:
@@ -146,15 +140,11 @@ def check_for_examples(
     Real candidates can make no error or one, so counts need a further sign. `names` is a
     column that names models.
     """
-    are_counts, table = not rounding.any(), column.table
+    are_counts = not rounding.any()
     if N == 1 or len(rates) < 2 or not np.isin(rates, (0, 1 / N if are_counts else 1)).all():
         return
-    lists_models = (
-        names is not None
-        and len(names.distinct()) == len(table)
-        and len(table) % N != 0
-        and not any(map(_EXAMPLE_KEY.fullmatch, table.keys))
-    )
+    lists_models = names is not None and len(names.distinct()) == len(column) and len(column) % N
+    lists_models = lists_models and not any(map(_EXAMPLE_KEY.fullmatch, column.table.keys))
     if not lists_models and (len(rates) > 2 or not are_counts):
         doubt(column, f"is 0 or 1 in every row, so the rows look like examples; {PER_EXAMPLE}")
 
@@ -187,9 +177,7 @@ def check_counts(column: Column, rates: Array, rounding: Array, sizes: Array) ->
         finding += f"errors among {sizes[fold]} examples gives; check {{N}}, or "
         if sizes.size > 1:
             doubt(column, finding + "give the size of the smallest test split as {fold_size}")
-        else:
-            finding += "for means over folds give {fold_size}, or for means of a loss {fractional}"
-            doubt(column, finding)
+        doubt(column, finding + "for means over folds give {fold_size}, or of a loss {fractional}")
     distinct = np.unique(rates[rounding > 0])
     if distinct.size < 10 or np.ptp(sizes) > 0:
         return

@@ -1,11 +1,8 @@
-"""Count a model's errors among the examples that each statement is about.
+"""What each statement about a test set rests on: counts of errors, or a sample of losses.
 
-A missing prediction is an error of every kind that it could have been.
-
-The independent losses in [0, 1] that a statement rests on: those of examples, or of clusters.
-
-Every loss is rounded up, so a sample serves an upper limit on its mean. A lower limit is 1 minus
-the upper limit of the mirrored sample.
+A missing prediction is an error of every kind that it could have been. A sample holds independent
+losses in [0, 1], those of examples or of clusters. Each is rounded up, so a sample serves an upper
+limit on its mean, and a lower limit is 1 minus the upper limit of the mirrored sample.
 """
 
 from __future__ import annotations
@@ -24,6 +21,7 @@ from .labels import has_usual_positive, label_order, occurring
 
 MAX_STATEMENTS = 10**6
 MAX_FOLD_COUNTS = 10**7
+_EPSILON = float(np.finfo(float).eps)
 
 
 class Rate(NamedTuple):
@@ -39,8 +37,17 @@ class Rate(NamedTuple):
         return METRICS[self.metric].counted
 
 
+class Statement(NamedTuple):
+    """What one bound is about. For losses and scores, the metric is `loss` or `score`."""
+
+    model: str
+    group: str
+    label: str
+    metric: str
+
+
 class Tally(NamedTuple):
-    """An entry for each statement."""
+    """The fields of `Statement` and the counts, each with an entry for each statement."""
 
     model: Array
     group: Array
@@ -48,6 +55,16 @@ class Tally(NamedTuple):
     metric: Array
     examples: Array
     errors: Array
+
+
+def one_group(rows: int) -> Groups:
+    return Groups([""], np.zeros(rows, np.int64))
+
+
+def group_members(groups: Groups) -> list[Array]:
+    """Return the rows of each group."""
+    ends = np.cumsum(np.bincount(groups.codes))
+    return np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
 
 
 def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> list[Rate]:
@@ -76,11 +93,6 @@ def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> 
     ]
 
 
-def check_statements(count: int) -> None:
-    if count > MAX_STATEMENTS:
-        raise FieldError("by", None, f"with {{metric}}, makes over {MAX_STATEMENTS:,} statements")
-
-
 def _counts(
     truth: Array, guess: Array, group: Array, weights: Array | None, shape: tuple[int, int]
 ) -> dict[str, tuple[Array, Array]]:
@@ -106,35 +118,38 @@ def _counts(
     }
 
 
-def _count_all(
-    predicted: Predicted, wanted: Sequence[Rate], parts: Array, size: int, counts: Array | None
-) -> Array:
-    """Return the examples and the errors, by model, by part of the rows and by rate."""
-    totals = np.empty((2, len(predicted.names), size, len(wanted)), np.int64)
+def _check_statements(count: int) -> None:
+    if count > MAX_STATEMENTS:
+        raise FieldError("by", None, f"with {{metric}}, makes over {MAX_STATEMENTS:,} statements")
+
+
+def _tally(test_set: TestSet, wanted: Sequence[Rate]) -> Tally:
+    predicted, whole = test_set.predicted, one_group(test_set.rows)
+    groups, folds = test_set.groups or whole, test_set.folds or whole
+    shape, classes = (len(predicted.names), len(groups.names), len(wanted)), len(predicted.labels)
+    _check_statements(size := shape[1] * max(shape[0] * shape[2], classes))
+    if size * len(folds.names) > MAX_FOLD_COUNTS:
+        rule = f"makes over {MAX_FOLD_COUNTS:,} counts, one for each statement and fold"
+        raise FieldError("folds", None, rule)
+    parts, count = groups.codes * len(folds.names) + folds.codes, shape[1] * len(folds.names)
+    totals = np.empty((2, *shape, len(folds.names)), np.int64)
     for model, guess in enumerate(predicted.models):
-        found = _counts(predicted.truth, guess, parts, counts, (size, len(predicted.labels)))
+        found = _counts(predicted.truth, guess, parts, test_set.counts, (count, classes))
         for place, rate in enumerate(wanted):
-            totals[:, model, :, place] = [each[:, rate.code] for each in found[rate.counted]]
-    return totals
+            own = [each[:, rate.code] for each in found[rate.counted]]
+            totals[:, model, :, place] = np.reshape(own, (2, shape[1], -1))
+    models, group, rate_of = np.indices(shape).reshape(3, -1)
+    words = np.array(wanted, object)[rate_of]
+    names = np.array(predicted.names, object)[models], np.array(groups.names, object)[group]
+    return Tally(*names, words[:, 2], words[:, 0], *totals.reshape(2, group.size, -1))
 
 
-def _named(
-    models: Sequence[str], groups: Groups, wanted: Sequence[Rate], examples: Array, errors: Array
-) -> Tally:
-    model, group, rate = np.indices((len(models), len(groups.names), len(wanted))).reshape(3, -1)
-    words = np.array(wanted, object)[rate]
-    names = np.array(models, object)[model], np.array(groups.names, object)[group]
-    return Tally(*names, words[:, 2], words[:, 0], examples, errors)
+def tally_folds(test_set: TestSet, metrics: Sequence[str], only_positive: bool) -> Tally:
+    """Count by model, then by group, then in the order of `rates`, with a column for each fold.
 
-
-def one_group(rows: int) -> Groups:
-    return Groups([""], np.zeros(rows, np.int64))
-
-
-def group_members(groups: Groups) -> list[Array]:
-    """Return the rows of each group."""
-    ends = np.cumsum(np.bincount(groups.codes))
-    return np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
+    A fold may have no example that a statement is about.
+    """
+    return _tally(test_set, rates(test_set.predicted, metrics, only_positive))
 
 
 def tally(
@@ -144,16 +159,10 @@ def tally(
     only_positive: bool,
     counts: Array | None = None,
 ) -> Tally:
-    """Count by model, then by group, then in the order of `rates`.
-
-    `counts` says how many examples each row stands for.
-    """
-    wanted = rates(predicted, metrics, only_positive)
-    groups = groups or one_group(predicted.truth.size)
-    size = len(groups.names)
-    check_statements(size * max(len(predicted.names) * len(wanted), len(predicted.labels)))
-    examples, errors = _count_all(predicted, wanted, groups.codes, size, counts)
-    return _named(predicted.names, groups, wanted, examples.ravel(), errors.ravel())
+    """Count as `tally_folds` does, with no folds. A row stands for its `counts` of examples."""
+    test_set = TestSet(predicted, predicted.truth.size, groups, counts=counts)
+    found = tally_folds(test_set, metrics, only_positive)
+    return found._replace(examples=found.examples[:, 0], errors=found.errors[:, 0])
 
 
 def class_tally(
@@ -163,33 +172,14 @@ def class_tally(
 
     Each has a row for each model and group, and a column for each class.
     """
-    classes, groups = range(len(predicted.labels)), groups or one_group(predicted.truth.size)
-    check_statements(len(predicted.names) * len(groups.names) * len(classes))
-    wanted = [Rate("fnr", code) for code in classes]
-    totals = _count_all(predicted, wanted, groups.codes, len(groups.names), counts)
-    occurs = np.array([occurring(row, len(classes)) for row in predicted.models])
-    occurs |= occurring(predicted.truth, len(classes))
-    sizes, misses = totals.reshape(2, -1, len(classes))
-    return sizes, misses, occurs.repeat(len(groups.names), axis=0)
-
-
-def tally_folds(test_set: TestSet, metrics: Sequence[str], only_positive: bool) -> Tally:
-    """Count as `tally` does, but give `examples` and `errors` a column for each fold.
-
-    A fold may have no example that a statement is about.
-    """
-    predicted, whole = test_set.predicted, one_group(test_set.rows)
-    wanted = rates(predicted, metrics, only_positive)
-    groups, folds = test_set.groups or whole, test_set.folds or whole
-    shape = len(predicted.names), len(groups.names), len(folds.names), len(wanted)
-    check_statements(shape[0] * shape[1] * shape[3])
-    if shape[1] * shape[2] * max(shape[0] * shape[3], len(predicted.labels)) > MAX_FOLD_COUNTS:
-        rule = f"makes over {MAX_FOLD_COUNTS:,} counts, one for each statement and fold"
-        raise FieldError("folds", None, rule)
-    parts = groups.codes * shape[2] + folds.codes
-    totals = _count_all(predicted, wanted, parts, shape[1] * shape[2], test_set.counts)
-    examples, errors = totals.reshape(2, *shape).swapaxes(3, 4).reshape(2, -1, shape[2])
-    return _named(predicted.names, groups, wanted, examples, errors)
+    size, test_set = (
+        len(predicted.labels),
+        TestSet(predicted, predicted.truth.size, groups, counts=counts),
+    )
+    found = _tally(test_set, [Rate("fnr", code) for code in range(size)])
+    occurs = [occurring(row, size) | occurring(predicted.truth, size) for row in predicted.models]
+    by_group = np.repeat(occurs, len(groups.names) if groups else 1, axis=0)
+    return found.examples.reshape(-1, size), found.errors.reshape(-1, size), by_group
 
 
 def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Array]:
@@ -202,34 +192,6 @@ def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Arra
         return is_class, is_class & wrong
     alarms = ~is_class & ((guess == rate.code) | (guess < 0))
     return (~is_class if rate.counted == "fpr" else alarms | (is_class & ~wrong)), alarms
-
-
-def grouped(names: Sequence[Sequence[str]], codes: Sequence[Array]) -> Groups:
-    """Return the combinations of some columns' values that occur, in order.
-
-    Each array of `codes` indexes its list of `names`.
-    """
-    combined, titles = np.zeros(codes[0].size, np.int64), [""]
-    for values, column in zip(names, codes, strict=True):
-        order = sorted(range(len(values)), key=lambda code: label_order(values[code]))
-        present, combined = np.unique(
-            combined * len(order) + np.argsort(order)[column], return_inverse=True
-        )
-        pairs = (divmod(code, len(order)) for code in present.tolist())
-        titles = [" / ".join(filter(None, [titles[i], values[order[j]]])) for i, j in pairs]
-    return Groups(titles, combined)
-
-
-_EPSILON = float(np.finfo(float).eps)
-
-
-class Statement(NamedTuple):
-    """What one bound is about. For losses and scores, the metric is `loss` or `score`."""
-
-    model: str
-    group: str
-    label: str
-    metric: str
 
 
 def _sample(test_set: TestSet, losses: Array, rows: Array) -> LossSample:
@@ -251,19 +213,6 @@ def _sample(test_set: TestSet, losses: Array, rows: Array) -> LossSample:
     return LossSample(values, np.bincount(index, weights).astype(np.int64), examples)
 
 
-def _losses_by_rate(
-    test_set: TestSet, model: int, wanted: Sequence[Rate], mirror: bool
-) -> Iterator[tuple[Array, Array]]:
-    """Yield the rows that each rate is about, and the loss of every row."""
-    if isinstance(test_set.results, Losses):
-        losses = test_set.results.scaled(model, mirror=mirror)
-        yield np.ones(test_set.rows, bool), np.nan_to_num(losses, nan=0 if mirror else 1)
-        return
-    for rate in wanted:
-        among, errs = rate_rows(test_set.predicted, model, rate)
-        yield among, (errs != mirror).astype(float)
-
-
 def loss_samples(
     test_set: TestSet,
     metrics: Sequence[str] = ("error",),
@@ -277,20 +226,26 @@ def loss_samples(
     about. With `mirror`, each loss x is 1 - x. A missing result has the loss 1, before mirroring.
     `metrics` and `only_positive` apply to predictions, and not to losses or scores.
     """
-    if isinstance(test_set.results, Losses):
-        wanted = [Rate(test_set.results.metric)]
+    results, groups = test_set.results, test_set.groups or one_group(test_set.rows)
+    if isinstance(results, Losses):
+        wanted = [Rate(results.metric)]
     else:
         wanted = rates(test_set.predicted, metrics, only_positive)
-    groups = test_set.groups or one_group(test_set.rows)
-    check_statements(len(test_set.names) * len(groups.names) * len(wanted))
+    _check_statements(len(test_set.names) * len(groups.names) * len(wanted))
     members = group_members(groups)
+
+    def samples(model: int, rate: Rate) -> list[LossSample]:
+        if isinstance(results, Losses):
+            losses = np.nan_to_num(results.scaled(model, mirror=mirror), nan=0 if mirror else 1)
+            return [_sample(test_set, losses, rows) for rows in members]
+        among, errs = rate_rows(test_set.predicted, model, rate)
+        losses = (errs != mirror).astype(float)
+        return [_sample(test_set, losses, rows[among[rows]]) for rows in members]
+
     for model, name in enumerate(test_set.names):
-        samples = [
-            [_sample(test_set, losses, rows[among[rows]]) for rows in members]
-            for among, losses in _losses_by_rate(test_set, model, wanted, mirror)
-        ]
+        by_rate = [samples(model, rate) for rate in wanted]
         for place, group in enumerate(groups.names):
-            for rate, by_group in zip(wanted, samples, strict=True):
+            for rate, by_group in zip(wanted, by_rate, strict=True):
                 yield Statement(name, group, rate.label, rate.metric), by_group[place]
 
 

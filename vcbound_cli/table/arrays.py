@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..errors import FieldError, InputError
 from ..numerics.arrays import Array
-from .cells import Coded, TypedCells, TypedNumber, encode
+from .cells import Cells, TypedNumber
 from .files import check_size
 from .source import Reading
 from .table import Column, Page, Rows, Table
@@ -31,25 +30,12 @@ def as_text(value: object) -> str:
     return TypedNumber(text.removesuffix(".0")) if isinstance(value, float | np.number) else text
 
 
-class _ArrayCells(TypedCells):
-    def __init__(self, values: Array, *, names_groups: bool) -> None:
-        super().__init__()
-        self._values = values.astype(str) if names_groups and values.dtype == bool else values
-
-    @cached_property
-    def coded(self) -> Coded:
-        if self._values.dtype.kind == "O":
-            return encode([map(as_text, self._values)])
-        distinct, first, index = np.unique(self._values, return_index=True, return_inverse=True)
-        order = np.argsort(first)
-        texts, codes = encode([map(as_text, distinct[order])])
-        return Coded(texts, codes[np.argsort(order)][index])
-
-    def typed_numbers(self, as_stored: bool) -> Array | None:
-        if self._values.dtype.kind not in "biuf":
-            return None
-        is_kept = as_stored and self._values.dtype.kind == "f"
-        return self._values if is_kept else self._values.astype(float, copy=False)
+def _texts(values: Array) -> list[list[str]]:
+    """Return an array's values as text. Each different one is spelled only once."""
+    if values.dtype.kind == "O":
+        return [list(map(as_text, values))]
+    distinct, index = np.unique(values, return_inverse=True)
+    return [np.fromiter(map(as_text, distinct), object)[index].tolist()]
 
 
 def _is_masked(values: Any) -> bool:
@@ -99,18 +85,18 @@ class _ArrayRows(Rows):
     def __init__(self) -> None:
         self.header, self.arguments, self.values = [], list[str](), list[Array]()
 
-    def read(self, size: int) -> Page:
-        def cells(place: int) -> _ArrayCells:
-            return _ArrayCells(self.values[place], names_groups=self.arguments[place] == "by")
+    def cells(self, place: int) -> Cells:
+        values = self.values[place]
+        if self.arguments[place] == "by" and values.dtype == bool:  # Groups keep their names.
+            values = values.astype(str)
+        return Cells(lambda: _texts(values), values if values.dtype.kind in "biuf" else None)
 
-        return Page(np.arange(len(self.values[0])), cells)
-
-    def fault(self, table: Table, line: int, column: int, value: object, rule: str) -> FieldError:
-        argument, words = self.arguments[column], []
+    def fault(self, column: Column, line: int, value: object, rule: str) -> FieldError:
+        argument, words = self.arguments[column.place], []
         if value is not None or rule.startswith("is missing"):
             words.append(f"row {line}")
         if self.arguments.count(argument) > 1:
-            words.append(f"column {self.header[column]!r}")
+            words.append(f"column {column.title!r}")
         return FieldError(argument, value, f"{', '.join(words)} {rule}".lstrip())
 
 
@@ -141,7 +127,7 @@ def array_table(
     indexes = [x.index for x in holders if hasattr(getattr(x, "index", None), "equals")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise InputError("the pandas indexes differ; align the columns, or pass their .to_numpy()")
-    table = Table(first, rows, reading).with_page(rows.read(0))
+    table = Table(first, rows, reading).with_page(Page(np.arange(len(rows.values[0])), rows.cells))
     columns: dict[str, list[Column]] = {}
     for argument, column in zip(rows.arguments, table, strict=True):
         columns.setdefault(argument, []).append(column)

@@ -1,6 +1,7 @@
-"""The rows of text whose cells are separated by commas, semicolons, tabs or spaces.
+"""Reads text whose cells are separated by commas, semicolons, tabs or spaces.
 
-No quote mark may swallow a row.
+No quote mark may swallow a row, and no row with content is dropped. The rows of ARFF and of a
+workbook, which are lists of text too, become columns in the same way.
 """
 
 from __future__ import annotations
@@ -8,15 +9,175 @@ from __future__ import annotations
 import csv
 import io
 import re
+from array import array
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, pairwise
+from typing import Any
 
-from .cells import CellError, row_fault
-from .layout import TextLayout, csv_rows, find_layout, refuse_libsvm, width_with_final_separators
-from .rows import RecordRows, Records
+import numpy as np
+
+from .cells import HEADER_WITHIN, CellError, Cells, column_key
+from .layout import csv_rows, find_layout
 from .source import Source
+from .table import Page, Rows
 
+Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
+_CELLS_AT_ONCE = 1 << 14
+_EMPTY = " \t\r\n\xa0\x1a`"  # A code fence and DOS's end-of-file mark are empty rows too.
 _LINE_END = re.compile("\r\n?|\n")
+_RATE_COLUMN = re.compile(r"r1?|(.*_)?(rate|risk|err|error|loss)|epsilon|delta")
+
+
+def _has_content(cells: list[str]) -> bool:
+    return bool("".join(cells).strip(_EMPTY))
+
+
+def _as_titles(cells: list[str]) -> list[str]:
+    """Return cells without the byte order mark of a joined file, which also shields its quotes."""
+    return [cell.replace("\ufeff", "").strip().strip('"') for cell in cells]
+
+
+class RecordRows(Rows):
+    """Records that start at the header, if any. The `delimiter` is "" where cells have types."""
+
+    is_hand_made = True
+
+    def __init__(self, source: Source, records: Iterator[Record], delimiter: str) -> None:
+        self._name, self._remarks, self._delimiter = source.name, source.reading.remarks, delimiter
+        self.is_european, has_header = delimiter == ";", source.reading.has_header
+        early = list(islice(records, HEADER_WITHIN + 1))
+        self.header_line, header = early[0] if early else (0, [])
+        self.early = [cells for _, cells in early[has_header:] if _has_content(cells)]
+        self._records = chain(early[has_header:], records)
+        self.max_width = len(header)  # With the blank cells that stray separators leave at the end.
+        if not has_header:
+            filled = (i for row in self.early for i, cell in enumerate(row) if cell.strip())
+            header = [str(i + 1) for i in range(min(max(filled, default=0) + 1, len(header)))]
+        while len(header) > 1 and not header[-1].strip():
+            header.pop()
+        self.header, self._titles = header, _as_titles(header)
+        # Joined files repeat their header. A lone title may well be a value too, as `correct` is.
+        self._spellings = {*header, *self._titles} if has_header and header[1:] else set()
+        self._has_copies = False
+
+    def _misfit(self, cells: list[str]) -> str | None:
+        """Return the rule that a row of the wrong width breaks, if its cells may have shifted."""
+        width, remedy = len(self.header), f"quote any cell that holds {self._delimiter or ','!r}"
+        if len(cells) > self.max_width:
+            return (
+                f"is wider than the header: it runs beyond column {width}; {remedy}, such as a "
+                "number with grouped digits, or if rows start with a name, as R writes them, start "
+                "the header with one too; if only some end in a separator, remove it"
+            )
+        if "".join(cells[width:]).strip():
+            return f"runs beyond the {width} columns that have a name; name the others, or {remedy}"
+        if self._delimiter == " ":
+            return (
+                f"has {len(cells)} of {width} cells, and spaces do not show which; write NA there"
+            )
+        return None
+
+    def _is_header_again(self, line: int, cells: list[str], above: list[str]) -> bool:
+        """Return whether a row is a copy of the header. The cells `above` may show it is data."""
+        titles, place = sorted(self._titles), f"{self._name}, row {line}"
+        if sorted(_as_titles(cells)) != titles:
+            return False
+        if not self._has_copies:
+            others = (row for row in self.early if sorted(_as_titles(row[: len(titles)])) != titles)
+            words = {title for title in titles if any(map(str.isalpha, title))}
+            if 2 * len(words.difference(above, *others)) <= len(words):  # As `0,1` or `cat,dog`.
+                self._spellings.clear()
+                self._remarks.note(
+                    f"{place}: has the words of the header, but could be data, so it counts as a "
+                    "row; if files were joined, remove every header but the first"
+                )
+                return False
+            self._has_copies = True
+            self._remarks.note(
+                f"{place}: repeats the header, so it is skipped, as is any later copy"
+            )
+        if _as_titles(cells) != self._titles:
+            rule = "is the header in another order; give the joined files the same order"
+            raise CellError(self._name, rule, line)
+        return True
+
+    def read(self, size: int) -> Page:
+        width, spellings, pending = len(self.header), self._spellings, list[str]()
+        lines, faults, blank, pieces = array("q"), list[CellError](), list[int](), list[Any]()
+        at_once = max(_CELLS_AT_ONCE, 16 * width)
+        for line, cells in self._records:
+            if not (cells and (cells[0].strip(_EMPTY) or _has_content(cells))):
+                if len(cells) >= width and not "".join(cells).strip():
+                    blank.append(line)
+                continue
+            if len(cells) != width:
+                if rule := self._misfit(cells):
+                    faults.append(CellError(self._name, rule, line, self._delimiter.join(cells)))
+                    break  # Most callers stop at a fault, and should not wait for the rest.
+                cells = cells[:width] + [""] * (width - len(cells))
+            if cells[-1] in spellings and self._is_header_again(line, cells, pending):
+                continue
+            if len(pending) >= at_once:
+                pieces.append(self._columns(pending))
+                pending = []
+            lines.append(line)
+            pending += cells
+            if len(lines) == size:
+                break
+        pieces += [self._columns(pending)] if pending else []
+        return Page(np.array(lines, np.int64), partial(self._cells, pieces), faults, blank)
+
+    def _columns(self, cells: list[str]) -> list[Any]:
+        """Return some rows by column. Text is kept joined, which takes a tenth of the memory."""
+        columns = [cells[place :: len(self.header)] for place in range(len(self.header))]
+        return list(map("\0".join, columns)) if self._delimiter else columns
+
+    def _cells(self, pieces: list[Any], place: int) -> Cells:
+        if place in self.unreadable:
+            rule = "has formulas that were never computed; open it in a spreadsheet and save it"
+            raise CellError(self._name, rule, self.header_line + 1, column=self.header[place])
+        return Cells(
+            lambda: (x[place].split("\0") if self._delimiter else x[place] for x in pieces)
+        )
+
+
+def _joins_rows(cells: list[str], delimiter: str, header: str) -> bool:
+    """Return whether the lines of a record would be rows if quote marks were plain text."""
+    broken = [cell for cell in cells if _LINE_END.search(cell)]
+    has_separators = any(delimiter in cell for cell in broken)
+    widths = [part.count(delimiter) + 1 for part in _LINE_END.split(delimiter.join(cells))]
+    if delimiter == "\t":
+        return has_separators and max(widths[1:]) > header.count("\t")
+    # In prose a word starts the cell and, after a space, follows each comma.
+    not_prose = re.compile(rf"^[\W\d]|{delimiter}(?! [^\W\d])")
+    is_prose = has_separators and not any(map(not_prose.search, broken))
+    if delimiter == " " or (is_prose and f"{delimiter} " not in header):
+        return delimiter == " "
+    return widths[0] == widths[-1] == len(cells)
+
+
+def _records(
+    name: str, lines: Iterable[str], start: int, delimiter: str, header: str, quotes: bool = True
+) -> Iterator[Record]:
+    """Yield the records after the first `start` lines. Without `quotes`, those are plain text."""
+    reader, line = csv_rows(islice(lines, start, None), delimiter, quotes=quotes), start + 1
+    tabs = header.count("\t") if delimiter == "\t" else 0
+    try:
+        for cells in reader:
+            end = start + reader.line_num
+            if end > line and _joins_rows(cells, delimiter, header):
+                rule = f"a quote mark joins rows {line} to {end} into one; remove the mark, or "
+                raise CellError(name, rule + "the line breaks if they are one row", line)
+            if tabs and len(cells) <= tabs and "\t" in "".join(cells):
+                raise CellError(name, "a quote mark joins two cells; remove it", line)
+            yield line, cells if quotes else list(map(_unquoted, cells))
+            line = end + 1
+    except csv.Error as error:  # Rows may have been swallowed, so there is no going on from here.
+        raise CellError(
+            name, f"a quote is misplaced or unclosed ({error}); mend it", line
+        ) from None
 
 
 def _unquoted(cell: str) -> str:
@@ -24,97 +185,52 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-class _Parser:
-    """Gives the records of some lines, with the number of the line on which each starts."""
-
-    def __init__(
-        self, name: str, lines: Iterable[str], layout: TextLayout, header: str, *, quotes: bool
-    ) -> None:
-        """`lines` start at the `header`. Without `quotes`, a quote mark is plain text."""
-        self._name, self._start, self._delimiter = name, layout.start, layout.delimiter
-        self._reader = csv_rows(lines, layout.delimiter, quotes=quotes)
-        self._pads_cells = layout.delimiter == " " or f"{layout.delimiter} " in header
-        self._quotes, self._width = quotes, header.count(layout.delimiter) + 1
-
-    def next_records(self, count: int) -> Records:
-        first, rows = self._start + self._reader.line_num + 1, list[list[str]]()
-        try:
-            rows.extend(islice(self._reader, count))
-        except csv.Error as error:
-            # Rows may have been swallowed into one cell, so there is no going on from here.
-            rule = f"a quote is misplaced or unclosed ({error}); mend it"
-            raise row_fault(self._name, self._line_numbers(first, rows)[-1], rule) from None
-        if not self._quotes:  # Even then, some cells may be wholly within quote marks.
-            rows = [[_unquoted(cell) for cell in cells] for cells in rows]
-        if self._delimiter == "\t" and min(map(len, rows), default=self._width) < self._width:
-            for line, cells in enumerate(rows, first):
-                if len(cells) < self._width and "\t" in "".join(cells):
-                    raise row_fault(self._name, line, "a quote mark joins two cells; remove it")
-        if self._start + self._reader.line_num + 1 == first + len(rows):
-            return range(first, first + len(rows)), rows
-        return self._line_numbers(first, rows)[:-1], rows
-
-    def _line_numbers(self, first: int, rows: list[list[str]]) -> list[int]:
-        """Return the line on which each row starts, and then the line after them all."""
-        lines = [first]
-        for cells in rows:
-            parts = _LINE_END.split(self._delimiter.join(cells))
-            if len(parts) > 1 and self._joins_rows(cells, parts):
-                rule = f"a quote mark joins rows {lines[-1]} to {lines[-1] + len(parts) - 1} into "
-                rule += "one; remove the mark, or the line breaks if they are one row"
-                raise row_fault(self._name, lines[-1], rule)
-            lines.append(lines[-1] + len(parts))
-        return lines
-
-    def _is_prose(self, cell: str) -> bool:
-        """Return whether a word starts the cell and, after a space, follows each separator."""
-        parts = cell.split(self._delimiter)
-        return cell[:1].isalpha() and all(p[:1] == " " and p[1:2].isalpha() for p in parts[1:])
-
-    def _joins_rows(self, cells: list[str], parts: list[str]) -> bool:
-        """Return whether the lines of a record would be rows if quote marks were plain text."""
-        broken = [cell for cell in cells if _LINE_END.search(cell)]
-        has_separators = any(self._delimiter in cell for cell in broken)
-        widths = [part.count(self._delimiter) + 1 for part in parts]
-        if self._delimiter == "\t":
-            return has_separators and max(widths[1:]) >= self._width
-        if has_separators and not self._pads_cells and all(map(self._is_prose, broken)):
-            return False
-        return self._delimiter == " " or widths[0] == widths[-1] == len(cells)
-
-
-def _quotes_as_csv(source: Source, layout: TextLayout, header: str) -> bool:
+def _quotes_as_csv(source: Source, start: int, header: str) -> bool:
     """Return whether a TSV file quotes its cells, judged by its start.
 
     Some writers do so, as in CSV. For the others a quote mark is plain text, such as a ditto mark.
     """
-    if '"' not in (preview := source.preview()):
-        return True
-    lines = io.StringIO(preview, newline="").readlines()[layout.start :]
+    preview = source.preview()
     try:
-        _Parser(source.name, lines, layout, header, quotes=True).next_records(len(lines))
+        if '"' in preview:
+            deque(_records(source.name, io.StringIO(preview, newline=""), start, "\t", header), 0)
     except CellError as error:
         # The preview may end within a quoted cell, and a quoted header shows the writer's habit.
-        is_cut = len(source.data) > 2 * len(lines[-1]) + (1 << 20) and "end of data" in error.rule
-        return is_cut or header.startswith('"')
+        return (len(preview) > 10**6 and "end of data" in error.rule) or header.startswith('"')
     return True
 
 
+def _padded_width(header: list[str], rows: list[list[str]], delimiter: str) -> int:
+    """Return the rows' width if all go on past the header with blank cells, and otherwise 0.
+
+    Where only some rows are wider, or a comma splits a number in each, cells may have shifted.
+    """
+    if len(rows) > 2 and len(rows[-1]) <= len(header):
+        rows = rows[:-1]  # A last row, such as a total, is often written apart from the others.
+    for title, (left, right) in zip(header, pairwise(zip(*rows, strict=False)), strict=False):
+        is_rate = _RATE_COLUMN.fullmatch(column_key(title))
+        number = re.compile("0,[0-9]+" if is_rate else "[1-9][0-9]{0,2},[0-9]{3}")
+        if all(map(number.fullmatch, map(delimiter.join, zip(left, right, strict=True)))):
+            return 0
+    has_more = any(_has_content(row[len(header) :]) for row in rows)
+    return 0 if has_more else min(map(len, rows), default=0)
+
+
 def delimited_rows(
-    source: Source, head: list[str], rest: Iterator[str], wanted: Sequence[str], advice: str
+    source: Source, head: list[str], lines: Iterator[str], wanted: Sequence[str], advice: str
 ) -> RecordRows:
-    """Return the rows of a text that starts with the lines `head`. See `read_table`."""
-    name, reading = source.name, source.reading
-    refuse_libsvm(name, head)
-    layout = find_layout(name, head, wanted, reading, advice)
-    head = head[layout.start :]
-    quotes = layout.delimiter != "\t" or _quotes_as_csv(source, layout, head[0])
-    parser = _Parser(name, chain(head, rest), layout, head[0], quotes=quotes)
-    rows = RecordRows(name, parser.next_records, reading, layout.delimiter)
-    if reading.has_header and (width := width_with_final_separators(head, layout.delimiter)):
+    """Return the rows of some `lines`, which start with the `head`. See `read_table`."""
+    source.has_one_table()
+    start, delimiter = find_layout(source, head, wanted, advice)
+    quotes = delimiter != "\t" or _quotes_as_csv(source, start, head[start])
+    records = _records(source.name, lines, start, delimiter, head[start], quotes)
+    rows = RecordRows(source, records, delimiter)
+    width = _padded_width(rows.header, rows.early, delimiter)
+    # A blank in quotes is a cell of its own, as at the end of R's rows that start with a name.
+    if width > rows.max_width and not any(
+        line.rstrip().endswith(f'{delimiter}""') for line in head
+    ):
         rows.max_width = width
-        reading.remarks.note(
-            f"{name}: the rows end in a separator and the header does not; the empty cell at the "
-            "end is ignored"
-        )
+        note = "the rows end in a separator and the header does not; the empty cell is ignored"
+        source.reading.remarks.note(f"{source.name}: {note}")
     return rows

@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ..errors import FieldError, InputError
-from .arff import arff_records, arff_start
+from .arff import arff_records, is_arff
 from .cells import HEADER_WITHIN
-from .delimited import delimited_rows
+from .delimited import RecordRows, delimited_rows
 from .json_rows import is_json, json_rows
-from .rows import RecordRows, in_batches
 from .source import PARQUET, XLS, ZIP, Reading, Source, count_lines, open_source
 from .table import Rows, Table
 
 MAX_ROWS = 10**7
 MAX_CELLS = 10**8  # Of the columns that are used.
-_MAX_COMMENT_LINES = 10_000  # Before an ARFF file's declarations.
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -31,45 +29,37 @@ def is_text(source: Source) -> bool:
     return not (is_parquet or source.data.startswith((ZIP, XLS)))
 
 
-def _need_header(source: Source, kind: str) -> None:
+def _rows(source: Source, wanted: Sequence[str], advice: str, of_examples: bool) -> Rows:
+    """Return the reader of a file's format."""
+    if source.data.startswith((ZIP, XLS)):
+        from .workbook import workbook_rows
+
+        return workbook_rows(source, wanted, advice)
+    head: list[str] = []
+    if is_text(source):
+        lines = source.lines()
+        head = list(islice(lines, HEADER_WITHIN))
+        lines = chain(head, lines)
+        if not (is_json(head) or is_arff(source.preview())):
+            return delimited_rows(source, head, lines, wanted, advice)
     if not source.reading.has_header:
-        raise FieldError("no_header_row", None, f"does not apply to {kind}")
-
-
-def _text_rows(source: Source, wanted: Sequence[str], advice: str, of_examples: bool) -> Rows:
-    name, reading, lines = source.name, source.reading, source.lines()
-    head = list(islice(lines, HEADER_WITHIN))
-    if not "".join(head).strip():
-        raise InputError(f"{name}: is empty; it needs a header and at least one row")
-    more = list(islice(lines, _MAX_COMMENT_LINES)) if arff_start(head) is None else []
-    lines = chain(more, lines)
+        raise FieldError("no_header_row", None, "does not apply to JSON, ARFF or Parquet")
     if is_json(head):
-        _need_header(source, "JSON or ARFF")
-        return json_rows(source, chain(head, lines), wanted, of_examples)
-    reading.note_unused_rows(name)
-    if arff_start(head + more):
-        _need_header(source, "JSON or ARFF")
-        return RecordRows(name, in_batches(arff_records(name, chain(head, lines))), reading, "")
-    return delimited_rows(source, head, lines, wanted, advice)
+        return json_rows(source, head, lines, wanted, of_examples)
+    source.has_one_table()
+    if head:
+        return RecordRows(source, arff_records(source.name, lines), "")
+    from .parquet import ParquetRows
+
+    return ParquetRows(source, wanted)
 
 
 def open_header(
     source: Source, wanted: Sequence[str], *, advice: str = "", of_examples: bool = False
 ) -> Table:
     """Return a file's table with no rows yet, for `pages` to fill. See `read_table`."""
-    if is_text(source):
-        rows = _text_rows(source, wanted, advice, of_examples)
-    elif source.data.startswith(PARQUET):
-        from .parquet import ParquetRows
-
-        _need_header(source, "Parquet")
-        source.reading.note_unused_rows(source.name)
-        rows = ParquetRows(source, wanted)
-    else:
-        from .workbook import workbook_rows
-
-        rows = workbook_rows(source, wanted, advice)
-    if not rows.header:
+    is_empty = is_text(source) and not source.preview().strip()
+    if is_empty or not (rows := _rows(source, wanted, advice, of_examples)).header:
         raise InputError(f"{source.name}: is empty; it needs a header and at least one row")
     return Table(source.name, rows, source.reading)
 
@@ -86,12 +76,7 @@ def pages(header: Table, sizes: Iterable[int]) -> Iterator[Table]:
 
 
 def read_table(
-    path: str,
-    wanted: Sequence[str],
-    reading: Reading,
-    *,
-    advice: str = "",
-    of_examples: bool = False,
+    path: str, wanted: Sequence[str], reading: Reading, advice: str = "", of_examples: bool = False
 ) -> Table:
     """Read the whole table in a file, or in standard input if `path` is `-`.
 
@@ -104,7 +89,6 @@ def read_table(
         if is_text(source) and header.rows.is_hand_made:
             check_size(source.name, count_lines(source.data) - HEADER_WITHIN - 1, 1)
         table = next(pages(header, [MAX_ROWS + 1]))
-        source.data = b""
     if table.faults:
         raise table.faults[0]
     check_size(table.name, len(table), 1)

@@ -1,196 +1,406 @@
-"""The rows of JSON Lines or of a JSON document."""
+"""The rows of JSON Lines or of a JSON document.
+
+A document may be an array of rows, an object of columns, or an object of rows by id. The names of
+the wanted columns tell these shapes apart. A dotted name reaches into nested values.
+"""
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from .cells import HEADER_WITHIN, INDEX_NAME, CellError, Cells, column_key, row_fault
-from .json_shapes import Shapes
-from .json_values import (
-    DECODER,
-    JsonObject,
-    Path,
-    as_cell,
-    find_path,
-    named_values,
-    value_at,
-)
+from ..errors import FieldError, InputError
+from .cells import HEADER_WITHIN, CellError, Cells, TypedNumber, column_key, listed
 from .source import Source
 from .table import Page, Rows
+
+Path = tuple[Any, ...]  # The keys and positions that lead to a nested value.
+Object = dict[str, Any]
+Shape = tuple[list[Any], Sequence[object]]  # An object for each row, and any keys of the rows.
 
 MAX_DOCUMENT_LENGTH = 5 * 10**8  # In characters. It does not apply to an array or to JSON Lines.
 MAX_UNPACKED_VALUES = 10**7  # Parsed, each takes about a hundred bytes.
 _COMMENTS = ("```", "#", "//")  # Lines that no JSON starts with.
 _START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
+_ATTEMPTED = ("submitted_ids", "completed_ids", "unresolved_ids", "empty_patch_ids", "error_ids")
+_SAVE_AS_ROWS = "save an object for each row, as pandas' to_json(orient='records') does"
 
 
-def _has_json(line: str) -> bool:
-    return not line.isspace() and not line.lstrip().startswith(_COMMENTS)
+def _object(pairs: list[tuple[str, object]]) -> Object:
+    if len(members := dict(pairs)) < len(pairs):
+        for key in (key for key, value in pairs if members[key] != value):
+            raise ValueError(f"repeats a key, {listed([key])}; keep one value")
+    return members
 
 
-def _parsed(text: str) -> object:
+_DECODER = json.JSONDecoder(
+    parse_float=TypedNumber, parse_int=TypedNumber, parse_constant=str, object_pairs_hook=_object
+)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, (dict, list))
+
+
+def _dumped(value: object) -> str:
+    """Return a value as JSON, with its numbers as they were written."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_dumped(k)}: {_dumped(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_dumped, value)) + "]"
+    return value if isinstance(value, TypedNumber) else json.dumps(value, ensure_ascii=False)
+
+
+def _as_cell(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return str(value).lower() if isinstance(value, bool) else _dumped(value)
+
+
+def find_path(value: Any, name: str) -> Path | None:
+    """Return the path that a dotted name stands for. A key with a real dot comes first."""
+    parts = name.split(".")
+    for size in range(len(parts), 0, -1):
+        word, steps = ".".join(parts[:size]), list[Any]()
+        if isinstance(value, dict):
+            steps = (
+                [word] if word in value else [k for k in value if column_key(k) == column_key(word)]
+            )
+        elif (
+            isinstance(value, list) and re.fullmatch("[0-9]{1,9}", word) and int(word) < len(value)
+        ):
+            steps = [int(word)]
+        for step in steps:
+            rest = find_path(value[step], ".".join(parts[size:])) if parts[size:] else ()
+            if rest is not None:
+                return (step, *rest)
+    return None
+
+
+def _value_at(value: Any, path: Path) -> Any:
     try:
-        return DECODER.decode(text)
-    except (ValueError, RecursionError):
+        for step in path:
+            value = None if isinstance(value, str) else value[step]
+    except (LookupError, TypeError):
         return None
+    return value
 
 
-def is_json(head: list[str]) -> bool:
-    """Return whether a text is JSON, judged by its first lines."""
-    lines = list(filter(_has_json, head))
-    if len(lines) == 1 and lines[0].lstrip().startswith("[") and lines[0].rstrip().endswith("]"):
-        return True
-    return bool(lines and _START.match(lines[0]))
+def field_names(members: Object, prefix: str = "", depth: int = 3) -> Iterator[str]:
+    """Yield the dotted name of each value in some nested objects."""
+    for key, value in members.items():
+        if not isinstance(value, dict):
+            yield prefix + key
+        elif depth:
+            yield from field_names(value, f"{prefix}{key}.", depth - 1)
 
 
 class JsonRows(Rows):
     """Numbered JSON objects as rows. A value becomes text only if its column is read."""
 
     def __init__(
-        self, name: str, items: Iterator[tuple[int, Any]], index: Sequence[object] | None = None
+        self, name: str, items: Iterator[tuple[int, Any]], has_index: bool = False
     ) -> None:
-        """The first objects decide the header. `index` has a key for each row."""
-        self._name, self._index, early = name, index, list(islice(items, HEADER_WITHIN))
-        self._items = chain(early, items)
-        self._objects = [item for _, item in early if isinstance(item, dict)]
-        self.header = list(dict.fromkeys(chain.from_iterable(self._objects)))
-        if not self.header:
-            raise InputError(f"{name}: has no valid JSON object with a key")
-        self._paths: list[Path | None] = [(key,) for key in self.header]  # None is the index.
-        self._keys = set(self.header)
-        self._absent: set[str] = set()  # The columns that were looked for in vain.
+        """The first objects decide the header. An index is a key `id` that is kept out of it."""
+        self._name, early = name, list(islice(items, HEADER_WITHIN))
+        self._items, self._absent = chain(early, items), set[str]()
+        self._samples = [item for _, item in early if isinstance(item, dict)]  # To find names in.
+        self._keys = dict.fromkeys(chain.from_iterable(self._samples))
+        if early and not self._keys:
+            raise CellError(name, self._learn(early[0][1]) or "has no key", early[0][0])
+        self.header = [key for key in self._keys if not (has_index and key == "id")]
+        self._paths: list[Path] = [(key,) for key in self.header]
+        names = chain.from_iterable(islice(field_names(item), 1000) for item in self._samples)
+        self.nested_names = sorted(set(names).difference(self.header))
 
-    def look_for(self, name: str, *, in_header: bool) -> bool:
-        key = column_key(name)
-        if in_header or key in self._absent:
-            return False
-        if key == INDEX_NAME and self._index is not None:
-            self._paths.append(None)
-            return True
-        if path := next(filter(None, (find_path(item, name) for item in self._objects)), None):
+    def look_for(self, name: str) -> bool:
+        if path := next(filter(None, (find_path(item, name) for item in self._samples)), None):
             self._paths.append(path)
-            return True
-        self._absent.add(key)
-        return False
+        else:
+            self._absent.add(column_key(name))
+        return bool(path)
 
-    def nested_names(self) -> list[str]:
-        values = (pair for item in self._objects for pair in islice(named_values(item), 1000))
-        names = (name for name, value in values if not isinstance(value, dict))
-        return [name for name in dict.fromkeys(names) if "." in name or name not in self.header]
-
-    def _column(self, lines: list[int], items: list[JsonObject], place: int) -> list[list[str]]:
-        path, cells = self._paths[place], []
-        if path is None:
-            return [[as_cell((self._index or ())[line - 1]) for line in lines]]
-        try:
-            for item in items:
-                is_plain = len(path) == 1 and type(item) is dict
-                cells.append(as_cell(item.get(str(path[0])) if is_plain else value_at(item, path)))
-        except RecursionError:
-            raise row_fault(self._name, lines[len(cells)], "is nested too deeply") from None
-        except ValueError as error:
-            raise row_fault(self._name, lines[len(cells)], f"{error}; keep one value") from None
-        return [cells]
-
-    def _fault(self, line: int, item: object) -> CellError | None:
-        """Return why an item is no row. A key that is new may be found by name from now on."""
+    def _learn(self, item: object) -> str | None:
+        """Let an item's new keys be found by name from now on, or return why it is no row."""
         if not isinstance(item, dict):
-            return row_fault(self._name, line, "is not a valid JSON object")
+            return str(item) if isinstance(item, ValueError) else "is not a valid JSON object"
         if late := [
-            key for key in item if key not in self._keys and column_key(key) in self._absent
+            key for key in item.keys() - self._keys.keys() if column_key(key) in self._absent
         ]:
-            return row_fault(
-                self._name, line, f"is a key that the first {HEADER_WITHIN} rows lack", late[0]
+            return (
+                f"has {listed(late)}, a key that the first {HEADER_WITHIN} rows lack; add it there"
             )
-        if len(self._objects) < 10 * HEADER_WITHIN:
-            self._objects.append(item)
-        self._keys.update(item)
+        if len(self._samples) < 10 * HEADER_WITHIN:
+            self._samples.append(item)
+            self.nested_names = [*self.nested_names, *(x for x in item if x not in self._keys)]
+        self._keys |= item
         return None
 
     def read(self, size: int) -> Page:
         lines, items, faults = [], [], []
         for line, item in islice(self._items, size):
-            is_plain = isinstance(item, dict) and item.keys() <= self._keys
-            if not is_plain and (fault := self._fault(line, item)):
-                faults.append(fault)
+            is_known = isinstance(item, dict) and item.keys() <= self._keys.keys()
+            if not is_known and (rule := self._learn(item)):
+                faults.append(CellError(self._name, rule, line))
                 break
             lines.append(line)
             items.append(item)
-        column = partial(self._column, lines, items)
-        return Page(np.array(lines, np.int64), lambda place: Cells(partial(column, place)), faults)
+
+        def cells(place: int) -> Cells:
+            values = (_value_at(item, self._paths[place]) for item in items)
+            try:
+                texts = list(map(_as_cell, values))
+            except RecursionError:
+                raise CellError(self._name, "is JSON that is nested too deeply") from None
+            return Cells(lambda: [texts])
+
+        return Page(np.array(lines, np.int64), cells, faults)
 
 
-def _documents(text: str) -> list[Any]:
-    """Parse JSON values that follow each other, as `jq` prints them."""
-    documents, end = [], len(text) - len(text.lstrip())
-    while end < len(text):
-        document, end = DECODER.raw_decode(text, end)
+def _are_objects(values: Iterable[object]) -> bool:
+    return all(isinstance(value, dict) for value in values)
+
+
+def _row_expressions(value: Any, path: str = "", depth: int = 4) -> Iterator[tuple[str, list[Any]]]:
+    """Yield the JMESPath expression of each array of objects in a document, with its objects.
+
+    Arrays that lie side by side under many keys are offered together.
+    """
+    if isinstance(value, list) and path and value and isinstance(value[0], dict):
+        yield path.removeprefix("."), value
+    elif isinstance(value, dict) and depth:
+        members = value.values()
+        if len(value) > 2 and all(isinstance(x, list) and x and _are_objects(x) for x in members):
+            yield f"{path}.*[]".removeprefix("."), list(chain.from_iterable(members))
+            return
+        for key, member in value.items():
+            step = key if key.isascii() and key.isidentifier() else json.dumps(key)
+            yield from _row_expressions(member, f"{path}.{step}", depth - 1)
+
+
+def _pandas_table(document: Object) -> Shape | None:
+    """Return the table of pandas' `to_json` with the orient "split" or "table", if it is one."""
+    data, columns, schema = document.get("data"), document.get("columns"), document.get("schema")
+    if not isinstance(data, list) or not document.keys() <= {"data", "columns", "index", "schema"}:
+        return None
+    if isinstance(schema, dict) and _are_objects(data):
+        has_index = schema.get("primaryKey") == ["index"]
+        return data, [row.pop("index", None) for row in data if has_index]
+    if not isinstance(columns, list) or not all(isinstance(row, list) for row in data):
+        return None
+    rows = [_object(list(zip(map(str, columns), row, strict=True))) for row in data]
+    return rows, index if isinstance(index := document.get("index"), list) else ()
+
+
+def _swe_bench_table(report: Object) -> Shape | None:
+    """Return the columns `id` and `resolved` of a SWE-bench run's report, if this is one.
+
+    An instance with an error or an empty patch is not resolved. The result of an instance that
+    was never submitted is missing.
+    """
+
+    def ids(*keys: str) -> list[str]:
+        lists = (value for value in map(report.get, keys) if isinstance(value, list))
+        return [item for value in lists for item in value if isinstance(item, str)]
+
+    remedy = (
+        "give a file with a result for every instance, or give vcbound holdout the number of "
+        "instances (-N) and of those not resolved (--errors)"
+    )
+    if ids("resolved") and report.keys() & {"no_generation", "no_logs", "generated"}:
+        raise ValueError(f"does not list the instances that failed; {remedy}")
+    if not isinstance(report.get("resolved_ids"), list):
+        return None
+    # A run on a part of the instances also lists the submissions for the others.
+    for attempted in (_ATTEMPTED, _ATTEMPTED[1:]):
+        results: dict[str, bool | None] = dict.fromkeys(ids("incomplete_ids"))
+        results |= dict.fromkeys(ids(*attempted), False) | dict.fromkeys(ids("resolved_ids"), True)
+        if report.get("total_instances") == str(len(results)):
+            return [{"id": key, "resolved": results[key]} for key in sorted(results)], ()
+    raise ValueError(f"its lists do not add up to its 'total_instances'; {remedy}")
+
+
+def _columns(source: Source, document: Object, kind: type) -> Shape:
+    """Read an object of columns of one `kind`: arrays, or objects from the rows' keys to values."""
+    columns: Object = {key: value for key, value in document.items() if isinstance(value, kind)}
+    if others := [key for key in document if key not in columns]:
+        source.reading.remarks.note(f"{source.name}: skipped {listed(others)}, beside the columns")
+    if kind is dict:
+        index = list(dict.fromkeys(chain.from_iterable(columns.values())))
+        return [{key: column.get(row) for key, column in columns.items()} for row in index], index
+    if len(set(map(len, columns.values()))) > 1:
+        sizes = ", ".join(f"{listed([k])} {len(v)}" for k, v in islice(columns.items(), 8))
+        raise ValueError(f"has arrays of different lengths ({sizes}); {_SAVE_AS_ROWS}")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], ()
+
+
+def _unnamed_shape(source: Source, document: Object, has_values: bool) -> Shape:
+    """Read examples from an object in which no wanted name occurs. Its keys may be their ids."""
+    values = list(document.values())
+    if all(isinstance(value, list) for value in values) and not has_values:
+        return _columns(source, document, list)
+    if _are_objects(values) and all(map(str.isdigit, chain.from_iterable(values))):
+        return _columns(source, document, dict)  # As pandas saves them.
+    if not any(isinstance(value, dict) for value in values):
+        return [{"id": key, "value": value} for key, value in document.items()], ()
+    if _are_objects(value or {} for value in values):
+        return [value or {} for value in values], list(document)
+    raise ValueError(
+        "is a JSON object that holds no table; give a file with a row for each example, such as "
+        "the samples that lm-evaluation-harness writes with --log_samples"
+    )
+
+
+def _shape(source: Source, root: Any, part: Any, wanted: Sequence[str], of_examples: bool) -> Shape:
+    """Return the table in a part of a document. A ValueError says why there is none."""
+    if isinstance(part, list):
+        if of_examples and not any(map(_is_nested, part)):
+            return [{"value": value} for value in part], ()
+        if part and not any(isinstance(item, dict) for item in part):
+            raise ValueError(f"is a JSON array with no names for its columns; {_SAVE_AS_ROWS}")
+        return part, ()
+    if table := _pandas_table(part) or _swe_bench_table(part):
+        return table
+
+    def found(row: object) -> list[Any]:
+        paths = {find_path(row, name) for name in wanted} if isinstance(row, dict) else set()
+        return [_value_at(row, path) for path in paths if path]
+
+    def matches(rows: Iterable[object]) -> int:
+        return max(map(len, map(found, islice(rows, HEADER_WITHIN))), default=0)
+
+    rows, arrays = [value or {} for value in part.values()], dict(_row_expressions(part))
+    columns, in_arrays = (
+        list(filter(_is_nested, found(part))),
+        max(map(matches, [[], *arrays.values()])),
+    )
+    # A plain value under a wanted name suggests one row. A single example is unlikely, though.
+    is_row = len(found(part)) > len(columns) and not (of_examples and columns)
+    by_id = matches(rows) if _are_objects(rows) else 0
+    if not is_row and by_id > len(columns):
+        return rows, list(part)
+    if not is_row and by_id < len(columns) >= in_arrays:
+        return _columns(source, part, type(columns[0]))
+    if in_arrays or (arrays and of_examples and not is_row):
+        offers = [path for path, _ in sorted(_row_expressions(root), key=lambda x: -matches(x[1]))]
+        offers += ["[@]"] if is_row and not of_examples else []  # The object as the only row.
+        raise ValueError(
+            f"is a JSON document; say where its rows lie with {{rows}}: {listed(offers)}"
+        )
+    if columns and not is_row:
+        raise ValueError(f"is a JSON object of either rows or columns; {_SAVE_AS_ROWS}")
+    if of_examples and not is_row:
+        return _unnamed_shape(source, part, "value" in map(column_key, wanted))
+    return [part], ()
+
+
+def _chosen_part(source: Source, document: Any, text: str) -> Any:
+    """Return the part of a document that the option `rows` names, by a path or in JMESPath."""
+    if (rows := source.reading.rows) is None:
+        return document
+    if (path := find_path(document, rows)) and _is_nested(part := _value_at(document, path)):
+        return part
+    import jmespath
+
+    try:  # An expression may compare numbers, which `document` holds as text.
+        found = jmespath.search(rows, json.loads(text))
+    except jmespath.exceptions.JMESPathError as error:
+        if any(mark in rows for mark in "[]*|"):  # Otherwise it may be meant for a sheet.
+            reason = str(error).partition("\n")[0].rstrip(":").replace("{", "{ ")
+            raise FieldError("rows", rows, f"is no valid JMESPath expression: {reason}") from None
+        found = None
+    if found and _is_nested(found):
+        return _DECODER.decode(json.dumps(found))
+    if (arrays := list(dict(_row_expressions(document)))) or found is not None:
+        remedy = f"give {{rows}} one of {listed(arrays)}" if arrays else "mend {rows}"
+        raise ValueError(f"has no rows at {listed([rows])}; {remedy}")
+    source.has_one_table()
+    return document
+
+
+def _has_json(line: str) -> bool:
+    return not line.isspace() and not line.lstrip().startswith(_COMMENTS)
+
+
+def is_json(head: list[str]) -> bool:
+    """Return whether a text is JSON, judged by its first lines."""
+    first, *others = [line.strip() for line in head if _has_json(line)] or [""]
+    return bool(_START.match(first)) or (not others and first[:1] == "[" and first[-1:] == "]")
+
+
+def _parsed(line: str) -> object:
+    """Return the value in a line, or the error if it repeats a key, or None if it is no JSON."""
+    try:
+        return _DECODER.decode(line)
+    except (json.JSONDecodeError, RecursionError):
+        return None
+    except ValueError as error:
+        return error
+
+
+def _document_rows(source: Source, text: str, wanted: Sequence[str], of_examples: bool) -> JsonRows:
+    """Return the rows of a JSON document, or of objects that follow each other, as from `jq`."""
+    documents, end = [], 0
+    while mark := _NOT_SPACE.search(text, end):
+        document, end = _DECODER.raw_decode(text, mark.start())
         documents.append(document)
-        end = space.end() if (space := _SPACE.match(text, end)) else end
-    return documents
-
-
-def _read_whole(name: str, lines: Iterable[str], *, is_array: bool) -> list[str]:
-    """Return the lines of a document, with comments blanked so that line numbers stay right."""
-    kept, length = [], 0
-    for text in lines:
-        kept.append(text if _has_json(text) else "\n")
-        length += len(text)
-        if length > MAX_DOCUMENT_LENGTH and not is_array:
-            rule = f"is a JSON document of more than {MAX_DOCUMENT_LENGTH:,} characters"
-            raise InputError(f"{name}: {rule}; save its rows as JSON Lines")
-    return kept
-
-
-def _json_lines(source: Source, lines: Iterable[str]) -> JsonRows:
-    source.reading.note_unused_rows(source.name)
-    items = ((line, _parsed(text)) for line, text in enumerate(lines, 1) if _has_json(text))
-    return JsonRows(source.name, items)
+    if len(documents) == 1:
+        part = _chosen_part(source, document, text)
+        items, index = _shape(source, document, part, wanted, of_examples)
+    elif _are_objects(documents):
+        source.has_one_table()
+        items, index = documents, [key for each in documents for key in each]
+        inner = [value for each in documents for value in each.values()]
+        if len(set(index)) > 1 and len(index) == len(items) and _are_objects(inner):
+            items = inner  # Files of the form {id: {...}} that were joined, as SWE-bench's are.
+        else:
+            index = ()
+    else:
+        raise ValueError(f"is not a valid JSON array, but several values; {_SAVE_AS_ROWS}")
+    has_index = len(index) == len(items) > 0 and not any(find_path(item, "id") for item in items)
+    if has_index:
+        items = [{**item, "id": key} for item, key in zip(items, index, strict=True)]
+    rows = JsonRows(source.name, enumerate(items, 1), has_index)
+    # Inspect's log of an evaluation says whether it ran to its end.
+    if isinstance(document, dict) and {"eval", "status", "samples"} <= document.keys():
+        rows.stopped_as = "" if document["status"] == "success" else str(document["status"])
+    return rows
 
 
 def json_rows(
-    source: Source, lines: Iterator[str], wanted: Sequence[str], of_examples: bool
+    source: Source, head: list[str], lines: Iterator[str], wanted: Sequence[str], of_examples: bool
 ) -> JsonRows:
-    """Return the rows of a text that `is_json` accepts. See `read_table` for the arguments."""
-    name = source.name
+    """Return the rows of some `lines`, which start with the `head`. See `read_table`."""
+    name, (first, *others) = source.name, [line.strip() for line in head if _has_json(line)]
     if source.was_packed and sum(map(source.data.count, b",:[{")) > MAX_UNPACKED_VALUES:
         rule = f"unpacks to more than {MAX_UNPACKED_VALUES:,} keys and values of JSON"
-        raise InputError(f"{name}: {rule}; if that is right, unpack it")
-    start: list[str] = []
-    first_two: list[str] = []
-    while len(first_two) < 2 and (text := next(lines, "")):
-        start.append(text)
-        if _has_json(text):
-            first_two.append(text)
-    is_array = first_two[0].lstrip().startswith("[")
-    if not is_array and len(first_two) == 2 and _parsed(first_two[0]) is not None:
-        return _json_lines(source, chain(start, lines))
-    whole = _read_whole(name, chain(start, lines), is_array=is_array)
+        raise CellError(name, f"{rule}; if need be, unpack it")
+    # In JSON Lines, one of the first two rows may be broken.
+    is_open = first.startswith("[") or first.endswith(("[", ":"))
+    if others and not is_open and any(_parsed(x) and x[0] == "{" for x in (first, others[0])):
+        source.has_one_table()
+        return JsonRows(name, ((i, _parsed(x)) for i, x in enumerate(lines, 1) if _has_json(x)))
+    text = io.StringIO()
+    for line in lines:
+        text.write(line if _has_json(line) else "\n")  # So the line numbers stay right.
+        if text.tell() > MAX_DOCUMENT_LENGTH and not first.startswith("["):
+            rule = f"is a JSON document of more than {MAX_DOCUMENT_LENGTH:,} characters"
+            raise CellError(name, f"{rule}; save its rows as JSON Lines")
     try:
-        documents = _documents("".join(whole))
+        return _document_rows(source, text.getvalue(), wanted, of_examples)
+    except InputError:
+        raise
     except RecursionError:
-        raise InputError(f"{name}: is JSON that is nested too deeply") from None
+        raise CellError(name, "is JSON that is nested too deeply") from None
     except json.JSONDecodeError as error:
-        if not is_array and first_two[1:] and isinstance(_parsed(first_two[1]), dict):
-            return _json_lines(source, whole)  # Only the first row may be broken.
-        kind = "array" if is_array else "object"
-        rule = f"is not a valid JSON {kind}: {error.msg} in line {error.lineno}"
-        raise InputError(f"{name}: {rule}, column {error.colno}") from None
-    shapes = Shapes(name, wanted, source.reading, of_examples)
-    table = (
-        shapes.of_document(documents[0]) if len(documents) == 1 else shapes.of_objects(documents)
-    )
-    rows = JsonRows(name, enumerate(table.rows, 1), table.row_keys)
-    log = documents[0]  # Inspect's log of an evaluation says whether it ran to its end.
-    if isinstance(log, dict) and {"eval", "status", "samples"} <= log.keys():
-        rows.stopped_as = "" if log["status"] == "success" else str(log["status"])
-    return rows
+        rule = f"is not valid JSON: {error.msg} in line {error.lineno}, column {error.colno}"
+        raise CellError(name, rule) from None
+    except ValueError as error:
+        raise CellError(name, str(error)) from None

@@ -15,13 +15,12 @@ _ALWAYS_MISSING = re.compile(
     """,
     re.VERBOSE,
 )
-# These stand for a missing value too, but some tasks have a class of the same name.
-_WORD_PLACEHOLDERS = {"none", "nil", "nat", "undefined", "missing"}
-_MARK_PLACEHOLDERS = {"-", "--", "---", ".", "..", "\N{EN DASH}", "\N{EM DASH}"}
+_PLACEHOLDER = re.compile(r"none|nil|nat|undefined|missing|-{1,3}|\.\.?|\N{EN DASH}|\N{EM DASH}")
 
 
-def _normalized(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-").casefold()
+def normalized(text: str) -> str:
+    """Return a cell without outer spaces, and with one form for each letter, digit and sign."""
+    return unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
 
 
 def is_missing(text: str) -> bool:
@@ -31,15 +30,9 @@ def is_missing(text: str) -> bool:
 
 def is_always_missing(text: str) -> bool:
     """Return whether a cell is a missing value that could not also be the name of a class."""
-    return _ALWAYS_MISSING.fullmatch(_normalized(text)) is not None
+    return _ALWAYS_MISSING.fullmatch(normalized(text).casefold()) is not None
 
 
 def is_placeholder(text: str) -> bool:
     """Return whether a cell is missing among numbers, but could be a class: `None`, `-`, `.`."""
-    key = _normalized(text)
-    return key in _WORD_PLACEHOLDERS or key in _MARK_PLACEHOLDERS
-
-
-def is_plainly_missing(text: str) -> bool:
-    """Return whether a cell is blank, or one of the commonest marks for that, such as `NA`."""
-    return _normalized(text) in {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+    return _PLACEHOLDER.fullmatch(normalized(text).casefold()) is not None

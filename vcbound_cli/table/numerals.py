@@ -27,7 +27,7 @@ _GROUPED = re.compile(
 # The minus sign, kinds of space, the Swiss apostrophe, and the full-width forms of ASCII.
 _TYPOGRAPHY = str.maketrans("\u2212\xa0\u202f\u2009\u2019", "-   '")
 _TYPOGRAPHY |= {0xFEE0 + code: code for code in range(0x21, 0x7F)}
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))(?:[eE]([+-]?[0-9]{1,9}))?")
 
 
 def _proof_of(mark: str) -> re.Pattern[str]:
@@ -39,14 +39,6 @@ def _proof_of(mark: str) -> re.Pattern[str]:
 
 
 _PROOFS = {mark: _proof_of(mark) for mark in ".,"}
-
-
-def _hundredth(number: str) -> str:
-    """Move a numeral's point two places left. Dividing its float by 100 would round twice."""
-    digits, e, exponent = number.lstrip("+-").lower().partition("e")
-    whole, _, fraction = digits.partition(".")
-    sign = "-" if number.startswith("-") else ""
-    return f"{sign}{whole[:-2]}.{whole[-2:].zfill(2)}{fraction}{e}{exponent}"
 
 
 class Numerals:
@@ -100,18 +92,19 @@ class Numerals:
             except FieldError as error:
                 values[cell], broken[cell] = -1, error.rule
         column: Array = np.array(list(map(values.__getitem__, cells)), quantity.dtype)
-        faults = (
-            {i: broken[cell] for i, cell in enumerate(cells) if cell in broken} if broken else {}
-        )
+        faults = {
+            i: broken[cell] for i, cell in enumerate(cells if broken else ()) if cell in broken
+        }
         return column, column >= 0, faults
 
     def _real(self, cell: str) -> float:
         text = cell.strip()
         is_percentage = text.endswith(("%", "\N{FULLWIDTH PERCENT SIGN}"))
         number = self.plain(text[:-1] if is_percentage else cell, "real")
-        if not _NUMBER.fullmatch(number):
+        if not (match := _NUMBER.fullmatch(number)):
             return math.nan
-        return float(_hundredth(number) if is_percentage else number)
+        # To divide the float of a percentage by 100 would round twice.
+        return float(f"{match[1]}e{int(match[2] or 0) - 2}" if is_percentage else number)
 
     def ambiguity(self, cell: str) -> str | None:
         """Return the rule that a cell breaks if it can be read as two different numbers."""

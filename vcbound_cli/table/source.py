@@ -7,7 +7,7 @@ import io
 import sys
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -23,7 +23,7 @@ MAX_LINE_LENGTH = 1 << 25
 ZIP, XLS, PARQUET, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b"
 _SAMPLE_BYTES = 1 << 21
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_NOT_TEXT = "is an archive or a binary format that is not read; save it as CSV text or Parquet"
+_NOT_TEXT = "has a NUL or other control codes, as a binary file has; save it as CSV or Parquet"
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,6 @@ class Reading:
     digests: dict[str, Any] | None = None  # Takes the SHA-256 of each file that is read.
     opener: Callable[[str], BinaryIO] | None = None  # If set, every file is opened through it.
 
-    def note_unused_rows(self, name: str) -> None:
-        """Tell the user if `rows` is set, for a file in which there is nothing to choose."""
-        if self.rows is not None:
-            self.remarks.note(f"{name}: holds a single table, so --rows does not apply to it")
-
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
@@ -59,160 +54,143 @@ def _reading(name: str) -> Iterator[None]:
         raise InputError(message) from None
 
 
-class _Rejoined(io.RawIOBase):
-    """The start of a stream, which has been looked at, followed by the rest."""
-
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self._head, self._rest, self.served = io.BytesIO(head), rest, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = self._head.readinto(buffer) or self._rest.readinto(buffer)
-        self.served += size
-        return size
-
-
-class Source:
-    """The bytes of a file. `data` has them all, or only the first if `rest` is still to come."""
-
-    was_packed = False
-
-    def __init__(self, name: str, reading: Reading, data: bytes, rest: Any, size: int) -> None:
-        self.name, self.reading, self.data, self._size = name, reading, data, size
-        self._bytes = _Rejoined(data, rest)
-
-    @cached_property
-    def _detected(self) -> str | None:
-        """The encoding of the first bytes, or None if they do not look like text."""
-        import chardet
-
-        guess = chardet.detect(self.data, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
-        return guess["encoding"]
-
-    @property
-    def _encoding(self) -> str:
-        if self.reading.encoding is not None:
-            return self.reading.encoding
-        return "utf-8" if self._detected in (None, "ascii") else self._detected
-
-    def _decoder(self, stream: BinaryIO, errors: str) -> io.TextIOWrapper:
-        try:
-            return io.TextIOWrapper(stream, self._encoding, errors, newline="")
-        except (LookupError, ValueError):
-            rule = "is not an encoding, such as cp1252"
-            raise FieldError("encoding", self._encoding, rule) from None
-
-    def _chunks(self) -> Iterator[io.StringIO]:
-        text = self._decoder(io.BufferedReader(self._bytes), "strict")
-        try:
-            with _reading(self.name):
-                chunk = text.read(1 << 16).removeprefix("\ufeff")
-                while chunk:
-                    end = text.readline(MAX_LINE_LENGTH)
-                    if "\0" in chunk or "\0" in end:
-                        raise InputError(f"{self.name}: has a NUL, so it {_NOT_TEXT}")
-                    if len(end) == MAX_LINE_LENGTH:
-                        rule = f"has no line ends in {MAX_LINE_LENGTH:,} characters"
-                        raise InputError(f"{self.name}: {rule}; save it as CSV or JSON Lines")
-                    yield io.StringIO(chunk + end, newline="")
-                    chunk = text.read(1 << 16)
-        except UnicodeError:
-            if self._detected is None:
-                raise InputError(f"{self.name}: {_NOT_TEXT}") from None
-            rule = f"{self.name} is not {self._encoding} text; name its encoding, such as "
-            raise FieldError("encoding", None, rule + "cp1252 or shift_jis") from None
-
-    def lines(self) -> Iterator[str]:
-        """Yield the text's lines, with their ends. This can be done once."""
-        return chain.from_iterable(self._chunks())
-
-    def preview(self) -> str:
-        """Return the start of the text, which `lines` will still yield."""
-        start = io.BytesIO(self.data[:_SAMPLE_BYTES])
-        return self._decoder(start, "replace").read().removeprefix("\ufeff")
-
-    def done(self) -> float | None:
-        """Return the share of the text that has been read, if its size is known."""
-        return self._bytes.served / self._size if self._size else None
-
-    def needs_extra(self, kind: str) -> InputError:
-        """Return the error for a format whose library is not installed."""
-        remedy = "in vcbound's clone, run pip install '.[formats]'; or save it as CSV"
-        return InputError(f"{self.name}: is {kind}, which needs the extra 'formats'; {remedy}")
+def _read_past(limit: int, stream: Any) -> bytes:
+    """Return the rest of a stream, or if that is longer than the limit, a little more than that."""
+    data = io.BytesIO()
+    while data.tell() <= limit and (chunk := stream.read(1 << 22)):
+        data.write(chunk)
+    return data.getvalue()
 
 
 def count_lines(data: bytes) -> int:
     return data.count(b"\n") or data.count(b"\r")
 
 
-def _open(path: str, reading: Reading, stack: ExitStack) -> tuple[Any, int]:
-    """Return a stream of bytes, and its size if that is known."""
-    if reading.opener:
-        stream = stack.enter_context(reading.opener(path))
-    elif path != "-":
-        stream = stack.enter_context(open(path, "rb"))  # noqa: SIM115
-    elif sys.stdin is None:
-        raise InputError("standard input is closed")
-    else:
-        stream = sys.stdin.buffer
-    if not stream.seekable():
-        return stream, 0
-    start = stream.tell()
-    return stream, stream.seek(0, io.SEEK_END) - stream.seek(start)
+class Source:
+    """An open file, or standard input for the path `-`. `data` has its start, until `load`."""
 
+    was_packed = False
 
-def _read_all(name: str, head: bytes, stream: Any, size: int, reading: Reading) -> bytes:
-    """Return a whole file, of which `head` has been read, and record its digest."""
-    data = io.BytesIO()
-    data.write(head)
-    while max(size, data.tell()) <= MAX_BYTES and (chunk := stream.read(1 << 22)):
-        data.write(chunk)
-    if max(size, data.tell()) > MAX_BYTES:
-        rule = f"is larger than {MAX_BYTES:,} bytes; save only the columns that are needed"
-        raise InputError(f"{name}: {rule}")
-    if reading.digests is not None:
-        from hashlib import sha256
+    def __init__(self, path: str, reading: Reading) -> None:
+        self.name, self.reading = "standard input" if path == "-" else path, reading
+        if path == "-" and not reading.opener and (sys.stdin is None or sys.stdin.closed):
+            raise InputError("standard input is closed")
+        with _reading(self.name):
+            if reading.opener:
+                raw: Any = reading.opener(path)
+            else:
+                raw = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
+            start = raw.tell() if raw.seekable() else None
+            self._size = 0 if start is None else raw.seek(0, io.SEEK_END) - raw.seek(start)
+            self.stream: Any = io.BufferedReader(raw, _SAMPLE_BYTES)
+            self.data: bytes = self.stream.peek()
+        if len(self.data) < _SAMPLE_BYTES:  # A terminal would wait for a second end of input.
+            self._hold(self.data)
 
-        reading.digests[name] = sha256(data.getvalue())
-    return data.getvalue()
+    def _hold(self, data: bytes) -> None:
+        self.stream.close()
+        self.data, self.stream, self._size = data, io.BytesIO(data), len(data)
 
+    def load(self) -> bytes:
+        """Read the whole file into `data`, and record its digest."""
+        if self._size <= MAX_BYTES:
+            with _reading(self.name):
+                self._hold(_read_past(MAX_BYTES, self.stream))
+        if self._size > MAX_BYTES:
+            rule = f"is larger than {MAX_BYTES:,} bytes; save only the columns that are needed"
+            raise InputError(f"{self.name}: {rule}")
+        if self.reading.digests is not None:
+            from hashlib import sha256
 
-def _unpacked(name: str, packed: bytes) -> bytes:
-    data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_UNPACKED_BYTES + 1)
-    if len(data) > MAX_UNPACKED_BYTES or count_lines(data) > MAX_UNPACKED_LINES:
-        limits = f"{MAX_UNPACKED_BYTES:,} bytes or {MAX_UNPACKED_LINES:,} lines"
-        raise InputError(f"{name}: unpacks to more than {limits}; if that is right, unpack it")
-    return data
+            self.reading.digests[self.name] = sha256(self.data)
+        return self.data
+
+    def unpack(self) -> None:
+        """Replace the `data` of a gzip file by what it holds."""
+        with _reading(self.name):
+            self._hold(_read_past(MAX_UNPACKED_BYTES, gzip.GzipFile(fileobj=self.stream)))
+        self.was_packed = True
+        if self._size > MAX_UNPACKED_BYTES or count_lines(self.data) > MAX_UNPACKED_LINES:
+            limits = f"{MAX_UNPACKED_BYTES:,} bytes or {MAX_UNPACKED_LINES:,} lines"
+            raise InputError(f"{self.name}: unpacks to more than {limits}; if need be, unpack it")
+
+    @cached_property
+    def _text(self) -> io.TextIOWrapper:
+        if (encoding := self.reading.encoding) is None:
+            import chardet
+
+            found = chardet.detect(self.data, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
+            if found["encoding"] is None:
+                raise InputError(f"{self.name}: {_NOT_TEXT}")
+            encoding = found["encoding"].replace("ascii", "utf-8")  # Only the start was seen.
+        try:
+            return io.TextIOWrapper(self.stream, encoding, newline="")
+        except (LookupError, ValueError):
+            raise FieldError("encoding", encoding, "is not an encoding, such as cp1252") from None
+
+    def _read_lines(self, size: int) -> str:
+        """Return about so many more characters, up to the end of a line."""
+        try:
+            with _reading(self.name):
+                text, end = self._text.read(size), self._text.readline(MAX_LINE_LENGTH)
+        except UnicodeError:
+            rule = f"{self.name} is not {self._text.encoding} text; name its encoding, such as "
+            raise FieldError("encoding", None, rule + "cp1252 or shift_jis") from None
+        if "\0" in text or "\0" in end:
+            raise InputError(f"{self.name}: {_NOT_TEXT}")
+        if len(end) == MAX_LINE_LENGTH:
+            rule = f"has no line ends in {MAX_LINE_LENGTH:,} characters"
+            raise InputError(f"{self.name}: {rule}; save it as CSV or JSON Lines")
+        return text + end
+
+    @cached_property
+    def _start(self) -> str:
+        return self._read_lines(1 << 20).removeprefix("\ufeff")
+
+    def preview(self) -> str:
+        """Return the start of the text, which `lines` will still yield."""
+        return self._start
+
+    def lines(self) -> Iterator[str]:
+        """Yield the text's lines, with their ends. This can be done once."""
+        chunks = chain([self._start], iter(lambda: self._read_lines(1 << 16), ""))
+        return chain.from_iterable(io.StringIO(chunk, newline="") for chunk in chunks)
+
+    def done(self) -> float | None:
+        """Return the share of the file that has been read, if its size is known."""
+        return self.stream.tell() / self._size if self._size and not self.stream.closed else None
+
+    def needs_extra(self, kind: str) -> InputError:
+        """Return the error for a format whose library is not installed."""
+        remedy = "in vcbound's clone, run pip install '.[formats]'; or save it as CSV"
+        return InputError(f"{self.name}: is {kind}, which needs the extra 'formats'; {remedy}")
+
+    def has_one_table(self) -> None:
+        """Remark on the option `rows`, which may be meant for another file. It must not filter."""
+        if "[?" in (self.reading.rows or ""):
+            rule = f"filters only a JSON document, and not {self.name}; keep rows with {{where}}"
+            raise FieldError("rows", self.reading.rows, rule)
+        if self.reading.rows is not None:
+            note = f"{self.name}: holds a single table, so --rows does not apply to it"
+            self.reading.remarks.note(note)
 
 
 @contextmanager
 def open_source(path: str, reading: Reading, *, streams: bool) -> Iterator[Source]:
-    """Open a file, or standard input if the path is `-`.
-
-    It is read whole, unless it is plain text that the caller `streams`, and needs no digest.
-    """
-    name = "standard input" if path == "-" else path
-    with ExitStack() as stack:
-        with _reading(name):
-            stream, size = _open(path, reading, stack)
-            data = stream.read(_SAMPLE_BYTES)
-            is_text = not data.startswith((_GZIP, ZIP, XLS, PARQUET))
-            if len(data) < _SAMPLE_BYTES:
-                stream = io.BytesIO()  # A terminal would wait for a second end of input.
-            if not (streams and is_text and reading.digests is None):
-                data, stream = _read_all(name, data, stream, size, reading), io.BytesIO()
-            if was_packed := data.startswith(_GZIP):
-                data = _unpacked(name, data)
-                size = len(data)
-        source = Source(name, reading, data, stream, size)
-        source.was_packed = was_packed
+    """Open a table. It is read whole, unless the caller `streams` plain text with no digest."""
+    source = Source(path, reading)
+    try:
+        is_binary = source.data.startswith((_GZIP, ZIP, XLS, PARQUET))
+        if is_binary or not streams or reading.digests is not None:
+            source.load()
+        if source.data.startswith(_GZIP):
+            source.unpack()
         yield source
+    finally:
+        source.stream.close()
+        source.data = b""
 
 
 def read_whole(path: str, reading: Reading) -> bytes:
     """Return the bytes of a file that is not a table, such as a fitted model."""
-    name = "standard input" if path == "-" else path
-    with ExitStack() as stack, _reading(name):
-        return _read_all(name, b"", *_open(path, reading, stack), reading)
+    return Source(path, reading).load()

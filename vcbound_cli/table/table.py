@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
-from functools import cached_property, lru_cache
-from itertools import chain
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FieldError, InputError, quote, suggest
+from ..inputs.quantities import Quantity
 from ..numerics.arrays import Array
 from .cells import CellError, Cells, Coded, column_key, listed
 from .missing import is_missing
@@ -28,7 +29,7 @@ class Page(NamedTuple):
     blank_lines: Sequence[int] = ()  # Rows such as ",,", which are left out.
 
 
-class Rows(ABC):
+class Rows:
     """The reader of one format."""
 
     header: list[str]  # Empty if the file is.
@@ -36,49 +37,35 @@ class Rows(ABC):
     is_european = False  # Whether the format suggests decimal commas.
     is_hand_made = False  # Whether people add units, totals and empty rows to such files.
     stopped_as = ""  # The status of a run that the file shows to have ended early.
-    unreadable: Mapping[int, CellError] = {}  # By column: why its cells must not be used.
+    unreadable: Collection[int] = ()  # The places of the columns whose cells are refused.
+    nested_names: Sequence[str] = ()  # Some of the names that `look_for` would find.
 
-    @abstractmethod
     def read(self, size: int) -> Page:
-        """Return the next rows: about `size` of them, or none at the end."""
+        """Return the next rows: at most `size` of them, and none at the end."""
+        raise NotImplementedError
 
-    def look_for(self, name: str, *, in_header: bool) -> bool:
-        """Learn that a caller wants this column, and return whether that added a last column.
-
-        Nested fields and an index are not in the header, and become columns only on request.
-        """
+    def look_for(self, name: str) -> bool:
+        """Add a last column for a nested field or an index of this name, if there is one."""
         return False
 
-    def nested_names(self) -> list[str]:
-        """Return some of the names that `look_for` would add."""
-        return []
-
-    def fault(self, table: Table, line: int, column: int, value: object, rule: str) -> FieldError:
-        """Return the error for a cell. A row that a join has made up has no line."""
-        row = f", row {line}" if line >= 0 else ""
-        place = f"{table.name}{row}, column {quote(table.title(column))}"
-        return CellError(place, line, value, rule)
+    def fault(self, column: Column, line: int, value: object, rule: str) -> FieldError:
+        """Return the error for a cell. A row that a join has made up has the line -1."""
+        return CellError(column.table.name, rule, line, value, column.title)
 
 
 class Column:
     """One column of a table, or some of its rows in any order. The row -1 is a blank cell."""
 
-    def __init__(self, table: Table, place: int, cells: Cells, rows: Array | None) -> None:
-        self.table, self.place, self.lines = table, place, table.lines
+    def __init__(self, table: Table, place: int, cells: Callable[[], Cells], lines: Array) -> None:
+        self.table, self.place, self.lines, self._cells = table, place, lines, cache(cells)
         self.title, self.key = table.title(place), table.keys[place]
-        self._stored, self._rows = cells, rows
+        self._rows: Array | None = None  # Which of the cells it has, if not all.
 
     def __len__(self) -> int:
         return self.lines.size
 
     def __bool__(self) -> bool:
         return True
-
-    @property
-    def _cells(self) -> Cells:
-        if error := self.table.rows.unreadable.get(self.place):
-            raise error
-        return self._stored
 
     def _own(self, values: Array, blank: float) -> Array:
         """Return this column's rows of an array that has a value for each stored cell."""
@@ -88,15 +75,16 @@ class Column:
 
     def take(self, rows: Array) -> Column:
         """Return these rows, in this order."""
-        own = rows if self._rows is None else np.where(rows < 0, -1, self._rows[rows])
-        column = Column(self.table, self.place, self._stored, own)
-        column.lines = np.where(rows < 0, -1, self.lines[rows])
+        column = Column(
+            self.table, self.place, self._cells, np.where(rows < 0, -1, self.lines[rows])
+        )
+        column._rows = rows if self._rows is None else np.where(rows < 0, -1, self._rows[rows])
         return column
 
     @cached_property
     def coded(self) -> Coded:
         """The texts, and each row's index into them. A text may be one that no row here has."""
-        texts, codes = self._cells.coded
+        texts, codes = self._cells().coded
         return Coded(texts, self._own(codes, 0))
 
     def distinct(self) -> list[str]:
@@ -106,52 +94,50 @@ class Column:
 
     def texts(self) -> list[str]:
         """Return every cell."""
-        cells = list(chain.from_iterable(self._cells.pieces()))
+        cells = list(chain.from_iterable(self._cells().pieces()))
         if self._rows is None:
             return cells
-        cells.append("")
-        return [cells[row] for row in self._rows.tolist()]
+        return [cells[row] if row >= 0 else "" for row in self._rows.tolist()]
 
     def cell(self, row: int) -> str:
         """Return one cell, without coding the whole column."""
-        place = int(range(len(self))[row] if self._rows is None else self._rows[row])
-        return self._cells.at(place) if place >= 0 else ""
+        place = int(row % len(self) if self._rows is None else self._rows[row])
+        cells = chain.from_iterable(self._cells().pieces())
+        return next(islice(cells, place, None)) if place >= 0 else ""
 
     @property
     def is_typed_number(self) -> bool:
-        return self._cells.typed_numbers(as_stored=True) is not None
+        return self._cells().numbers is not None
 
     def contains(self, text: str) -> bool:
         """Return whether a text is part of some cell of the whole column."""
-        return not self.is_typed_number and any(text in "".join(x) for x in self._cells.pieces())
+        return not self.is_typed_number and any(text in "".join(x) for x in self._cells().pieces())
 
     def map(self, function: Callable[[str], object], dtype: type = bool) -> Array:
         """Return a function of each cell. It is called once for each different text."""
         texts, codes = self.coded
-        present = np.flatnonzero(np.bincount(codes, minlength=1))
         values: Array = np.zeros(len(texts), dtype)
-        values[present] = [function(texts[code]) for code in present.tolist()]
+        values[np.flatnonzero(np.bincount(codes))] = list(map(function, self.distinct()))
         return values[codes]
 
     def reals(self, *, as_stored: bool = False) -> tuple[Array, Array]:
         """Return the numbers, NaN where there is none, and which cells are not even missing.
 
-        With `as_stored`, narrow floats keep their type.
+        With `as_stored`, floats of fewer than 64 bits keep their type.
         """
-        cells = self._cells
-        if (typed := cells.typed_numbers(as_stored)) is not None:
-            values = self._own(typed, np.nan)
+        cells = self._cells()
+        if (typed := cells.numbers) is not None:
+            is_kept = as_stored and typed.dtype.kind == "f"
+            values = self._own(typed if is_kept else typed.astype(float, copy=False), np.nan)
             return values, np.isinf(values)
-        if cells.reals is None:
-            parts, flags, is_gap = [np.zeros(0)], [np.zeros(0, bool)], lru_cache(is_missing)
+        if cells.parsed is None:
+            parts, flags, is_gap = [], [], lru_cache(is_missing)
             for piece in cells.pieces():
-                values = self.table.numerals.reals(piece)
-                is_bad = ~np.isfinite(values)
+                parts.append(self.table.numerals.reals(piece))
+                flags.append(is_bad := ~np.isfinite(parts[-1]))
                 is_bad[is_bad] = [not is_gap(piece[i]) for i in np.flatnonzero(is_bad).tolist()]
-                parts.append(values)
-                flags.append(is_bad)
-            cells.reals = np.concatenate(parts), np.concatenate(flags)
-        return self._own(cells.reals[0], np.nan), self._own(cells.reals[1], False)
+            cells.parsed = np.concatenate(parts), np.concatenate(flags)
+        return self._own(cells.parsed[0], np.nan), self._own(cells.parsed[1], False)
 
     def numbers(self, remedy: str = "", *, as_stored: bool = False) -> Array:
         """Return the numbers, with NaN for a missing one. Any other cell is refused."""
@@ -161,11 +147,19 @@ class Column:
             self.refuse(is_bad, rule or f"is not a finite number; mend it{remedy}")
         return values
 
+    def quantities(self, quantity: Quantity) -> Array:
+        """Return the values of a count or a rate, with -1 for a missing one."""
+        cells = self.texts()
+        values, _, faults = self.table.numerals.quantities(cells, quantity)
+        for row in (row for row in faults if not is_missing(cells[row])):
+            raise self.fault(row, faults[row])
+        return values
+
     def fault(self, row: int | None, rule: str) -> FieldError:
         """Return the error for a cell that breaks a rule, or with no row, for the whole column."""
         if row is None:
-            return self.table.fault(self.table.header_line, self.place, None, rule)
-        return self.table.fault(int(self.lines[row]), self.place, self.cell(row) or None, rule)
+            return self.table.rows.fault(self, self.table.header_line, None, rule)
+        return self.table.rows.fault(self, int(self.lines[row]), self.cell(row) or None, rule)
 
     def refuse(self, rows: Array, rule: str) -> None:
         """Raise an error for the first of the marked rows, if any is marked."""
@@ -175,8 +169,8 @@ class Column:
 
 def learn_decimal_mark(columns: Iterable[Column]) -> None:
     """Let the numbers in some columns settle the decimal mark of their files."""
-    for cells, numerals in {column._cells: column.table.numerals for column in columns}.items():
-        if cells.typed_numbers(as_stored=True) is None:
+    for cells, numerals in {column._cells(): column.table.numerals for column in columns}.items():
+        if cells.numbers is None:
             numerals.learn(cells.pieces())
 
 
@@ -190,21 +184,19 @@ class Table:
         self.numerals = Numerals(reading.decimal, european=rows.is_european)
         self.header: list[str] = []
         self.keys: list[str] = []
-        self._places: dict[str, list[int]] = {}
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
         for title in rows.header:
             self._add_column(title)
         self._hold(Page(np.zeros(0, np.int64), lambda place: Cells(list)))
 
     def _add_column(self, title: str) -> None:
-        self._places.setdefault(column_key(title), []).append(len(self.header))
+        self._places[column_key(title)].append(len(self.header))
         self.header.append(title.replace("\ufeff", "").strip())
         self.keys.append(column_key(title))
 
     def _hold(self, page: Page) -> None:
-        self.lines, self.faults, self.blank_lines = page.lines, page.faults, page.blank_lines
-        self._cells = lru_cache(maxsize=None)(page.cells)
-        self._kept: Array | None = None
-        self._columns: dict[int, Column] = {}
+        self.lines, cells, self.faults, self.blank_lines = page
+        self._column = cache(lambda place: Column(self, place, partial(cells, place), self.lines))
 
     def with_page(self, page: Page) -> Table:
         """Return the table of these rows, under this header."""
@@ -212,23 +204,20 @@ class Table:
         table._hold(page)
         return table
 
+    def take(self, rows: Array) -> Table:
+        """Return the table of these rows."""
+        table = copy(self)
+        table.lines, table._column = self.lines[rows], cache(lambda place: self[place].take(rows))
+        return table
+
     def __len__(self) -> int:
         return self.lines.size
 
     def __getitem__(self, place: int) -> Column:
-        if place not in self._columns:
-            self._columns[place] = Column(self, place, self._cells(place), self._kept)
-        return self._columns[place]
+        return self._column(place)
 
     def __iter__(self) -> Iterator[Column]:
-        return map(self.__getitem__, range(len(self.header)))
-
-    def take(self, rows: Array, lines: Array | None = None) -> Table:
-        """Return these rows. A row -1 is blank, and needs its number among `lines`."""
-        table = copy(self)
-        table.lines, table._columns = self.lines[rows] if lines is None else lines, {}
-        table._kept = rows if self._kept is None else np.where(rows < 0, -1, self._kept[rows])
-        return table
+        return map(self._column, range(len(self.header)))
 
     def title(self, place: int) -> str:
         return self.header[place] or f"column_{place + 1}"
@@ -239,12 +228,12 @@ class Table:
         A nested field such as `scores.match.value` is added to `header` when it is first found.
         """
         for name in names:
-            if self.rows.look_for(name, in_header=column_key(name) in self._places):
+            if column_key(name) not in self._places and self.rows.look_for(name):
                 self._add_column(name)
         places = [place for name in names for place in self._places.get(column_key(name), ())]
         if len(places) > 1:
             rule = f"says the same as column {min(places) + 1}; remove or rename one"
-            raise self.fault(self.header_line, max(places), None, rule)
+            raise self[max(places)].fault(None, rule)
         places = places or [i for i in self._places.get("", ()) if self.title(i) in names]
         return self[places[0]] if places else None
 
@@ -252,9 +241,9 @@ class Table:
         """Return the column of this name, or raise an error that suggests another."""
         if (column := self.find(name)) is not None:
             return column
-        nested = self.rows.nested_names()
+        nested = self.rows.nested_names
         ends_alike = [other for other in nested if other.endswith(f".{name}")]
-        hint = suggest(name, ends_alike, 0) or suggest(name, self.header + nested)
+        hint = suggest(name, ends_alike, 0) or suggest(name, [*self.header, *nested])
         hint = hint or f"; it has {listed(self.header)}"
         raise InputError(f"{self.name}: has no column {quote(name)}{hint}")
 
@@ -264,6 +253,4 @@ class Table:
 
     def fault(self, line: int, place: int | None, value: object, rule: str) -> FieldError:
         """Return the error for a value that breaks a rule, with its place in the file."""
-        if place is None:
-            return CellError(f"{self.name}, row {line}", line, value, rule)
-        return self.rows.fault(self, line, place, value, rule)
+        return CellError(self.name, rule, line, value, None if place is None else self.title(place))
