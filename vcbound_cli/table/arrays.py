@@ -89,7 +89,8 @@ class _ArrayRows(Rows):
         values = self.values[place]
         if self.arguments[place] == "by" and values.dtype == bool:  # Groups keep their names.
             values = values.astype(str)
-        return Cells(lambda: _texts(values), values if values.dtype.kind in "biuf" else None)
+        numbers, kind = values if values.dtype.kind in "biuf" else None, values.dtype.kind
+        return Cells(lambda: _texts(values), numbers, values.dtype.type if kind == "f" else float)
 
     def fault(self, column: Column, line: int, value: object, rule: str) -> FieldError:
         argument, words = self.arguments[column.place], []

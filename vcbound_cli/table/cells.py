@@ -68,6 +68,7 @@ class Cells:
 
     pieces: Callable[[], Iterable[Sequence[str]]]  # Gives them as text, some thousands at a time.
     numbers: Array | None = None  # Of a column that has a numeric type, with NaN where missing.
+    precision: type = float  # That in which the numbers were stored.
     parsed: tuple[Array, Array] | None = None  # `Column.reals` keeps its result here.
 
     @cached_property

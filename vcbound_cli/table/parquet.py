@@ -98,11 +98,7 @@ class ParquetRows(Rows):
         values = chunks.unify_dictionaries().combine_chunks()
         for name in path[1:]:
             values = values.flatten()[values.type.get_field_index(name)]
-        if pa.types.is_float32(values.type):  # It stands for its shortest decimal, as in a CSV.
-            return values.cast(pa.string()).cast(pa.float64())
-        if pa.types.is_temporal(values.type):
-            return values.cast(pa.string())
-        return values.cast(pa.float64()) if pa.types.is_floating(values.type) else values
+        return values.cast(pa.string()) if pa.types.is_temporal(values.type) else values
 
     def _texts(self, values: Any) -> list[list[str]]:
         """Return some values as text. Each different one is spelled only once."""
@@ -124,10 +120,13 @@ class ParquetRows(Rows):
             if isinstance(path := self._paths[place], range):
                 return Cells(lambda: [list(map(str, path[start:stop]))])
             with self._arrow_errors():
-                values, numbers = self._unpack(path)[start:stop], None
-            if pa.types.is_floating(values.type):
-                is_null = _as_numpy(values.is_null().cast(pa.uint8()), np.bool_)
-                numbers = np.where(is_null, np.nan, _as_numpy(values, np.float64))
-            return Cells(lambda: self._texts(values), numbers)
+                values = self._unpack(path)[start:stop]
+            if not pa.types.is_floating(values.type):
+                return Cells(lambda: self._texts(values))
+            is_narrow = pa.types.is_float32(values.type)  # It stands for its shortest decimal.
+            values = (values.cast(pa.string()) if is_narrow else values).cast(pa.float64())
+            is_null = _as_numpy(values.is_null().cast(pa.uint8()), np.bool_)
+            numbers = np.where(is_null, np.nan, _as_numpy(values, np.float64))
+            return Cells(lambda: self._texts(values), numbers, np.float32 if is_narrow else float)
 
         return Page(np.arange(start, stop) + 1, cells)

@@ -127,8 +127,7 @@ class Column:
         """
         cells = self._cells()
         if (typed := cells.numbers) is not None:
-            is_kept = as_stored and typed.dtype.kind == "f"
-            values = self._own(typed if is_kept else typed.astype(float, copy=False), np.nan)
+            values = self._own(typed.astype(cells.precision if as_stored else float), np.nan)
             return values, np.isinf(values)
         if cells.parsed is None:
             parts, flags, is_gap = [], [], lru_cache(is_missing)
