@@ -151,17 +151,15 @@ def _model_names(spec: ResultsSpec, results: Sequence[Column], file_title: str) 
 
 def _with_blank_rows(table: Table) -> Table:
     """Return a table with its rows of blank cells, which among results are missing values."""
-    lines = np.union1d(table.lines, np.array(table.blank_lines, np.int64))
+    row_at = np.full(max([table.lines[-1], *table.blank_lines]) + 1, -2)  # -2 is no row.
     # With one column an empty line is such a row too, unless every other line is empty.
     is_one_column = len(table.header) == 1 and table.rows.is_hand_made and table.reading.has_header
     if is_one_column and (np.diff(table.lines, prepend=table.header_line) != 2).any():
-        lines = np.union1d(lines, np.arange(table.header_line + 1, table.lines[-1]))
-    if lines.size > len(table):
-        table = table.take(
-            np.where(np.isin(lines, table.lines), table.lines.searchsorted(lines), -1)
-        )
-        for column in table:
-            column.lines = lines
+        row_at[table.header_line + 1 : table.lines[-1]] = -1
+    row_at[list(table.blank_lines)], row_at[table.lines] = -1, np.arange(len(table))
+    table = table.take(row_at[row_at > -2])
+    for column in table:
+        column.lines = np.flatnonzero(row_at > -2)
     return table
 
 
