@@ -65,11 +65,13 @@ def main():
     gains = []
     for name, load in DATA.items():
         X, y = load(return_X_y=True)
+        title = f"{name} ({len(y)}) "
         for learner in LEARNERS:
             percent, plain, ours = compare(X, y, learner)
             gains.append(1 - ours / plain)
-            cells = f"{name} ({len(y)}) | {learner} | {percent}% | {plain:.4f} | {ours:.4f}"
+            cells = f"{title}| {learner} | {percent}% | {plain:.4f} | {ours:.4f}"
             print(f"| {cells} | {gains[-1]:.1%} |", flush=True)
+            title = ""
     wins, median = sum(gain > 0 for gain in gains), statistics.median(gains)
     print(f"\nTighter in {wins} of {len(gains)}. Median gain: {median:.1%} (target: 8%).")
 
