@@ -5,6 +5,7 @@ are plain sums of binomial coefficients.
 """
 
 import bisect
+import functools
 import itertools
 import math
 from fractions import Fraction
@@ -18,6 +19,7 @@ mpmath.mp.dps = 60
 HALF = mpf(1) / 2
 ONLY_BELOW_HALF = {f"catoni-{number}" for number in ("3.4", "4.2", "4.3", "4.5", "4.6", "4.7")}
 MODELS = ("tree", "forest", "linear", "boxes", "relu", "natarajan")
+GHOST_SIZES = {int(mpmath.ceil(mpf(2) ** (mpf(i) / 2) - mpf(10) ** -30)) for i in range(90)}
 PAC_BAYES = ("maurer", "mcallester", "thiemann", "catoni-2007", "catoni-2.5")
 
 
@@ -26,6 +28,7 @@ def exact(number):
     return mpf(repr(number)) if isinstance(number, float) else mpf(number)
 
 
+@functools.cache
 def log_choose(n, k):
     return loggamma(n + 1) - loggamma(k + 1) - loggamma(n - k + 1)
 
@@ -195,13 +198,39 @@ def largest_count(j, n, m, level):
 
 
 def ghost(N, j, T, epsilon):
-    sizes = {int(mpmath.ceil(mpf(2) ** (mpf(i) / 2) - mpf(10) ** -30)) for i in range(90)}
-    sizes = [m for m in sizes if m <= 4 * N]
+    """The general formula of ghost-moment, which the local bounds use even at j = 0."""
+    sizes = [m for m in GHOST_SIZES if m <= 4 * N]
     price = log(len(sizes) / epsilon)
     exponents = (
         (T(N + m) + price + log_choose(j + m, m) - log_choose(N + m, m)) / m for m in sizes
     )
     return min(exp(min(exponents)), mpf(1))
+
+
+def ghost_moment(N, j, T, epsilon):
+    """At j = 0 it is the R at which the sum of e^-T(N+m) Bin(m; N+m, R)/(1-R)^N is |G|/epsilon."""
+    general = ghost(N, j, T, epsilon)
+    if j:
+        return general
+    growth = {m: T(N + m) for m in GHOST_SIZES if m <= 4 * N}
+
+    def excess(logit):
+        R, rest = 1 / (1 + exp(-logit)), 1 / (1 + exp(logit))
+        # Further above the mean, the tail is within e^-150 of 1.
+        far = {m for m in growth if m > 10 * (N + m) * R + 150}
+        tails = {m: 0 if m in far else log_binomial_cdf(m, N + m, R, rest) for m in growth}
+        total = mpmath.fsum(exp(tails[m] - growth[m]) for m in growth)
+        return log(total * epsilon / len(growth)) - N * log(rest)
+
+    high = log(general / (1 - general)) if general < 1 else mpf(80)
+    if excess(high) <= 0:
+        return general
+    low, step = high - HALF, 1
+    while excess(low) > 0:
+        high, low, step = low, low - step, 2 * step
+    root = mpmath.findroot(excess, (low, high), "anderson", tol=1e-40, maxsteps=300, verify=False)
+    assert excess(root - mpf("1e-20")) < 0 < excess(root + mpf("1e-20"))
+    return 1 / (1 + exp(-root))
 
 
 def holdout(N, j, level):
@@ -419,7 +448,7 @@ def _of_a_class(  # noqa: C901, PLR0912 (a branch for each formula)
     if method == "chaining-median":
         return chaining(N, r, capacity["h"], T, epsilon / 2, k) + mpf(1) / m
     if method in ("ghost-moment", "local-vc"):
-        return ghost(N, j, T, epsilon)
+        return ghost_moment(N, j, T, epsilon)
     if method == "occam":
         return holdout(N, j, log(epsilon) - log_size(capacity["class_size"]))
     if method == "blum-langford":
@@ -448,7 +477,7 @@ def holdout_lower(N, j, level):
 def lower(method, N, epsilon, r1, **given):
     j, (epsilon, capacity) = errors(r1, N, math.floor), paid(epsilon, **given)
     if method == "ghost-moment":
-        return 1 - ghost(N, N - j, growth(**capacity), epsilon)
+        return 1 - ghost_moment(N, N - j, growth(**capacity), epsilon)
     if method == "bracketing":
         H, slack = brackets(N, capacity["rule_class"])
         return max(holdout_lower(N, j, log(epsilon / H)) - slack, mpf(0))
@@ -482,6 +511,20 @@ def difference(method, N, only_a, only_b, epsilon, **given):
         return 2 * last_true(lambda m: chance(losses, m) > exact(epsilon), mpf(0), mpf(1)) - 1
     formula = {"paired": paired, "catoni-5.2": catoni_5_2}[method]
     return formula(N, only_a, only_b, exact(epsilon), **given)
+
+
+def unpaired(N, j, N_b, j_b, epsilon):
+    """The largest p + q - 1 whose two log-tails add up to at least minus a quantile of Gamma(2)."""
+    gamma = last_true(lambda x: (1 + x) * exp(-x) >= exact(epsilon), mpf(0), mpf(999))
+
+    def total(spent):  # A's tail takes `spent` of gamma. The sum is concave in that.
+        return holdout(N, j, -spent) + holdout(N_b, N_b - j_b, spent - gamma) - 1
+
+    low, high = mpf(0), gamma
+    for _ in range(45):
+        left, right = (2 * low + high) / 3, (low + 2 * high) / 3
+        low, high = (left, high) if total(left) < total(right) else (low, right)
+    return max(total(low), total(high))
 
 
 def folds(sizes, counts, settings, epsilon):

@@ -115,8 +115,16 @@ def draw_case(rng, method, complexity=None):
     return case
 
 
+def root_slack(method, case):
+    """With no errors ghost-moment meets ln(|G|/epsilon) to 1e-13. That shows as epsilon nears 1."""
+    is_root = method in ("ghost-moment", "local-vc")
+    is_root = is_root and not oracle.errors(case["r1"], case["N"], math.ceil)
+    return 1e-13 / -math.log(case["epsilon"]) if is_root and case["epsilon"] > 0.99 else 0
+
+
 def assert_safe_and_close(method, case):
     """Returns the bound."""
     computed, expected = oracle.exact(bound(method, **case).bound), oracle.upper(method, **case)
-    assert expected - mpf(10) ** -50 <= computed <= expected * (1 + mpf("1e-11")), (method, case)
+    most = expected * (1 + mpf("1e-11") + root_slack(method, case))
+    assert expected - mpf(10) ** -50 <= computed <= most, (method, case)
     return computed

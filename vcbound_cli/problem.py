@@ -41,6 +41,8 @@ _GIVE_ONCE = {
 class Problem(Rowwise):
     """A batch of cases. `fixed` holds tune_at and the parameters that the user set; k sets m."""
 
+    sharpens = True  # If false, ghost-moment keeps its general formula where there is no error.
+
     def __init__(
         self, evidence: Evidence, complexity: Complexity, epsilon: Real, fixed: Inputs | None = None
     ) -> None:

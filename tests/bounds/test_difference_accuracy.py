@@ -119,6 +119,17 @@ def test_an_interval_takes_half_of_epsilon_on_each_side(name):
     assert 0 <= 1 - both.lower / oracle.lower(name, epsilon=0.01, **case) <= 1e-11
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("N", "j", "N_b", "j_b", "epsilon"),
+    [(70, 14, 80, 32, 0.025), (1, 0, 30, 30, 0.3), (200, 0, 5, 1, 1e-6), (9, 9, 300, 100, 0.05)],
+)
+def test_unpaired(N, j, N_b, j_b, epsilon):
+    case = {"N": N, "rate_a": j / N, "N_b": N_b, "rate_b": j_b / N_b, "epsilon": epsilon}
+    computed = bound("unpaired", side="upper", **case).bound
+    assert 0 <= computed - oracle.unpaired(N, j, N_b, j_b, epsilon) <= 1e-8
+
+
 def test_folds():
     rng = random.Random(0)
     for N in [10**9, 2, *(whole(rng, 10**4) + 5 for _ in range(20))]:

@@ -67,7 +67,7 @@ def gibbs(N, epsilon, errors, base):
 def test_families_rates_and_the_winner():
     # 10.05% of 1000 counts as 101 errors in the bound, and as 100 among the competitors.
     candidates = {"r1": [0.08, 0.1005, 0.3], "h": [200, 2, 0], "names": ["rich", "plain", "one"]}
-    results = by_method(local_candidates(1000, **candidates))
+    results = by_method(local_candidates(1000, **candidates, despite="r1"))
     T = oracle.growth(h=2)
     expected = gibbs(1000, 0.05, [80, 100, 300], lambda level: oracle.ghost(1000, 101, T, level))
     assert expected <= results["local-gibbs"].bound <= expected * (1 + 1e-11)

@@ -135,6 +135,12 @@ def harder_cases(data, case):
     return [change for change in changes if fits(case | change)]
 
 
+def has_a_far_lower_mean(case):
+    """(d + e)^2/(4e), of Theorems 4.6 and 4.7, falls as both d and e grow, as long as d > 3e."""
+    nats = -np.log(case["epsilon"])
+    return float(case["entropy"].split(":")[1]) + nats > 3 * (case["mean_entropy"] + nats)
+
+
 @for_each_method_and_kind()
 @given(data=st.data())
 def test_a_harder_case_has_no_smaller_bound(combinations, data):
@@ -144,6 +150,8 @@ def test_a_harder_case_has_no_smaller_bound(combinations, data):
     for change in harder_cases(data, case):
         if method.name == "gaffke" and "r1" in change:
             continue  # It is wider at a rate that no count gives than at the next count.
+        if "mean_entropy" in case and "epsilon" in change and has_a_far_lower_mean(case):
+            continue
         # Where the class also tunes a bound, the bound can jump as the class or epsilon changes.
         if method.monotone or change.keys() <= {"r1", "errors"}:
             assert upper(method, case | change) >= at_least(easier), change
@@ -286,15 +294,19 @@ def test_the_methods_that_need_data(data, epsilon):
         "h": [0, data.draw(counts(1, 10**12))],
     }
     results = local_sample(X, y, data.draw(st.sampled_from([None, "stumps"])), epsilon=epsilon)
-    results += local_candidates(scored, **scores, epsilon=epsilon)
-    results += [folds(max(scored, 2), r1=[scores["r1"]], epsilon=epsilon)]
+    asked = {"epsilon": epsilon, "despite": "r1"}  # Few of these rates are a count's.
+    results += local_candidates(scored, **scores, **asked)
+    results += [folds(max(scored, 2), r1=[scores["r1"]], **asked)]
+    results += [folds(scored, r1=[scores["r1"][:1]], fold_size=scored, **asked)]
     results += holdout(X, y, epsilon=epsilon, metric="error,balanced-accuracy")
     # Enough examples, and classes far enough apart, to prove some threshold at any epsilon.
     truth = np.arange(4000) % 2
     ranked = 0.4 * truth + 0.6 * rng.random(truth.size)
     for metric in ("fnr", "fdr"):
         results += threshold(ranked, truth, metric=metric, target=0.9, epsilon=epsilon)
-    assert {r.method for r in results} >= METHODS.keys() - {each.method for each in COMBINATIONS}
+    # These bound no rate, or need a fit. See test_validity_difference.py, cli/ and models/.
+    elsewhere = {"unpaired", "holm", "shortlist", *(each.method for each in COMBINATIONS)}
+    assert {r.method for r in results} >= METHODS.keys() - elsewhere
     assert all((r.r1 * (1 - 1e-15) if epsilon <= 0.5 else 0) <= r.bound <= 1 for r in results)
     (pair,) = difference(X[:, :2], y, epsilon=epsilon)
     errors_a, errors_b = (X[:, :2] != y[:, None]).sum(axis=0)

@@ -7,6 +7,9 @@ from conftest import PAPER, vcbound
 from pytest import approx
 
 from vcbound_cli import bound, growth, plan
+from vcbound_cli.bounds.ghost import moment_bound
+from vcbound_cli.inputs.sources import Arrays
+from vcbound_cli.problem import make_problem
 
 
 def paper_alpha(k):
@@ -91,10 +94,27 @@ def test_check_values(method, given, expected):
     assert bound(method, **PAPER | given).bound == approx(expected, abs=5e-7)
 
 
+@pytest.mark.parametrize(
+    ("N", "h", "usual", "by_sauer", "general"),
+    [
+        (100, 1, 0.106111, 0.0967616, 0.143079),
+        (1000, 10, 0.0615355, 0.0595085, 0.0653906),
+        (10**6, 10, 1.30617e-4, 1.28535e-4, 1.37146e-4),
+        (10**12, 10, 2.68296e-10, 2.66216e-10, 2.76802e-10),
+    ],
+)
+def test_ghost_moment_without_errors(N, h, usual, by_sauer, general):
+    case = {"N": N, "h": h, "epsilon": 0.01}
+    assert bound("ghost-moment", r1=0, **case).bound == approx(usual, rel=5e-6)
+    assert bound("ghost-moment", r1=0, growth="sauer", **case).bound == approx(by_sauer, rel=5e-6)
+    mirrored = bound("ghost-moment", r1=1, side="lower", **case).lower
+    assert mirrored == approx(1 - usual, abs=5e-6 * usual + 1e-12)
+    problem = make_problem(Arrays(case | {"r1": 0}).flat)
+    assert moment_bound(problem).bound[0] == approx(general, rel=5e-6)
+
+
 def test_more_check_values():
     assert bound("ghost-moment", **PAPER, side="lower").lower == approx(0.079101, abs=5e-7)
-    huge = bound("ghost-moment", N=10**12, h=10, epsilon=0.01, r1=0)
-    assert huge.bound == approx(2.768022e-10, abs=5e-17)
     assert [bound(name, **PAPER).k for name in ("chernoff", "chernoff-median")] == [16, 16]
     best = bound("leboeuf", **PAPER)
     assert (best.m, best.bound) == (7308, approx(0.3983305966, abs=5e-11))

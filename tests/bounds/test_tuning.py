@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 from conftest import PAPER
+from limits import any_epsilon  # noqa: F401
 from scipy.stats import hypergeom
 
 from vcbound_cli import bound, compare, methods

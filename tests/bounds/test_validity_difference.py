@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from limits import any_epsilon  # noqa: F401
 from scipy.stats import binom, multinomial
 
 from vcbound_cli import bound, folds, holdout
@@ -87,6 +88,21 @@ def test_folds_in_a_simulation():
         failures.append(risks[winner].mean() > np.array([result.bound, alone.bound]))
     honest, control = np.mean(failures, axis=0)
     assert honest <= epsilon < control
+
+
+def fold_means_failure(epsilon, n=40):
+    """The worst chance of a miss for one setting whose two folds always err alike.
+
+    That is the strongest dependence that folds can have.
+    """
+    means = np.arange(n) / n
+    results = [folds(2 * n, r1=[[mean]], fold_size=n, epsilon=epsilon) for mean in means]
+    assert {result.method for result in results} == {"fold-means"}
+    return binom.cdf(np.arange(n), n, [result.bound for result in results]).max()
+
+
+def test_the_exact_coverage_of_fold_means():
+    assert 0 < fold_means_failure(0.05) <= 0.05 < fold_means_failure(3 * 0.05)
 
 
 def true_rate(law, row):

@@ -160,65 +160,23 @@ class TestCompression:
         assert compression_failure("langford", N, error_share, is_cut=True) > EPSILON
 
 
-# Two classes of VC dimension 10, on 1000 uniform points that are all labelled 0. A rule errs on
-# the set that it labels 1. Each class sets a floor under every valid bound on the risk. No known
-# bound is near these floors, so the controls cut the floors' own margins.
-
-H_10 = {"N": 1000, "h": 10, "epsilon": 0.01}
-FLOORS = {0: 0.0403, 0.2: 0.3039}
+# ghost-moment with no training error, on H independent rules whose risk is the bound.
 
 
-@pytest.mark.parametrize("rate", FLOORS)
-def test_no_bound_for_a_vc_class_is_below_the_floor(rate):
-    bounds = {
-        n: x.bound for n, x in methods_that_take(**H_10, r1=rate).items() if x.target == "risk"
-    }
-    assert "ghost-moment" in bounds
-    assert {name: upper for name, upper in bounds.items() if upper < FLOORS[rate]} == {}
+@pytest.mark.parametrize(("rules", "expected"), [(1, 0.008572), (1000, 0.007240)])
+def test_ghost_moment_without_errors_spends_most_of_epsilon(rules, expected):
+    def failure(risk):
+        return 1 - (1 - (1 - risk) ** 1000) ** rules
+
+    upper = bound("ghost-moment", N=1000, errors=0, class_size=rules, epsilon=0.01).bound
+    assert failure(upper) == approx(expected, abs=5e-7)
+    assert failure(0.96 * upper) > 0.01
 
 
-def chance_of_ten_empty_cells(cells):
-    occupied = np.arange(cells + 1)
-    chances = (occupied == 0).astype(float)
-    for _ in range(H_10["N"]):
-        chances = chances * occupied / cells + np.roll(chances * (1 - occupied / cells), 1)
-    return chances[: cells - 9].sum()
-
-
-def test_the_floor_with_no_errors():
-    """The class is any ten of n equal cells. Ten empty ones have no errors, and a risk of 10/n."""
-    cells = math.floor(10 / FLOORS[0])
-    assert chance_of_ten_empty_cells(cells) > H_10["epsilon"]
-    assert chance_of_ten_empty_cells(math.floor(cells * CUT)) < H_10["epsilon"]
-
-
-def longest_intervals(points, intervals, errors):
-    """Return the greatest total length of so many open intervals that hold `errors` points.
-
-    They cover `errors + intervals` of the gaps between the points. `best[t, s]` is the greatest
-    length so far, once t gaps are taken and s are skipped.
-    """
-    ends = np.concatenate([[0], np.sort(points), [1]]).astype(np.float32)
-    taken = errors + intervals
-    position = np.lib.stride_tricks.sliding_window_view(ends, ends.size - taken)
-    best = np.full(position.shape, -np.inf, np.float32)
-    best[0] = 0
-    for _ in range(intervals):
-        best = position + np.maximum.accumulate(best - position, axis=0)
-        best = np.maximum.accumulate(best, axis=1)
-    return best[-1, -1]
-
-
-def test_the_longest_intervals_of_a_small_sample():
-    """The gaps are 0.3, 0.05, 0.05, 0.2, 0.25, 0.05 and 0.1."""
-    points = [0.3, 0.35, 0.4, 0.6, 0.85, 0.9]
-    assert longest_intervals(points, intervals=2, errors=1) == approx(0.3 + 0.2 + 0.25)
-
-
-def test_the_floor_with_a_fifth_of_errors():
-    """The class is the unions of five intervals. The floor is the 99% point of the worst risk."""
-    rng, trials = np.random.default_rng(0), 400
-    risks = np.array([longest_intervals(rng.random(1000), 5, 200) for _ in range(trials)])
-    more_than_chance = binom.isf(0.01, trials, H_10["epsilon"])
-    assert np.sum(risks > cut(FLOORS[0.2], 0.2)) > more_than_chance
-    assert np.mean(risks > 0.2 + 1.1 * (FLOORS[0.2] - 0.2)) <= H_10["epsilon"]
+@pytest.mark.parametrize("epsilon", [0.5, 0.01, 1e-12])
+def test_ghost_moment_without_errors_holds_for_any_number_of_rules(epsilon):
+    N, rules = np.array([1, 2, 5, 30, 1000, 10**9])[:, None], np.array([1, 2, 7, 1000, 10**15])
+    upper = bound("ghost-moment", N=N, errors=0, class_size=rules, epsilon=epsilon).bound
+    with np.errstate(divide="ignore"):  # A bound of 1 never fails.
+        is_clean = np.exp(N * np.log1p(-upper))
+    assert (-np.expm1(rules * np.log1p(-is_clean)) <= epsilon).all()

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import oracle
 import pytest
 from scipy.stats import binom
 
@@ -35,6 +36,11 @@ def claim(methods=(), family=None, side=None, **case):
     return answer(Request(methods, family, side, claim=True), **case)
 
 
+def general_ghost_moment(epsilon, N, k=1, **capacity):
+    epsilon, capacity = oracle.paid(epsilon, **capacity)
+    return oracle.ghost(N, 0, oracle.growth(**capacity, M=(k + 1) * N), epsilon)
+
+
 def by_the_rule(methods, family, r1, epsilon, **case):
     """The winner's result and the contenders, from one library call for each bound."""
     N, on_test_set = case["N"], family in ("transductive", "relative")
@@ -48,8 +54,11 @@ def by_the_rule(methods, family, r1, epsilon, **case):
         rows = [row for row in rows if row.target == ("test-error" if on_test_set else "risk")]
         if family == "textbook" and not methods:
             rows = [row for row in rows if row.method not in ("vapnik", "blumer", "realizable")]
-        if (tightest := min(rows, key=lambda row: row.bound)).bound < 1:
-            wins.setdefault(tightest.method, []).append(rate)
+        bounds = {row.method: row.bound for row in rows}
+        if rate == 0 and "ghost-moment" in bounds:
+            bounds["ghost-moment"] = general_ghost_moment(epsilon, **case)
+        if min(bounds.values()) < 1:
+            wins.setdefault(min(bounds, key=bounds.get), []).append(rate)
     results = []
     for name, won_at in wins.items():
         tuning = {"tune_at": min(won_at, key=lambda rate: abs(rate - 0.1))}
@@ -63,6 +72,7 @@ def by_the_rule(methods, family, r1, epsilon, **case):
 CASES = [
     ((), None, {"N": 1000, "h": 10}),
     ((), None, {"N": 23, "h": 10}),
+    ((), None, {"N": 50, "h": 1}),
     ((), None, {"N": 12345, "h": 2, "growth": "sauer"}),
     ((), None, {"N": 10**6, "h": 10, "tune_at": 0.02}),
     ((), None, {"N": 10**5, "rule_class": "stumps:30"}),
@@ -103,9 +113,16 @@ def test_the_rule_and_the_stored_row(methods, family, case):
 
 def test_the_check_values():
     rows = claim(N=[1000, 10**6, 10**6], r1=[0.2, 0.2, 0], **PAPER)
-    assert rows.bound == pytest.approx([0.367728, 0.205189, 1.378909e-4], rel=2.5e-6)
+    assert rows.bound == pytest.approx([0.367728, 0.205189, 1.313116e-4], rel=2.5e-6)
     assert rows.details["epsilon_share"].tolist() == [0.01, 0.005, 0.005]
     assert rows.method.tolist() == ["ghost-moment", "probe-chaining", "ghost-moment"]
+
+
+def test_winning_only_without_errors_costs_other_rates_nothing():
+    case = {"N": 50, "h": 1}
+    assert vcbound_cli.compare(r1=0, **case)[0].method == "ghost-moment"
+    row = claim(r1=0.2, **case)
+    assert set(row.details["contenders"][0].split(",")) == {"leboeuf", "two-ghost"}
 
 
 def test_a_case_does_not_depend_on_its_batch():

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from limits import any_epsilon  # noqa: F401
 from scipy.stats import binom
 from spreads import log_uniform
 

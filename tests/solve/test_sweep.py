@@ -51,7 +51,8 @@ def test_a_default_list_leaves_out_only_the_cases_that_a_method_cannot_take():
 
 def test_tables_for_people_are_wide():
     options = f"sweep {PAPER_OPTIONS} --method 4.6,vapnik --format markdown"
-    assert [len(vcbound(options + more).out.splitlines()) for more in ("", " --long")] == [3, 4]
+    wide, long = (vcbound(options + more).out.splitlines() for more in ("", " --long"))
+    assert [sum(line.startswith("|") for line in lines) for lines in (wide, long)] == [3, 4]
 
 
 def test_the_local_family():

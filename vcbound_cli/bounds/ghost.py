@@ -80,11 +80,11 @@ def _log_root(N: Array, nats: Array, T: RowFunction, rows: Array, ceiling: Array
     return increasing_root(excess, -100, ceiling, ceiling, 1e-12 * nats)
 
 
-def _log_best_bound(problem: Problem, j: Array, sharpen: bool) -> tuple[Array, Array]:
-    """As `log_bound`. To `sharpen` is to take the tighter bound where there is no error."""
+def _log_best_bound(problem: Problem, j: Array) -> tuple[Array, Array]:
+    """As `log_bound`, but with the tighter bound that holds where there is no error."""
     N, nats, complexity = problem.N, problem.nats, problem.complexity
     exponent, m = log_bound(N, j, nats, complexity.log_growth, complexity.is_concave)
-    perfect = np.flatnonzero((j == 0) & sharpen)
+    perfect = np.flatnonzero((j == 0) & problem.sharpens)
     for start in range(0, perfect.size, _ROOTS_AT_ONCE):
         rows = perfect[start : start + _ROOTS_AT_ONCE]
         exponent[rows] = _log_root(N[rows], nats[rows], complexity.log_growth, rows, exponent[rows])
@@ -101,14 +101,18 @@ def lower(N: Real, j: Real, nats: Real, T: RowFunction) -> Array:
     return pad_down(0.0 - np.expm1(log_bound(N, N - j, nats, T)[0]))
 
 
-def moment_bound(problem: Problem, *, sharpen: bool = False) -> Outcome:
-    """B(j) and the ghost size. Unless told to `sharpen`, this is the general formula at j = 0."""
-    exponent, m = _log_best_bound(problem, problem.errors.up, sharpen)
+def _upper(problem: Problem) -> Outcome:
+    exponent, m = _log_best_bound(problem, problem.errors.up)
     return Outcome(np.minimum(pad_up(np.exp(exponent)), 1), {"m": m.astype(np.int64)})
 
 
+def moment_bound(problem: Problem) -> Outcome:
+    """B(j) by the general formula, even at j = 0."""
+    return _upper(problem.replace(sharpens=False))
+
+
 def _lower(problem: Problem) -> Array:
-    exponent, _ = _log_best_bound(problem, problem.N - problem.errors.down, sharpen=True)
+    exponent, _ = _log_best_bound(problem, problem.N - problem.errors.down)
     return pad_down(0.0 - np.expm1(exponent))
 
 
@@ -120,7 +124,7 @@ def _terms(w: Working) -> dict[str, float]:
 
 GHOST_MOMENT = Method(
     "ghost-moment",
-    lambda problem: moment_bound(problem, sharpen=True),
+    _upper,
     summary="a moment inequality on a ghost sample; usually the tightest",
     formula="R <= min over m in G of exp{[T(N+m) + ln(|G|/epsilon) + ln C(j+m, m) - "
     "ln C(N+m, m)]/m}, where G holds the distinct ceil(2^(i/2)) up to 4N. At j = 0 it is the "

@@ -15,6 +15,7 @@ from ..bounds.question import Question
 from ..bounds.rate_lines import distinct_settings
 from ..evidence.base import ErrorCount
 from ..evidence.contest import Contest
+from ..inputs.case import Inputs
 from ..numerics.arrays import Array
 from ..numerics.rounding import log_decimal
 from ..problem import Problem
@@ -35,12 +36,7 @@ SOLE_CONTENDERS = {
 LOCAL_CONTENDERS = ("local-gibbs", "union", "blum-langford")
 
 
-# A method, the cases in which it contends, their problem at its share of epsilon and with its
-# tuning fixed, and their columns `epsilon_share` and `contenders`.
-Contender = tuple[Method, Array, Problem, dict[str, Array]]
-
-
-class _Choice:
+class Choice:
     """The contenders for one target. Each matrix has a row for a method and a column for a case."""
 
     def __init__(self, question: Question, problem: Problem, work: Work) -> None:
@@ -81,7 +77,8 @@ class _Choice:
         # Each distinct case once for each rate.
         columns, rates = np.tile(cases[first], len(self.rates)), self.rates[:, cases[first]]
         trials = self.problem.take(columns)
-        trials = trials.replace(evidence=ErrorCount.of_rate(trials.N, rates.ravel()))
+        # A method that won only by its special form at r = 0 would cost epsilon at every other r.
+        trials.evidence, trials.sharpens = ErrorCount.of_rate(trials.N, rates.ravel()), False
         trials.fixed.pop("tune_at", None)
         work = [(self.methods[i], np.flatnonzero(self.answers[i, columns])) for i in entrants]
         wins = np.zeros((len(entrants), columns.size), bool)
@@ -101,7 +98,7 @@ class _Choice:
             self.contends[i, cases] |= won.any(axis=0)[setting]
             self.tune_at[i, cases] = self.rates[nearest[setting], cases]
 
-    def choose(self, workers: Workers) -> None:
+    def _choose(self, workers: Workers) -> None:
         """Fill `contends` and `tune_at`."""
         problem, named = self.problem, self.question.named
         is_local = isinstance(problem.evidence, Contest)
@@ -121,8 +118,12 @@ class _Choice:
             self._add_winners(np.flatnonzero(~is_fixed), workers)
         self._add_first([*self.competitors, *range(len(self.methods))], True)
 
-    def contenders(self) -> Iterator[Contender]:
-        """Yield each chosen method with its cases, at its share of epsilon."""
+    def contenders(self, workers: Workers) -> Iterator[tuple[Method, Array, Problem, Inputs]]:
+        """Yield each contender, its cases, their problem, and their columns about the claim.
+
+        The problem is at the method's share of epsilon, and has its tuning fixed.
+        """
+        self._choose(workers)
         problem, count = self.problem, self.contends.sum(axis=0)
         # The caller may have divided epsilon already, among several statements.
         earlier_parts = np.exp(problem.log_inverse_epsilon + log_decimal(problem.epsilon)).round(9)
@@ -143,13 +144,3 @@ class _Choice:
                     own.fixed["tune_at"] = rate[cases]
                 details = {"epsilon_share": share[cases], "contenders": names[cases]}
                 yield method, cases, own, details
-
-
-def contenders(
-    question: Question, problem: Problem, work: Work, workers: Workers
-) -> Iterator[Contender]:
-    """Yield the contenders for each target. `work` holds each method with the cases it answers."""
-    for target in dict.fromkeys(method.target for method, _ in work):
-        choice = _Choice(question, problem, [entry for entry in work if entry[0].target == target])
-        choice.choose(workers)
-        yield from choice.contenders()

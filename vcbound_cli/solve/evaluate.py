@@ -144,12 +144,14 @@ def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results
 
 
 def _claim_rows(question: Question, problem: Problem, workers: Workers) -> Results:
-    from .claim import contenders
+    from .claim import Choice
 
     work, vapnik, parts = assign(question, problem), baseline(problem), []
-    for method, cases, own, details in contenders(question, problem, work, workers):
-        shared = Results(own, None if vapnik is None else vapnik[cases]).replace(case=cases)
-        parts.append(_method_rows(method, own, shared, question, workers).noting(details))
+    for target in dict.fromkeys(method.target for method, _ in work):
+        choice = Choice(question, problem, [entry for entry in work if entry[0].target == target])
+        for method, cases, own, details in choice.contenders(workers):
+            shared = Results(own, None if vapnik is None else vapnik[cases]).replace(case=cases)
+            parts.append(_method_rows(method, own, shared, question, workers).noting(details))
     rows = keep_best(merge_by_case(parts), post_hoc=False)
     rows.choice[:] = A_PRIORI
     return rows
