@@ -57,9 +57,8 @@ def test_a_row_beside_an_array_of_rows():
     assert "--rows: 'runs'" in refusal(json.dumps({"name": "May", "runs": runs}), *wanted)
 
 
-def test_indented_objects_in_turn_are_rows():
-    text = "\n".join(json.dumps({"y": y}, indent=2) for y in "abc")
-    assert contents(text, "y").columns == {"y": list("abc")}
+def test_indented_objects_in_turn_are_refused():
+    assert "jq -c" in refusal("\n".join(json.dumps({"y": y}, indent=2) for y in "abc"), "y")
 
 
 @pytest.mark.parametrize(
@@ -200,7 +199,8 @@ def test_a_swe_bench_run_on_a_part_of_the_instances():
 def test_swe_bench():
     by_id = json.loads(sample("swe-bench-instances.json"))
     joined = "".join(json.dumps({key: value}, indent=4) for key, value in by_id.items())
-    for text in (sample("swe-bench-report.json"), sample("swe-bench-instances.json"), joined):
+    assert "jq -s add" in refusal(joined, "resolved", of_examples=True)
+    for text in (sample("swe-bench-report.json"), sample("swe-bench-instances.json")):
         columns = contents(text, "resolved", "id", of_examples=True).columns
         assert columns["id"] == [f"demo__demo-{i}" for i in range(1, 6)]
         assert columns["resolved"] == ["true", "false", "true", "false", "false"]

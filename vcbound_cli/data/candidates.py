@@ -34,7 +34,7 @@ from .summaries import is_summary, judge_summaries
 _NAME_COLUMNS = ("name", "model", "candidate", "rule", "run", "id")
 _TOOL_NAME_COLUMNS = ("params", "run_name", "tags.mlflow.runname", "run_id", "number", "epoch")
 _NUMBERING_COLUMNS = ("run", "id", "run_id", "number")  # These may number folds or examples.
-_FAILED_STATES = {"fail", "failed", "crashed", "killed", "error"}
+_FAILED_STATE = re.compile(r"(?i)\s*(fail|failed|crashed|killed|error)\s*")
 _RIGHT_OR_WRONG = {"true", "false", "yes", "no", "c", "i", "pass", "fail", "correct", "incorrect"}
 _SPLIT = re.compile(r"split([0-9]+)_test_(.+)")
 _TEST_SCORE = re.compile(r"(?:mean|split[0-9]+)_test_(.+)")
@@ -125,9 +125,7 @@ def _split_columns(table: Table, score: Score) -> list[Column]:
         raise FieldError(score.option, score.column, rule)
     if match and "n_resources" in table.keys:
         rule = "successive halving stops candidates by their scores, which voids the guarantee; "
-        raise CellError(
-            table.name, rule + "score the winner on fresh examples, with vcbound holdout"
-        )
+        raise CellError(table.name, rule + "score the winner afresh, with vcbound holdout")
     metric = match[1] if match else ""
     last = max((int(split[1]) for split in splits if split[2] == metric), default=-1)
     return [table.need(f"split{fold}_test_{metric}") for fold in range(last + 1)]
@@ -231,9 +229,7 @@ def _checked_rates(columns: _Columns, spec: CandidateSpec) -> tuple[Array, Array
 
 def _rows_by_setting(table: Table, names: Array, can_win: Array, kept: Array) -> Array:
     """Return the rows of each setting, in a table with a row for each fold. They share a name."""
-    table.remarks.note(
-        f"{table.name}: is read as cross_validate's output, with a row for each fold"
-    )
+    table.remarks.note(f"{table.name}: is read as cross_validate's output, a row for each fold")
     if not can_win[kept].all():
         raise CellError(table.name, "has a row that looks like a summary of the folds; remove it")
     settings: dict[str, list[int]] = {}
@@ -255,9 +251,7 @@ def _failed_fits(
     has_failed, was_scored = np.zeros((2, len(rates)), bool)
     for column in columns.others:
         if column.key in ("state", "status"):
-            has_failed |= column.map(lambda x: x.strip().lower() in _FAILED_STATES)[rows].any(
-                axis=1
-            )
+            has_failed |= column.map(_FAILED_STATE.fullmatch)[rows].any(axis=1)
         elif column.key in ("mean_score_time", "score_time"):  # A failed fit takes no time there.
             was_scored |= (column.reals()[0][rows] > 0).all(axis=1)
     unlikely, means = has_failed[:, None], rates.mean(axis=1)
@@ -274,10 +268,9 @@ def _failed_fits(
     return unlikely & (rates == 0)
 
 
-def _check_folds(
-    table: Table, column: Column, spec: CandidateSpec, folds: int, has_folds: bool
-) -> None:
+def _check_folds(column: Column, spec: CandidateSpec, folds: int, has_folds: bool) -> None:
     """State how the examples are taken to be divided, and refuse means over unknown folds."""
+    table = column.table
     is_search = _TEST_SCORE.fullmatch(column.key) or any(map(_SPLIT.fullmatch, table.keys))
     if folds > 1:
         table.remarks.condition(partition_condition(spec.N, folds, spec.fold_size))
@@ -295,18 +288,13 @@ def _is_cross_validate(column: Column) -> bool:
 
 
 def _best_and_worst(
-    column: Column,
-    rates: Array,
-    rounding: Array,
-    can_win: Array,
-    spec: CandidateSpec,
-    sizes: Array | None,
+    column: Column, rates: Array, rounding: Array, can_win: Array, spec: CandidateSpec, sizes: Array
 ) -> tuple[Array, Array]:
-    """Return the best and the worst rates that the digits allow, as counts among any `sizes`."""
+    """Return the best and the worst rates that the digits allow, in tests of these sizes."""
     reach = np.zeros_like(rates) if is_vouched_for(column) else rounding
     best, worst = np.maximum(rates - reach, 0), np.minimum(rates + reach, 1)
     worst = np.where(reach > 0, np.round(worst, 15), worst)
-    if sizes is None:
+    if not sizes.size:  # The scores are no shares of errors.
         return best, worst
     fewest, most = score_doubts.possible_counts(rates, reach, sizes)
     if spec.fold_size is None or sizes.size == 1:
@@ -352,10 +340,10 @@ def _candidates(table: Table, spec: CandidateSpec) -> Candidates:
     sizes = fold_sizes(spec.N, rates.shape[1], spec.fold_size)
     has_folds = are_folds or bool(_SPLIT.fullmatch(scores[0].key))
     is_means = spec.fold_size is not None and not has_folds
-    _check_folds(table, column, spec, sizes.size, has_folds)
+    _check_folds(column, spec, sizes.size, has_folds)
     if sizes.size == 1:
         score_doubts.check_for_examples(column, rates[can_win], rounding[can_win], spec.N, models)
-    counted = None if spec.fractional or is_means else sizes
+    counted = sizes[:0] if spec.fractional or is_means else sizes
     best, worst = _best_and_worst(column, rates, rounding, can_win, spec, counted)
     if score and not are_accuracies:
         failed = _failed_fits(columns, rows, rates, can_win, sizes if has_folds else None)
@@ -372,9 +360,8 @@ def read_candidates(spec: CandidateSpec, reading: Reading) -> Candidates:
     scores = [spec.score.column] if spec.score else ["errors", "r1"]
     inputs = (key for field in ("r1", "h", "N") for key in FIELDS[field].columns)
     wanted = scores if spec.score else list(dict.fromkeys([*scores, *_NAME_COLUMNS, *inputs]))
-    table = read_table(
-        spec.path, wanted, reading, NO_HEADER_ROW if spec.score else _NAME_THE_SCORES
-    )
+    advice = NO_HEADER_ROW if spec.score else _NAME_THE_SCORES
+    table = read_table(spec.path, wanted, reading, advice)
     state_what_is_vouched_for([table])
-    (kept,) = selected_rows([table], list(filter(None, map(table.find, scores))))
-    return _candidates(table if kept is None else table.take(np.flatnonzero(kept)), spec)
+    kept = selected_rows(table, list(filter(None, map(table.find, scores))))
+    return _candidates(table if kept.all() else table.take(np.flatnonzero(kept)), spec)

@@ -1,14 +1,15 @@
-"""A table of cases: what its columns mean, and how they go with the options.
+"""A file with a case in each row, as `sweep --input` and `verify` read it.
 
-Some rows of a table of cases, as batches of inputs. Each fault is traced to its row.
+`CaseFile` decides what the columns mean, and how they go with the options. It yields the rows a
+`CasePage` at a time, as batches of inputs in which each fault can be traced to its row.
 """
 
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -30,30 +31,164 @@ from .rates import DISAGREES, agree, half_units
 
 # The inputs of a class of rules and its errors. A column with the name of any other input, such as
 # `size`, may well be the user's own, and is read only in the rows that need it.
-MAIN_INPUTS = (
-    "N", "h", "growth", "class_size", "rule_class", "epsilon", "r1", "errors", "k", "m", "alpha",
-    "zeta", "level", "tune_at",
-)  # fmt: skip
+_MAIN = ["N", "h", "growth", "class_size", "rule_class", "epsilon", "r1", "errors"]
+_MAIN += ["k", "m", "alpha", "zeta", "level", "tune_at"]
+_OTHERS = [name for name in FIELDS if name not in _MAIN and FIELDS[name].is_text]
+_OTHERS = [name for name in _OTHERS if FIELDS[name].role in ("given", "parameter")]
+# The titles that each input can have.  The main ones come first, as they best show the header.
+_NAMES = {name: FIELDS[name].columns for name in (*_MAIN, *_OTHERS)}
+_NAMES |= {"capacity": ["capacity"], "method": ["method"]}
+WANTED = [title for titles in _NAMES.values() for title in titles]
+_LEVELS = ("confidence", "confidence_level", "conf", "significance", "significance_level")
+_NUMBER = r"[\d.].*"
 _SHARE = QUANTITIES["epsilon"]._replace(low=1e-307, rule="must be above 0 and below 1")
+_MAX_OPTION_CASES = 10**4
 
 
-class Lookalike(NamedTuple):
-    """A column that is not read as an input. A cell that `is_meant` as one breaks the `rule`."""
+class CaseFile(Source):
+    """A file's cases, for each combination of the options' values.
 
-    place: int
-    is_meant: Callable[[str], bool]
-    rule: str
+    Parameters
+    ----------
+    table
+        The file's header, from which its rows are read as pages.
+    from_options
+        The options, which fill what a row lacks.
+    overrides_method
+        Whether the options choose the methods, whatever the file's column `method` says.
+    on_fault
+        Takes the error of each bad row. Without it, the first bad row stops the run.
+    is_output
+        Whether the caller knows that the file is an earlier answer.
+    curves
+        The columns that hold the user's own bounds.
+    """
 
+    def __init__(
+        self,
+        table: Table,
+        from_options: Grid,
+        *,
+        overrides_method: bool,
+        on_fault: Callable[[FieldError], None] | None = None,
+        is_output: bool = False,
+        curves: Sequence[str] = (),
+    ) -> None:
+        self.table, self.from_options, self.on_fault = table, from_options, on_fault
+        self.curve_places = list(dict.fromkeys(table.need(name).place for name in curves))
+        for place in self.curve_places:
+            table.hide(table[place])
+        self.curves = list(map(table.title, self.curve_places))
+        self.stored = StoredSchema.recognise(table.keys, is_sure=is_output)
+        found = {field: table.find(*titles) for field, titles in _NAMES.items()}
+        if self.stored and self.stored.is_holdout:
+            found["rule_class"] = None  # There, `class` is a label.
+        if overrides_method and not self.stored:
+            found["method"] = None  # The user's own column, to be passed through.
+        self.columns = {field: column.place for field, column in found.items() if column}
+        self.names_methods = "method" in self.columns and not overrides_method
+        self.given = from_options.given
+        self.varying = [*from_options.varying, *self.columns.keys() & FIELDS.keys()]
+        self.passed = self._passed_columns()  # The places, by title.
+        self.lookalikes = [] if self.stored else list(self._lookalikes(overrides_method))
+        self._check_options()
+        if self.stored and overrides_method:
+            table.remarks.note(f"{table.name}: k, m and alpha are tuned afresh, but no test size")
 
-def _groups(columns: Iterable[Array], rows: Array) -> list[Array]:
-    """Split the rows into groups that agree in all these columns of words or truth values."""
-    varying = [x[rows].tolist() for x in columns if (x[rows] != x[rows[:1]]).any()]
-    if not varying:
-        return [rows] if rows.size else []
-    groups: dict[tuple[object, ...], list[int]] = {}
-    for row, key in zip(rows.tolist(), zip(*varying, strict=True), strict=True):
-        groups.setdefault(key, []).append(row)
-    return list(map(np.array, groups.values()))
+    def stores(self, result: str) -> bool:
+        """Return whether the file is an earlier answer with that column."""
+        return self.stored is not None and result in self.table.keys
+
+    @property
+    def passed_inputs(self) -> dict[str, str]:
+        """The inputs that passed columns give in some rows, by the column's title."""
+        fields = {place: field for field, place in self.columns.items()}
+        return {title: fields[place] for title, place in self.passed.items() if place in fields}
+
+    @property
+    def fields(self) -> set[str]:
+        """The inputs that a case may give. Any other input yields to a main one."""
+        fields, others = super().fields, self.columns.keys() & _OTHERS
+        if self.stored is None:
+            settled = {FIELDS[name].gives for name in fields & {*_MAIN}} - {""}
+            fields -= {name for name in others if FIELDS[name].yields_to in settled}
+        else:  # There `h` is a column whether or not it is filled, and the rows have one kind.
+            foreign = others.difference(own_titles(self.stored.evidence))
+            fields -= {name for name in foreign if FIELDS[name].yields_to == "evidence"}
+        return fields | ({"class_size"} if "capacity" in self.columns else set())
+
+    def _passed_columns(self) -> dict[str, int]:
+        """Return the columns that are the user's own in any row, and a stored count of errors."""
+        table, also_passed = self.table, [*_OTHERS, "errors"] if self.stored else _OTHERS
+        ours = {place for field, place in self.columns.items() if field not in also_passed}
+        if self.stored:  # Then add those that vcbound computed, in a long or a wide answer.
+            ours |= {i for i, key in enumerate(table.keys) if key in self.stored.results}
+        elif "capacity" in self.columns and (titles := method_titles().keys() & table.header):
+            ours |= {i for i, title in enumerate(table.header) if title in {*titles, "details"}}
+        passed: dict[str, int] = {}
+        for place in sorted(set(range(len(table.keys))) - ours | set(self.curve_places)):
+            title = table.title(place)
+            while title in passed:
+                title = f"input_{title}"
+            passed[title] = place
+        return passed
+
+    def _lookalikes(self, overrides_method: bool) -> Iterator[tuple[int, str, str]]:
+        """Yield the columns that are not read as an input, though they may be meant as one.
+
+        Each comes with the pattern of a cell that is meant so, and the rule that this breaks.
+        """
+        fields, remedy = self.fields, "is not read; remove or rename the column, and give"
+        absent = (x for x in _MAIN if x in QUANTITIES and fields.isdisjoint(alternatives(x)))
+        lacking = [title for name in absent for title in _NAMES[name] if len(title) > 4]
+        for place, key in enumerate(self.table.keys):
+            if place in self.curve_places:
+                continue
+            if "epsilon" not in fields and key in _LEVELS:
+                yield (place, _NUMBER, "could be the bound's level; give {epsilon}, such as 0.05")
+            elif "epsilon" not in fields and key == "alpha":
+                rule = "could be a significance level, but is a constant of a proof; give {epsilon}"
+                yield place, r"0\.(1|05|01|001)", rule
+            elif key == "side":
+                yield place, "lower|both", remedy + " {side}"
+            elif key == "family" and not (overrides_method or self.names_methods):
+                yield place, "|".join(FAMILIES), remedy + " {family}"
+            elif key in FIELDS["shells"].columns:
+                yield place, f"{_NUMBER}:.*", remedy + " {shells}"
+            elif key not in WANTED and (hint := suggest(key, lacking, cutoff=0.8)):
+                yield place, _NUMBER, f"could be meant as an input{hint} Rename the column"
+
+    def _check_options(self) -> None:
+        name, own = self.table.name, self.columns.keys() & self.fields
+        own |= {"class_size", "growth"} if "capacity" in self.columns else set()
+        if self.from_options.size > _MAX_OPTION_CASES:
+            raise FieldError("input", None, f"takes at most {_MAX_OPTION_CASES:,} cases a row")
+        for field, axis in self.from_options.axes.items():
+            if own.intersection(alternatives(field, own)):
+                if axis.size > 1:
+                    raise FieldError(field, None, f"is a column of {name}, and takes no list")
+                rule = f"only fills blank cells, as {name} has its own"
+                self.table.remarks.note(FieldError(field, None, rule))
+        if error := missing_field(self.fields):
+            rule = f"missing, and {name} has no column {quote(error.field)}"
+            raise FieldError(error.field, None, rule)
+
+    def locate(self, remark: FieldError) -> InputError | None:
+        if remark.field in self.from_options.axes or remark.field not in {*self.columns, *FIELDS}:
+            return remark
+        if self.stored or remark.field not in self.columns:  # Stored rows list what was tuned.
+            return None
+        title = quote(self.table.title(self.columns[remark.field]))
+        return InputError(f"{self.table.name}: column {title} {remark.rule}")
+
+    def extremes(self) -> Iterator[Inputs]:
+        return iter(())  # A stream cannot be read ahead.
+
+    def pages(self, sizes: Iterable[int]) -> Iterator[CasePage]:
+        start, rows = 0, (max(1, size // self.from_options.size) for size in sizes)
+        for page in pages(self.table, rows):
+            yield CasePage(self, page, start)
+            start += len(page) * self.from_options.size
 
 
 def _same_input(field: str, one: object, other: object) -> bool:
@@ -73,7 +208,7 @@ def _json_object(text: str) -> dict[str, object]:
 
 
 class CasePage(Page):
-    """Each row of the `table` is a case for each combination of the options' values."""
+    """Some rows of a `CaseFile`. Each is a case for each combination of the options' values."""
 
     def __init__(self, file: CaseFile, table: Table, start: int) -> None:
         self.file, self.table, self.start = file, table, start
@@ -82,59 +217,51 @@ class CasePage(Page):
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
         self.row = np.arange(len(table)).repeat(file.from_options.size)  # Of each case.
-        is_holdout = file.stored is not None and file.stored.is_holdout
-        self.is_empty = (self._stored("N") == "0") & is_holdout
+        self.is_empty = (self._stored("N") == "0") & bool(file.stored and file.stored.is_holdout)
         self._parse()
         self.curves = {place: self._curve(place) for place in file.curve_places}
-        for place, is_meant, rule in file.lookalikes:
-            cells = table[place].texts()
-            self._refuse_cells(np.array([is_meant(x.strip().lower()) for x in cells]), place, rule)
+        for place, pattern, rule in file.lookalikes:
+            self._refuse_cells(place, pattern, rule)
         self._fill()
         self._check()
         super().__init__(self._batches(), self.row.size + len(table.faults))
 
     def _stored(self, name: str) -> Array:
         """Return a column of an earlier answer, or blanks if the file has none."""
-        if not self.file.stored or (column := self.table.find(name)) is None:
-            return blank(object, len(self.table))
-        return np.array(map_texts(column.texts(), str.strip), object)
+        column = self.table.find(name) if self.file.stored else None
+        return column.map(str.strip, object) if column else blank(object, len(self.table))
 
     def _class_size(self, cell: str) -> str:
-        try:
+        with suppress(FieldError):
             return self.table.numerals.plain(cell, "count")
-        except FieldError:
-            return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
+        return f"{cell}?"  # Ambiguous: leave it in a form that will be refused with its row.
 
     def _read(self, field: str, cells: Sequence[str]) -> None:
         """Take the cells as the field's values, in the rows that have none yet."""
         if field in QUANTITIES:
             values, given, broken = self.table.numerals.quantities(cells, QUANTITIES[field])
-            for row, rule in broken.items():
-                self._record(row, self._fault(row, field, rule))
         else:
-            values = np.array(map_texts(cells, str.strip), object)
+            values, broken = np.array(map_texts(cells, str.strip), object), {}
             given = values != ""
         if field in self.values:
             earlier, has_earlier = self.values[field], self.given[field]
             for i in np.flatnonzero(given & has_earlier & (values != earlier)).tolist():
                 if not _same_input(field, values[i], earlier[i]):
-                    rule = "contradicts the column 'capacity'; mend one, or leave it blank"
-                    self._record(i, self._fault(i, field, rule))
-            values = np.where(has_earlier, earlier, values)
-        self.values[field], self.given[field] = values, given | self.given.get(field, False)
+                    broken[i] = "contradicts the column 'capacity'; mend one, or leave it blank"
+            values, given = np.where(has_earlier, earlier, values), given | has_earlier
+        for row, rule in broken.items():
+            self._record(row, self._fault(row, field, rule))
+        self.values[field], self.given[field] = values, given
 
     def _read_if_needed(self, field: str, place: int) -> None:
         """Read an input that is not a main one, in the rows where no main input gives the same."""
         cells, thing = np.array(self.table[place].texts(), object), FIELDS[field].yields_to
-        rivals = [name for name in MAIN_INPUTS if FIELDS[name].gives == thing]
-        settled = np.zeros(cells.size, bool)
-        for name in self.given.keys() & rivals:
-            settled |= self.given[name]
+        rivals = [name for name in _MAIN if FIELDS[name].gives == thing]
+        settled = self._gives_any(rivals, cells.size)
         if options := [name for name in rivals if name in self.file.from_options.axes]:
             if FIELDS[field].gives and not self.file.stored:
                 rule = f"could be the {thing} in place of {{{options[0]}}}; rename the column if it"
-                has_number = self.table[place].map(lambda cell: any(map(str.isdigit, cell[-1:])))
-                self._refuse_cells(has_number & ~settled, place, f"{rule} is your own")
+                self._refuse_cells(place, r".*\d", f"{rule} is your own", ~settled)
             settled[:] = True
         if any(cell.strip() for cell in cells[settled]):
             rule = f"is only passed through where a row's {thing} is given otherwise"
@@ -145,13 +272,17 @@ class CasePage(Page):
             self.table.numerals.learn([cells.tolist()])
         self._read(field, cells.tolist())
 
+    def _gives_any(self, fields: Iterable[str], size: int) -> Array:
+        masks = (self.given[field] for field in fields if field in self.given)
+        return np.array([np.zeros(size, bool), *masks]).max(axis=0)
+
     def _parse(self) -> None:
-        file, main = self.file, [field for field in self.file.columns if field in MAIN_INPUTS]
+        file, main = self.file, [field for field in self.file.columns if field in _MAIN]
         cells = {field: self.table[place].texts() for field, place in file.columns.items()}
         self.table.numerals.learn(cells[field] for field in main if field in QUANTITIES)
-        for field in cells.keys() & {"N", "errors"} if self.is_empty.any() else ():
-            # One example, wrong, gives the same bound as none: 1.
-            cells[field] = np.where(self.is_empty, "1", cells[field]).tolist()
+        if self.is_empty.any():  # One example, wrong, gives the same bound as none: 1.
+            for field in cells.keys() & {"N", "errors"}:
+                cells[field] = np.where(self.is_empty, "1", cells[field]).tolist()
         if "class_size" in cells:
             cells["class_size"] = map_texts(cells["class_size"], self._class_size)
         for field in [*main, *cells.keys() & {"method"}]:
@@ -160,13 +291,16 @@ class CasePage(Page):
         spelled = {cell: inputs_spelled_by(cell.strip().lower()) for cell in set(capacities)}
         for field in {field for inputs in spelled.values() for field in inputs}:
             self._read(field, [spelled[cell].get(field, "") for cell in capacities])
-        for field, place in file.columns.items():
-            if field in FIELDS and field not in main:
-                self._read_if_needed(field, place)
+        for field in (field for field in file.columns if field in _OTHERS):
+            self._read_if_needed(field, file.columns[field])
         if file.stored and file.names_methods:
             self._read_stored_choices(file.stored)
-        elif file.stored:
-            self._forget_stored_choices(main)
+        elif file.stored:  # Another method tunes its own constants. Only a test set's size stays.
+            on_test_set = [name for name, target in TARGETS.items() if target.is_on_test_set]
+            is_test = np.isin(self._stored("target"), on_test_set)
+            self.given["method"] = np.zeros(is_test.size, bool)
+            for name in (name for name in main if FIELDS[name].column == "tuned"):
+                self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
 
     def _read_stored_choices(self, stored: StoredSchema) -> None:
         """Take from an earlier answer its side, and the parameters in JSON's `details`."""
@@ -180,44 +314,30 @@ class CasePage(Page):
                 if field.column == "given" and name not in self.values:
                     self._read(name, [str(each.get(name) or "") for each in details])
 
-    def _forget_stored_choices(self, names: Iterable[str]) -> None:
-        """Let another method tune its own constants. Only the size of a test set stays."""
-        on_test_set = [name for name, target in TARGETS.items() if target.is_on_test_set]
-        is_test = np.isin(self._stored("target"), on_test_set)
-        self.given["method"] = np.zeros(is_test.size, bool)
-        for name in (n for n in names if FIELDS[n].column == "tuned"):
-            self.given[name] &= is_test & (FIELDS[name].gives == "shadow")
-
     def _curve(self, place: int) -> Array:
         column = self.table[place]
         self.table.numerals.learn([column.texts()])
         values, is_bad = column.reals()
         for row in np.flatnonzero(is_bad | (values < 0)).tolist():
             rule = self.table.numerals.ambiguity(column.cell(row))
-            rule = rule or "is no bound; write a number, or leave it blank"
-            self._record(row, column.fault(row, rule))
+            self._record(row, column.fault(row, rule or "is no bound; write a number or a blank"))
         return values
 
     def _fill(self) -> None:
         """Fill in each option, in the rows that do not give its input in any way."""
         self.values, self.given = take(self.values, self.row), take(self.given, self.row)
-        values, given, nowhere = self.values, self.given, np.zeros(self.row.size, bool)
-        grid = self.file.from_options
-        from_options = grid.at(np.arange(self.row.size) % grid.size)
+        grid, size = self.file.from_options, self.row.size
+        options = grid.at(np.arange(size) % grid.size)
         for field in grid.axes:
             leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
-            led = np.any([nowhere, *(given.get(lead, nowhere) for lead in leads)], axis=0)
-            free = ~np.any([given.get(other, nowhere) for other in alternatives(field)], axis=0)
-            lacking = np.where(
-                led, ~given.get(field, nowhere), free & (field in KINDS or not leads)
-            )
+            own, led = self._gives_any([field], size), self._gives_any(leads, size)
+            free = ~self._gives_any(alternatives(field), size)
+            lacking = np.where(led, ~own, free & (field in KINDS or not leads))
             if (free & ~lacking & ~led).any():
                 rule = f"has no effect on the rows without {leads[0]}"
                 self.table.remarks.note(FieldError(field, None, rule))
-            values[field] = np.where(
-                lacking, from_options[field], values.get(field, from_options[field])
-            )
-            given[field] = lacking | given.get(field, nowhere)
+            values = np.where(lacking, options[field], self.values.get(field, options[field]))
+            self.values[field], self.given[field] = values, lacking | own
 
     def _refuse(self, wrong: Array, field: str, rule: str) -> None:
         self.reject(self.start + np.flatnonzero(wrong), FieldError(field, None, rule))
@@ -247,18 +367,22 @@ class CasePage(Page):
             return np.ones(self.row.size)
         cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
         share, given, broken = self.table.numerals.quantities(cells, _SHARE)
-        for i, rule in broken.items():
-            self.reject(np.array([self.start + i]), FieldError("epsilon_share", None, rule))
+        self._refuse(np.isin(np.arange(len(cells)), list(broken)), "epsilon_share", _SHARE.rule)
         parts = np.where(given, epsilon / share, 1)
         most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
         is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
         return np.maximum(np.where(is_whole, np.rint(parts), most), 1)
 
     def _batches(self) -> list[Batch]:
+        """Return the sound cases in groups that give the same inputs, and the same words."""
         values, given, parts, batches = self.values, self.given, self._parts(), []
         words = [column for f, column in values.items() if f not in FIELDS or FIELDS[f].is_word]
         sound = np.flatnonzero(~np.isin(self.table.lines[self.row], list(self.faults)))
-        for group in _groups([*given.values(), *words], sound):
+        varying = [x[sound].tolist() for x in (*given.values(), *words) if (x != x[:1]).any()]
+        groups: dict[object, list[int]] = {(): sound.tolist()} if sound.size and not varying else {}
+        for case, key in zip(sound.tolist(), zip(*varying, strict=True), strict=False):
+            groups.setdefault(key, []).append(case)
+        for group in map(np.array, groups.values()):
             inputs = {field: values[field][group] for field in values if given[field][group[0]]}
             method, side = (inputs.pop(word, [None])[0] for word in ("method", "side"))
             batches.append(Batch(self.start + group, inputs, method, side, parts[group]))
@@ -280,8 +404,9 @@ class CasePage(Page):
     def _record(self, row: int, fault: FieldError) -> None:
         self.faults.setdefault(int(self.table.lines[row]), fault)
 
-    def _refuse_cells(self, wrong: Array, place: int, rule: str) -> None:
-        for row in np.flatnonzero(wrong).tolist():
+    def _refuse_cells(self, place: int, pattern: str, rule: str, rows: Array | bool = True) -> None:
+        wrong = self.table[place].map(lambda cell: re.fullmatch(pattern, cell.strip().lower()))
+        for row in np.flatnonzero(wrong & rows).tolist():
             self._record(row, self.table[place].fault(row, rule))
 
     def blame(self, case: int, error: FieldError) -> FieldError:
@@ -306,191 +431,8 @@ class CasePage(Page):
         return passed
 
     def was_post_hoc(self, cases: Array) -> Array:
-        if not (self.file.stored and self.file.names_methods):
-            return super().was_post_hoc(cases)
-        return (self._stored("choice") == "post-hoc")[self.row[cases - self.start]]
+        choices = self._stored("choice")[self.row[cases - self.start]]
+        return (choices == "post-hoc") & self.file.names_methods
 
     def had_no_examples(self, cases: Array) -> Array:
         return self.is_empty[self.row[cases - self.start]]
-
-
-# The titles that each input can have. The main ones come first, as they best show the header.
-_NAMES = {name: FIELDS[name].columns for name in MAIN_INPUTS}
-_NAMES |= {"capacity": ["capacity"], "method": ["method"]}
-_OTHER_INPUTS = [
-    name
-    for name, field in FIELDS.items()
-    if name not in _NAMES and field.is_text and field.role in ("given", "parameter")
-]
-_NAMES |= {name: FIELDS[name].columns for name in _OTHER_INPUTS}
-WANTED = [title for titles in _NAMES.values() for title in titles]
-_LEVELS = ("confidence", "confidence_level", "conf", "significance", "significance_level")
-_MAX_OPTION_CASES = 10**4
-
-
-def _is_number(cell: str) -> bool:
-    return cell[:1].isdigit() or cell[:1] == "."
-
-
-class CaseFile(Source):
-    """A file with a case in each row.
-
-    Parameters
-    ----------
-    table
-        The file's header, from which its rows are read as pages.
-    from_options
-        The options, which fill what a row lacks.
-    overrides_method
-        Whether the options choose the methods, whatever the file's column `method` says.
-    on_fault
-        Takes the error of each bad row. Without it, the first bad row stops the run.
-    is_output
-        Whether the caller knows that the file is an earlier answer.
-    curves
-        The columns that hold the user's own bounds.
-    """
-
-    def __init__(
-        self,
-        table: Table,
-        from_options: Grid,
-        *,
-        overrides_method: bool,
-        on_fault: Callable[[FieldError], None] | None = None,
-        is_output: bool = False,
-        curves: Sequence[str] = (),
-    ) -> None:
-        self.table, self.from_options, self.on_fault = table, from_options, on_fault
-        own_bounds = {column.place: column for column in map(table.need, curves)}
-        for column in own_bounds.values():
-            table.hide(column)
-        self.curve_places = list(own_bounds)
-        self.curves = list(map(table.title, own_bounds))
-        self.stored = StoredSchema.recognise(table.keys, is_sure=is_output)
-        self.columns = self._input_columns(overrides_method)  # The places, by input.
-        self.names_methods = "method" in self.columns and not overrides_method
-        self.given = from_options.given
-        self.varying = [*from_options.varying, *self.columns.keys() & FIELDS.keys()]
-        self.passed = self._passed_columns()  # The places, by title.
-        self.lookalikes = [] if self.stored else list(self._lookalikes(overrides_method))
-        self._check_options()
-        if self.stored and overrides_method:
-            note = f"{table.name}: k, m and alpha are tuned afresh, except a test set's size"
-            table.remarks.note(note)
-
-    def _input_columns(self, overrides_method: bool) -> dict[str, int]:
-        found = {field: self.table.find(*titles) for field, titles in _NAMES.items()}
-        if self.stored and self.stored.is_holdout:
-            found["rule_class"] = None  # There, `class` is a label.
-        if overrides_method and not self.stored:
-            found["method"] = None  # The user's own column, to be passed through.
-        return {field: column.place for field, column in found.items() if column is not None}
-
-    def stores(self, result: str) -> bool:
-        """Return whether the file is an earlier answer with that column."""
-        return self.stored is not None and result in self.table.keys
-
-    @property
-    def passed_inputs(self) -> dict[str, str]:
-        """The inputs that passed columns give in some rows, by the column's title."""
-        fields = {place: field for field, place in self.columns.items()}
-        return {title: fields[place] for title, place in self.passed.items() if place in fields}
-
-    @property
-    def fields(self) -> set[str]:
-        """The inputs that a case may give. Any other input yields to a main one."""
-        fields, others = super().fields, self.columns.keys() & _OTHER_INPUTS
-        if self.stored is None:
-            settled = {FIELDS[name].gives for name in fields & {*MAIN_INPUTS}} - {""}
-            fields -= {name for name in others if FIELDS[name].yields_to in settled}
-        else:  # There `h` is a column whether or not it is filled, and the rows have one kind.
-            foreign = others.difference(own_titles(self.stored.evidence))
-            fields -= {name for name in foreign if FIELDS[name].yields_to == "evidence"}
-        return fields | ({"class_size"} if "capacity" in self.columns else set())
-
-    def _result_columns(self) -> set[int]:
-        """Return the columns that vcbound computed, in an earlier long or wide answer."""
-        if self.stored:
-            return {i for i, key in enumerate(self.table.keys) if key in self.stored.results}
-        titles = method_titles().keys() & self.table.header
-        if not (titles and "capacity" in self.columns):
-            return set()
-        return {i for i, title in enumerate(self.table.header) if title in {*titles, "details"}}
-
-    def _passed_columns(self) -> dict[str, int]:
-        """Return the columns that are the user's own in any row, and a stored count of errors."""
-        also_passed = [*_OTHER_INPUTS, "errors"] if self.stored else _OTHER_INPUTS
-        ours = {place for field, place in self.columns.items() if field not in also_passed}
-        ours = (ours | self._result_columns()).difference(self.curve_places)
-        passed: dict[str, int] = {}
-        for place in sorted(set(range(len(self.table.keys))) - ours):
-            title = self.table.title(place)
-            while title in passed:
-                title = f"input_{title}"
-            passed[title] = place
-        return passed
-
-    def _lookalikes(self, overrides_method: bool) -> Iterator[Lookalike]:
-        """Yield the columns that are not read as an input, though they may be meant as one."""
-        fields = self.fields
-        lacking = {
-            title: name
-            for name in MAIN_INPUTS
-            for title in _NAMES[name]
-            if name in QUANTITIES and len(title) > 4 and fields.isdisjoint(alternatives(name))
-        }
-        for place, key in enumerate(self.table.keys):
-            if place in self.curve_places:
-                continue
-            if "epsilon" not in fields and key in _LEVELS:
-                rule = "could be the level of the bound; give that as {epsilon}, such as 0.05"
-                yield Lookalike(place, _is_number, rule)
-            elif "epsilon" not in fields and key == "alpha":
-                rule = "could be a significance level, but is a constant of a proof; give {epsilon}"
-                yield Lookalike(place, {"0.1", "0.05", "0.01", "0.001"}.__contains__, rule)
-            elif key == "side":
-                rule = "is not read; remove or rename the column, and give {side}"
-                yield Lookalike(place, {"lower", "both"}.__contains__, rule)
-            elif key == "family" and not (overrides_method or self.names_methods):
-                yield Lookalike(place, FAMILIES.__contains__, "is not read; give {family}")
-            elif key in FIELDS["shells"].columns:
-                rule = "is not read; remove or rename the column, and give {shells}"
-                yield Lookalike(place, lambda cell: _is_number(cell) and ":" in cell, rule)
-            elif key not in WANTED and (hint := suggest(key, lacking, cutoff=0.8)):
-                rule = f"could be meant as an input{hint} Give the column that name, or another"
-                yield Lookalike(place, _is_number, rule)
-
-    def _check_options(self) -> None:
-        name, from_options = self.table.name, self.from_options
-        own = self.columns.keys() & self.fields
-        own |= {"class_size", "growth"} if "capacity" in self.columns else set()
-        if from_options.size > _MAX_OPTION_CASES:
-            rule = f"takes at most {_MAX_OPTION_CASES:,} option values a row"
-            raise FieldError("input", None, rule)
-        for field, axis in from_options.axes.items():
-            if own.intersection(alternatives(field, own)):
-                if axis.size > 1:
-                    raise FieldError(field, None, f"is a column of {name}, and takes no list")
-                rule = f"only fills blank cells, as {name} has its own"
-                self.table.remarks.note(FieldError(field, None, rule))
-        if error := missing_field(self.fields):
-            rule = f"missing, and {name} has no column {quote(error.field)}"
-            raise FieldError(error.field, None, rule)
-
-    def locate(self, remark: FieldError) -> InputError | None:
-        if remark.field in self.from_options.axes or remark.field not in {*self.columns, *FIELDS}:
-            return remark
-        if self.stored or remark.field not in self.columns:  # Stored rows list what was tuned.
-            return None
-        title = quote(self.table.title(self.columns[remark.field]))
-        return InputError(f"{self.table.name}: column {title} {remark.rule}")
-
-    def extremes(self) -> Iterator[Inputs]:
-        return iter(())  # A stream cannot be read ahead.
-
-    def pages(self, sizes: Iterable[int]) -> Iterator[CasePage]:
-        start, rows = 0, (max(1, size // self.from_options.size) for size in sizes)
-        for page in pages(self.table, rows):
-            yield CasePage(self, page, start)
-            start += len(page) * self.from_options.size

@@ -217,8 +217,7 @@ def _named(guesses: Guesses, *kinds: Guess) -> list[Column]:
 
 def _units(guesses: Guesses) -> list[Column]:
     """Return the columns that name examples or clusters. The index of a data frame does not."""
-    columns = _named(guesses, "cluster", "id")
-    return [x for x in columns if _repeats(x) or not is_index(x)]
+    return [x for x in _named(guesses, "cluster", "id") if _repeats(x) or not is_index(x)]
 
 
 def _doubts_on_models(examples: Examples, guesses: Guesses) -> list[_Doubt]:
@@ -228,10 +227,8 @@ def _doubts_on_models(examples: Examples, guesses: Guesses) -> list[_Doubt]:
             return [events]  # The other columns cannot be judged among records of several kinds.
     divisions = [c for c in examples.having("by", "folds") if not is_vouched_for(c)]
     divisions += [column for column, guess in guesses.items() if guess == "fold"]
-    doubts, ids = (
-        list(filter(None, map(_parts, divisions))),
-        examples.having("id") + _units(guesses),
-    )
+    doubts = list(filter(None, map(_parts, divisions)))
+    ids = examples.having("id") + _units(guesses)
     if not examples.having("name"):
         doubts += [_models(column, ids) for column in filter(_repeats, _named(guesses, "model"))]
     if folds := [c for c in _named(guesses, "fold") if _repeats(c) and not _parts(c)]:
@@ -254,11 +251,8 @@ def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -
     """Yield the signs that a row stands for many examples."""
     for column in (column for column, guess in guesses.items() if guess in ("count", "size")):
         digits = [re.sub(r"[, ]|\.0$", "", text.strip()) for text in column.distinct()[:1000]]
-        if (
-            not all(map(str.isdecimal, digits))
-            or set(digits) <= {"0", "1"}
-            or _is_numbering(column)
-        ):
+        are_counts = all(map(str.isdecimal, digits)) and not set(digits) <= {"0", "1"}
+        if not are_counts or _is_numbering(column):
             continue
         # A table of counts lists each outcome once, and has no ids.
         described = [*examples.having("label", "name", "by", "folds"), *examples.results]
@@ -266,9 +260,7 @@ def _doubts_on_counts(examples: Examples, guesses: Guesses, are_results: bool) -
         has_ids = examples.having("id") or not all(map(_repeats, _units(guesses)))
         is_table = outcomes and not has_ids and not _repeats(*outcomes)
         if is_table or (guesses[column] == "count" and len(digits) > 1):
-            remedy = {
-                f"{{count}} {typed(column.title)}": "if each row stands for that many examples"
-            }
+            remedy = {"{count} " + typed(column.title): "if a row stands for that many examples"}
             yield _Doubt([column], "looks like a count", remedy, "give a row for each example")
 
 

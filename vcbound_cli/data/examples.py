@@ -85,6 +85,11 @@ def cluster_name(text: str) -> str:
     return "".join(plain_id(text).split()).casefold()
 
 
+# What makes two texts the same value, by the role of their column.
+PLAIN: defaultdict[Role, Callable[[str], str]] = defaultdict(lambda: plain_id)
+PLAIN |= {"label": str, "cluster": cluster_name, "by": plain_name, "name": plain_name}
+
+
 def shared_codes(
     columns: Sequence[Column], plain: Callable[[str], str] | None = None
 ) -> tuple[list[str], list[Array]]:

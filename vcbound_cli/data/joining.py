@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,20 +16,9 @@ from ..table.cells import Cells, listed
 from ..table.files import check_size
 from ..table.table import Column
 from .doubts import guess_role, is_vouched_for
-from .examples import (
-    Detail,
-    Examples,
-    cluster_name,
-    coded_as,
-    combined_codes,
-    plain_id,
-    plain_name,
-    shared_codes,
-)
+from .examples import PLAIN, Detail, Examples, coded_as, combined_codes, shared_codes
 
 MAX_JOINED_MODELS = 10**4
-# How the values of each role are compared, if not as ids.
-_PLAIN: dict[str, Callable[[str], str]] = {"label": str, "cluster": cluster_name, "by": plain_name}
 _BY_POSITION = Condition(
     "joined-by-position",
     "the rows were joined by position, so they must list the same examples in the same order; to "
@@ -46,7 +35,7 @@ def split_by_model(parts: Sequence[Examples], picked: Sequence[str]) -> list[Exa
             split.append(part)
             continue
         column = part.details["name", 0]
-        texts, codes = coded_as(column, plain_name)
+        texts, codes = coded_as(column, PLAIN["name"])
         column.refuse(codes == 0, "is missing; every row must name its model")
         if len(texts) > MAX_JOINED_MODELS + 1:
             raise FieldError("name", column.title, f"names over {MAX_JOINED_MODELS:,} models")
@@ -82,7 +71,8 @@ def _rows_by_position(parts: Sequence[Examples]) -> list[Array]:
     seen: dict[str, Column] = {}
     for column in (c for part in parts for c in naming_columns(part) if not is_vouched_for(c)):
         first = seen.setdefault(column.key, column)
-        for row in np.flatnonzero(np.not_equal(*shared_codes([first, column], plain_id)[1])):
+        if (differ := np.not_equal(*shared_codes([first, column], PLAIN["id"])[1])).any():
+            row = differ.argmax()
             places = " and ".join(f"row {c.lines[row]} of {c.table.name}" for c in (first, column))
             raise refusal(f"the column {quote(column.key)} differs between {places}")
     short.table.remarks.condition(_BY_POSITION)
@@ -118,7 +108,7 @@ def _rows_by_id(parts: Sequence[Examples]) -> list[Array]:
     for key in parts[0].details:
         if key[0] in ("id", "by", "folds") and all(key in part.details for part in models):
             columns = {i: part.details[key] for i, part in enumerate(parts) if key in part.details}
-            shared = shared_codes(list(columns.values()), _PLAIN.get(key[0], plain_id))[1]
+            shared = shared_codes(list(columns.values()), PLAIN[key[0]])[1]
             keys[key] = dict(zip(columns, shared, strict=True))
     has_clusters = any(part.having("cluster") for part in parts)
     found: list[Array] = []
@@ -150,8 +140,9 @@ def _refuse_absent(
     parts: Sequence[Examples], found: Sequence[Array], is_absent: Array, rule: str
 ) -> None:
     """Refuse the first of the marked examples, in a part that has a row for it."""
-    for part, rows in zip(parts, found, strict=True) if is_absent.any() else ():
-        part.details["id", 0].take(rows).refuse(is_absent & (rows >= 0), rule)
+    if is_absent.any():
+        holder = next(i for i, rows in enumerate(found) if rows[is_absent.argmax()] >= 0)
+        raise parts[holder].details["id", 0].fault(found[holder][is_absent.argmax()], rule)
 
 
 def _merged_detail(
@@ -167,7 +158,7 @@ def _merged_detail(
         _refuse_absent(parts, found, np.max([rows for _, rows in having], axis=0) < 0, rule)
     if not others or (key[0] == "id" and (having[0][1] >= 0).all()):
         return first
-    texts, codes = shared_codes(columns, _PLAIN.get(key[0], plain_id))
+    texts, codes = shared_codes(columns, PLAIN[key[0]])
     merged = np.zeros(len(first), np.int32)
     rule = "differs from the value that another row gives for the same example; make them agree, "
     rule += "or give each model's rows in a run of their own"
@@ -195,15 +186,15 @@ def joined(parts: Sequence[Examples], scoring: Scoring) -> Examples:
             _refuse_absent(parts, found, rows < 0, f"has no row in {part.source}; {remedy}")
         results += [column.take(rows) for column in part.results]
         names += part.names
-    for twice in (name for name, uses in Counter(names).items() if uses > 1):
-        raise InputError(f"two models are named {quote(twice)}; give each model once")
+    if twice := [name for name, uses in Counter(names).items() if uses > 1]:
+        raise InputError(f"two models are named {quote(twice[0])}; give each model once")
     keys = dict.fromkeys(key for part in parts for key in part.details)
     details = {key: _merged_detail(key, parts, found, scoring.skips) for key in keys}
     others = [column.take(found[0]) for column in parts[0].others]
     examples = Examples(parts[0].source, parts[0].table, results, details, names, others)
     if has_ids and examples.having("cluster"):
-        ids = _codes([coded_as(column, plain_id).codes for column in examples.having("id", "by")])
-        clusters = coded_as(details["cluster", 0], cluster_name).codes
+        ids = _codes([coded_as(c, PLAIN["id"]).codes for c in examples.having("id", "by")])
+        clusters = coded_as(details["cluster", 0], PLAIN["cluster"]).codes
         cluster_of = np.zeros(int(ids.max()) + 1, np.int64)
         cluster_of[ids[clusters > 0]] = clusters[clusters > 0]
         rule = "occurs in two clusters; {cluster} must keep all the rows of an example together"

@@ -50,13 +50,6 @@ def is_whole_number(label: str) -> bool:
     return _WHOLE.fullmatch(spelling_key(label)) is not None
 
 
-def occurring(codes: Array, size: int) -> Array:
-    """Return which of the codes 0 to size - 1 occur in an array. The code -1 is passed over."""
-    found = np.zeros(size + 1, bool)
-    found[codes] = True
-    return found[:size]
-
-
 class Classes:
     """The classes that some spellings stand for, numbered from 0 with the true classes first.
 

@@ -17,15 +17,7 @@ from ..table.missing import is_always_missing, is_missing, is_placeholder
 from ..table.table import Column
 from .doubts import doubt
 from .examples import Examples, coded_as
-from .labels import (
-    Classes,
-    Matching,
-    has_usual_positive,
-    is_number,
-    is_whole_number,
-    occurring,
-    spelling_key,
-)
+from .labels import Classes, Matching, has_usual_positive, is_number, is_whole_number, spelling_key
 
 _PLAINLY_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 _PREDICTED_LABEL = re.compile(r"pred|label|class|guess|answer|hat")
@@ -46,25 +38,24 @@ def shared_prefix(texts: Sequence[str]) -> str:
     return "".join(letters[0] for letters in agreeing)
 
 
-def _class_names(titles: Sequence[str], labels: Sequence[str], exact: bool) -> list[str]:
+def _class_names(titles: Sequence[str], labels: Column, exact: bool) -> list[str]:
     """Return the class of each column of probabilities.
 
     A class is the column's title, less the shortest prefix and suffix that all titles share and
     that must go for every true label to have a column.
     """
     matching: Matching = "exact" if exact else "any case"
-    true = {spelling_key(text, matching): text.strip() for text in labels if not is_missing(text)}
+    true = {spelling_key(x, matching): x.strip() for x in labels.distinct() if not is_missing(x)}
     prefix, suffix = len(shared_prefix(titles)), len(shared_prefix([x[::-1] for x in titles]))
     cuts = sorted(((p, s) for p in range(prefix + 1) for s in range(suffix + 1)), key=sum)
-    unmatched = set(true)
+    unmatched = list(true.values())
     for start, end in cuts:
         names = [title[start : len(title) - end] for title in titles]
-        lacking = true.keys() - {spelling_key(name, matching) for name in names}
-        if not lacking and all(map(str.strip, names)):
+        keys = {spelling_key(name, matching) for name in names}
+        if not (lacking := [true[key] for key in true if key not in keys]) and "" not in keys:
             return names
         unmatched = min(unmatched, lacking or unmatched, key=len)
-    label = quote(true[min(unmatched)]) if unmatched else ""
-    rule = f"has no column for the true label {label}; name each column after its class"
+    rule = f"has no column for the true label {listed(unmatched)}; name each after its class"
     raise FieldError("probabilities", None, rule + ", with any prefix or suffix that all share")
 
 
@@ -91,13 +82,10 @@ def _missing(true: Sequence[str], predicted: Sequence[str], scoring: Scoring) ->
     """
     texts, named = [*true, *predicted], scoring.positive
     labels = [x for x in true if not is_missing(x)] or [x for x in predicted if not is_missing(x)]
-    classes = {spelling_key(named or ""), "-" if "+" in map(str.strip, texts) else ""}
-    are_numbers = all(map(is_number, labels))
-    missing = [
-        is_always_missing(x)
-        or (are_numbers and is_placeholder(x) and spelling_key(x) not in classes)
-        for x in texts
-    ]
+    classes = {spelling_key(named)} if named and is_placeholder(named) else set()
+    classes |= {"-"} if "+" in map(str.strip, texts) else set()
+    is_gap = is_missing if all(map(is_number, labels)) else is_always_missing
+    missing = [is_gap(text) and spelling_key(text) not in classes for text in texts]
     # A prediction such as `None` that is no true label can be counted as a plain error. With a
     # positive label it could pass for a right answer, so then it must be treated as missing.
     known = {spelling_key(text) for i, text in enumerate(true) if not missing[i]}
@@ -170,9 +158,7 @@ class Truth:
         texts, remarks = [*self.texts, *self._predicted, *more], self.column.table.remarks
         matching = _matching(self.column.distinct(), texts, self._scoring)
         is_true = np.bincount(self.codes, minlength=len(texts)) > 0
-        classes = Classes(
-            texts, is_true, np.append(self.is_missing, np.zeros(len(more), bool)), matching
-        )
+        classes = Classes(texts, is_true, np.pad(self.is_missing, (0, len(more))), matching)
         for first, second in classes.merged:
             if is_number(first):  # As 01 and 1 may be two classes, so may a and A.
                 are_codes = any(re.fullmatch("0[0-9]+", text) for text in (first, second))
@@ -216,17 +202,14 @@ class Truth:
             raise FieldError("positive", None, rule)
         truth, (labels, remark) = classes.codes[self.codes] == positive, classes.sides(positive)
         _check_confidences(examples, classes, scores[:, : truth.size])
-        for row in scores[:, : truth.size] if named is None and 0 < truth.mean() < 1 else ():
-            if np.mean(row[truth] < np.median(row[~truth])) >= 0.9:
-                examples.table.remarks.note(
-                    f"a high score was taken to predict {quote(labels[1])}, but nearly all such "
-                    f"examples score low; --positive may be the other label, {labels[0]!r}"
-                )
+        if named is None and 0 < truth.mean() < 1:
+            rows = scores[:, : truth.size]
+            if any(np.mean(row[truth] < np.median(row[~truth])) >= 0.9 for row in rows):
+                note = f"nearly every {quote(labels[1])} has a low score, so --positive may be the "
+                examples.table.remarks.note(f"{note}other label, {quote(labels[0])}")
         return Ranking(examples.names, labels, truth, scores, remark, named is not None)
 
-    def _check_unknown_labels(
-        self, parts: Sequence[Examples], classes: Classes, codes: Array
-    ) -> None:
+    def _check_strangers(self, parts: Sequence[Examples], classes: Classes, codes: Array) -> None:
         """Note a class that is predicted but never true, and refuse scores and misspellings."""
         true, named = classes.names[: classes.true_count], self._scoring.positive
         for model in np.flatnonzero(codes.max(axis=1) >= len(true)).tolist():
@@ -242,16 +225,12 @@ class Truth:
                 for column in (part.results[model] for part in parts):
                     column.refuse(column.map(texts.__contains__), rule)
             own = [quote(x) for x in own if not named or classes.find(x) != classes.find(named)]
-            if own and len(classes.names) > 2:
-                name, remarks = parts[0].names[model], self.column.table.remarks
-                if named and self._scoring.against_rest:
-                    remarks.condition(
-                        _NOT_POSITIVE.about(model=name, label=own[0], positive=quote(named))
-                    )
-                else:
-                    remarks.note(
-                        f"{name}: predicts {own[0]}, which is no row's label, and so an error"
-                    )
+            name, remarks = parts[0].names[model], self.column.table.remarks
+            if own and classes.names[2:] and named and self._scoring.against_rest:
+                condition = _NOT_POSITIVE.about(model=name, label=own[0], positive=quote(named))
+                remarks.condition(condition)
+            elif own and classes.names[2:]:
+                remarks.note(f"{name}: predicts {own[0]}, which is no row's label, and so an error")
 
     def judge(self, parts: Sequence[Examples], values: Array) -> Predicted | Ranking:
         """Return predictions or scores beside the truth. `values` has a row for each column."""
@@ -267,23 +246,22 @@ class Truth:
             return ranking._replace(scores=np.where(np.isnan(values), worst, values))
         if scoring.kind == "probabilities":
             titles = [column.title for column in parts[0].results[: len(values) // len(names)]]
-            classes = self.classes(
-                _class_names(titles, self.column.distinct(), scoring.exact_labels)
-            )
+            classes = self.classes(_class_names(titles, self.column, scoring.exact_labels))
             scores = values.reshape(len(names), len(titles), -1)
             winners = classes.codes[len(self.texts) :][scores.argmax(axis=1)]
             codes = np.where(np.isnan(scores).any(axis=1), -1, winners)
         else:
             classes = self.classes()
             codes = np.array([classes.codes[len(self.texts) :].take(row) for row in values])
-            self._check_unknown_labels(parts, classes, codes)
+            self._check_strangers(parts, classes, codes)
         true, is_named = classes.codes[self.codes], scoring.positive is not None
         positive = classes.positive(scoring.positive)
         if positive is not None and is_named and scoring.against_rest:
             (labels, remark), true = classes.sides(positive), (true == positive).view(np.int8)
             sides = np.where(codes < 0, np.int8(-1), codes == positive)
             return Predicted(names, labels, true, sides, 1, remark, True)
-        is_predicted = occurring(codes, len(classes.names))
+        is_predicted = np.zeros(len(classes.names) + 1, bool)  # The last is for missing ones.
+        is_predicted[codes] = True
         if classes.true_count > 2 and not is_predicted[: classes.true_count].all():
             never = classes.names[int(is_predicted.argmin())]
             self.column.table.remarks.note(f"the true label {quote(never)} is never predicted")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -38,9 +39,8 @@ def rounding_of(columns: Sequence[Column], *, percent: bool = False) -> Array:
 
     Programs drop trailing zeros, so it is judged by the longest cell.
     """
-    halves = np.column_stack(
-        [c.map(lambda cell: _half_unit(cell, percent), float) for c in columns]
-    )
+    half_unit = partial(_half_unit, percent=percent)
+    halves = np.column_stack([column.map(half_unit, float) for column in columns])
     return np.where(halves > 0, halves.min(where=halves > 0, initial=0.5), 0)
 
 

@@ -12,24 +12,15 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from ..evidence.results import Scoring, TestSet
-from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
 from ..table.files import read_table
 from ..table.layout import NO_HEADER_ROW, NoHeaderError
 from ..table.source import Reading
 from ..table.table import Column, Table
 from .doubts import guess_role, is_vouched_for, telling_columns
-from .examples import (
-    Detail,
-    Examples,
-    Role,
-    is_identifier,
-    plain_id,
-    remaining_columns,
-    shared_codes,
-)
+from .examples import Detail, Examples, Role, is_identifier, remaining_columns
 from .predicted import shared_prefix
-from .selection import selected_rows, selecting_columns
+from .selection import selected, selecting_columns
 from .test_sets import check_scoring, make_separate_test_sets, make_test_set
 
 MAX_FILES = 1000
@@ -88,8 +79,8 @@ def _check(spec: ResultsSpec) -> None:
     if len(spec.paths) > MAX_FILES:
         raise FieldError("predictions", None, f"takes at most {MAX_FILES:,} files")
     paths = [os.path.abspath(path) for path in (*spec.paths, spec.truth) if path]
-    for twice in (path for path in spec.paths if paths.count(os.path.abspath(path)) > 1):
-        raise FieldError("predictions", twice, "is given twice; give each file once")
+    if twice := [path for path in spec.paths if paths.count(os.path.abspath(path)) > 1]:
+        raise FieldError("predictions", twice[0], "is given twice; give each file once")
     if spec.option != "models" and not spec.columns:
         raise FieldError(spec.option, None, "needs the name of a column")
     if spec.option == "probabilities" and len(set(spec.columns)) < 2:
@@ -185,25 +176,6 @@ def _examples(table: Table, spec: ResultsSpec, file_title: str | None) -> Exampl
     return Examples(table.name, table, results, details, models, others)
 
 
-def _selected(parts: Sequence[Examples]) -> list[Examples]:
-    """Keep the rows that `where` selects. A file that lacks its columns follows the others."""
-    results = [column for part in parts for column in part.results]
-    kept = selected_rows([part.table for part in parts], results)
-    leaders = [(part, rows) for part, rows in zip(parts, kept, strict=True) if rows is not None]
-
-    def following(part: Examples) -> Array:
-        leader, rows = leaders[0]
-        if not part.having("id"):  # If the sizes differ, the join will say so.
-            return rows if rows.size == part.lines.size else np.ones(part.lines.size, bool)
-        own, theirs = shared_codes([x.details["id", 0] for x in (part, leader)], plain_id)[1]
-        return ~np.isin(own, np.setdiff1d(theirs, theirs[rows]))
-
-    if not leaders:
-        return list(parts)
-    pairs = zip(parts, kept, strict=True)
-    return [part.take(np.flatnonzero(following(part) if x is None else x)) for part, x in pairs]
-
-
 def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Scoring]:
     _check(spec)
     tables = [_read(path, spec, reading, is_truth=False) for path in spec.paths]
@@ -217,10 +189,10 @@ def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Sc
         if not any(table.find(name) for table in tables):
             tables[0].need(name)
     # A file's title has no folder or extension, unless two would then be alike.
-    stems = [Path(path.removesuffix(".gz")).stem for path in spec.paths]
+    stems = [Path(path.removesuffix(".gz")).stem or path for path in spec.paths]
     titles = stems if len(set(stems)) == len(stems) else spec.paths
     parts = [_examples(table, spec, title) for table, title in zip_longest(tables, titles)]
-    return _selected(parts), spec.scoring
+    return selected(parts), spec.scoring
 
 
 def read_unlabelled(path: str, labelled: Examples) -> Examples:

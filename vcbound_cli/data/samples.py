@@ -17,25 +17,11 @@ from ..numerics.arrays import Array
 from ..table.arrays import array_table
 from ..table.files import check_size, read_table
 from ..table.layout import NO_HEADER_ROW
-from ..table.missing import is_missing, is_placeholder
+from ..table.missing import is_always_missing, is_missing
 from ..table.source import Reading
 from ..table.table import Column, learn_decimal_mark
-from .doubts import (
-    check_rows,
-    guess_role,
-    is_vouched_for,
-    refuse_identifiers,
-    state_what_is_vouched_for,
-    telling_columns,
-)
-from .examples import (
-    Detail,
-    Examples,
-    complete_rows,
-    is_identifier,
-    remaining_columns,
-    shared_codes,
-)
+from . import doubts
+from .examples import Detail, Examples, complete_rows, is_identifier, remaining_columns
 from .labels import Classes
 from .predicted import Truth
 from .result_files import read_unlabelled, refuse_two_pipes
@@ -65,6 +51,10 @@ class SampleSpec(NamedTuple):
         return scoring._replace(exact_labels=self.exact_labels)
 
 
+def _is_vouched_id(column: Column) -> bool:
+    return is_identifier(column) and doubts.is_vouched_for(column)
+
+
 def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
     """Return the selected rows of a file, with its features as their `results`."""
     table = read_table(spec.path, [spec.label], reading, advice=NO_HEADER_ROW)
@@ -77,17 +67,17 @@ def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
         if details["label", 0] in features:
             raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
     else:
-        ids = [column for column in table if is_identifier(column) and is_vouched_for(column)]
+        ids = filter(_is_vouched_id, table)
         taken = [*details.values(), *ignored, *ids, *selecting_columns(table)]
         features = remaining_columns(table, taken)
     if not features:
         raise InputError(f"{table.name}: has no column besides the label")
     check_size(table.name, len(table), len(features))
     used = {*details.values(), *(features if spec.features else ())}
-    others = [column for column in telling_columns(table) if column not in used]
+    others = [column for column in doubts.telling_columns(table) if column not in used]
     examples = Examples(table.name, table, features, details, [c.title for c in features], others)
-    (kept,) = selected_rows([table], [])
-    return examples if kept is None else examples.take(np.flatnonzero(kept))
+    kept = selected_rows(table, [])
+    return examples if kept.all() else examples.take(np.flatnonzero(kept))
 
 
 def array_sample(
@@ -98,7 +88,7 @@ def array_sample(
     roles: dict[Detail, str] = {("label", 0): "labels", ("cluster", 0): "cluster"}
     details = {key: columns[name][0] for key, name in roles.items() if name in columns}
     every = columns[argument]
-    used = [column for column in every if not (is_identifier(column) and is_vouched_for(column))]
+    used = [column for column in every if not _is_vouched_id(column)]
     if not used:
         raise FieldError(argument, None, "has no column besides those that name its rows")
     return Examples(argument, every[0].table, used, details, [c.title for c in used], every)
@@ -110,14 +100,14 @@ def check_sample(examples: Examples) -> None:
     def may_name_units(feature: Column) -> bool:
         # A feature such as `student` or `family` may just as well be a yes or a small number.
         is_id = is_identifier(feature) or re.search(r"[a-z]I[dD]$", feature.title)
-        is_unit = guess_role(feature.title) in ("cluster", "id")
+        is_unit = doubts.guess_role(feature.title) in ("cluster", "id")
         return is_unit and (bool(is_id) or len(feature.distinct()) > 10)
 
-    state_what_is_vouched_for([examples.table])
+    doubts.state_what_is_vouched_for([examples.table])
     features = set(examples.results)
     others = [column for column in examples.others if column not in features]
     others += filter(may_name_units, examples.results)
-    check_rows(replace(examples, others=others), are_results=False)
+    doubts.check_rows(replace(examples, others=others), are_results=False)
 
 
 def feature_numbers(column: Column, remedy: str = _OR_IGNORE) -> Array:
@@ -141,19 +131,20 @@ def has_words(column: Column) -> bool:
 
 def _two_words(columns: Sequence[Column]) -> tuple[Array, tuple[str, str]]:
     """Return a feature of two words as 0, 1 and NaN, and the words for 0 and 1."""
-    texts, codes = shared_codes(columns)
-    everywhere, missing = np.ones(len(texts), bool), np.array(list(map(is_missing, texts)))
-    words = Classes(texts, everywhere, missing)
-    if len(words.names) < 2:  # Then `None` or `-` may be the second word.
-        words = Classes(texts, everywhere, missing & ~np.array(list(map(is_placeholder, texts))))
+    texts = list(dict.fromkeys(text for column in columns for text in column.distinct()))
+    for is_gap in (is_missing, is_always_missing):  # `None` or `-` may be the second word.
+        words = Classes(texts, np.ones(len(texts), bool), np.array(list(map(is_gap, texts))))
+        if len(words.names) > 1:
+            break
+    code_of = dict(zip(texts, words.codes.tolist(), strict=True))
+    codes = [column.map(code_of.__getitem__, int) for column in columns]
     has_numbers = np.isfinite(columns[0].table.numerals.reals(texts)).any()
     if has_numbers or (later := words.positive(None)) is None:
-        culprit = 0 if has_numbers or len(words.names) < 2 else 2
         rule = f"is not a number, nor one of a column's two words; mend it{_OR_IGNORE}"
         for column, own in zip(columns, codes, strict=True):
-            column.refuse(words.codes[own] == culprit, rule)
+            column.refuse(own == (0 if has_numbers or len(words.names) < 2 else 2), rule)
         raise columns[0].fault(None, rule)
-    classes = words.codes[np.concatenate(codes)]
+    classes = np.concatenate(codes)
     return np.where(classes < 0, np.nan, classes == later), words.sides(later)[0]
 
 
@@ -168,7 +159,7 @@ def rules_on_sample(parts: Sequence[Examples], rule_class: str, scoring: Scoring
     check_size(examples.source, sum(sizes), len(examples.results))
     for part in parts:
         check_sample(part if part is examples else replace(part, table=examples.table))
-    refuse_identifiers(examples, "features")
+    doubts.refuse_identifiers(examples, "features")
     learn_decimal_mark(c for part in parts for c in part.results if not has_words(c))
     values, words = np.empty((len(examples.results), sum(sizes))), {}
     for i, columns in enumerate(zip(*(part.results for part in parts), strict=True)):

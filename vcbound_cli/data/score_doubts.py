@@ -40,6 +40,10 @@ _FIELD_OF_KEY = {key: name for name, field in FIELDS.items() for key in field.co
 # A column with the name of such an input is as likely to hold the models' own hyperparameter.
 _UNUSED = {*PARAMETERS, "tune_at", *(name for name in FIELDS if FIELDS[name].gives == "complexity")}
 _CLASS_FIELDS = ("class_size", "rule_class", "capacity")
+_ADAPTIVE = (
+    "shows an Optuna search, which by default proposes or prunes candidates by their scores; score "
+    "the winner afresh, with vcbound holdout. A grid or a random search without pruning is covered"
+)
 _GIVE_H = (
     "replace the column by 'h', each family's VC dimension (at most log2 of its size), or {ignore} "
     "it if each row is one fixed model"
@@ -105,12 +109,7 @@ def check_other_columns(
     for column in others:
         field = "capacity" if column.key == "capacity" else _FIELD_OF_KEY.get(column.key, "")
         if column.key == "state" and any(re.match("params_|number$", key) for key in table.keys):
-            doubt(
-                column,
-                "shows an Optuna search, which by default proposes or prunes candidates by their "
-                "scores; score the winner on fresh examples, with vcbound holdout. A grid or a "
-                "random search without pruning is covered",
-            )
+            doubt(column, _ADAPTIVE)
         if re.fullmatch(r"(d_?)?vc_?d?", column.key):
             doubt(column, "may hold VC dimensions, which are read only from 'h'; rename it so")
         if field in _CLASS_FIELDS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..remarks import Condition, Prominence
 from ..table.cells import listed
 from ..table.table import Column, Table
 from .doubts import doubt
+from .examples import Examples, plain_id, shared_codes
 from .labels import spelling_key
 
 _SELECTED = Condition(
@@ -26,47 +28,52 @@ _RESULT_NAME = re.compile(
     r"score|loss|errors?|acc(uracy)?|prob(a|ability)?|confidence)([_.].*)?"
 )
 _FLATTERS = "to select rows by their results flatters a model; select by what was known beforehand"
+_key = partial(spelling_key, matching="same case")
 
 
 def selecting_columns(table: Table) -> list[Column]:
     """Return those of the columns named in `where` that a table has."""
-    names = (text.partition("=")[0] for text in table.reading.where)
-    return [column for name in names if (column := table.find(name)) is not None]
+    return list(filter(None, (table.find(text.partition("=")[0]) for text in table.reading.where)))
 
 
-def _selected(column: Column, text: str) -> Array:
-    def key(value: str) -> str:
-        return spelling_key(value, "same case")
-
-    present = set(map(key, column.distinct()))
-    values = [text] if key(text) in present else text.split(",")
-    if absent := [value for value in values if key(value) not in present]:
-        rule = f"no row has {listed(absent[:1])} there; the column has {listed(column.distinct())}"
-        raise FieldError("where", f"{column.title}={text}", rule)
-    shown = " or ".join(map(quote, values))
-    column.table.remarks.condition(_SELECTED.about(column=quote(column.title), values=shown))
-    keys = set(map(key, values))
-    return column.map(lambda cell: key(cell) in keys)
-
-
-def selected_rows(tables: Sequence[Table], results: Sequence[Column]) -> list[Array | None]:
-    """Return which rows of each table are kept, or None for one that lacks all the columns.
-
-    The columns of `results` must not select.
-    """
-    kept: list[Array | None] = [None] * len(tables)
-    for text in tables[0].reading.where:
-        name, equals, values = text.partition("=")
+def selected_rows(table: Table, results: Sequence[Column], others: Sequence[Table] = ()) -> Array:
+    """Return which rows are kept. `results` must not select, and a column may lie in `others`."""
+    kept = np.ones(len(table), bool)
+    for option in table.reading.where:
+        name, equals, text = option.partition("=")
         if not equals:
-            raise FieldError("where", text, "must be COLUMN=VALUE, as in split=test")
-        columns = {i: column for i, table in enumerate(tables) if (column := table.find(name))}
-        for i, column in (columns or {0: tables[0].need(name)}).items():
-            if column in results:
-                raise FieldError("where", text, f"is a column of results; {_FLATTERS}")
-            if _RESULT_NAME.fullmatch(column.key):
-                doubt(column, f"is named like a result, and {_FLATTERS}")
-            rows, earlier = _selected(column, values), kept[i]
-            kept[i] = rows if earlier is None else rows & earlier
-    if any(rows is not None and not np.any(rows) for rows in kept):
+            raise FieldError("where", option, "must be COLUMN=VALUE, as in split=test")
+        if not table.find(name) and any(other.find(name) for other in others):
+            continue
+        if (column := table.need(name)) in results:
+            raise FieldError("where", option, f"is a column of results; {_FLATTERS}")
+        if _RESULT_NAME.fullmatch(column.key):
+            doubt(column, f"is named like a result, and {_FLATTERS}")
+        present = set(map(_key, column.distinct()))
+        values = [text] if _key(text) in present else text.split(",")
+        if absent := [value for value in values if _key(value) not in present]:
+            rule = f"no row has {listed(absent)} there; the column has {listed(column.distinct())}"
+            raise FieldError("where", option, rule)
+        shown = " or ".join(map(quote, values))
+        table.remarks.condition(_SELECTED.about(column=quote(column.title), values=shown))
+        kept &= np.isin(column.map(_key, object), list(map(_key, values)))
+    if not kept.any():
         raise FieldError("where", None, "leaves no row; give fewer conditions")
     return kept
+
+
+def selected(parts: Sequence[Examples]) -> list[Examples]:
+    """Keep the rows that `where` selects. A file that lacks its columns follows the others."""
+    tables, taken = [part.table for part in parts], []
+    kept = [selected_rows(part.table, part.results, tables) for part in parts]
+    leaders = [(part, rows) for part, rows in zip(parts, kept, strict=True) if not rows.all()]
+    for part, own in zip(parts, kept, strict=True):
+        if leaders and not selecting_columns(part.table):
+            leader, rows = leaders[0]
+            if part.having("id"):
+                ids, theirs = shared_codes(part.having("id") + leader.having("id"), plain_id)[1]
+                own = np.isin(ids, theirs[rows]) | ~np.isin(ids, theirs)
+            elif rows.size == own.size:  # Otherwise the join will say that the sizes differ.
+                own = rows
+        taken.append(part if own.all() else part.take(np.flatnonzero(own)))
+    return taken

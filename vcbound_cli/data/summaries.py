@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -90,8 +91,8 @@ def check_summaries(examples: Examples, kind: Kind) -> None:
     counts, outcomes = examples.having("count"), [*examples.results, *examples.having("label")]
     every = sorted({*examples.details.values(), *examples.others, *outcomes}, key=lambda c: c.place)
     words = [c for c in every[:_MAX_COLUMNS] if c not in counts and not c.is_typed_number]
-    for column in words if counts and examples.lines.size <= 10 * _MAX_ROWS else ():
-        sizes, statistics = np.nan_to_num(counts[0].reals()[0]), _statistics(column.distinct())
+    for column, count in product(words, counts):
+        sizes, statistics = np.nan_to_num(count.reals()[0]), _statistics(column.distinct())
         for text in column.distinct():
             if text.strip("( )").lower() in ("all", "overall") or statistics.get(text) == "total":
                 is_total = column.map(text.__eq__)
@@ -159,9 +160,8 @@ def _suspects(words: Sequence[_Word], means: Array, are_accuracies: bool) -> Ite
     for row, column, text, statistic, is_label in words:
         if statistic in ("spread", "count"):
             is_lone_label = is_label and is_summary(text) and uses[column, text] == 1
-            is_suspect = (
-                is_lone_label or column in with_means or means[row] < best_score / 2 < np.inf
-            )
+            is_far_below = means[row] < best_score / 2 < np.inf
+            is_suspect = is_lone_label or column in with_means or is_far_below
         elif statistic == "total" and are_accuracies:
             is_suspect = is_label or column in with_means
         else:  # A mean, or a sum of errors, is never better than the best row that it covers.

@@ -17,7 +17,7 @@ from ..evidence.mean_losses import LossSample
 from ..evidence.metrics import METRICS, RELEASED_METRICS, metric_names
 from ..evidence.results import Groups, Losses, Predicted, TestSet
 from ..numerics.arrays import Array
-from .labels import has_usual_positive, label_order, occurring
+from .labels import has_usual_positive, label_order
 
 MAX_STATEMENTS = 10**6
 MAX_FOLD_COUNTS = 10**7
@@ -172,12 +172,10 @@ def class_tally(
 
     Each has a row for each model and group, and a column for each class.
     """
-    size, test_set = (
-        len(predicted.labels),
-        TestSet(predicted, predicted.truth.size, groups, counts=counts),
-    )
+    size, classes = len(predicted.labels), np.arange(len(predicted.labels))
+    test_set = TestSet(predicted, predicted.truth.size, groups, counts=counts)
     found = _tally(test_set, [Rate("fnr", code) for code in range(size)])
-    occurs = [occurring(row, size) | occurring(predicted.truth, size) for row in predicted.models]
+    occurs = [np.isin(classes, row) | np.isin(classes, predicted.truth) for row in predicted.models]
     by_group = np.repeat(occurs, len(groups.names) if groups else 1, axis=0)
     return found.examples.reshape(-1, size), found.errors.reshape(-1, size), by_group
 

@@ -18,17 +18,7 @@ from ..table.files import check_size
 from ..table.missing import is_missing
 from ..table.table import Column, learn_decimal_mark
 from .doubts import check_rows, doubt, refuse_identifiers, state_what_is_vouched_for
-from .examples import (
-    Examples,
-    cluster_name,
-    coded_as,
-    combined_codes,
-    complete_rows,
-    is_gap,
-    plain_id,
-    plain_name,
-    shared_codes,
-)
+from .examples import PLAIN, Examples, coded_as, combined_codes, complete_rows, is_gap, shared_codes
 from .joining import joined, naming_columns, split_by_model
 from .labels import label_order, spelling_key
 from .predicted import Truth
@@ -39,7 +29,7 @@ _COUNT = Quantity("count", "count", 0, MAX_SAMPLES, f"must be a whole number up 
 _RIGHT = ("1", "yes", "y", "t", "c", "correct", "right", "pass", "passed", "resolved")
 _WRONG = ("0", "no", "n", "f", "i", "incorrect", "wrong", "fail", "failed", "unresolved")
 _VERDICTS = dict.fromkeys(_RIGHT, 0.0) | dict.fromkeys(_WRONG, 1.0)
-_INSPECT_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # Correct, partial, incorrect and none.
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # Inspect's: correct, partial, incorrect, none.
 _WORST = Condition(
     "missing-as-worst",
     "a missing result counts as the worst possible: {counts}",
@@ -97,10 +87,8 @@ def _numbers(column: Column, scoring: Scoring) -> Array:
         return values
     if kind in ("loss", "score"):
         has_words = kind == "score" and column.reals()[1].any()
-        if has_words and all(
-            x.strip() in _INSPECT_GRADES or is_missing(x) for x in column.distinct()
-        ):
-            values = column.map(lambda text: _INSPECT_GRADES.get(text.strip(), np.nan), float)
+        if has_words and all(is_missing(x) or x.strip() in _GRADES for x in column.distinct()):
+            values = column.map(lambda text: _GRADES.get(text.strip(), np.nan), float)
         else:
             values = column.numbers(", or if it says whether each answer was right, give {correct}")
         _check_range(column, values, *scoring.ends)
@@ -122,14 +110,11 @@ def _read_results(parts: Sequence[Examples], scoring: Scoring) -> tuple[list[str
             rule = f"has over {MAX_LABELS:,} different labels; for scores, give {{threshold}}"
             raise columns[0].fault(None, rule)
     else:
-        learn_decimal_mark(
-            columns + parts[0].having("label") if scoring.kind == "values" else columns
-        )
+        true = parts[0].having("label") if scoring.kind == "values" else []
+        learn_decimal_mark(columns + true)
         values = [_numbers(column, scoring) for column in columns]
     width = len(parts[0].results)
-    return texts, np.hstack(
-        [values[start : start + width] for start in range(0, len(values), width)]
-    )
+    return texts, np.hstack([values[i : i + width] for i in range(0, len(values), width)])
 
 
 def _kept_rows(examples: Examples, scoring: Scoring, lacks_label: Array, missing: Array) -> Array:
@@ -153,14 +138,13 @@ def _kept_rows(examples: Examples, scoring: Scoring, lacks_label: Array, missing
 
 def _groups(columns: Sequence[Column]) -> Groups | None:
     """Return the combinations of some columns' values that occur, in order."""
-    if not (coded := [coded_as(column, plain_name) for column in columns]):
+    if not (coded := [coded_as(column, PLAIN["by"]) for column in columns]):
         return None
-    orders = [
-        sorted(range(len(x.texts)), key=list(map(label_order, x.texts)).__getitem__) for x in coded
-    ]
-    groups = combined_codes(
-        [np.argsort(order)[x.codes] for order, x in zip(orders, coded, strict=True)]
-    )
+    ranks = []
+    for texts, codes in coded:
+        rank_of = {text: rank for rank, text in enumerate(sorted(texts, key=label_order))}
+        ranks.append(np.array([rank_of[text] for text in texts])[codes])
+    groups = combined_codes(ranks)
     rows = np.unique(groups, return_index=True)[1].tolist()
     return Groups([" / ".join(texts[codes[row]] for texts, codes in coded) for row in rows], groups)
 
@@ -183,10 +167,8 @@ def _results(
     """Return the results of complete rows, judged against any true labels."""
     examples, names, kind, (low, high) = parts[0], parts[0].names, scoring.kind, scoring.ends
     if kind == "correct":
-        right, wrong = (
-            np.zeros(values.shape[1], np.int8),
-            np.nan_to_num(values, nan=-1).astype(np.int8),
-        )
+        wrong = np.nan_to_num(values, nan=-1).astype(np.int8)
+        right = np.zeros_like(wrong[0])
         return Predicted(names, ("right", "wrong"), right, wrong, None, has_classes=False)
     if kind in ("loss", "score"):
         return Losses(names, values, low, high, kind == "score")
@@ -233,7 +215,7 @@ def _judged(parts: Sequence[Examples], scoring: Scoring) -> TestSet:
                 "stratified folds give no bound; score one model on a test set drawn at random"
             )
             doubt(examples.details["folds", 0], finding)
-    clusters = [coded_as(column, cluster_name).codes for column in examples.having("cluster")]
+    clusters = [coded_as(c, PLAIN["cluster"]).codes for c in examples.having("cluster")]
     counts = [column.quantities(_COUNT).astype(np.int64) for column in examples.having("count")]
     return TestSet(
         results,
@@ -258,10 +240,8 @@ def _checked(
     for part in parts:
         if status := part.table.rows.stopped_as:
             if not scoring.anytime:
-                rule = (
-                    f"the evaluation stopped early, as {listed([status])}, so its size may depend"
-                )
-                rule += " on its results; give {anytime}, where there is one, or finish the run"
+                rule = f"the run stopped early, as {listed([status])}, so its size may depend on "
+                rule += "its results; give {anytime}, where there is one, or finish the run"
                 raise CellError(part.source, rule)
             part.table.remarks.condition(_STOPPED.about(source=part.source, status=quote(status)))
         check_summaries(part, scoring.kind)
@@ -271,9 +251,7 @@ def _checked(
             remedy = "for a bound on each model alone, give the column as {by} instead"
             if "unpaired" in part.table.reading.offers:
                 remedy = "if each model had examples of its own, give {unpaired}"
-            raise FieldError(
-                "name", None, f"needs {{id}}, the column that names examples; {remedy}"
-            )
+            raise FieldError("name", None, f"needs {{id}}, the column of examples; {remedy}")
     split = split_by_model(parts, scoring.models)
     return split, len(split) > len(parts) and not scoring.models
 
@@ -299,7 +277,7 @@ def make_separate_test_sets(parts: Sequence[Examples], scoring: Scoring) -> list
         for column in part.having("id", "cluster") + naming_columns(part):
             ids[column.key].append(column)
     for columns in ids.values():
-        values = [np.unique(codes[codes > 0]) for codes in shared_codes(columns, plain_id)[1]]
+        values = [np.unique(codes[codes > 0]) for codes in shared_codes(columns, PLAIN["id"])[1]]
         if np.bincount(np.concatenate(values), minlength=1).max() > 1 and len(values[0]) > 1:
             finding = "has the same values for two models, so their test sets are not separate; "
             doubt(columns[0], finding + "leave out {unpaired}, and give the column as {id}")

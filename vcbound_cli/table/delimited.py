@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -74,9 +75,7 @@ class RecordRows(Rows):
         if "".join(cells[width:]).strip():
             return f"runs beyond the {width} columns that have a name; name the others, or {remedy}"
         if self._delimiter == " ":
-            return (
-                f"has {len(cells)} of {width} cells, and spaces do not show which; write NA there"
-            )
+            return f"has {len(cells)} of {width} cells, with spaces between; write NA in the gap"
         return None
 
     def _is_header_again(self, line: int, cells: list[str], above: list[str]) -> bool:
@@ -95,9 +94,7 @@ class RecordRows(Rows):
                 )
                 return False
             self._has_copies = True
-            self._remarks.note(
-                f"{place}: repeats the header, so it is skipped, as is any later copy"
-            )
+            self._remarks.note(f"{place}: repeats the header, so it and later copies are skipped")
         if _as_titles(cells) != self._titles:
             rule = "is the header in another order; give the joined files the same order"
             raise CellError(self._name, rule, line)
@@ -138,9 +135,8 @@ class RecordRows(Rows):
         if place in self.unreadable:
             rule = "has formulas that were never computed; open it in a spreadsheet and save it"
             raise CellError(self._name, rule, self.header_line + 1, column=self.header[place])
-        return Cells(
-            lambda: (x[place].split("\0") if self._delimiter else x[place] for x in pieces)
-        )
+        split = methodcaller("split", "\0") if self._delimiter else list
+        return Cells(lambda: (split(piece[place]) for piece in pieces))
 
 
 def _joins_rows(cells: list[str], delimiter: str, header: str) -> bool:
@@ -153,9 +149,9 @@ def _joins_rows(cells: list[str], delimiter: str, header: str) -> bool:
     # In prose a word starts the cell and, after a space, follows each comma.
     not_prose = re.compile(rf"^[\W\d]|{delimiter}(?! [^\W\d])")
     is_prose = has_separators and not any(map(not_prose.search, broken))
-    if delimiter == " " or (is_prose and f"{delimiter} " not in header):
-        return delimiter == " "
-    return widths[0] == widths[-1] == len(cells)
+    if is_prose and delimiter != " " and f"{delimiter} " not in header:
+        return False
+    return delimiter == " " or widths[0] == widths[-1] == len(cells)
 
 
 def _records(
@@ -175,9 +171,8 @@ def _records(
             yield line, cells if quotes else list(map(_unquoted, cells))
             line = end + 1
     except csv.Error as error:  # Rows may have been swallowed, so there is no going on from here.
-        raise CellError(
-            name, f"a quote is misplaced or unclosed ({error}); mend it", line
-        ) from None
+        rule = f"a quote is misplaced or unclosed ({error}); mend it"
+        raise CellError(name, rule, line) from None
 
 
 def _unquoted(cell: str) -> str:
@@ -227,9 +222,8 @@ def delimited_rows(
     rows = RecordRows(source, records, delimiter)
     width = _padded_width(rows.header, rows.early, delimiter)
     # A blank in quotes is a cell of its own, as at the end of R's rows that start with a name.
-    if width > rows.max_width and not any(
-        line.rstrip().endswith(f'{delimiter}""') for line in head
-    ):
+    has_quoted_blank = any(line.rstrip().endswith(f'{delimiter}""') for line in head)
+    if width > rows.max_width and not has_quoted_blank:
         rows.max_width = width
         note = "the rows end in a separator and the header does not; the empty cell is ignored"
         source.reading.remarks.note(f"{source.name}: {note}")

@@ -28,15 +28,14 @@ MAX_DOCUMENT_LENGTH = 5 * 10**8  # In characters. It does not apply to an array 
 MAX_UNPACKED_VALUES = 10**7  # Parsed, each takes about a hundred bytes.
 _COMMENTS = ("```", "#", "//")  # Lines that no JSON starts with.
 _START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
-_NOT_SPACE = re.compile(r"\S")
 _ATTEMPTED = ("submitted_ids", "completed_ids", "unresolved_ids", "empty_patch_ids", "error_ids")
 _SAVE_AS_ROWS = "save an object for each row, as pandas' to_json(orient='records') does"
 
 
 def _object(pairs: list[tuple[str, object]]) -> Object:
-    if len(members := dict(pairs)) < len(pairs):
-        for key in (key for key, value in pairs if members[key] != value):
-            raise ValueError(f"repeats a key, {listed([key])}; keep one value")
+    members = dict(pairs)
+    if len(members) < len(pairs) and (keys := [k for k, value in pairs if members[k] != value]):
+        raise ValueError(f"repeats a key, {listed(keys[:1])}; keep one value")
     return members
 
 
@@ -70,13 +69,10 @@ def find_path(value: Any, name: str) -> Path | None:
     for size in range(len(parts), 0, -1):
         word, steps = ".".join(parts[:size]), list[Any]()
         if isinstance(value, dict):
-            steps = (
-                [word] if word in value else [k for k in value if column_key(k) == column_key(word)]
-            )
-        elif (
-            isinstance(value, list) and re.fullmatch("[0-9]{1,9}", word) and int(word) < len(value)
-        ):
-            steps = [int(word)]
+            alike = (key for key in value if column_key(key) == column_key(word))
+            steps = [word] if word in value else list(alike)
+        elif isinstance(value, list) and re.fullmatch("[0-9]{1,9}", word):
+            steps = [int(word)] if int(word) < len(value) else []
         for step in steps:
             rest = find_path(value[step], ".".join(parts[size:])) if parts[size:] else ()
             if rest is not None:
@@ -105,9 +101,7 @@ def field_names(members: Object, prefix: str = "", depth: int = 3) -> Iterator[s
 class JsonRows(Rows):
     """Numbered JSON objects as rows. A value becomes text only if its column is read."""
 
-    def __init__(
-        self, name: str, items: Iterator[tuple[int, Any]], has_index: bool = False
-    ) -> None:
+    def __init__(self, name: str, items: Iterator[tuple[int, Any]], has_index: bool) -> None:
         """The first objects decide the header. An index is a key `id` that is kept out of it."""
         self._name, early = name, list(islice(items, HEADER_WITHIN))
         self._items, self._absent = chain(early, items), set[str]()
@@ -131,15 +125,12 @@ class JsonRows(Rows):
         """Let an item's new keys be found by name from now on, or return why it is no row."""
         if not isinstance(item, dict):
             return str(item) if isinstance(item, ValueError) else "is not a valid JSON object"
-        if late := [
-            key for key in item.keys() - self._keys.keys() if column_key(key) in self._absent
-        ]:
-            return (
-                f"has {listed(late)}, a key that the first {HEADER_WITHIN} rows lack; add it there"
-            )
+        new = [key for key in item if key not in self._keys]
+        if late := [key for key in new if column_key(key) in self._absent]:
+            return f"has {listed(late)}, which the first {HEADER_WITHIN} rows lack; add it there"
         if len(self._samples) < 10 * HEADER_WITHIN:
             self._samples.append(item)
-            self.nested_names = [*self.nested_names, *(x for x in item if x not in self._keys)]
+            self.nested_names = [*self.nested_names, *new]
         self._keys |= item
         return None
 
@@ -277,10 +268,8 @@ def _shape(source: Source, root: Any, part: Any, wanted: Sequence[str], of_examp
         return max(map(len, map(found, islice(rows, HEADER_WITHIN))), default=0)
 
     rows, arrays = [value or {} for value in part.values()], dict(_row_expressions(part))
-    columns, in_arrays = (
-        list(filter(_is_nested, found(part))),
-        max(map(matches, [[], *arrays.values()])),
-    )
+    columns = list(filter(_is_nested, found(part)))
+    in_arrays = max(map(matches, arrays.values()), default=0)
     # A plain value under a wanted name suggests one row. A single example is unlikely, though.
     is_row = len(found(part)) > len(columns) and not (of_examples and columns)
     by_id = matches(rows) if _are_objects(rows) else 0
@@ -291,9 +280,7 @@ def _shape(source: Source, root: Any, part: Any, wanted: Sequence[str], of_examp
     if in_arrays or (arrays and of_examples and not is_row):
         offers = [path for path, _ in sorted(_row_expressions(root), key=lambda x: -matches(x[1]))]
         offers += ["[@]"] if is_row and not of_examples else []  # The object as the only row.
-        raise ValueError(
-            f"is a JSON document; say where its rows lie with {{rows}}: {listed(offers)}"
-        )
+        raise ValueError(f"is a document; say where its rows lie with {{rows}}: {listed(offers)}")
     if columns and not is_row:
         raise ValueError(f"is a JSON object of either rows or columns; {_SAVE_AS_ROWS}")
     if of_examples and not is_row:
@@ -346,24 +333,9 @@ def _parsed(line: str) -> object:
 
 
 def _document_rows(source: Source, text: str, wanted: Sequence[str], of_examples: bool) -> JsonRows:
-    """Return the rows of a JSON document, or of objects that follow each other, as from `jq`."""
-    documents, end = [], 0
-    while mark := _NOT_SPACE.search(text, end):
-        document, end = _DECODER.raw_decode(text, mark.start())
-        documents.append(document)
-    if len(documents) == 1:
-        part = _chosen_part(source, document, text)
-        items, index = _shape(source, document, part, wanted, of_examples)
-    elif _are_objects(documents):
-        source.has_one_table()
-        items, index = documents, [key for each in documents for key in each]
-        inner = [value for each in documents for value in each.values()]
-        if len(set(index)) > 1 and len(index) == len(items) and _are_objects(inner):
-            items = inner  # Files of the form {id: {...}} that were joined, as SWE-bench's are.
-        else:
-            index = ()
-    else:
-        raise ValueError(f"is not a valid JSON array, but several values; {_SAVE_AS_ROWS}")
+    document = _DECODER.decode(text)
+    part = _chosen_part(source, document, text)
+    items, index = _shape(source, document, part, wanted, of_examples)
     has_index = len(index) == len(items) > 0 and not any(find_path(item, "id") for item in items)
     if has_index:
         items = [{**item, "id": key} for item, key in zip(items, index, strict=True)]
@@ -386,7 +358,8 @@ def json_rows(
     is_open = first.startswith("[") or first.endswith(("[", ":"))
     if others and not is_open and any(_parsed(x) and x[0] == "{" for x in (first, others[0])):
         source.has_one_table()
-        return JsonRows(name, ((i, _parsed(x)) for i, x in enumerate(lines, 1) if _has_json(x)))
+        items = ((line, _parsed(x)) for line, x in enumerate(lines, 1) if _has_json(x))
+        return JsonRows(name, items, has_index=False)
     text = io.StringIO()
     for line in lines:
         text.write(line if _has_json(line) else "\n")  # So the line numbers stay right.
@@ -401,6 +374,8 @@ def json_rows(
         raise CellError(name, "is JSON that is nested too deeply") from None
     except json.JSONDecodeError as error:
         rule = f"is not valid JSON: {error.msg} in line {error.lineno}, column {error.colno}"
+        if error.msg == "Extra data":
+            rule += "; put each row on a line with jq -c, or join objects by id with jq -s add"
         raise CellError(name, rule) from None
     except ValueError as error:
         raise CellError(name, str(error)) from None

@@ -116,22 +116,19 @@ def _no_header(
 
 
 def find_layout(
-    source: Source,
-    head: list[str],
-    wanted: Sequence[str],
-    advice: str,
-    delimiters: str = _DELIMITERS,
+    source: Source, head: list[str], wanted: Sequence[str], advice: str, known: str = ""
 ) -> tuple[int, str]:
     """Return how many of a file's first lines come before its table, and its separator.
 
-    The header is the earliest row that names most of the `wanted` columns. See `read_table`.
+    The header is the earliest row that names most of the `wanted` columns. The separator may
+    be `known`. The rest is as in `read_table`.
     """
     name, keys = source.name, set(map(column_key, wanted)) - {""}
     first = next((line.strip() for line in head if _is_text(line) and line[0] != "#"), "")
     if _LIBSVM.fullmatch(first):
         raise CellError(name, "is in the libsvm format, which is not read; save it as CSV")
-    if declared := _SEPARATOR_LINE.fullmatch(head[0]):
-        delimiters = declared[1]
+    declared = _SEPARATOR_LINE.fullmatch(head[0])
+    delimiters = known or (declared[1] if declared else _DELIMITERS)
     if not (source.reading.has_header and wanted):
         return next(_splits(head, delimiters), (len(head) - 1, ","))[:2]
     best, start, delimiter = (False, 0, False), -1, ""

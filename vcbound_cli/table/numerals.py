@@ -92,9 +92,7 @@ class Numerals:
             except FieldError as error:
                 values[cell], broken[cell] = -1, error.rule
         column: Array = np.array(list(map(values.__getitem__, cells)), quantity.dtype)
-        faults = {
-            i: broken[cell] for i, cell in enumerate(cells if broken else ()) if cell in broken
-        }
+        faults = {i: broken[x] for i, x in enumerate(cells) if x in broken} if broken else {}
         return column, column >= 0, faults
 
     def _real(self, cell: str) -> float:

@@ -23,7 +23,7 @@ MAX_LINE_LENGTH = 1 << 25
 ZIP, XLS, PARQUET, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b"
 _SAMPLE_BYTES = 1 << 21
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_NOT_TEXT = "has a NUL or other control codes, as a binary file has; save the table as plain CSV"
+_NOT_TEXT = "has a NUL or other control codes, as a binary file has; remove them, or save as CSV"
 
 
 @dataclass(frozen=True)

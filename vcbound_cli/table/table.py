@@ -75,9 +75,8 @@ class Column:
 
     def take(self, rows: Array) -> Column:
         """Return these rows, in this order."""
-        column = Column(
-            self.table, self.place, self._cells, np.where(rows < 0, -1, self.lines[rows])
-        )
+        lines = np.where(rows < 0, -1, self.lines[rows])
+        column = Column(self.table, self.place, self._cells, lines)
         column._rows = rows if self._rows is None else np.where(rows < 0, -1, self._rows[rows])
         return column
 
@@ -150,8 +149,8 @@ class Column:
         """Return the values of a count or a rate, with -1 for a missing one."""
         cells = self.texts()
         values, _, faults = self.table.numerals.quantities(cells, quantity)
-        for row in (row for row in faults if not is_missing(cells[row])):
-            raise self.fault(row, faults[row])
+        if bad := [row for row in faults if not is_missing(cells[row])]:
+            raise self.fault(bad[0], faults[bad[0]])
         return values
 
     def fault(self, row: int | None, rule: str) -> FieldError:

@@ -42,9 +42,7 @@ def _check_archive(name: str, archive: zipfile.ZipFile) -> None:
     """Refuse what is too large before it is unpacked, since the library holds a sheet whole."""
     members = archive.namelist()
     if any(member.startswith("_journal/") or member == "header.json" for member in members):
-        raise CellError(
-            name, "is an Inspect log in the format .eval; save it with inspect log dump"
-        )
+        raise CellError(name, "is an Inspect log in .eval; save it as JSON with inspect log dump")
     if not any(member.startswith("xl/") or member == "content.xml" for member in members):
         raise CellError(name, "is an archive but no workbook; unpack it, or save it as CSV")
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -118,15 +116,13 @@ def workbook_rows(source: Source, wanted: Sequence[str], advice: str) -> RecordR
     """Return the rows of the sheet that the option `rows` names, or of the only one that fits."""
     name, xml, is_stale = source.name, None, False
     try:
-        import python_calamine
+        from python_calamine import load_workbook
     except ImportError:
         raise source.needs_extra("a workbook") from None
     try:
         if archive := source.data.startswith(ZIP) and zipfile.ZipFile(io.BytesIO(source.data)):
             _check_archive(name, archive)
-        sheet = _choose_sheet(
-            source, python_calamine.load_workbook(io.BytesIO(source.data)), wanted
-        )
+        sheet = _choose_sheet(source, load_workbook(io.BytesIO(source.data)), wanted)
         if archive and "xl/workbook.xml" in archive.namelist():
             xml = _sheet_xml(archive, sheet.name)
             # A program that cannot compute formulas asks the spreadsheet to do so on opening.
@@ -134,9 +130,8 @@ def workbook_rows(source: Source, wanted: Sequence[str], advice: str) -> RecordR
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A damaged file can make the Rust code panic.
-        raise InputError(
-            f"{name}: cannot be read as a workbook ({error}); save it as CSV"
-        ) from None
+        rule = f"cannot be read as a workbook ({error}); save it as CSV"
+        raise InputError(f"{name}: {rule}") from None
     _check_cells(name, (sheet.end[0] + 1) * sheet.width)
     start, _ = find_layout(source, _head(sheet), wanted, advice, "\t")
     records = _records(sheet, start, may_have_errors=xml is None or b't="e"' in xml)
