@@ -16,6 +16,7 @@ from vcbound_cli import bound, methods
 from vcbound_cli.numerics import rounding, tails
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", NUMERIC, ids=lambda method: method.name)
 def test_a_seeded_spread_of_inputs(method):
     rng = random.Random(method.name)
@@ -24,6 +25,7 @@ def test_a_seeded_spread_of_inputs(method):
         assert_safe_and_close(method.name, draw_case(rng, method))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ghost-moment", "occam", "bracketing"])
 def test_lower_bounds(name):
     rng = random.Random(name)
@@ -34,6 +36,7 @@ def test_lower_bounds(name):
         assert expected * (1 - mpf("1e-11")) - mpf("1e-299") <= computed <= expected, case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "case"),
     [

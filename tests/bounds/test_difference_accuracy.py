@@ -50,6 +50,7 @@ def assert_difference_is_safe_and_close(computed, method, case):
     assert -mpf("1e-50") * scale <= excess <= mpf("1e-11") * scale + mpf("1e-299"), case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", DIFFERENCES)
 def test_each_side_of_a_difference(method):
     rng = random.Random(method)
@@ -130,6 +131,7 @@ def test_unpaired(N, j, N_b, j_b, epsilon):
     assert 0 <= computed - oracle.unpaired(N, j, N_b, j_b, epsilon) <= 1e-8
 
 
+@pytest.mark.slow
 def test_folds():
     rng = random.Random(0)
     for N in [10**9, 2, *(whole(rng, 10**4) + 5 for _ in range(20))]:

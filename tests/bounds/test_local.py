@@ -114,6 +114,7 @@ def test_predictions_count_twins_twice():
 EPSILON = 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0, 0.02, 0.3])
 def test_the_winner_among_candidates_is_covered(spread):
     rng = np.random.default_rng(0)
@@ -140,12 +141,14 @@ def stump_failures():
     return failures
 
 
+@pytest.mark.slow
 def test_the_best_stump_on_noise_is_covered():
     failures = stump_failures()
     assert failures.keys() >= {"local-gibbs", "local-entropy", "global-entropy", "ghost-moment"}
     assert max(failures.values()) <= 30 * EPSILON
 
 
+@pytest.mark.slow
 def test_without_their_charges_the_local_bounds_fail_on_that_noise(monkeypatch):
     monkeypatch.setattr("vcbound_cli.bounds.local.mean_entropy", lambda bits, nats: 0 * bits)
     monkeypatch.setattr("vcbound_cli.bounds.local.gibbs_nats", lambda N, nats, _, R: nats + 0 * R)
@@ -159,6 +162,7 @@ def test_without_their_charges_the_local_bounds_fail_on_that_noise(monkeypatch):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("N", "noise", "epsilon"), [(40, 0.3, 0.2), (900, 0.05, 0.01)])
 def test_the_entropy_bounds_against_the_oracle(N, noise, epsilon):
     rng = np.random.default_rng(N)
@@ -174,6 +178,7 @@ def test_the_entropy_bounds_against_the_oracle(N, noise, epsilon):
         )
 
 
+@pytest.mark.slow
 def test_the_test_error_of_the_best_rule_is_covered():
     rng, failures = np.random.default_rng(0), np.zeros(2)
     for _ in range(100):

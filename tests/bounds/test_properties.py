@@ -141,6 +141,7 @@ def has_a_far_lower_mean(case):
     return float(case["entropy"].split(":")[1]) + nats > 3 * (case["mean_entropy"] + nats)
 
 
+@pytest.mark.slow
 @for_each_method_and_kind()
 @given(data=st.data())
 def test_a_harder_case_has_no_smaller_bound(combinations, data):
@@ -162,6 +163,7 @@ def tunes_its_shadow_sample(combination):
     return METHODS[combination.method].shadow in ("ratio", "size") and not is_given
 
 
+@pytest.mark.slow
 @for_each_method_and_kind(tunes_its_shadow_sample)
 @given(data=st.data())
 def test_tuning_does_no_harm(combinations, data):
@@ -200,6 +202,7 @@ def from_oracle(method, case):
     )
 
 
+@pytest.mark.slow
 @for_each_method_and_kind(has_options)
 @given(data=st.data(), digits=st.integers(1, 15))
 def test_the_printed_number_is_never_below_the_oracle(combinations, data, digits):
@@ -222,6 +225,7 @@ def test_the_printed_number_is_never_below_the_oracle(combinations, data, digits
     assert -1e-50 <= oracle.mpf(run.out) - expected <= allowed + 1e-299
 
 
+@pytest.mark.slow
 @for_each_method_and_kind()
 @given(data=st.data())
 def test_scalars_and_arrays_agree(combinations, data):
@@ -247,6 +251,7 @@ def cells(row):
     return [Decimal(cell) if cell else None for cell in row.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("evidence", EVIDENCE)
 @given(data=st.data())
 def test_every_format_for_programs_carries_the_same_numbers(evidence, data):
@@ -284,6 +289,7 @@ def test_every_format_for_people_carries_the_same_numbers(data):
         assert not is_hidden or "n/a" in printed(name)
 
 
+@pytest.mark.slow
 @given(data=st.data(), epsilon=epsilons)
 def test_the_methods_that_need_data(data, epsilon):
     N, rng = data.draw(counts(2, 300)), np.random.default_rng(data.draw(st.integers(0, 99)))
@@ -297,7 +303,7 @@ def test_the_methods_that_need_data(data, epsilon):
     asked = {"epsilon": epsilon, "despite": "r1"}  # Few of these rates are a count's.
     results += local_candidates(scored, **scores, **asked)
     results += [folds(max(scored, 2), r1=[scores["r1"]], **asked)]
-    results += [folds(scored, r1=[scores["r1"][:1]], fold_size=scored, **asked)]
+    results += local_candidates(scored, r1=scores["r1"], fold_size=scored, **asked)
     results += holdout(X, y, epsilon=epsilon, metric="error,balanced-accuracy")
     # Enough examples, and classes far enough apart, to prove some threshold at any epsilon.
     truth = np.arange(4000) % 2

@@ -83,6 +83,7 @@ def test_reference_values_of_a_huge_sample_and_of_a_tree():
     assert bounds(GHOST_MOMENT, **tree) == pytest.approx(0.206661, abs=5e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("N", "epsilon", "complexity"), CORNERS)
 @pytest.mark.parametrize(
     ("method", "exact_lines"),
@@ -98,6 +99,7 @@ def test_the_bound_is_just_above_its_exact_value(method, exact_lines, N, epsilon
     assert_just_above(computed, exact_lines(N, oracle.growth(**capacity), level))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("N", "k"), [(2000, 1), (10**12, 10**6)])
 def test_a_given_test_set_is_used_and_reported(N, k):
     outcome, _ = PROBE_CHAINING_TEST.upper(problem(N=N, h=5, epsilon=0.01, r1=RATES, k=k))

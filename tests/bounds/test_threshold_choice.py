@@ -161,6 +161,7 @@ def test_coverage_by_enumeration_with_tied_scores():
     assert failure["observed"] > 0.4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("prevalence", "levels"), [(0.5, 200), (0.5, 20), (0.05, 50)])
 @pytest.mark.parametrize(
     ("rate", "choose"), [("fnr", fnr_threshold), ("fpr", fpr_threshold), ("fdr", fdr_threshold)]

@@ -80,6 +80,7 @@ def test_m_against_a_scan_with_scipy(N, h, j):
     assert bound("leboeuf", N=N, h=h, errors=j).bound == pytest.approx(expected, rel=1e-15)
 
 
+@pytest.mark.slow
 def test_m_is_the_exact_optimum_up_to_a_thousand_examples():
     for case in [*cases("m", 14, most_digits=2.6), PAPER | {"h": 0}, PAPER | {"r1": 0, "h": 1}]:
         brute = bound("leboeuf", **case, m=np.arange(1, 100 * case["N"] + 1)).bound.min()

@@ -107,6 +107,7 @@ def seeded_failure(method, rule_class, heavy, factor, N=500, runs=300):
     return (below | (truth > shrunk(result.bound, factor)[seen])).any(axis=1).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("heavy", [0, 0.4])
 @pytest.mark.parametrize(
     ("method", "rule_class", "factor"),

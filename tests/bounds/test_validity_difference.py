@@ -5,7 +5,7 @@ import pytest
 from limits import any_epsilon  # noqa: F401
 from scipy.stats import binom, multinomial
 
-from vcbound_cli import bound, folds, holdout
+from vcbound_cli import bound, folds, holdout, local_candidates
 
 
 def outcomes(N):
@@ -76,6 +76,7 @@ def test_the_exact_coverage_of_proposition_5_2():
     assert 0 < relative_failure(1) <= 0.1 < relative_failure(3)
 
 
+@pytest.mark.slow
 def test_folds_in_a_simulation():
     """Each fold model has its own risk. The control reports the winner as if it were alone."""
     rng, sizes, epsilon, failures = np.random.default_rng(0), np.array([51, 50]), 0.2, []
@@ -96,7 +97,7 @@ def fold_means_failure(epsilon, n=40):
     That is the strongest dependence that folds can have.
     """
     means = np.arange(n) / n
-    results = [folds(2 * n, r1=[[mean]], fold_size=n, epsilon=epsilon) for mean in means]
+    results = [local_candidates(2 * n, r1=[r], fold_size=n, epsilon=epsilon)[0] for r in means]
     assert {result.method for result in results} == {"fold-means"}
     return binom.cdf(np.arange(n), n, [result.bound for result in results]).max()
 
@@ -130,5 +131,6 @@ def rates_failure(epsilon, runs=100):
     return failures / runs
 
 
+@pytest.mark.slow
 def test_the_rates_of_classes_and_groups_hold_together():
     assert 0 < rates_failure(0.15) <= 0.15 < rates_failure(3 * 0.15)

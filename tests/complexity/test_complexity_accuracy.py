@@ -56,12 +56,14 @@ def draw_prior(rng, N):
     return rng.choice([{"bits": x}, {"nats": x}, {"prior_mass": mass}, power])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_PRIOR)
 def test_priors(name):
     rng = random.Random(name)
     check_spread(rng, name, lambda N: draw_prior(rng, N), 6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_GROWTH)
 def test_models_with_the_price_of_their_sizes(name):
     rng = random.Random(name)
@@ -72,6 +74,7 @@ def test_models_with_the_price_of_their_sizes(name):
     check_spread(rng, name, model, 150 if name == "vapnik" else 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), [(k, n) for k, names in KINDS.items() for n in names])
 def test_entropies(kind, name):
     rng = random.Random(kind + name)

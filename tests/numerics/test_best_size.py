@@ -71,6 +71,7 @@ def test_the_bounds_enclose_the_tail(depth):
     assert np.median(above - below) < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rough", [False, True])
 def test_a_bracket_holds_the_count(rough):
     j, n, m, level = questions(20_000)
