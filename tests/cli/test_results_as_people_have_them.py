@@ -225,6 +225,7 @@ def test_every_result_says_how_the_test_must_have_been_gathered(command, format)
     assert "every size of the test" in growing and "fixed before any look" not in growing
 
 
+@pytest.mark.slow
 def test_clusters_are_covered_where_the_bound_on_rows_is_not():
     rng, cluster = np.random.default_rng(0), np.arange(30).repeat(20)
     failures = np.zeros(2)
@@ -323,6 +324,7 @@ def test_a_must_be_named_beforehand_unless_all_pairs_are_paid_for(format):
     assert "named before" not in every and "Every pair is paid for" in every
 
 
+@pytest.mark.slow
 def test_the_winner_of_equal_models_is_seldom_declared_better_with_all_pairs():
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(60):

@@ -202,6 +202,41 @@ def test_a_name_needs_an_id():
     assert vcbound(f"{HOLDOUT} --name model", stdin=LONG).is_refusal("--id", "--by")
 
 
+def test_models_with_examples_of_their_own_are_not_paired_by_position():
+    rows = [[name, int(i >= errors)] for name, errors in (("a", 2), ("b", 8)) for i in range(20)]
+    command, text = (
+        "difference --predictions - --correct ok --name policy",
+        table("policy,ok", rows),
+    )
+    assert vcbound(command, stdin=text).is_refusal("--id", "--unpaired")
+    assert (
+        vcbound(f"{command} --models a,b --unpaired", stdin=text).rows[0]["verdict"] == "undecided"
+    )
+
+
+@pytest.mark.parametrize("index", ["", "Unnamed: 0"])
+def test_the_index_of_a_data_frame_hides_no_doubt(index):
+    trials = table(f"{index},seed,y,m", [[i, i // 20, *outcome(i, False)] for i in range(40)])
+    assert vcbound(HOLDOUT, stdin=trials).is_refusal("'seed'", "several times")
+    counts = table(f"{index},y,m,size", [[0, 0, 0, 50], [1, 0, 1, 30], [2, 1, 1, 40]])
+    assert vcbound(HOLDOUT, stdin=counts).is_refusal("--count size")
+
+
+def test_row_numbers_are_no_counts():
+    text = table("n,y,m", [[i + 1, *outcome(i, i < 3)] for i in range(40)])
+    assert [limit(3, 40)] == bounds(vcbound(HOLDOUT, stdin=text))
+
+
+def test_an_answer_never_replaces_its_cases(tmp_path):
+    (path := tmp_path / "cases.csv").write_text(text := "N,h,r1\n100,1,0\n")
+    assert vcbound(f"sweep --input {path} -o {path}").is_refusal("would replace")
+    assert path.read_text() == text
+
+
+def test_a_confidence_given_as_epsilon_passes_no_gate():
+    assert vcbound("holdout -N 100 --errors 10 -e 0.95 --fail-above 0.08").is_refusal("0.05")
+
+
 def test_a_log_with_several_kinds_of_record():
     records = [{"spec": {"split": "dev"}}]
     for i in range(20):
@@ -304,6 +339,14 @@ def test_scores_need_the_positive_label(options):
     )
     assert vcbound(command, stdin=text).is_refusal("--positive", "'cancer', 'healthy'")
     assert vcbound(f"{command} --positive cancer", stdin=text).rows
+
+
+def test_a_threshold_is_for_the_label_that_was_named():
+    rows = [["cancer", (400 + i) / 1000] for i in range(200)] + [["healthy", 0.1]] * 200
+    command = "threshold --predictions - --label y --metric recall --target 0.95 --positive cancer"
+    (row,) = vcbound(command, stdin=table("y,p", rows)).rows
+    misses = max(j for j in range(200) if limit(j, 200) <= 0.05)
+    assert float(row["threshold"]) == (400 + misses) / 1000
 
 
 def test_the_confidence_in_an_answer_is_no_score():

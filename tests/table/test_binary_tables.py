@@ -12,6 +12,7 @@ import zipfile
 import numpy as np
 import pytest
 from conftest import vcbound
+from scipy.stats import beta
 from table_contents import SAMPLES, contents, opened, refusal
 
 from vcbound_cli.table.files import open_header, pages
@@ -111,6 +112,30 @@ def test_numbers_that_parquet_holds_as_text():
 def test_an_index_that_lies_only_in_the_metadata():
     frame = pytest.importorskip("pandas").DataFrame({"y": [1, 0, 1]}).rename_axis("case")
     assert contents(frame[1:].to_parquet(), "y", "case").columns["case"] == ["1", "2"]
+
+
+def bound_of(options, data):
+    return float(vcbound(f"holdout --predictions - {options}", stdin=data).rows[0]["bound"])
+
+
+def test_the_index_in_the_metadata_joins_a_file_of_true_labels(tmp_path):
+    frame = pytest.importorskip("pandas").DataFrame({"p": [0, 1] * 50}).rename_axis("id")
+    labels = "".join(f"{i},{(i + (i < 10)) % 2}\n" for i in reversed(range(100)))
+    (tmp_path / "truth.csv").write_text("id,y\n" + labels)
+    options = f"--truth {tmp_path}/truth.csv --label y --id id --models p"
+    assert bound_of(options, frame.to_parquet()) == pytest.approx(beta.isf(0.05, 11, 90))
+
+
+def test_a_decimal_zero_is_the_label_0():
+    guesses = [decimal.Decimal(f"{(i + (i < 10)) % 2}.00000000") for i in range(100)]
+    data = parquet({"y": [0, 1] * 50, "p": guesses})
+    assert bound_of("--label y", data) == pytest.approx(beta.isf(0.05, 11, 90))
+
+
+def test_rows_of_errors_in_a_workbook_count_as_wrong():
+    data = workbook(a=[["a", "b"], *[[1, 1]] * 80, *[["#N/A", "#N/A"]] * 20])
+    expected = beta.isf(0.025, 21, 80)
+    assert bound_of("--correct a,b --missing worst", data) == pytest.approx(expected)
 
 
 def test_a_hidden_sheet_is_read_only_by_its_name():

@@ -7,7 +7,7 @@ import random
 import pytest
 from conftest import vcbound
 
-from vcbound_cli.table import json_rows, source
+from vcbound_cli.table import delimited, json_rows, source
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +15,8 @@ def small_limits(monkeypatch):
     monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 10**6)
     monkeypatch.setattr(source, "MAX_UNPACKED_LINES", 10**4)
     monkeypatch.setattr(json_rows, "MAX_UNPACKED_VALUES", 10**4)
+    monkeypatch.setattr(json_rows, "MAX_UNPACKED_DOCUMENT", 10**5)
+    monkeypatch.setattr(delimited, "MAX_OMITTED_CELLS", 10**4)
 
 
 @pytest.mark.parametrize(
@@ -27,11 +29,23 @@ def small_limits(monkeypatch):
         ("N\n1\n" + "\n" * 10**4, "10,000 lines"),
         ("N" + ",c" * 10**5 + "\n1\n", "100,000 columns"),
         ("[" + '{"N": 1},' * 5000 + "{}]", "10,000 keys and values"),
+        (f'{{"N": 1, "note": "{"x" * 10**5}"}}', "100,000 bytes"),
     ],
-    ids=["long cells", "blank lines", "columns", "JSON"],
+    ids=["long cells", "blank lines", "columns", "JSON", "JSON text"],
 )
 def test_a_limit_is_named(command, text, words):
     assert vcbound(command, stdin=gzip.compress(text.encode())).is_refusal(words)
+
+
+def test_short_rows_under_a_wide_header_are_not_padded_without_end():
+    text = "N" + ",c" * 1000 + "\n" + "1\n" * 20
+    assert vcbound("holdout --predictions - --correct N", stdin=text).is_refusal("10,000 cells")
+
+
+def test_text_that_looks_binary_is_read_once_its_encoding_is_named():
+    command, text = "holdout --predictions - --correct ok", "name,ok\n\x1b[1ma\x1b[0m,1\n"
+    assert vcbound(command, stdin=text).is_refusal("control codes", "remove them")
+    assert vcbound(f"{command} --encoding utf-8", stdin=text).rows[0]["N"] == "1"
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

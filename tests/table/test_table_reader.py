@@ -213,6 +213,7 @@ def test_nested_json_stays_json(tmp_path):
     assert json.loads(cell) == details
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delimiter", ",;\t ")
 def test_every_row_is_kept_or_the_table_is_refused(delimiter, tmp_path):
     rng, kept = random.Random(0), 0

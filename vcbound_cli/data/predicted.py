@@ -98,13 +98,14 @@ def _missing(true: Sequence[str], predicted: Sequence[str], scoring: Scoring) ->
 
 
 def _refused_labels(
-    true: Sequence[str], own: Sequence[str], knows_a_label: bool, scoring: Scoring
+    classes: Classes, own: Sequence[str], knows_a_label: bool, scoring: Scoring
 ) -> Sequence[str]:
     """Return those of a model's `own` labels, which are never true, that are no plain errors.
 
     They are scores, other names for all the classes, or misspellings of the positive label.
     """
-    named, numbers = scoring.positive, list(filter(is_number, own))
+    true, named = classes.names[: classes.true_count], scoring.positive
+    numbers = list(filter(is_number, own))
     fractions = [label for label in numbers if not is_whole_number(label)]
     if fractions and all(is_whole_number(label) for label in true if is_number(label)):
         return fractions
@@ -112,7 +113,7 @@ def _refused_labels(
     is_zero_one = set(map(spelling_key, true)) <= {"-1", "0", "1"}
     if len(numbers) > len(true) and (fractions or is_zero_one or not (has_rest and knows_a_label)):
         return numbers
-    if len(true) + len(own) <= 2:
+    if len(classes.names) <= 2:
         return []
     if not (named and has_rest):
         return own if named or not knows_a_label else []
@@ -215,7 +216,7 @@ class Truth:
         for model in np.flatnonzero(codes.max(axis=1) >= len(true)).tolist():
             present = np.unique(codes[model][codes[model] >= 0]).tolist()
             own = [classes.names[code] for code in present if code >= len(true)]
-            if refused := _refused_labels(true, own, len(own) < len(present), self._scoring):
+            if refused := _refused_labels(classes, own, len(own) < len(present), self._scoring):
                 rule = f"is not one of the true labels ({listed(true, 4)}); "
                 if is_number(refused[0]):
                     rule += "for scores give {threshold} or {metric} auc; otherwise "

@@ -25,6 +25,7 @@ from .source import Source
 from .table import Page, Rows
 
 Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
+MAX_OMITTED_CELLS = 3 * 10**7  # At the ends of short rows.
 _CELLS_AT_ONCE = 1 << 14
 _EMPTY = " \t\r\n\xa0\x1a`"  # A code fence and DOS's end-of-file mark are empty rows too.
 _LINE_END = re.compile("\r\n?|\n")
@@ -61,7 +62,7 @@ class RecordRows(Rows):
         self.header, self._titles = header, _as_titles(header)
         # Joined files repeat their header. A lone title may well be a value too, as `correct` is.
         self._spellings = {*header, *self._titles} if has_header and header[1:] else set()
-        self._has_copies = False
+        self._has_copies, self._omitted = False, 0
 
     def _misfit(self, cells: list[str]) -> str | None:
         """Return the rule that a row of the wrong width breaks, if its cells may have shifted."""
@@ -76,6 +77,9 @@ class RecordRows(Rows):
             return f"runs beyond the {width} columns that have a name; name the others, or {remedy}"
         if self._delimiter == " ":
             return f"has {len(cells)} of {width} cells, with spaces between; write NA in the gap"
+        self._omitted += width - len(cells)
+        if self._omitted > MAX_OMITTED_CELLS:
+            return f"is short, and so far the rows lack {MAX_OMITTED_CELLS:,} cells; fill them in"
         return None
 
     def _is_header_again(self, line: int, cells: list[str], above: list[str]) -> bool:

@@ -25,6 +25,7 @@ Object = dict[str, Any]
 Shape = tuple[list[Any], Sequence[object]]  # An object for each row, and any keys of the rows.
 
 MAX_DOCUMENT_LENGTH = 5 * 10**8  # In characters. It does not apply to an array or to JSON Lines.
+MAX_UNPACKED_DOCUMENT = 10**8  # In bytes.
 MAX_UNPACKED_VALUES = 10**7  # Parsed, each takes about a hundred bytes.
 _COMMENTS = ("```", "#", "//")  # Lines that no JSON starts with.
 _START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
@@ -280,7 +281,7 @@ def _shape(source: Source, root: Any, part: Any, wanted: Sequence[str], of_examp
     if in_arrays or (arrays and of_examples and not is_row):
         offers = [path for path, _ in sorted(_row_expressions(root), key=lambda x: -matches(x[1]))]
         offers += ["[@]"] if is_row and not of_examples else []  # The object as the only row.
-        raise ValueError(f"is a document; say where its rows lie with {{rows}}: {listed(offers)}")
+        raise ValueError(f"is JSON; say where its rows lie with {{rows}}: {listed(offers)}")
     if columns and not is_row:
         raise ValueError(f"is a JSON object of either rows or columns; {_SAVE_AS_ROWS}")
     if of_examples and not is_row:
@@ -360,6 +361,9 @@ def json_rows(
         source.has_one_table()
         items = ((line, _parsed(x)) for line, x in enumerate(lines, 1) if _has_json(x))
         return JsonRows(name, items, has_index=False)
+    if source.was_packed and len(source.data) > MAX_UNPACKED_DOCUMENT:
+        rule = f"unpacks to a JSON document of more than {MAX_UNPACKED_DOCUMENT:,} bytes"
+        raise CellError(name, f"{rule}; if need be, unpack it")
     text = io.StringIO()
     for line in lines:
         text.write(line if _has_json(line) else "\n")  # So the line numbers stay right.
