@@ -21,6 +21,7 @@ def text_of(*names):
     return "".join((ROOT / name).read_text("utf-8") for name in names)
 
 
+@pytest.mark.slow
 @every_page
 def test_the_output_shown_is_the_output_given(page, tmp_path):
     text = page.read_text("utf-8")
@@ -46,7 +47,7 @@ def test_links_lead_somewhere(page):
 def test_nothing_is_left_out():
     pages = [page.relative_to(ROOT / "docs") for page in ROOT.glob("docs/*/*.md")]
     expected = {
-        "reference/commands.md": [f"$ vcbound {c} --help" for c in group.list_commands(None)],
+        "reference/commands.md": [f"## {c}\n" for c in group.list_commands(None)],
         "reference/methods.md": [f"| `{name}` |" for name in vcbound_cli.methods()],
         "reference/library.md": [f"`{name}" for name in vcbound_cli.__all__],
         "README.md": [f"({page.as_posix()})" for page in pages],

@@ -7,6 +7,8 @@ from decimal import Decimal
 import pytest
 from conftest import ROOT, parse_csv, vcbound
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(shell_env, tmp_path):

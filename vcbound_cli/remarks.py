@@ -68,10 +68,8 @@ class Remarks:
         if self._announce(note):
             self.notes.append(note)
 
-    def condition(self, condition: Condition | str) -> None:
+    def condition(self, condition: Condition) -> None:
         """Record something about this input that limits what the bound means."""
-        if isinstance(condition, str):
-            condition = Condition(condition, condition, Prominence.EVERYWHERE)
         if condition not in self.conditions:
             self.conditions.append(condition)
         if self.announces_conditions and condition.prominence == Prominence.EVERYWHERE:

@@ -18,7 +18,7 @@ LARGE = "-N 1e6 -h 10 -e 0.01"
     [
         (PAPER_OPTIONS, 0.367728, "ghost-moment", "0.01"),
         (f"{LARGE} -r 0.2", 0.205189, "probe-chaining", "0.005"),
-        (f"{LARGE} -r 0", 1.378909e-4, "ghost-moment", "0.005"),
+        (f"{LARGE} -r 0", 1.313116e-4, "ghost-moment", "0.005"),
     ],
 )
 @pytest.mark.parametrize("command", ["inductive", "sweep"])

@@ -5,23 +5,15 @@ import re
 
 import oracle
 import pytest
-from conftest import PAPER, PAPER_OPTIONS, vcbound
+from conftest import PAPER, PAPER_OPTIONS, ROOT, vcbound
 from pytest import approx
 
 import vcbound_cli
 
 HEADER = "N,h,capacity,epsilon,r1,method,target,k,m,alpha,bound,vapnik,gain,status,choice"
-COMMANDS = [
-    "holdout",
-    "difference",
-    "threshold",
-    "local",
-    "inductive",
-    "transductive",
-    "relative",
-    "pac-bayes",
-]
-COMMANDS += ["compression", "plan", "sweep", "growth", "entropy", "verify", "methods", "completion"]
+COMMANDS = ["holdout", "difference", "rank", "threshold", "local", "fit", "predict", "inductive"]
+COMMANDS += ["transductive", "relative", "pac-bayes", "compression", "plan", "sweep", "growth"]
+COMMANDS += ["entropy", "verify", "methods", "completion"]
 
 
 def test_the_default_list_is_tightest_first():
@@ -157,11 +149,12 @@ def test_version_and_help():
     assert re.findall(r"^  (\w[\w-]*)  ", vcbound("-h").out, re.MULTILINE) == COMMANDS
 
 
-@pytest.mark.parametrize("command", COMMANDS[:-1])
-def test_the_examples_in_the_help_run(command, monkeypatch, request):
-    monkeypatch.chdir(request.config.rootpath)
+@pytest.mark.parametrize("command", [c for c in COMMANDS[:-1] if c not in ("fit", "predict")])
+def test_the_examples_in_the_help_run(command, monkeypatch, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
     text = vcbound(f"{command} --help").out
-    opening = text.partition("Options:")[0].replace("\\\n", "")
+    opening = text.partition("Common options:")[0].replace("\\\n", "")
     # tests/models runs those that need a fitted model.
     examples = re.findall(r"^ +vcbound (?!.*--model )([^>\n]*)", opening, re.MULTILINE)
     assert text.isascii()

@@ -2,10 +2,12 @@ import os
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
 from hypothesis import settings
 
 
+@pytest.mark.slow
 def test_the_parsers_survive_fuzzing():
     seconds = 8 * settings().max_examples
     script = f'ulimit -v 2000000; ulimit -t {seconds}; exec "$0" -W error::RuntimeWarning "$1"'

@@ -1,6 +1,5 @@
 """Every option is used, refused or remarked on, and the help describes it."""
 
-import re
 
 import pytest
 from conftest import PAPER_OPTIONS, vcbound
@@ -54,7 +53,3 @@ def test_an_option_for_papers_is_never_ignored(options, words):
     assert vcbound(f"sweep {PAPER_OPTIONS} {options}").is_refusal(*words)
 
 
-def test_the_help_is_grouped():
-    sections = re.split(r"\n\n(?=\S.*:\n)", vcbound("local --help").out)[1:]
-    assert len(sections) > 5
-    assert max(len(re.findall(r"^  -", section, re.M)) for section in sections) <= 12

@@ -201,5 +201,5 @@ def test_a_first_look_leads_with_the_answer(shell_env):
     )
     rows = re.findall(r"^[* ]  (\S+) +[01]\.", first, re.MULTILINE)
     assert rows == ["ghost-moment", "two-ghost", "leboeuf", "vapnik"]
-    assert "9 looser bounds" in first and "--method all" in first
-    assert "catoni-4.7" in named and "looser bounds" not in named
+    assert "9 more bounds" in first and "--method all" in first
+    assert "catoni-4.7" in named and "more bounds" not in named

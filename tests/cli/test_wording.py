@@ -1,5 +1,7 @@
 """The help and the messages, as a newcomer meets them."""
 
+import re
+
 import pytest
 from conftest import PAPER_OPTIONS, ROOT, vcbound
 
@@ -16,10 +18,23 @@ def test_the_help_opens_with_examples(command):
     assert examples.lstrip().startswith("Example")
 
 
-def test_rare_options_come_last():
-    text = vcbound("holdout --help").out
-    common = max(text.index(f"  {flag} ") for flag in ("--errors", "--label", "--format"))
-    assert all(common < text.index(f"  {flag} ") for flag in ("--bits", "--delta", "--booktabs"))
+@pytest.mark.parametrize("command", group.list_commands(None)[:-1])
+def test_the_help_fits_a_page_and_the_rest_is_grouped(command):
+    page, whole = (vcbound(f"{command} {flag}").out for flag in ("--help", "--help-all"))
+    assert len(page.splitlines()) <= 60
+    assert "  --help-all  " in page
+    options = (p for p in group.get_command(None, command).params if p.param_type_name == "option")
+    listed = re.findall(r"^  (-[\w-]+)", whole, re.MULTILINE)
+    assert sorted(listed) == sorted(["--help", *(p.opts[0] for p in options if not p.hidden)])
+    assert whole.startswith(page.partition("Common options:")[0])
+
+
+def test_rare_options_are_only_in_the_whole_help():
+    page, whole = (vcbound(f"holdout {flag}").out for flag in ("--help", "--help-all"))
+    assert all(f"  {flag} " in page for flag in ("--errors", "--label", "--format"))
+    for flag in ("--bits", "--delta", "--booktabs"):
+        assert (f"  {flag} " in page, f"  {flag} " in whole) == (False, True)
+    assert len(re.findall(r"^\w.*:$", whole, re.MULTILINE)) > 5
 
 
 @pytest.mark.parametrize("typed, other", [("--models", "--features"), ("--features", "--models")])

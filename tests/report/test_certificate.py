@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 
 from vcbound_cli import __version__
-from vcbound_cli.rows.certificate_form import join_command, split_command
+from vcbound_cli.report.certificate import join_command, split_command
 
 # truth, prediction, site, and how many such rows there are.
 CELLS = [("cat", "cat", "NA", 50), ("cat", "dog", "NA", 3), ("dog", "dog", "NA", 40)]

@@ -47,7 +47,7 @@ def test_every_method_shows_its_work():
         f"holdout --predictions {ROOT}/examples/judged.csv --score large --range 0:10",
         *(
             f"holdout --predictions {ROOT}/examples/scans.csv --label truth --models cnn "
-            f"--threshold 0.5 --metric {metric}"
+            f"--threshold 0.5 --metric {metric} --despite patient"
             for metric in ("f1", "balanced-accuracy", "auc")
         ),
         f"local -N 2000 --candidates {ROOT}/examples/runs.csv --fractional",
@@ -57,6 +57,7 @@ def test_every_method_shows_its_work():
         f"local --data {WDBC} --label diagnosis --class stumps",
         f"local -N 10000 --candidates {ROOT}/examples/models.csv",
         f"local -N 1197 --candidates {ROOT}/examples/cv_results.csv --accuracy mean_test_score",
+        f"local -N 2000 --candidates {ROOT}/examples/runs.csv --fold-size 200",
     ]
     text = "".join(vcbound(f"{command} --explain").out for command in commands)
     # threshold, rank and fit have no --explain.

@@ -40,7 +40,8 @@ def test_text_in_tables():
     table = passed_through("--format table")
     assert all(text in table for text in ("[bold]x[/]", "\\x1b[31mred", "a\\nb"))
     markdown = passed_through("--format markdown")
-    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()}) == 1
+    lines = [line for line in markdown.splitlines() if line.startswith("|")]
+    assert [len(re.findall(r"(?<!\\)\|", line)) for line in lines] == [3] * (len(HOSTILE) + 3)
     assert r"\[bold\]x\[/\]" in markdown
     latex = passed_through("--format latex")
     assert r"5\%\_\&" in latex
@@ -70,8 +71,8 @@ def test_columns_and_no_header():
 
 @pytest.mark.parametrize(
     ("name", "start"),
-    [("a.csv", "N,h"), ("a.TSV", "N\th"), ("a.json", "["), ("a.jsonl", "{"), ("a.md", "|"),
-     ("a.tex", "\\begin"), ("a.txt", "Upper"), ("a", "N,h")],
+    [("a.csv", "N,h"), ("a.TSV", "N\th"), ("a.json", "["), ("a.jsonl", "{"), ("a.md", "With"),
+     ("a.tex", "\\begin"), ("a.txt", "With"), ("a", "N,h")],
 )  # fmt: skip
 def test_the_extension_decides(tmp_path, name, start):
     assert vcbound(f"inductive {PAPER_OPTIONS} -o", tmp_path / name) == (0, "", "")
@@ -92,7 +93,7 @@ def test_the_table_explains_itself():
         "inductive -N 1e12 -h 0 -e 1e-300 -r 0.2 --method all",
         "inductive -N 1e12 -h 10 -r 0 --side both",
         "transductive -N 1e9 -h 3 -r 1/3 --method all",
-        "sweep -N 1e3,1e12 -h 5,1e9 -e 0.05,1e-300 -r 0,0.123456789",
+        "sweep -N 1e3,1e12 -h 5,1e9 -e 0.05,1e-300 -r 0,0.123456789 --method all",
         "plan --gap 0.0001 -h 1000 -r 0.2",
     ],
 )
@@ -108,11 +109,12 @@ def test_a_table_tells_its_rows_apart():
     assert len(set(re.findall(r"0\.[0-9]+", rows))) == 15
 
 
-def test_a_long_table_has_one_head_and_one_foot():
+def test_a_long_table_comes_in_whole_pages_and_loses_no_row():
     sweep = "sweep -N 1:25000:1 -h 1 -r 0 --method vapnik --columns N --format"
     assert re.findall(r"\d+", vcbound(f"{sweep} markdown").out) == list(map(str, range(1, 25001)))
-    latex = vcbound(f"{sweep} latex").out.splitlines()
-    assert (len(latex), latex[0], latex[-1]) == (25006, r"\begin{tabular}{r}", r"\end{tabular}")
+    pages = re.findall(r"(?s)\\begin\{tabular\}.*?\\end\{tabular\}\n", vcbound(f"{sweep} latex").out)
+    assert re.findall(r"\d+", "".join(pages)) == list(map(str, range(1, 25001)))
+    assert [page.count(" N ") for page in pages] == [1] * len(pages)
 
 
 @pytest.mark.parametrize("name", ["csv", "markdown", "latex"])

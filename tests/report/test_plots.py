@@ -28,20 +28,33 @@ def lines(axes):
 def test_a_sweep_over_k(panels):
     (axes,) = panels(OVER_K)
     drawn = lines(axes)
-    assert list(drawn) == ["catoni-4.6", "optimum", "vapnik", "1/2: a coin toss"]
+    assert list(drawn) == ["catoni-4.6", "vapnik", "optimum", "1/2: a coin toss"]
     assert drawn["optimum"].get_xydata().tolist() == [[18, pytest.approx(0.421247, abs=5e-7)]]
     assert np.isnan(drawn["catoni-4.6"].get_ydata()).tolist() == [True] + [False] * 39
     assert axes.get_xscale() == "linear"
 
 
 def test_a_second_variable_makes_panels(panels):
-    figure = panels("sweep -N 1e3:1e6:log9 -h 5,10 -r 0.1")
+    figure = panels("sweep -N 1e3:1e6:log9 -h 5,10 -r 0.1 --method all")
     assert [(a.get_title(), a.get_xscale()) for a in figure] == [
         ("$h$ = 5", "log"),
         ("$h$ = 10", "log"),
     ]
     looks = [(line.get_marker(), line.get_linestyle()) for line in figure[0].lines]
-    assert len(set(looks)) == len(looks) == 16  # No two differ by colour alone.
+    assert len(set(looks)) == len(looks) > 16  # No two differ by colour alone.
+
+
+def test_the_default_figure_has_four_curves_and_may_have_the_floor(panels):
+    command = "sweep -N 1e3,1e4,1e6 -h 10 -e 0.01 -r 0.2"
+    drawn = lines(panels(command)[0])
+    expected = {"claim": 0.367728, "best of Catoni": 0.421247, "best other published": 0.398305}
+    assert list(drawn) == [*expected, "vapnik", "1/2: a coin toss"]
+    assert {x: drawn[x].get_ydata()[0] for x in expected} == pytest.approx(expected, abs=1e-4)
+    (axes,) = panels(f"{command} --floor --y-axis margin")
+    assert axes.get_yscale() == "log"
+    assert lines(axes)["vapnik"].get_ydata()[0] == pytest.approx(0.610364 - 0.2, abs=1e-6)
+    (shade,) = axes.collections
+    assert shade.get_paths()[0].vertices[:, 1].max() == pytest.approx(0.292567 - 0.2, abs=1e-6)
 
 
 def test_other_figures(panels):

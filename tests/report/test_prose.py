@@ -23,8 +23,8 @@ def test_the_advice_under_the_best_candidate_can_be_followed():
 
 def test_select_says_what_it_pays_for():
     select = "sweep --input - -N 900 --select"
-    assert "not for the post-hoc choices" in table(select, stdin=MODELS)
-    assert "post-hoc" not in table(f"{select} --method vapnik", stdin=MODELS)
+    assert "not for the post-hoc choices" in table(f"{select} --best", stdin=MODELS)
+    assert "post-hoc" not in table(select, stdin=MODELS)
 
 
 def test_a_rounded_rate_is_said():

@@ -26,16 +26,16 @@ def test_a_curve_is_rounded_like_ours_and_competes():
     title, _, *rows = cells(
         vcbound(f"{CURVE} --format markdown --bold-best --digits 3", stdin=MINE).out
     )
-    assert title[5:] == ["ghost-moment\N{DOUBLE DAGGER}", "leboeuf", "catoni-4.6", "ours"]
+    assert title[1:] == ["ghost-moment\N{DOUBLE DAGGER}", "leboeuf", "catoni-4.6", "ours"]
     assert [row[-1] for row in rows] == ["0.913", "0.351", ""]
-    assert [[cell.startswith("**") for cell in row[5:]] for row in rows] == [
+    assert [[cell.startswith("**") for cell in row[1:]] for row in rows] == [
         [True, False, False, False]
     ] * 3
-    assert (rows[0][7], rows[0][6][-1]) == ("n/a", "\N{DAGGER}")
+    assert (rows[0][3], rows[0][2][-1]) == ("n/a", "\N{DAGGER}")
     better = cells(
         vcbound(f"{CURVE} --format markdown --bold-best", stdin="N,ours\n1000,0.36\n").out
     )[2]
-    assert (better[5], better[8]) == ("0.3678", "**0.3600**")
+    assert (better[0], better[3]) == ("0.3678", "**0.3600**")
     assert vcbound(f"{CURVE} --wide --digits 3", stdin=MINE).rows[0]["ours"] == "0.913"
     assert vcbound(CURVE, stdin="N,ours\n9,low\n").is_refusal("row 2", "'ours'")
     assert vcbound(CURVE, stdin="N,our\n9,1\n").is_refusal("no column 'ours'")

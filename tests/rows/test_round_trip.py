@@ -15,6 +15,7 @@ EVIDENCE = {
     "r1": "-N 1000 -r 0.2 -h 3",
     "errors": "-N 1000 --errors 7 -h 3 --side both",
     "only_a": "-N 1000 --only-a 10 --only-b 60",
+    "rate_a": "-N 70 --rate-a 0.2 --samples-b 80 --rate-b 0.4",
 }
 COMPLEXITIES = {
     "h": "-h 5 --growth sauer",
@@ -47,7 +48,7 @@ COUNTED_FROM_FILES = [
     f"difference {DIGITS} --models svm,tree --metric fnr,fpr --positive 8 --anytime",
     f"holdout {DIGITS} --models svm,tree --anytime",
     f"holdout {DIGITS} --models tree --metric accuracy,error,f1,recall --positive 8 --side lower",
-    f"holdout {SCANS} --metric auc,recall --threshold 0.5 --side both",
+    f"holdout {SCANS} --metric auc,recall --threshold 0.5 --side both --despite patient",
     "holdout -N 2000 --accuracy 93.5% --metric accuracy",
 ]
 NEEDING_THEIR_FILES = [
@@ -68,7 +69,7 @@ NEEDING_THEIR_FILES = [
             f"difference {JUDGED},small",
             f"difference {JUDGED},medium --anytime",
             f"difference {SCANS} --threshold 0.5 --cluster patient",
-            f"difference {SCANS} --threshold 0.5 --metric recall",
+            f"difference {SCANS} --threshold 0.5 --metric recall --despite patient",
         ]
     ),
 ]

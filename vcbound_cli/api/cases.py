@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -21,20 +19,16 @@ from ..inputs.sources import Arrays, Grid
 from ..jobs.plan import PlanRun
 from ..jobs.runs import NO_FLOOR, Run
 from ..problem import make_problem
-from ..remarks import Note, Remarks
+from ..remarks import Remarks
 from ..rows.measures import Labellings
 from ..rows.ranking import ranked
 from ..rows.results import concatenate
 from ..solve.measures import labellings
-from .result import Number, Result, as_result, each_row
+from .result import Number, Result, as_result, each_row, warn
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
-
-
-def warn(remark: Note) -> None:
-    warnings.warn(str(remark), stacklevel=2)
 
 
 def _request(case: Case, methods: Iterable[str], how: Request) -> Request:
@@ -53,6 +47,10 @@ def given_values(case: Mapping[str, object], **goals: object) -> dict[str, objec
         refuse_confidence(FIELDS["epsilon"].array(epsilon).item())
     values = {**case, **goals}.items()
     return {name: x for name, x in values if x is not None and FIELDS[name].role != "setting"}
+
+
+def raise_unreachable(reason: str) -> None:
+    raise UnreachableError(reason)
 
 
 def _one_method(request: Request) -> Request:
@@ -93,8 +91,8 @@ def bound(
     0.421247
     """
     request = _one_method(_request(case, [method], Request(side=side, clip=clip)))
-    cases = Arrays(given_values(case))
-    return as_result(concatenate(list(Run(request, cases, Remarks(warn)).rows())), cases.shape)
+    cases, remarks = Arrays(given_values(case)), Remarks(warn)
+    return as_result(concatenate(list(Run(request, cases, remarks).rows())), remarks, cases.shape)
 
 
 def compare(
@@ -139,19 +137,14 @@ def compare(
     >>> [round(row.bound, 4) for row in rows]
     [0.6104, 0.3983]
     """
-    run = Run(
-        _request(case, methods, Request((), family, side, clip, best, claim=claim)),
-        cases := Arrays(given_values(case)),
-        Remarks(warn),
-    )
+    request = _request(case, methods, Request((), family, side, clip, best, claim=claim))
+    run = Run(request, cases := Arrays(given_values(case)), remarks := Remarks(warn))
     rows = concatenate(list(run.rows()))
     if not cases.shape:
-        return each_row(ranked(run.question, rows))
+        return each_row(ranked(run.question, rows), remarks)
     key = rows.target if best or claim else rows.method
     groups = (rows.take(key == name) for name in dict.fromkeys(key.tolist()))
-    return [
-        as_result(group, cases.shape) for group in groups if len(group) == math.prod(cases.shape)
-    ]
+    return [as_result(group, remarks, cases.shape) for group in groups if len(group) == cases.size]
 
 
 def pac_bayes(
@@ -316,8 +309,8 @@ def sweep(
         name: FIELDS[name].axis(x) if isinstance(x, str) else Axis.of(Arrays({name: x}).flat[name])
         for name, x in given_values(case).items()
     }
-    rows = concatenate(list(Run(request, Grid(axes), Remarks(warn)).rows()))
-    return as_result(rows, (len(rows),))
+    rows = concatenate(list(Run(request, Grid(axes), remarks := Remarks(warn)).rows()))
+    return as_result(rows, remarks, (len(rows),))
 
 
 def select(
@@ -352,7 +345,8 @@ def select(
     [1, 0]
     """
     request = _request(case, methods, Request(family=family, best=not claim, claim=claim))
-    return each_row(next(Run(request, Arrays(given_values(case)), Remarks(warn)).selection()))
+    run = Run(request, Arrays(given_values(case)), Remarks(warn))
+    return each_row(next(run.selection()), run.remarks)
 
 
 def plan(
@@ -409,19 +403,14 @@ def plan(
     >>> plan("N", true_only_a=0.05, true_only_b=0.08, target=0, power=0.8).N
     1185
     """
-
-    def on_miss(reason: str) -> None:
-        raise UnreachableError(reason)
-
     request = _request(case, [] if method is None else [method], Request(side=side, claim=claim))
     truth = {"true_risk": true_risk, "true_only_a": true_only_a, "true_only_b": true_only_b}
     plans_a_test = any(chance is not None for chance in truth.values())
     if not claim and (method or not plans_a_test):
         _one_method(request)
     cases = Arrays(given_values(case, target=target, gap=gap, power=power, **truth))
-    return as_result(
-        concatenate(list(PlanRun(request, solve, cases, Remarks(warn)).rows(on_miss))), cases.shape
-    )
+    run = PlanRun(request, solve, cases, Remarks(warn))
+    return as_result(concatenate(list(run.rows(raise_unreachable))), run.remarks, cases.shape)
 
 
 def methods() -> dict[str, Method]:

@@ -1,18 +1,19 @@
-"""What the library hands back."""
+"""What the library hands back: results, and notes as warnings."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
 from ..evidence.base import Evidence
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
-from ..remarks import Condition
+from ..remarks import Note, Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.conditions import conditions_of
-from ..rows.results import Results
+from ..rows.conditions import every_condition, said_once
+from ..rows.results import Results, concatenate
 
 Count: TypeAlias = int | Array
 Number: TypeAlias = float | Array
@@ -68,35 +69,35 @@ class Result:
     conditions: tuple[str, ...] = ()
 
 
+def warn(remark: Note) -> None:
+    warnings.warn(str(remark), stacklevel=2)
+
+
 def as_result(
     rows: Results,
+    remarks: Remarks,
     shape: tuple[int, ...] = (),
     evidence: type[Evidence] | None = None,
-    others: Sequence[Condition] = (),
 ) -> Result:
+    """Return one row, or some rows as arrays of this shape."""
     names = [field.name for field in fields(Result)][:-2]
     columns = {n: getattr(rows, n) if hasattr(rows, n) else rows.detail(n) for n in names}
     values: dict[str, Any] = dict.fromkeys(names)
     for name, column in (rows.details | columns).items():
         if not is_blank(column).all():
-            same_word = name in ("method", "target") and (column == column[0]).all()
-            values[name] = (
-                column.reshape(shape) if shape and not same_word else column[:1].tolist()[0]
-            )
-    conditions = conditions_of(rows, evidence or type(rows.problem(0).evidence), others)
-    texts = tuple(condition.text for condition in conditions)
+            is_one = not shape or (name in ("method", "target") and (column == column[0]).all())
+            values[name] = column[:1].tolist()[0] if is_one else column.reshape(shape)
+    evidence = evidence or type(rows.batch[0].evidence)
+    texts = tuple(c.text for c in said_once(every_condition(rows, evidence, remarks.conditions)))
     return Result(**{name: values.pop(name) for name in names}, details=values, conditions=texts)
 
 
-def each_row(rows: Results, evidence: type[Evidence] | None = None) -> list[Result]:
-    return [as_result(rows.take(slice(i, i + 1)), (), evidence) for i in range(len(rows))]
+def each_row(
+    rows: Results, remarks: Remarks, evidence: type[Evidence] | None = None
+) -> list[Result]:
+    return [as_result(rows.take(slice(i, i + 1)), remarks, (), evidence) for i in range(len(rows))]
 
 
 def answer_rows(answer: BoundAnswer) -> list[Result]:
-    """Return a result for each row of an answer, with all the answer's conditions."""
-    others = [*answer.remarks.conditions, *answer.own_conditions]
-    return [
-        as_result(rows.take(slice(i, i + 1)), (), answer.schema.evidence, others)
-        for rows in answer.blocks
-        for i in range(len(rows))
-    ]
+    """Return a result for each row of an answer."""
+    return each_row(concatenate(list(answer.blocks)), answer.remarks, answer.schema.evidence)

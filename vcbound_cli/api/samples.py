@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,18 +29,16 @@ from ..inputs.quantities import (
     share,
 )
 from ..inputs.sources import Arrays
+from ..jobs.local import answer_candidates, answer_rules
 from ..numerics.arrays import Array
 from ..problem import make_problem
 from ..remarks import Remarks
 from ..rows.measures import Entropy
-from ..rows.results import Results
-from ..solve.contests import best_candidate, best_rule
 from ..solve.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
 from ..table.arrays import array_table, has_names
 from ..table.source import Reading
-from .cases import warn
-from .result import Result, as_result
-from .results import as_list, make_scoring
+from .result import Result, answer_rows, warn
+from .test_sets import as_list, make_scoring
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -54,47 +52,48 @@ def _epsilon(value: object) -> float:
     return refuse_confidence(_parse(QUANTITIES["epsilon"], value))
 
 
-def _candidates(N: int, names: Sequence[str] | None, rates: Array, h: Array) -> Candidates:
-    titles = list(map(str, range(len(rates)) if names is None else names))
-    if len(titles) != len(rates):
-        raise FieldError("names", None, f"needs one name for each of the {len(rates)} candidates")
-    return Candidates(titles, N, rates, h)
-
-
 def _error_rates(r1: ArrayLike | None, accuracy: ArrayLike | None) -> ArrayLike | None:
     if accuracy is not None and r1 is not None:
         raise FieldError("accuracy", None, "conflicts with {r1}; give the scores once")
     return r1 if accuracy is None else 1 - share("accuracy").check(accuracy)
 
 
-def _fold_size(size: int | None, N: int) -> int | None:
-    if size is None:
-        return None
-    return int(fold_sizes(N, 1, int(_parse(count(1, MAX_SAMPLES, "fold_size"), size)))[0])
+def _best_candidate(
+    candidates: Candidates,
+    scores: Mapping[str, Any],
+    epsilon: float,
+    growth: str,
+    claim: bool,
+    despite: str | Sequence[str],
+) -> list[Result]:
+    """Raise the doubts that these `scores` would raise in a file, and then bound the best."""
+    N, rates, reading = (
+        candidates.N,
+        candidates.rates,
+        Reading(Remarks(warn), despite=as_list(despite)),
+    )
+    if len(candidates.names) != len(rates):
+        raise FieldError("names", None, f"needs one name for each of the {len(rates)} candidates")
+    if candidates.fold_size is not None:
+        size = int(_parse(count(1, MAX_SAMPLES, "fold_size"), candidates.fold_size))
+        candidates = candidates._replace(fold_size=int(fold_sizes(N, 1, size)[0]))
+    for argument, values in scores.items():
+        if values is not None and np.size(values) == rates.size:  # One may serve many families.
+            named = {getattr(values, "name", None) or argument: np.ravel(values)}
+            (column,) = array_table({argument: named}, reading)[argument]
+            state_what_is_vouched_for([column.table])
+            check_meaning(column)
+            if not (candidates.is_fractional or candidates.fold_size):
+                rounding = rounding_of([column]).reshape(rates.shape)
+                check_counts(column, rates, rounding, fold_sizes(N, rates.shape[1]))
+    request = Request(claim=claim)
+    return answer_rows(
+        answer_candidates(request, candidates, _epsilon(epsilon), growth, reading.remarks)
+    )
 
 
-def _reading(despite: str | Sequence[str]) -> Reading:
-    return Reading(Remarks(warn), despite=as_list(despite))
-
-
-def _each_row(rows: Results, reading: Reading) -> list[Result]:
-    conditions = reading.remarks.conditions
-    return [as_result(rows.take(slice(i, i + 1)), (), None, conditions) for i in range(len(rows))]
-
-
-def _check_scores(r1: Any, accuracy: Any, candidates: Candidates, reading: Reading) -> None:
-    """Raise the doubts that these scores would raise in a file. As in options, they are exact."""
-    argument, scores = ("r1", r1) if accuracy is None else ("accuracy", accuracy)
-    rates = candidates.rates
-    if np.size(scores) != rates.size:
-        return  # One score serves several families, or the errors were counted.
-    named = {getattr(scores, "name", None) or argument: np.ravel(scores)}
-    (column,) = array_table({argument: named}, reading)[argument]
-    state_what_is_vouched_for([column.table])
-    check_meaning(column)
-    if not (candidates.is_fractional or candidates.fold_size):
-        sizes = fold_sizes(candidates.N, rates.shape[1])
-        check_counts(column, rates, rounding_of([column]).reshape(rates.shape), sizes)
+def _names(names: Sequence[str] | None, rates: Array) -> list[str]:
+    return list(map(str, range(len(rates)) if names is None else names))
 
 
 def _rules(
@@ -106,10 +105,8 @@ def _rules(
     reading: Reading,
 ) -> RuleClass:
     """Return the rules of a class on features, or with no class, the columns as single rules."""
-    parts, scoring = (
-        [array_sample("values", values, labels, reading)],
-        scoring._replace(against_rest=True),
-    )
+    parts = [array_sample("values", values, labels, reading)]
+    scoring = scoring._replace(against_rest=True)
     if labels is None:
         raise FieldError("labels", None, "missing; give the true labels")
     if test is not None:
@@ -186,11 +183,11 @@ def local_candidates(
     N = int(_parse(QUANTITIES["N"], N))
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
-    candidates = _candidates(N, names, make_problem(inputs).r[:, None], inputs["h"])
-    candidates = candidates._replace(is_fractional=fractional, fold_size=_fold_size(fold_size, N))
-    _check_scores(r1, accuracy, candidates, reading := _reading(despite))
-    winner = best_candidate(candidates, _epsilon(epsilon), growth)
-    return _each_row(winner.rows(Request(claim=claim)), reading)
+    rates = make_problem(inputs).r[:, None]
+    candidates = Candidates(_names(names, rates), N, rates, inputs["h"])
+    candidates = candidates._replace(is_fractional=fractional, fold_size=fold_size)
+    scores = {"r1": r1, "accuracy": accuracy}
+    return _best_candidate(candidates, scores, epsilon, growth, claim, despite)
 
 
 def folds(
@@ -243,11 +240,10 @@ def folds(
     rates = np.atleast_2d(QUANTITIES["r1"].check(scores))
     if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
         raise FieldError("accuracy", None, "needs a row for each setting, with two folds or more")
-    candidates = _candidates(int(_parse(QUANTITIES["N"], N)), names, rates, np.zeros(len(rates)))
-    candidates = candidates._replace(fold_size=_fold_size(fold_size, candidates.N))
-    _check_scores(r1, accuracy, candidates, reading := _reading(despite))
-    winner = best_candidate(candidates, _epsilon(epsilon), DEFAULT_GROWTH)
-    return _each_row(winner.rows(Request()), reading)[0]
+    N, h = int(_parse(QUANTITIES["N"], N)), np.zeros(len(rates))
+    candidates = Candidates(_names(names, rates), N, rates, h, fold_size=fold_size)
+    given = {"r1": r1, "accuracy": accuracy}
+    return _best_candidate(candidates, given, epsilon, DEFAULT_GROWTH, False, despite)[0]
 
 
 def local_sample(
@@ -304,10 +300,11 @@ def local_sample(
     >>> best.r1, best.details["patterns"]
     (0.0, 101)
     """
-    scoring, reading = make_scoring(positive, threshold, exact_labels), _reading(despite)
-    rules = _rules(values, labels, rule_class, test, scoring, reading)
-    winner = best_rule(rules, _epsilon(epsilon))
-    return _each_row(winner.rows(Request(claim=claim)), reading)
+    scoring, remarks = make_scoring(positive, threshold, exact_labels), Remarks(warn)
+    rules = _rules(
+        values, labels, rule_class, test, scoring, Reading(remarks, despite=as_list(despite))
+    )
+    return answer_rows(answer_rules(Request(claim=claim), rules, _epsilon(epsilon), remarks))
 
 
 def entropy(
@@ -362,6 +359,8 @@ def entropy(
     [3, 5]
     """
     scoring = make_scoring(positive, threshold, exact_labels)
-    rules = _rules(values, labels, rule_class, None, scoring, _reading(despite))
+    rules = _rules(
+        values, labels, rule_class, None, scoring, Reading(Remarks(warn), despite=as_list(despite))
+    )
     number = None if draws is None else int(_parse(DRAWS, draws))
     return entropies(rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed)))[0]

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from ..jobs.one_case import answer_case
+from ..jobs.runs import answer_case
 from . import options as opt
-from .bound_output import FLOOR, BoundOutput
-from .command import command
+from .command import Params, command
 from .model import MODEL_OPTIONS, take_model
-from .option_types import Text
-from .params import Params
+from .options import Text
+from .output import BoundOutput
 
-_FAMILY = Text(
-    opt.CHOICE,
-    "--family",
-    "",
-    "Whose methods to run.  [default: inductive]",
-    choices=("inductive", "textbook"),
-)
-_RARE = opt.inputs("growth nats prior_mass entropy mean_entropy tune_at")
+# fmt: off
+_FAMILY = Text(opt.CHOICE, "--family", "", "Whose methods to run.  [default: inductive]",
+               choices=("inductive", "textbook"))
+# fmt: on
+_COMMON = "-e --method --claim --fail-above --explain --format -o"
 _ON_TEST_SET = [
     *opt.CASE,
     *opt.PRIOR,
@@ -35,15 +31,16 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     output = BoundOutput(params)
     model = take_model(params) if takes_model else None
     output.progress.clear()  # The time that a model takes to load says nothing of the rest.
-    case = params.grid(lists=False)
-    answer = answer_case(params.request(), case, params.remarks, floor=params[FLOOR])
+    answer = answer_case(
+        params.request(), params.one_case(), params.remarks, floor=params[opt.FLOOR]
+    )
     if model:
-        from ..jobs.commentary import note_advice
         from ..jobs.fitted import note_if_useless
 
-        if not (output.style.has_notes or output.style.format == "report"):
-            note_advice(answer)
         (rows,) = answer.blocks
+        if not (output.style.has_notes or output.style.format == "report"):
+            for line in answer.advice(rows):
+                params.remarks.note(line)
         note_if_useless(model, answer.claims(rows), params.remarks)
     output.send_bounds(answer)
 
@@ -58,10 +55,10 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     *opt.PICKS,
     *opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
     opt.SIDE,
-    FLOOR,
+    opt.FLOOR,
     opt.NO_CLIP,
     *opt.ONE_CASE_OUTPUT,
-    rare=[*_RARE, opt.NO_CLIP],
+    common=f"-N -h -r --errors --class-size --model --data --label --floor {_COMMON}",
 )
 def inductive(params: Params) -> None:
     """Bound the true risk: the error rate on new data from the same source.
@@ -82,7 +79,11 @@ def inductive(params: Params) -> None:
     answer_one(params, "inductive", takes_model=True)
 
 
-@command("The same, for a test set of a given size.", *_ON_TEST_SET, *MODEL_OPTIONS, rare=_RARE)
+@command(
+    "The same, for a test set of a given size.",
+    *(*_ON_TEST_SET, *MODEL_OPTIONS),
+    common=f"-N -h -r --errors -k --shadow-size {_COMMON}",
+)
 def transductive(params: Params) -> None:
     """Bound the error rate on a test set of m = kN more examples.
 
@@ -97,7 +98,7 @@ def transductive(params: Params) -> None:
     answer_one(params, "transductive", takes_model=True)
 
 
-@command("The same, by chaining: for very large N.", *_ON_TEST_SET, rare=_RARE)
+@command("The same, by chaining: for very large N.", *_ON_TEST_SET, common=f"-N -h -r -k {_COMMON}")
 def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
     which takes one step, and its extension to many, beside Theorem 3.4.
@@ -121,6 +122,7 @@ def relative(params: Params) -> None:
     opt.METHOD,
     *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
+    common=f"-N --kl -r --draws -k {_COMMON}",
 )
 def pac_bayes(params: Params) -> None:
     """Bound the true risk of a randomised classifier, which draws a rule from a posterior for each
@@ -147,6 +149,7 @@ def pac_bayes(params: Params) -> None:
     opt.METHOD,
     *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
+    common=f"-N --size --errors --bits --stable {_COMMON}",
 )
 def compression(params: Params) -> None:
     """Bound the true risk of a rule that can be rebuilt from a few of its N training examples.

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from ..data.candidates import CandidateSpec, Score
+from ..data.candidates import CandidateSpec, Score, read_candidates
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
 from ..jobs.local import answer_candidates, answer_rules
 from ..rows.answer import BoundAnswer
 from . import options as opt
-from .bound_output import BoundOutput
-from .command import command
+from .command import Params, command
 from .family import answer_one
-from .option_types import Count, Flag, InputFile, Text
-from .params import Params
+from .options import Flag, InputFile, Number, Text
+from .output import BoundOutput
 from .reading import make_reading, read_rules
 
 # fmt: off
@@ -26,7 +25,7 @@ ERROR_RATE = Text(opt.FILES, "--error-rate", "COLUMN", "Or the error rates in th
 PERCENT = Flag(opt.FILES, "--percent", "Those scores run from 0 to 100.")
 FRACTIONAL = Flag(opt.FILES, "--fractional", "Each score is a mean of numbers from 0 to 1, such as "
                   "partial credit, and not a share of right answers.")
-FOLD_SIZE = Count(
+FOLD_SIZE = Number(
     opt.FILES, "--fold-size", "COUNT", "The examples in the smallest fold, where the scores are "
     "means over folds, or the splits do not partition the N examples.", count(1, MAX_SAMPLES))
 NAME = Text(opt.FILES, "--name", "COLUMN", "The column that names the candidates.")
@@ -75,7 +74,8 @@ def _from_file(params: Params) -> BoundAnswer:
     epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
     if (path := params[CANDIDATES]) is not None:
         spec = _candidate_spec(params, path, epsilon)
-        return answer_candidates(params.request(), spec, make_reading(params))
+        candidates = read_candidates(spec, make_reading(params))
+        return answer_candidates(params.request(), candidates, epsilon, spec.growth, params.remarks)
     params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
     return answer_rules(params.request(), read_rules(params), epsilon, params.remarks)
 
@@ -93,7 +93,8 @@ def _from_file(params: Params) -> BoundAnswer:
     opt.METHOD,
     *opt.PICKS,
     *opt.ONE_CASE_OUTPUT,
-    rare=[*opt.inputs("growth base tune_at"), opt.TEST, FOLD_SIZE, PERCENT, FRACTIONAL],
+    common="-N --candidates --accuracy --error-rate --name --fold-size --predictions --data "
+    "--label --despite -e --fail-above --format",
 )
 def local(params: Params) -> None:
     """Bound the true risk of the best of many models or rules, paying for having picked it.

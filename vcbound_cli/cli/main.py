@@ -10,26 +10,26 @@ from importlib import import_module
 
 import click
 
-from .. import __version__
 from ..errors import InputError, VCBoundError, suggest
+from ..version import __version__
 from .messages import say
 
 # The commands by the question that they answer, each with its module. A module is imported only
 # when its command runs, to keep start-up short.
 _QUESTIONS = {
     "I have test scores or predictions": {
-        name: name for name in ("holdout", "difference", "rank", "threshold", "local")
+        **dict.fromkeys(("holdout", "difference", "rank", "threshold"), "test_sets"),
+        "local": "local",
     },
-    "I have labelled data, and want a model with a guarantee": {"fit": "fit", "predict": "predict"},
+    "I have labelled data, and want a model with a guarantee": {"fit": "fit", "predict": "fit"},
     "I have a training error: how bad can the error on new data be": dict.fromkeys(
         ("inductive", "transductive", "relative", "pac-bayes", "compression"), "family"
     ),
-    "I am planning, or comparing many cases": {"plan": "plan", "sweep": "sweep"},
-    "How rich is a class of rules": {"growth": "growth", "entropy": "entropy"},
+    "I am planning, or comparing many cases": {"plan": "planning", "sweep": "planning"},
+    "How rich is a class of rules": {"growth": "measures", "entropy": "measures"},
     "Checking and looking up": {
         "verify": ".verify.command",
-        "methods": "methods",
-        "completion": "completion",
+        **dict.fromkeys(("methods", "completion"), "reference"),
     },
 }
 _MODULES = {name: module for names in _QUESTIONS.values() for name, module in names.items()}
@@ -65,9 +65,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _MODULES:
-            return getattr(
-                import_module(f".{_MODULES[cmd_name]}", __package__), cmd_name.replace("-", "_")
-            )
+            module = import_module(f".{_MODULES[cmd_name]}", __package__)
+            return getattr(module, cmd_name.replace("-", "_"))
         if not ctx.resilient_parsing:
             ctx.fail(f"no command {cmd_name!r}{suggest(cmd_name, _MODULES) or '; see --help'}")
         return None
@@ -93,7 +92,7 @@ def group(ctx: click.Context) -> None:
       vcbound plan --solve N --target 0.25 -h 10 -e 0.01 -r 0.2
 
     Each bound holds with probability at least 1 - epsilon (95% unless you give -e), under the
-    conditions printed with it. Each command has its own --help.
+    conditions printed with it. Each command has its own --help and --help-all.
     """
     if ctx.invoked_subcommand is None:
         click.echo(ctx.get_help())
@@ -119,7 +118,7 @@ def _drop_unwritten_output() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
     if "_VCBOUND_COMPLETE" in os.environ:
-        import_module(".completion", __package__)  # It registers the completer for fish.
+        import_module(".reference", __package__)  # It registers the completer for fish.
     try:
         return group.main(arguments, "vcbound", standalone_mode=False, obj=arguments) or 0
     except click.Abort:

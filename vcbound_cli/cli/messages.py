@@ -8,19 +8,13 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..inputs.case import FIELDS
 from ..report.escaping import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+
 _PATIENCE = 1.0  # Seconds before a progress bar appears.
-
-
-def option_name(field: str) -> str:
-    """Return the option for an input, by its short flag and its long one."""
-    flags = FIELDS[field].flags if field in FIELDS else ["--" + field.replace("_", "-")]
-    return "-o/--output" if field == "output" else "/".join(dict.fromkeys([flags[0], flags[-1]]))
 
 
 def say(kind: str, message: str) -> None:

@@ -1,21 +1,154 @@
-"""The options that commands share. Those for the inputs of a case come from `inputs/case.py`."""
+"""The types of option, and the options that commands share.
+
+An option's declaration says what type its value has in the code. The options for the inputs of a
+case come from `inputs/case.py`.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from ..bounds.question import FAMILIES, SIDES
+import click
+
+from ..bounds.catalogue import METHODS
+from ..bounds.question import FAMILIES, LISTS, SIDES
+from ..complexity.named import CLASSES
 from ..inputs.case import FIELDS
-from ..inputs.field import Field
+from ..inputs.field import ENTROPY_KINDS, Field
 from ..inputs.quantities import Quantity, count
 from ..numerics.rounding import MAX_DIGITS
-from ..report.writers import WRITERS
+from ..report.writers import FORMATS
 from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS
 from ..rows.gate import GATE
-from .completers import complete_class, complete_kind, complete_method
-from .option_types import Count, Flag, InputFile, InputFiles, Names, Number, Option, Text, Texts
 
-# The sections of a command's help, in order.
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+T = TypeVar("T")
+# What the shell offers when the user presses Tab after an option, given what is typed.
+Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+
+FILE = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
+
+
+class Option(click.Option, Generic[T]):
+    """An option whose value is a T. `topic` is its section of the help.
+
+    `flags` are separated by spaces, and may end in the name by which messages know the option.
+    """
+
+    name: str
+    repeats = False  # Whether every occurrence counts. Otherwise see `Params.reconcile`.
+
+    def __init__(
+        self,
+        topic: str,
+        flags: str,
+        metavar: str,
+        help: str,
+        *,
+        choices: Sequence[str] = (),
+        default: str | None = None,
+        complete: Completer | None = None,
+    ) -> None:
+        self.topic = topic
+        super().__init__(
+            flags.split(),
+            metavar=metavar or None,
+            type=click.Choice(list(choices)) if choices else FILE if metavar == "FILE" else str,
+            help=help,
+            multiple=True,  # So that we see an option that is given twice.
+            default=() if default is None else (default,),
+            show_default=default is not None,
+            shell_complete=complete,
+        )
+
+    def read(self, texts: tuple[str, ...]) -> T:
+        """Return the value, given the text of each occurrence of the option."""
+        raise NotImplementedError
+
+
+class Flag(Option[bool]):
+    def __init__(self, topic: str, flags: str, help: str) -> None:
+        self.topic = topic
+        click.Option.__init__(self, flags.split(), is_flag=True, help=help)
+
+    def read(self, texts: tuple[str, ...]) -> bool:
+        return bool(texts)
+
+
+class Text(Option[str | None]):
+    def read(self, texts: tuple[str, ...]) -> str | None:
+        return texts[-1] if texts else None
+
+
+class Texts(Option[tuple[str, ...]]):
+    """An option that may be repeated."""
+
+    repeats = True
+
+    def read(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        return texts
+
+
+class Names(Option[list[str]]):
+    """An option that may be repeated, and takes comma-separated lists."""
+
+    repeats = True
+
+    def read(self, texts: tuple[str, ...]) -> list[str]:
+        return [item.strip() for text in texts for item in text.split(",")]
+
+
+class InputFile(Text):
+    """A file that the command reads, or several for `Params.every`. No output may replace one."""
+
+    def __init__(self, topic: str, flags: str, help: str, *, repeats: bool = False) -> None:
+        super().__init__(topic, flags, "FILE", help)
+        self.repeats = repeats
+
+
+class Number(Option[Any]):
+    """An option whose value is None, or else an int or a float as its `quantity` says."""
+
+    def __init__(
+        self, topic: str, flags: str, metavar: str, help: str, quantity: Quantity, default: str = ""
+    ) -> None:
+        super().__init__(topic, flags, metavar, help, default=default or None)
+        self.quantity = quantity._replace(name=self.name)
+
+    def read(self, texts: tuple[str, ...]) -> Any:
+        return self.quantity.parse(texts[-1]) if texts else None
+
+
+def _offer(words: Mapping[str, str], typed: str) -> list[CompletionItem]:
+    from click.shell_completion import CompletionItem
+
+    return [
+        CompletionItem(x, help=text or None) for x, text in words.items() if x.startswith(typed)
+    ]
+
+
+def complete_method(
+    ctx: click.Context, option: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    done = typed[: typed.rfind(",") + 1]
+    names = {name: method.text.summary for name, method in METHODS.items()}
+    names |= LISTS if option.name == "method" else {}
+    return _offer({done + name: text for name, text in names.items()}, typed)
+
+
+def _complete_class(
+    ctx: click.Context, option: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    usages = (kind.usage for kind in CLASSES.values())
+    return _offer({re.sub(r"(?<=:)[A-Z0-9].*|(?<==).*", "", x): x for x in usages}, typed)
+
+
+# The sections of --help-all, in order.
 TOPICS = (
     GOAL := "The goal",
     SEEN := "What you observed",
@@ -29,9 +162,15 @@ TOPICS = (
     RARE := "Less common",
     CONSTANTS := "Constants of the proofs",
     PAPER := "For a paper",
-    OTHER := "Options",
+    HELP := "Help",
 )
-_COMPLETERS = {"METHOD": complete_method, "CLASS": complete_class, "KIND:H": complete_kind}
+
+
+_COMPLETERS: dict[str, Completer] = {
+    "METHOD": complete_method,
+    "CLASS": _complete_class,
+    "KIND:H": lambda ctx, option, typed: _offer({f"{x}:": "" for x in ENTROPY_KINDS}, typed),
+}
 
 
 def _option_for(field: Field) -> Option[Any]:
@@ -90,11 +229,12 @@ CLAIM = Flag(CHOICE, "--claim", "Give one bound for each case, which pays for th
 BEST = Flag(CHOICE, "--best", "Keep each case's tightest row. Unlike --claim, this pick is not "
             "paid for.")
 NO_CLIP = Flag(CHOICE, "--no-clip", "Let a textbook bound exceed 1.")
-JOBS = Count(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: one for each core.",
-             count(1, 10**6))
+JOBS = Number(CHOICE, "--jobs", "N", "Processes for the slow methods. Default: one for each core.",
+              count(1, 10**6))
 
-PREDICTIONS = InputFiles(FILES, "--predictions", "A column of predictions for each model, and the "
-                         "true labels. Or a file for each model, except in local and entropy.")
+PREDICTIONS = InputFile(FILES, "--predictions", "A column of predictions for each model, and the "
+                        "true labels. Or a file for each model, except in local and entropy.",
+                        repeats=True)
 TRUTH = InputFile(FILES, "--truth", "The true labels, if they are in a file of their own.")
 DATA = InputFile(FILES, "--data", "A column for each feature, and the labels. Needs --class.")
 TEST = InputFile(FILES, "--test", "Unlabelled rows with the same columns: bound the error on them.")
@@ -145,11 +285,13 @@ ROWS = Text(PARSING, "--rows", "PATH", "Where the rows lie in a JSON document: a
             "samples, or a JMESPath expression. Or the sheet of a workbook.")
 
 EXPLAIN = Flag(SHOWING, "--explain", "Show the work: the formula, each quantity, and the result.")
-FORMAT = Text(SHOWING, "--format", "FORMAT", f"{', '.join(WRITERS)}.  "
-              "[default: table on a terminal, csv in a pipe]", choices=list(WRITERS))
-DIGITS = Count(SHOWING, "--digits", "D", "Significant digits; bounds are rounded outward.  "
-               f"[default: {DEFAULT_DIGITS}; {MIN_TABLE_DIGITS} or more in tables]",
-               count(1, MAX_DIGITS))
+FLOOR = Flag(SHOWING, "--floor", "Also show the floor, below which no bound for every such class "
+             "can lie. It says nothing of your own risk.")
+FORMAT = Text(SHOWING, "--format", "FORMAT", f"{', '.join(FORMATS)}.  "
+              "[default: table on a terminal, csv in a pipe]", choices=FORMATS)
+DIGITS = Number(SHOWING, "--digits", "D", "Significant digits; bounds are rounded outward.  "
+                f"[default: {DEFAULT_DIGITS}; {MIN_TABLE_DIGITS} or more in tables]",
+                count(1, MAX_DIGITS))
 COLUMNS = Text(SHOWING, "--columns", "A,B", "Only these columns, in this order.")
 NO_HEADER = Flag(SHOWING, "--no-header", "Leave out the header.")
 OUTPUT = Text(SHOWING, "-o --output", "FILE",
@@ -158,6 +300,8 @@ OUTPUT = Text(SHOWING, "-o --output", "FILE",
 PLOT = Text(PAPER, "--plot", "FILE", "Also draw a figure: .svg, .png or .pdf.")
 X_SCALE = Text(PAPER, "--x-scale", "", "The figure's x axis.", choices=("log", "linear"))
 Y_SCALE = Text(PAPER, "--y-scale", "", "The figure's y axis.", choices=("log", "linear"))
+Y_AXIS = Text(PAPER, "--y-axis", "", "Draw the bound, or its margin above r1 on a logarithmic "
+              "axis.  [default: bound]", choices=("bound", "margin"))
 TITLE = Text(PAPER, "--title", "TEXT", "The title of the figure or, without one, of the table.")
 BOOKTABS = Flag(PAPER, "--booktabs", "Rule a LaTeX table as the package booktabs does.")
 BOLD_BEST = Flag(PAPER, "--bold-best", "Set each case's best value in bold, in Markdown or LaTeX.")
@@ -169,10 +313,6 @@ PICKS: Group = [CLAIM, BEST]
 CONFIDENCE: Group = [EPSILON, DELTA]
 CASE: Group = [*inputs("N r1 errors h growth class_size rule_class"), *CONFIDENCE]
 ANY_CASE: Group = [*(x for name, x in _INPUTS.items() if FIELDS[name].role != "goal"), DELTA]
-RARE_INPUTS: Group = inputs(
-    "growth nats prior_mass entropy mean_entropy stable disagreement draws draws_epsilon tune_at "
-    "shells base rate_a N_b rate_b"
-)
 PRIOR: Group = inputs("bits nats prior_mass")
 DOUBTS: Group = [WHERE, DESPITE]
 PREDICTION_FILE: Group = [PREDICTIONS, LABEL, FEATURES, POSITIVE, THRESHOLD, EXACT_LABELS]

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import FieldError
-from ..evidence.metrics import metric_names, parse_range
+from ..evidence.metrics import parse_range
 from ..evidence.results import Kind, Scoring
 from ..table.source import Reading
 from . import options as opt
-from .option_types import Names
-from .params import Params
+from .command import Params
+from .options import Names
 
 if TYPE_CHECKING:
-    from ..data.result_files import ResultsSpec
     from ..data.samples import SampleSpec
     from ..evidence.rules import RuleClass
+    from ..jobs.statements import Unread
 
 _RESULTS: dict[Kind, Names] = {
     "correct": opt.CORRECT,
@@ -25,7 +26,6 @@ _RESULTS: dict[Kind, Names] = {
     "score": opt.SCORE,
     "probabilities": opt.PROBABILITIES,
 }
-_METRIC = Names("", "--metric", "", "")  # Finds the value of any command's option of that name.
 
 
 def make_reading(params: Params) -> Reading:
@@ -65,23 +65,19 @@ def sample_spec(params: Params, path: str) -> SampleSpec:
     )
 
 
-def results_spec(params: Params, *, against_rest: bool = False) -> ResultsSpec:
-    """Return which files and columns hold a test set. An option that a command lacks is not given.
-
-    With `against_rest`, a named positive label is set against all the others.
-    """
-    from ..data.result_files import ResultsSpec
-    from ..jobs.statements import with_measure
+def unread_results(params: Params) -> Unread:
+    """Return the test set in the files and columns that the options name."""
+    from ..data.result_files import ResultsSpec, read_results, read_separate_results
+    from ..jobs.statements import Unread
 
     kind, *others = [kind for kind, option in _RESULTS.items() if option in params] or ["classes"]
     if kind == "classes":
         remedy = "name the column of true labels, or give each example's result with {correct}, "
         params.need(opt.LABEL, remedy + "{loss} or {score}")
-    else:  # In a long table, --models picks models and not columns.
-        rivals = [
-            *map(_RESULTS.__getitem__, others),
-            *([] if opt.NAME in params else [opt.FEATURES]),
-        ]
+    else:
+        rivals = [_RESULTS[other] for other in others]
+        if opt.NAME not in params:  # In a long table, --models picks models and not columns.
+            rivals.append(opt.FEATURES)
         params.refuse(
             rivals, f"conflicts with {{{kind}}}; name the columns of results with one option"
         )
@@ -90,20 +86,18 @@ def results_spec(params: Params, *, against_rest: bool = False) -> ResultsSpec:
         positive=params[opt.POSITIVE],
         threshold=params[opt.THRESHOLD],
         range=None if (typed := params[opt.RANGE]) is None else parse_range(typed),
-        against_rest=against_rest,
         exact_labels=params[opt.EXACT_LABELS],
         missing="worst" if params[opt.MISSING] == "worst" else "refuse",
         skips=params[opt.SKIP_INCOMPLETE],
         models=() if kind == "classes" else params[opt.FEATURES],
-        anytime=params[opt.ANYTIME] or "anytime" in params[opt.METHOD],
     )
     for option in (opt.CLUSTER, opt.COUNT, opt.NAME, opt.ID):
         if params[option] == "":  # As from an unset variable of a script.
             raise FieldError(option.name, None, "needs the name of a column")
-    return ResultsSpec(
+    spec = partial(
+        ResultsSpec,
         params.every(opt.PREDICTIONS),
-        with_measure(scoring, metric_names(params[_METRIC])),
-        params[_RESULTS.get(kind, opt.FEATURES)],
+        columns=params[_RESULTS.get(kind, opt.FEATURES)],
         label=params[opt.LABEL],
         truth=params[opt.TRUTH],
         ignore=params[opt.IGNORE],
@@ -115,11 +109,16 @@ def results_spec(params: Params, *, against_rest: bool = False) -> ResultsSpec:
         id=params[opt.ID],
         test=params[opt.TEST],
     )
+    return Unread(
+        scoring,
+        [option.name for option in (opt.BY, opt.CLUSTER, opt.FOLDS) if option in params],
+        lambda scoring: read_results(spec(scoring), make_reading(params)),
+        lambda scoring: read_separate_results(spec(scoring), make_reading(params)),
+    )
 
 
 def read_rules(params: Params) -> RuleClass:
     """Return the columns of --predictions as single rules, or else a class of rules on --data."""
-    from ..data.result_files import read_results
     from ..data.samples import read_rules_on_sample
     from ..evidence.lines import ON_SAMPLES
     from ..evidence.rules import Predictions
@@ -128,15 +127,13 @@ def read_rules(params: Params) -> RuleClass:
         params.refuse([opt.DATA, opt.CLASS], "conflicts with {predictions}")
         params.need(opt.LABEL, "name the column of true labels")
         if len(params.every(opt.PREDICTIONS)) > 1:
-            raise FieldError(
-                "predictions", None, "is given twice; put the models' columns in one file"
-            )
-        spec = results_spec(params, against_rest=True)
-        return Predictions(read_results(spec, make_reading(params)).predicted)
+            rule = "is given twice; put the models' columns in one file"
+            raise FieldError("predictions", None, rule)
+        data = unread_results(params)
+        return Predictions(data.read(data.scoring._replace(against_rest=True)).predicted)
     path = params.need(opt.DATA, "give a file of features, or else {predictions}")
     if (rule_class := params[opt.CLASS]) not in ON_SAMPLES:
-        raise FieldError(
-            "rule_class", rule_class, f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
-        )
+        rule = f"with {{data}}, give one of {', '.join(ON_SAMPLES)}"
+        raise FieldError("rule_class", rule_class, rule)
     params.refuse([opt.THRESHOLD], "is for the scores in {predictions}")
     return read_rules_on_sample(sample_spec(params, path), rule_class, make_reading(params))

@@ -14,7 +14,7 @@ from ..data.labels import spelling_key
 from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, one_group, rate_rows, rates
 from ..errors import FieldError, InputError
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
-from ..evidence.metrics import METRICS, side_of_loss, spell_range, tidy
+from ..evidence.metrics import METRICS, REGRESSION_METRICS, side_of_loss, spell_range, tidy
 from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
 from ..evidence.results import Losses, Scoring, TestSet
 from ..numerics.arrays import Array
@@ -22,14 +22,15 @@ from ..numerics.columns import blank, constant_column
 from ..numerics.rounding import SLACK
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import columns
+from ..rows.columns import columns
 from ..rows.results import Results
 from ..rows.schema import RowSchema, column_of
-from .difference_case import with_methods
+from .counts import with_methods
 from .holdout import check_classes
 from .statements import (
     MAX_SLOW_STATEMENTS,
     Asked,
+    Unread,
     from_evidence,
     from_numbers,
     named,
@@ -51,11 +52,11 @@ class _Statement(NamedTuple):
     observed: float  # A's mean loss minus B's. Each model's missing results count against it.
 
 
-def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> None:
-    """Refuse what no bound on a difference covers, before any data is read."""
+def comparison_scoring(data: Unread, asked: Asked) -> Scoring:
+    """Refuse what no bound on a difference covers, and return how the results are to be read."""
     if "rmse" in asked.metrics:
         raise FieldError("metric", "rmse", "is no mean; give mse, which orders the models alike")
-    if scoring.measure and len(asked.metrics) > 1:
+    if len(asked.metrics) > 1 and {*asked.metrics} & {*REGRESSION_METRICS, "brier"}:
         raise FieldError("metric", ",".join(asked.metrics), "compare on one of these at a time")
     for name in asked.metrics:
         if METRICS[name].method or METRICS[name].counted == "fdr":
@@ -67,7 +68,7 @@ def check_comparison(asked: Asked, scoring: Scoring, given: dict[str, bool]) -> 
     if len({METRICS[name].more_is_better for name in asked.metrics}) > 1:
         rule = "mixes metrics of which less and more is better; keep to error, fnr and fpr"
         raise FieldError("metric", ",".join(asked.metrics), rule)
-    asked.check(scoring, given)
+    return asked.scoring(data)._replace(against_rest=True)
 
 
 def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate]:
@@ -96,14 +97,12 @@ def note_no_examples(group: str, rate: Rate, remarks: Remarks) -> None:
     remarks.note(f"{where}: there are no {among}, so {rate.metric} has no row")
 
 
-def _pairs(
-    test_set: TestSet, models: int, asked: Asked, side: str | None, has_gate: bool
-) -> list[tuple[int, int]]:
+def _pairs(test_set: TestSet, models: int, asked: Asked, side: str | None) -> list[tuple[int, int]]:
     """Return the places of A and B. No decision may depend on the order of a long table's rows."""
     if models < 2:
         raise FieldError("models", None, "needs two models to compare, and there is one")
     if not asked.all_pairs:
-        if test_set.is_ordered_by_rows and (side != "both" or has_gate or models > 2):
+        if test_set.is_ordered_by_rows and (side != "both" or asked.has_gate or models > 2):
             rule = (
                 "missing; the order of the rows would decide which model is A. Name the models, "
                 "with A first, or give {all_pairs}"
@@ -113,7 +112,7 @@ def _pairs(
     if models * (models - 1) > 2 * MAX_STATEMENTS:
         rule = f"makes over {MAX_STATEMENTS:,} pairs of {models:,} models"
         raise FieldError("all_pairs", None, rule)
-    if side != "both" or (test_set.is_ordered_by_rows and has_gate):
+    if side != "both" or (test_set.is_ordered_by_rows and asked.has_gate):
         return list(permutations(range(models), 2))
     return list(combinations(range(models), 2))
 
@@ -243,10 +242,9 @@ def _for_losses(request: Request, rate: Rate) -> Request:
     return request._replace(side=side_of_loss(request.side, METRICS[rate.metric].more_is_better))
 
 
-def compare_models(
-    request: Request, test_set: TestSet, asked: Asked, remarks: Remarks, *, has_gate: bool = False
-) -> BoundAnswer:
+def compare_paired(request: Request, data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Compare the first model, as A, with each of the others, or else compare every pair."""
+    test_set = data.read(comparison_scoring(data, asked))
     wanted = wanted_rates(test_set, asked, remarks)
     request = _for_losses(request, wanted[0])
     kind = LossPair if test_set.clusters is None else ClusterPair
@@ -257,7 +255,7 @@ def compare_models(
         request = with_methods(request, asked.case)
         question = request.ask({*asked.case, "N", "only_a", "only_b"})
     models, groups = len(test_set.names), len((test_set.groups or one_group(0)).names)
-    pairs = _pairs(test_set, models, asked, question.side, has_gate)
+    pairs = _pairs(test_set, models, asked, question.side)
     _check_size(len(pairs) * len(wanted) * groups, question, test_set)
     check_compared_rows(test_set, len(pairs) * len(wanted))
     statements, uppers, lowers = _paired_samples(test_set, pairs, wanted, remarks)
@@ -301,16 +299,9 @@ def _scores(
     return scores
 
 
-def compare_unpaired(
-    request: Request,
-    test_sets: Sequence[TestSet],
-    scoring: Scoring,
-    asked: Asked,
-    remarks: Remarks,
-    *,
-    has_gate: bool = False,
-) -> BoundAnswer:
-    """Compare models as `compare_models` does, where each was scored on a test set of its own."""
+def compare_unpaired(request: Request, data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
+    """Compare models as `compare_paired` does, where each was scored on a test set of its own."""
+    test_sets = data.read_separately(scoring := comparison_scoring(data, asked))
     if has_samples(test_sets[0]):
         rule = (
             "takes right and wrong answers on independent examples; for losses, scores or "
@@ -320,7 +311,7 @@ def compare_unpaired(
     request = _for_losses(request, wanted_rates(test_sets[0], asked, remarks)[0])
     request = with_methods(request, ["rate_a"])
     question = request.ask({*asked.case, "N", "rate_a", "N_b", "rate_b"})
-    pairs = _pairs(test_sets[0], len(test_sets), asked, question.side, has_gate)
+    pairs = _pairs(test_sets[0], len(test_sets), asked, question.side)
     scores = [_scores(test_set, scoring, asked, remarks) for test_set in test_sets]
     _check_size(len(pairs) * max(map(len, scores)), question, test_sets[0])
     statements, compared = [], []

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -29,23 +27,18 @@ from ..data.tally import (
 from ..errors import FieldError, InputError
 from ..evidence.base import Evidence
 from ..evidence.contest import OutOfFold
-from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.mean_losses import ClassErrors, ClusterMeans, LossSample, MeanLoss
-from ..evidence.metrics import METRICS, UNIT_TITLES, in_units, more_is_better, side_of_loss
-from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
-from ..inputs.case import QUANTITIES
-from ..inputs.sources import Grid
+from ..evidence.metrics import METRICS, more_is_better, side_of_loss
+from ..evidence.results import Losses, Predicted, Ranking, TestSet
 from ..numerics.arrays import Array
-from ..numerics.columns import blank, constant_column
+from ..numerics.columns import blank
 from ..problem import one_rule
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import columns
 from ..rows.results import Results, merge_by_case
-from ..rows.schema import RowSchema, column_of
-from .one_case import answer_case
 from .statements import (
     Asked,
+    Unread,
     check_slow_statements,
     from_evidence,
     from_numbers,
@@ -53,10 +46,6 @@ from .statements import (
     state_scoring,
     statement_answer,
 )
-
-if TYPE_CHECKING:
-    from ..data.result_files import ResultsSpec
-    from ..table.source import Reading
 
 _BOTH_CLASSES = (
     "There is a row for each class, and a gate looks at them all. To keep to one, name it with "
@@ -70,19 +59,6 @@ _AVERAGED = Condition(
 )
 # Gives the rows of the statements at some places, for one side of their loss.
 Bounder = Callable[[Array, "str | None"], Results]
-
-
-def scoring_for(asked: Asked, scoring: Scoring) -> Scoring:
-    """Return how to read the results. An AUC needs raw scores, which are cut only later."""
-    if "auc" not in asked.metrics:
-        return scoring
-    if scoring.kind != "classes":
-        rule = "needs the true labels, and each model's score for the positive label in {models}"
-        raise FieldError("metric", "auc", rule)
-    if scoring.threshold is None and len(asked.metrics) > 1:
-        other = next(name for name in asked.metrics if name != "auc")
-        raise FieldError("threshold", None, f"missing; auc reads scores, which {other} must cut")
-    return scoring._replace(kind="ranking", threshold=None)
 
 
 def _names(counts: Tally) -> dict[str, Array]:
@@ -305,40 +281,17 @@ def score_models(
     return answer
 
 
-def answer_holdout(
-    spec: ResultsSpec, reading: Reading, asked: Asked, remarks: Remarks
-) -> BoundAnswer:
-    """Bound each model's metrics on some files of results."""
-    from ..data.result_files import read_results
-
-    asked.check(spec.scoring, spec.divisions())
-    test_set = read_results(replace(spec, scoring=scoring_for(asked, spec.scoring)), reading)
-    return score_models(test_set, asked, remarks, spec.scoring.threshold)
-
-
-def error_rate(accuracy: object) -> float:
-    """Return 1 minus an accuracy, which may be text such as "93.5%", with no rounding between."""
-    quantity, text = QUANTITIES["r1"]._replace(name="accuracy"), str(accuracy)
-    quantity.parse(text)
-    return float(Fraction(1) - quantity.exact(text))
-
-
-def answer_counts(
-    request: Request, case: Grid, metrics: list[str], remarks: Remarks
-) -> BoundAnswer:
-    """Bound the error rate, or the accuracy. The request's side is that of the metric."""
-    if metrics not in ([], ["error"], ["accuracy"]):
-        rule = "needs {predictions}; with counts it is either error or accuracy"
-        raise FieldError("metric", ",".join(metrics), rule)
-    if metrics != ["accuracy"]:
-        return answer_case(request, case, remarks, HoldoutScore)
-    request = request._replace(side=side_of_loss(request.side, is_gain=True))
-    answer = answer_case(request, case, remarks, MetricScore)
-    (rows,) = answer.blocks
-    metric = constant_column("accuracy", len(rows))
-    rows = rows.noting({"metric": metric} | in_units(metric, rows.r1, rows.lower, rows.bound))
-    units = [*columns("metric"), *(column_of(MetricScore, title) for title in UNIT_TITLES.split())]
-    answer.schema = RowSchema(MetricScore, answer.question, [*answer.schema.columns, *units])
-    answer.schema.show_limits_of(rows)
-    answer.blocks = [rows]
-    return answer
+def answer_holdout(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
+    """Bound each model's metrics on a test set."""
+    scoring, threshold = asked.scoring(data), data.scoring.threshold
+    if "auc" in asked.metrics:  # It needs the raw scores, which are cut only later.
+        if scoring.kind != "classes":
+            rule = (
+                "needs the true labels, and each model's score for the positive label in {models}"
+            )
+            raise FieldError("metric", "auc", rule)
+        if threshold is None and (others := [name for name in asked.metrics if name != "auc"]):
+            rule = f"missing; auc reads scores, which {others[0]} must cut"
+            raise FieldError("threshold", None, rule)
+        scoring = scoring._replace(kind="ranking", threshold=None)
+    return score_models(data.read(scoring), asked, remarks, threshold)

@@ -1,17 +1,15 @@
-"""The answers of `local` for a file: a table of scores, predictions, or features."""
+"""The answers of `local` for candidates' scores, for rules' predictions, or for features."""
 
 from __future__ import annotations
 
 from ..bounds.question import Question, Request
-from ..data.candidates import CandidateSpec, read_candidates
-from ..evidence.contest import Contest
+from ..evidence.contest import Candidates, Contest
 from ..evidence.rules import RuleClass
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import columns
+from ..rows.columns import columns
 from ..rows.schema import RowSchema
 from ..solve.contests import Winner, best_candidate, best_rule
-from ..table.source import Reading
 
 _NOT_ADAPTIVE = Condition(
     "not-adaptive",
@@ -32,12 +30,12 @@ def _answer(request: Request, winner: Winner, remarks: Remarks) -> BoundAnswer:
     return answer
 
 
-def answer_candidates(request: Request, spec: CandidateSpec, reading: Reading) -> BoundAnswer:
-    """Bound the risk of the best candidate in a table of scores."""
-    winner = best_candidate(read_candidates(spec, reading), spec.epsilon, spec.growth)
-    answer = _answer(request, winner, reading.remarks)
-    answer.own_conditions.append(_NOT_ADAPTIVE)
-    return answer
+def answer_candidates(
+    request: Request, candidates: Candidates, epsilon: float, growth: str, remarks: Remarks
+) -> BoundAnswer:
+    """Bound the risk of the best of some candidates, from their scores."""
+    remarks.condition(_NOT_ADAPTIVE)
+    return _answer(request, best_candidate(candidates, epsilon, growth), remarks)
 
 
 def answer_rules(

@@ -14,13 +14,13 @@ from ..inputs.sources import Batch, Grid, Indexed
 from ..problem import evidence_kind
 from ..remarks import Remarks
 from ..rows.answer import PlanAnswer
-from ..rows.bound_columns import columns, input_column, input_columns
+from ..rows.columns import columns, input_column, input_columns
 from ..rows.results import Results
 from ..rows.schema import PlanSchema
 from ..solve.plan import Plan
 from ..solve.sweep import pages, work_through
 from ..solve.workers import Workers, cores
-from .runs import follow_grid, reveal_derived_count, shell_conditions
+from .runs import follow_grid, state_assumptions
 
 
 def _is_comparison(given: Collection[str]) -> bool:
@@ -73,7 +73,7 @@ class PlanRun:
         def work(batch: Batch) -> Results | None:
             rows, misses = self.plan.solve(batch.inputs)
             for problem in rows.problems() if rows else ():
-                reveal_derived_count(self.request, problem, self.remarks)
+                state_assumptions(self.request, problem, self.remarks)
             for case, reason in misses.items():
                 where = ", ".join(f"{n} = {batch.inputs[n][case]}" for n in self.source.varying)
                 on_miss(f"at {where}, {reason}" if where else reason)
@@ -98,7 +98,6 @@ def answer_plan(
     unknown: str,
     grid: Grid,
     remarks: Remarks,
-    *,
     on_miss: Callable[[str], None],
     jobs: int | None,
 ) -> PlanAnswer:
@@ -116,7 +115,6 @@ def answer_plan(
     schema = PlanSchema(evidence, run.question, extra, unknown, goal)
     answer = PlanAnswer(run.question, schema, run.rows(on_miss), remarks)
     answer.is_gap, answer.sizes_a_test = goal_field == "gap", type(run.plan) is not Plan
-    answer.find_reference = run.vapniks_rows
-    answer.own_conditions += shell_conditions(request)
+    answer.reference = run.vapniks_rows
     follow_grid(answer, grid)
     return answer

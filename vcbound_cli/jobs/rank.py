@@ -25,8 +25,14 @@ from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.results import OK
 from ..rows.schema import RowSchema, column_of
-from .difference import check_compared_rows, has_samples, note_no_examples, wanted_rates
-from .statements import Asked, from_evidence, named, value_range
+from .difference import (
+    check_compared_rows,
+    comparison_scoring,
+    has_samples,
+    note_no_examples,
+    wanted_rates,
+)
+from .statements import Asked, Unread, from_evidence, named, value_range
 
 MAX_MODELS = 1000
 MAX_MODELS_BY_SAMPLES = 200  # For losses, scores and clusters, where each pair takes an integral.
@@ -34,10 +40,8 @@ _ROWS_AT_ONCE = 4096
 
 
 def _check_size(test_set: TestSet, rankings: int) -> None:
-    models, most = (
-        len(test_set.names),
-        MAX_MODELS_BY_SAMPLES if has_samples(test_set) else MAX_MODELS,
-    )
+    models = len(test_set.names)
+    most = MAX_MODELS_BY_SAMPLES if has_samples(test_set) else MAX_MODELS
     if models < 2:
         raise FieldError("models", None, "needs two or more models to rank, and there is one")
     if rankings * models**2 > most**2:
@@ -81,8 +85,9 @@ def _tests_of_samples(test_set: TestSet, rate: Rate, groups: int) -> Array:
     return log_p
 
 
-def rank_models(test_set: TestSet, asked: Asked, remarks: Remarks) -> BoundAnswer:
+def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Rank the models, best first, in each group and for each rate. All the limits hold at once."""
+    test_set = data.read(comparison_scoring(data, asked))
     wanted, results = wanted_rates(test_set, asked, remarks), test_set.results
     models, groups = len(test_set.names), (test_set.groups or one_group(0)).names
     _check_size(test_set, len(groups) * len(wanted))
@@ -126,10 +131,9 @@ def rank_models(test_set: TestSet, asked: Asked, remarks: Remarks) -> BoundAnswe
     extra = [column_of(kind, title) for title in (*titles, "metric", "N", "epsilon", "method")]
     schema = RowSchema(kind, question, extra)
     schema.show_limits_of(rows)
-    answer = BoundAnswer(question, schema, [rows], remarks)
     if has_samples(test_set):
-        answer.own_conditions.append(Condition("notice", GAFFKE.text.notice, Prominence.TABLES))
+        remarks.condition(Condition("notice", GAFFKE.text.notice, Prominence.TABLES))
     if kind.is_clustered:
         note = TARGETS[CLUSTER_RISK].note
-        answer.own_conditions.append(Condition("target", note, Prominence.TABLES))
-    return answer
+        remarks.condition(Condition("target", note, Prominence.TABLES))
+    return BoundAnswer(question, schema, [rows], remarks)

@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cache, partial
-from typing import Literal
 
 import numpy as np
 
 from ..bounds.method import RISK
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell
-from ..errors import FieldError
-from ..inputs.sources import Batch, Grid, Source
+from ..errors import FieldError, InputError
+from ..evidence.base import Evidence
+from ..inputs.case import FIELDS
+from ..inputs.quantities import Axis
+from ..inputs.sources import Arrays, Batch, Grid, Source
 from ..numerics.arrays import Array
-from ..numerics.columns import blank
-from ..problem import Problem, make_problem
+from ..numerics.columns import blank, is_blank
+from ..numerics.rounding import round_up
+from ..problem import Problem, evidence_kind, make_problem
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
+from ..rows.columns import columns, input_columns
+from ..rows.ranking import ranked
 from ..rows.results import Results
-from ..rows.schema import RowSchema
+from ..rows.schema import RowSchema, own_titles
 from ..solve.evaluate import assign, evaluate
-from ..solve.sweep import pages, work_through
+from ..solve.sweep import pages, select, work_through
 from ..solve.workers import Workers, cores
 
-Floors = Literal["none", "computed", "shown"]
+_USEFUL = {
+    "1": 0.999,
+    "1/2": 0.5,
+}  # A user with a vacuous bound hears what N brings it below these.
 NO_FLOOR = (
     "a floor is known only for a bound on the true risk that comes from a VC dimension, a finite "
     "class, thresholds, stumps, intervals, half-spaces or a linear model; elsewhere it is empty"
@@ -38,24 +46,10 @@ _SHELL = Condition(
 )
 
 
-def _notes_on_shells(request: Request, question: Question) -> list[FieldError]:
-    """A row of `local-vc` does not store its shells, so say if they are lacking or unused."""
-    is_local = any(method.name == "local-vc" for method in question.methods)
-    if is_local == bool(request.shells or request.base):
-        return []
-    if is_local:
-        return [FieldError("shells", None, "is not given, so local-vc has no shell")]
-    return [FieldError("shells", None, "has an effect only on rows of local-vc")]
-
-
-def shell_conditions(request: Request) -> list[Condition]:
-    """Return what the user stated with --shell, on which `local-vc` rests."""
-    shells = map(Shell.parse, request.shells)
-    return [_SHELL.about(radius=shell.radius, h=shell.h) for shell in shells]
-
-
-def reveal_derived_count(request: Request, problem: Problem, remarks: Remarks) -> None:
-    """Tell a user who asks for published methods that the growth function is not published."""
+def state_assumptions(request: Request, problem: Problem, remarks: Remarks) -> None:
+    """State what --shell vouches for, and reveal a derived count where all should be published."""
+    for shell in map(Shell.parse, request.shells):
+        remarks.condition(_SHELL.about(radius=shell.radius, h=shell.h))
     if "published" in request.words and problem.complexity.is_derived:
         derived = problem.complexity.conditions[1]
         remarks.condition(derived._replace(prominence=Prominence.EVERYWHERE))
@@ -67,11 +61,38 @@ def follow_grid(answer: BoundAnswer, grid: Grid) -> None:
     answer.log_inputs = grid.log_inputs
 
 
+def vacuous_advice(question: Question, rows: Results) -> list[str]:
+    """Say what N would mend the first case whose bounds are all vacuous, by its first method."""
+    case = rows.case - rows.case.min()
+    row = rows.take(np.flatnonzero(np.bincount(case, ~(rows.bound >= 1))[case] == 0)[:1])
+    methods = tuple(method for method in question.methods if method.name in row.method)
+    if not methods or "N" not in row.given or "entropy" in row.given:
+        return []
+    from ..solve.plan import Plan
+
+    inputs = {
+        name: value.repeat(len(_USEFUL))
+        for name, value in {**row.given, "r1": row.r1}.items()
+        if name not in ("N", "errors") and (FIELDS[name].is_word or not is_blank(value)[0])
+    }
+    inputs["target"] = np.array(list(_USEFUL.values()))
+    try:
+        found = Plan("N", Question(methods)).solve(inputs)[0]
+    except InputError:
+        found = None
+    if found is None:
+        return []
+    needed = zip(round_up(found.N * 1.0, 2), np.array(list(_USEFUL))[found.case], strict=True)
+    remedies = ", and ".join(f"about {N:,.0f} examples would bring it below {x}" for N, x in needed)
+    which = f" in the first such case (N = {row.N[0]})" if case.any() else ""
+    return [f"The bound is vacuous{which}. At the same error rate, {remedies} ({row.method[0]})."]
+
+
 class Run:
     """Bad input that the source can foresee is refused here, before the first row.
 
     With `by_row`, each batch will name its own method, even if the source does not. `jobs` is the
-    number of processes, or None for one on each core. `floors` are `computed` for a user's curve.
+    number of processes, or None for one on each core.
     """
 
     def __init__(
@@ -82,10 +103,11 @@ class Run:
         *,
         by_row: bool = False,
         jobs: int | None = 1,
-        floors: Floors = "none",
+        shows_floor: bool = False,
     ) -> None:
-        self.request, self.source, self.remarks, self.floors = request, source, remarks, floors
-        if floors == "shown" and request.side == "lower":
+        self.request, self.source, self.remarks = request, source, remarks
+        self.shows_floor = self.needs_floor = shows_floor  # A curve needs one that is not shown.
+        if shows_floor and request.side == "lower":
             raise FieldError("floor", None, "limits upper bounds, so it cannot take {side} lower")
         self.workers, fields = Workers(jobs or cores()), source.fields
         self._question_for = cache(lambda method, side: request.for_row(method, side).ask(fields))
@@ -111,7 +133,8 @@ class Run:
         """Return this run's rows as an answer."""
         question = self.question
         answer = BoundAnswer(question, schema, blocks, self.remarks)
-        answer.own_conditions += shell_conditions(self.request)
+        if not schema.evidence.headings:
+            answer.advice = partial(vacuous_advice, question)
         has_choice = len(question.methods) > 1 or question.methods[0].tunes_on_r(self.source.given)
         if has_choice and not (question.picks_one or self.source.names_methods):
             claim = partial(evaluate, question._replace(claim=True))
@@ -120,8 +143,12 @@ class Run:
 
     def _note_unused_inputs(self, question: Question, batch: Batch) -> None:
         notes = list(filter(None, map(self.source.locate, question.unused_inputs(batch.inputs))))
-        if self.source.names_methods:
-            notes += _notes_on_shells(self.request, question)
+        is_local = any(method.name == "local-vc" for method in question.methods)
+        if self.source.names_methods and is_local != bool(self.request.shells or self.request.base):
+            rule = "is not given, so local-vc has no shell"  # Its rows do not store their shells.
+            if not is_local:
+                rule = "has an effect only on rows of local-vc"
+            notes += [FieldError("shells", None, rule)]
         if batch.side and self.request.side:
             notes += [FieldError("side", None, "only fills blank cells, as the file has its own")]
         for note in notes:
@@ -132,7 +159,7 @@ class Run:
 
         is_on_risk = any(m.target == RISK and question.competes(m) for m in question.methods)
         floors = floor(problem) if is_on_risk else blank(float, len(problem))
-        if self.floors == "shown" and np.isnan(floors).any():
+        if self.shows_floor and np.isnan(floors).any():
             self.remarks.note(NO_FLOOR)
         return floors
 
@@ -142,10 +169,10 @@ class Run:
         question = self._question_for(batch.method, batch.side) if asks_its_own else self.question
         problem = make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts), self.workers)
-        if self.floors != "none":
+        if self.needs_floor:
             rows.floor = self._floors(question, problem)[rows.case]
         self._note_unused_inputs(question, batch)
-        reveal_derived_count(self.request, problem, self.remarks)
+        state_assumptions(self.request, problem, self.remarks)
         if question.claim or not np.any(batch.parts > 1):  # A claim has worked out its own share.
             return rows
         return rows.noting({"epsilon_share": (problem.epsilon / batch.parts)[rows.case]})
@@ -157,8 +184,6 @@ class Run:
 
     def selection(self) -> Iterator[Results]:
         """Yield the rows of all the cases, taken as competing models that share epsilon."""
-        from ..solve.sweep import select
-
         if self.request.side == "lower":
             rule = "compares upper bounds, so it cannot take {side} lower"
             raise FieldError("select", None, rule)
@@ -170,3 +195,22 @@ class Run:
                     "no model is selected: every bound is vacuous, so none is the least"
                 )
             yield rows
+
+
+def answer_case(
+    request: Request,
+    case: Mapping[str, object],
+    remarks: Remarks,
+    evidence: type[Evidence] | None = None,
+    *,
+    floor: bool = False,
+) -> BoundAnswer:
+    """Answer one case, tightest row first. By default the inputs decide the kind of `evidence`."""
+    grid = Grid({name: Axis.of(value) for name, value in Arrays(case).flat.items()})
+    run, evidence = Run(request, grid, remarks, shows_floor=floor), evidence or evidence_kind(case)
+    extra = [column for column in input_columns(case) if column.title not in own_titles(evidence)]
+    extra += columns("floor" if floor else "")
+    blocks = [ranked(run.question, rows) for rows in run.rows()]
+    answer = run.answer(RowSchema(evidence, run.question, extra), blocks)
+    answer.is_first_look = not request.methods
+    return answer

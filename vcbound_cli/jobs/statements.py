@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +29,7 @@ from ..numerics.arrays import Array
 from ..problem import Problem, complexity_kinds
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import columns, input_columns
-from ..rows.columns import Column
+from ..rows.columns import Column, columns, input_columns
 from ..rows.results import Results, concatenate
 from ..rows.schema import RowSchema, column_of
 from ..solve.evaluate import evaluate
@@ -41,6 +40,15 @@ MAX_SLOW_STATEMENTS = 10**4
 _SCORED_AS = Condition("scored-as", "Scored as: {rule}.", Prominence.EVERYWHERE)
 
 
+class Unread(NamedTuple):
+    """A test set in files or in arrays, which is read only once the request has been checked."""
+
+    scoring: Scoring  # As far as the options that name the results tell it.
+    divisions: Collection[str]  # Those of `by`, `cluster` and `folds` that are given.
+    read: Callable[[Scoring], TestSet]
+    read_separately: Callable[[Scoring], list[TestSet]]  # Each model had examples of its own.
+
+
 class Asked(NamedTuple):
     """What the user wants to know of a test set."""
 
@@ -49,14 +57,16 @@ class Asked(NamedTuple):
     case: Mapping[str, object] = {}  # Epsilon, and what a model cost to choose.
     anytime: bool = False
     all_pairs: bool = False
+    has_gate: bool = False  # A decision will rest on the answer.
 
-    def check(self, scoring: Scoring, given: Mapping[str, bool]) -> None:
-        """Refuse what no bound covers. `given` says if there are `by`, `cluster` and `folds`."""
-        special = [name for name in ("folds", "cluster") if given[name]]
+    def scoring(self, data: Unread) -> Scoring:
+        """Refuse what no bound covers, and return how the results are to be read."""
+        scoring = _with_measure(data.scoring, self.metrics)._replace(anytime=self.anytime)
+        special = [name for name in ("folds", "cluster") if name in data.divisions]
         special += ["anytime"] * self.anytime
         if len(special) > 1 and special[0] == "folds":
             raise FieldError("folds", None, f"does not go with {{{special[1]}}}")
-        if self.anytime and given["by"]:
+        if self.anytime and "by" in data.divisions:
             rule = (
                 "does not go with {anytime}, since a group that appears later would not have been "
                 "paid for; test each group in a run of its own, and divide {epsilon} among them"
@@ -72,11 +82,10 @@ class Asked(NamedTuple):
             if special and METRICS[name].method:
                 rule = f"has no bound with {{{special[0]}}}; recall and precision have one"
                 raise FieldError("metric", name, rule)
-        if (is_numeric or scoring.measure) and given["folds"]:
-            rule = (
-                f"counts errors, so it does not go with {scoring.measure or f'{{{scoring.kind}}}'}"
-            )
-            raise FieldError("folds", None, rule)
+        if (is_numeric or scoring.measure) and "folds" in special:
+            numbers = scoring.measure or f"{{{scoring.kind}}}"
+            raise FieldError("folds", None, f"counts errors, so it does not go with {numbers}")
+        return scoring
 
 
 def state_scoring(results: Predicted | Ranking, remarks: Remarks) -> None:
@@ -85,28 +94,28 @@ def state_scoring(results: Predicted | Ranking, remarks: Remarks) -> None:
         remarks.condition(_SCORED_AS.about(rule=results.remark))
 
 
-def with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
+def _with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
     """Return how to read the predictions, which some metrics take for numbers or chances."""
-    numeric = [name for name in metrics if name in (*REGRESSION_METRICS, "brier")]
-    if not numeric:
+    numeric = next((name for name in metrics if name in (*REGRESSION_METRICS, "brier")), None)
+    if numeric is None:
         return scoring
-    family = ("brier",) if numeric[0] == "brier" else REGRESSION_METRICS
+    family = ("brier",) if numeric == "brier" else REGRESSION_METRICS
     if others := [name for name in metrics if name not in family]:
         rule = f"reads the predictions in another way than {others[0]}; ask for one at a time"
-        raise FieldError("metric", numeric[0], rule)
+        raise FieldError("metric", numeric, rule)
     if scoring.kind != "classes":
-        what = "probability of the positive label" if numeric[0] == "brier" else "predicted numbers"
+        what = "probability of the positive label" if numeric == "brier" else "predicted numbers"
         raise FieldError(
-            "metric", numeric[0], f"needs the truth, and each model's {what} in {{models}}"
+            "metric", numeric, f"needs the truth, and each model's {what} in {{models}}"
         )
-    if numeric[0] == "brier":
+    if numeric == "brier":
         return scoring._replace(kind="chances", measure="brier")
     if scoring.positive is not None:
-        raise FieldError("positive", None, f"does not go with {numeric[0]}, which has no classes")
+        raise FieldError("positive", None, f"does not go with {numeric}, which has no classes")
     if scoring.range is None:
         rule = "missing; give the least and the greatest true value that any example could have"
         raise FieldError("range", None, f"{rule}, as 0:100, and do not read them off the data")
-    return scoring._replace(kind="values", measure=numeric[0])
+    return scoring._replace(kind="values", measure=numeric)
 
 
 def check_slow_statements(count: int) -> None:
@@ -173,9 +182,9 @@ def statement_answer(
     """
     metrics = rows.details["metric"]
     kind = kind or (HoldoutScore if set(metrics) <= {*RELEASED_METRICS} else MetricScore)
-    titles = "lower" * bool(question.side or not np.isnan(rows.lower).all())
-    shown = columns(f"{titles} model group class metric errors epsilon_share")
-    shown += input_columns(rows.given)
+    shown = columns("model group class metric errors epsilon_share") + input_columns(rows.given)
+    if question.side or not np.isnan(rows.lower).all():
+        shown = columns("lower") + shown
     ends = [losses.ends_of(metric) if losses else UNIT_RANGE for metric in metrics.tolist()]
     if kind is not HoldoutScore:
         lows, highs = np.array(ends).T

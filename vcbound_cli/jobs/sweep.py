@@ -15,13 +15,12 @@ from ..inputs.sources import Grid
 from ..problem import evidence_kind
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import CASE, columns, input_columns
-from ..rows.columns import Column
+from ..rows.columns import CASE, Column, columns, input_columns
 from ..rows.passed import passed_columns
 from ..rows.results import Results
 from ..rows.schema import RESULT_TITLES, RowSchema, column_of, own_titles
 from ..rows.wide import WideSchema, method_titles
-from .runs import Floors, Run, follow_grid
+from .runs import Run, follow_grid
 
 if TYPE_CHECKING:
     from ..data.case_file import CaseFile
@@ -37,7 +36,6 @@ class Sweep(NamedTuple):
     shape: Literal["long", "wide", "for-people"]
     jobs: int | None = None  # None: a process for each core.
     floor: bool = False
-    plots_margin: bool = False
 
 
 class CaseInput(NamedTuple):
@@ -96,15 +94,14 @@ def _schema(
 
 def _answer(sweep: Sweep, run: Run, schema: RowSchema, blocks: Iterable[Results]) -> BoundAnswer:
     answer = run.answer(schema, blocks)
-    answer.plots_overview, answer.plots_margin = _has_overview(run), sweep.plots_margin
+    answer.plots_overview = _has_overview(run)
     answer.shows_overview = answer.plots_overview and sweep.shape == "for-people"
     return answer
 
 
 def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
     """Answer every case of the grid."""
-    floors: Floors = "shown" if sweep.floor else "none"
-    run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs, floors=floors)
+    run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs, shows_floor=sweep.floor)
     answer = _answer(sweep, run, _schema(sweep, run), run.rows())
     follow_grid(answer, sweep.grid)
     return answer
@@ -166,9 +163,8 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             on_fault=cases.on_fault,
         )
         has_units = _check_stored(file, sweep)
-        floors: Floors = "computed" if cases.curves else "none"
-        floors = "shown" if sweep.floor else floors
-        run = Run(sweep.request, file, remarks, jobs=sweep.jobs, floors=floors)
+        run = Run(sweep.request, file, remarks, jobs=sweep.jobs, shows_floor=sweep.floor)
+        run.needs_floor |= bool(cases.curves)
         if cases.select and (evidence := evidence_kind(file.fields)).headings:
             raise FieldError("select", None, f"does not go with {evidence.name}")
         methods = [method.name for method in run.question.methods] if _is_wide(sweep, run) else []

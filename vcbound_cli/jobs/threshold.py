@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,21 +24,22 @@ from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..problem import make_problem, one_rule
 from ..remarks import Remarks
-from ..rows.bound_columns import detail_column
-from ..rows.thresholds import (
-    CONFUSION,
-    GAIN_RATES,
-    LOSS_RATES,
-    RateCurves,
-    ThresholdAnswer,
-    observed_rates,
+from ..rows.answer import ThresholdAnswer
+from ..rows.columns import detail_column
+from .statements import (
+    Unread,
+    check_slow_statements,
+    from_evidence,
+    named,
+    state_scoring,
+    statement_answer,
 )
-from .statements import check_slow_statements, from_evidence, named, state_scoring, statement_answer
 
-if TYPE_CHECKING:
-    from ..data.result_files import ResultsSpec
-    from ..table.source import Reading
-
+# The details that hold each threshold's confusion table.
+CONFUSION = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+# The metrics that a threshold can be chosen for. A cost is shown in the same kind as the goal.
+LOSS_RATES = ("fnr", "fpr", "fdr")
+GAIN_RATES = ("recall", "specificity", "precision")
 _CURVE_POINTS = 400
 _THRESHOLD = detail_column("threshold", "exact")
 
@@ -79,6 +79,21 @@ class Goal(NamedTuple):
         )
 
 
+def _errors_and_others(confusion: Iterable[Array]) -> dict[str, tuple[Array, Array]]:
+    """Return, for each rate of errors, its errors and its other examples."""
+    hits, alarms, misses, rejections = confusion
+    return {"fnr": (misses, hits), "fpr": (alarms, rejections), "fdr": (alarms, hits)}
+
+
+def _observed_rates(confusion: Iterable[Array], goal: Goal) -> dict[str, Array]:
+    """Return the three rates of some confusion tables. A rate among no examples is NaN."""
+    as_gains, pairs = METRICS[goal.metric].more_is_better, _errors_and_others(confusion).values()
+    return {
+        name: (right if as_gains else wrong) / np.where(wrong + right, wrong + right, np.nan)
+        for name, (wrong, right) in zip(GAIN_RATES if as_gains else LOSS_RATES, pairs, strict=True)
+    }
+
+
 class _Sample(NamedTuple):
     """One model's scores in one group."""
 
@@ -106,13 +121,14 @@ class _Sample(NamedTuple):
             return fdr_threshold(*arguments, goal.score_range)
         return (fnr_threshold if goal.counted == "fnr" else fpr_threshold)(*arguments)
 
-    def curves(self, chosen: float, *, as_gains: bool) -> RateCurves:
+    def curves(self, chosen: float, goal: Goal) -> tuple[Array, dict[str, Array]]:
+        """Return many thresholds, among them the chosen one, and the rates observed at each."""
         seen = np.unique(self.scores[np.isfinite(self.scores)])
         at = np.union1d(seen[:: max(1, seen.size // _CURVE_POINTS)], [chosen, *seen[-1:]])
         positives, negatives = rank_by_class(self.scores, self.truth, self.counts)
         misses, rejections = positives.count_below(at), negatives.count_below(at)
         confusion = (positives.size - misses, negatives.size - rejections, misses, rejections)
-        return RateCurves(at, observed_rates(confusion, as_gains=as_gains))
+        return at, _observed_rates(confusion, goal)
 
 
 def _samples(test_set: TestSet, ranking: Ranking) -> Iterator[_Sample]:
@@ -160,10 +176,7 @@ def _answer(
 ) -> ThresholdAnswer:
     """Return the rows of the thresholds that were found, among so many `statements` in all."""
     table = {name: np.array([getattr(each, name) for _, each in found]) for name in CONFUSION}
-    hits, alarms, misses, rejections = table.values()
-    errors, others = {"fnr": (misses, hits), "fpr": (alarms, rejections), "fdr": (alarms, hits)}[
-        goal.counted
-    ]
+    errors, others = _errors_and_others(table.values())[goal.counted]
     question = Question((FALLBACK if goal.counted == "fdr" else ORDER_STATISTIC,))
     evidence = ChosenThreshold(errors + others, errors, goal.loss)
     names = {
@@ -178,22 +191,28 @@ def _answer(
     state_scoring(ranking, remarks)
     plain = statement_answer(question, rows, remarks, kind=ChosenThreshold, extra=[_THRESHOLD])
     (rows,), schema = plain.blocks, plain.schema
-    if as_gains := METRICS[goal.metric].more_is_better:
+    if METRICS[goal.metric].more_is_better:
         # 1 - bound is rounded down, but a bound within the goal proves the target exactly.
         proven = np.where(rows.bound <= goal.loss, goal.target, 0)
         rows = rows.noting({"at_least": np.maximum(rows.details["at_least"], proven)})
     schema.value = [_THRESHOLD]
     schema.details = [*schema.details, *(detail_column(name, "exact") for name in CONFUSION)]
     answer = ThresholdAnswer(question, schema, [rows], remarks)
-    answer.target, answer.costs = goal.target, observed_rates([*table.values()], as_gains=as_gains)
-    answer.rate = list(answer.costs)[LOSS_RATES.index(goal.counted)]
-    del answer.costs[answer.rate]
-    answer.find_curves = lambda: [s.curves(each.value, as_gains=as_gains) for s, each in found]
+    rates = _observed_rates(table.values(), goal)
+    answer.target, answer.rate = goal.target, list(rates)[LOSS_RATES.index(goal.counted)]
+    answer.curves = lambda row: found[row][0].curves(found[row][1].value, goal)
+    costs = []
+    for row, (sample, _) in enumerate(found):
+        seen = ((name, values[row]) for name, values in rates.items() if name != answer.rate)
+        cost = ", ".join(f"{name} {value:.4g}" for name, value in seen if not np.isnan(value))
+        whose = f" for {', '.join(filter(None, sample[:2]))}" if len(found) > 1 else ""
+        costs += [f"The cost{whose}, as observed here and not guaranteed: {cost}."] if cost else []
+    answer.advice = lambda rows: costs
     return answer
 
 
-def choose_thresholds(
-    test_set: TestSet,
+def answer_threshold(
+    data: Unread,
     goal: Goal,
     case: Mapping[str, object],
     remarks: Remarks,
@@ -203,6 +222,7 @@ def choose_thresholds(
 
     If none has one, the last reason is raised as an UnreachableError.
     """
+    test_set = data.read(data.scoring._replace(kind="ranking"))
     ranking, case = test_set.results, one_rule(case)
     assert isinstance(ranking, Ranking)
     _check_scores(ranking, goal, remarks)
@@ -219,18 +239,3 @@ def choose_thresholds(
     if not found:
         raise UnreachableError(reasons[-1])
     return _answer(found, ranking, goal, case, len(samples), remarks)
-
-
-def answer_threshold(
-    spec: ResultsSpec,
-    reading: Reading,
-    goal: Goal,
-    case: Mapping[str, object],
-    remarks: Remarks,
-    on_miss: Callable[[str], None],
-) -> ThresholdAnswer:
-    """Choose the thresholds for some files of scores."""
-    from ..data.result_files import read_results
-
-    test_set = read_results(replace(spec, scoring=spec.scoring._replace(kind="ranking")), reading)
-    return choose_thresholds(test_set, goal, case, remarks, on_miss)

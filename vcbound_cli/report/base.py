@@ -1,34 +1,15 @@
-"""What a command hands to a writer, whatever the format."""
+"""What the writers for people need to know, whatever the format."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..rows.answer import Answer
-from ..rows.columns import MIN_TABLE_DIGITS, Column, R
-
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    from matplotlib.figure import Figure
-
-    class Digest(Protocol):
-        def hexdigest(self) -> str: ...
-
-
-_PAGE_ROWS = 10_000
-
-
-class Provenance(NamedTuple):
-    """The command line, and the digest of each file that it read."""
-
-    version: str
-    arguments: Sequence[str]
-    files: Mapping[str, Digest]
+from ..rows.columns import MIN_TABLE_DIGITS, Column, R, filled
 
 
 class Style(NamedTuple):
@@ -39,15 +20,22 @@ class Style(NamedTuple):
     header: bool = True
     columns: str | None = None  # The names that the user gave to --columns.
     terminal: bool = False
-    provenance: Provenance = Provenance("", (), {})
     title: str | None = None
     booktabs: bool = False
     bold_best: bool = False
+    # For a certificate: the release, the command line, and the hash object of each file read.
+    version: str = ""
+    arguments: Sequence[str] = ()
+    digests: Mapping[str, Any] = {}
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.format in ("table", "markdown", "latex", "report")
 
     @property
     def has_notes(self) -> bool:
         """Whether sentences go with the rows. If not, a caution must go to standard error."""
-        return self.format in ("table", "markdown", "latex", "report") and self.columns is None
+        return self.is_for_people and self.columns is None
 
 
 class Caveat(Enum):
@@ -57,28 +45,6 @@ class Caveat(Enum):
     DERIVED = "derived for vcbound, and not peer reviewed."
     BELOW_FLOOR = "below the floor of the bounds that hold for every class and law."
     NOT_APPLICABLE = "outside the range of the theorem."
-
-
-class Look(NamedTuple):
-    """What the user asked of a figure."""
-
-    title: str | None = None
-    x_scale: str | None = None
-    y_scale: str | None = None
-
-
-def gathered(
-    blocks: Iterable[R], size: Callable[[R], int], join: Callable[[list[R]], R]
-) -> Iterator[R]:
-    """Join blocks into long pages, so that a table lines up and still takes bounded memory."""
-    page: list[R] = []
-    for block in blocks:
-        page.append(block)
-        if sum(map(size, page)) >= _PAGE_ROWS:
-            yield join(page)
-            page = []
-    if page:
-        yield join(page)
 
 
 class Sheet(Generic[R]):
@@ -101,8 +67,7 @@ class Report(Generic[R]):
     """How to show one type of answer to people. Formats for programs need only its schema."""
 
     def __init__(self, answer: Answer[R]) -> None:
-        self.answer, self.schema = answer, answer.schema
-        self.columns = answer.schema.columns  # --columns replaces these.
+        self.answer, self.schema, self.columns = answer, answer.schema, answer.schema.columns
 
     def caveats(
         self, columns: Sequence[Column[R]], rows: R
@@ -125,12 +90,11 @@ class Report(Generic[R]):
         return MIN_TABLE_DIGITS
 
     def sheet(self, page: R, style: Style) -> Sheet[R]:
-        """Return the columns that people need, with the sentences that explain them."""
-        return Sheet(page, self.columns, style.digits or self.digits(page))
-
-    def chosen_sheet(self, page: R, style: Style) -> Sheet[R]:
-        """Return the report's sheet, or only the columns that --columns names."""
-        return Report.sheet(self, page, style) if style.columns else self.sheet(page, style)
+        """Return the columns that people need, with their sentences; or those of --columns."""
+        shown, digits = self.schema.for_people, style.digits or self.digits(page)
+        if style.columns or shown is None:
+            return Sheet(page, self.columns, digits)
+        return Sheet(page, filled(shown, page), digits, self.answer.heading, self.answer.hints)
 
     def text(self, page: R, style: Style) -> str | None:
         """Return the page for a terminal, if it is no table."""
@@ -138,6 +102,3 @@ class Report(Generic[R]):
 
     def certificate(self, blocks: Iterable[R], style: Style) -> Iterator[str]:
         raise FieldError("format", "report", "is for the commands that give a bound")
-
-    def plot(self, figure: Figure, blocks: Sequence[R]) -> None:
-        raise NotImplementedError

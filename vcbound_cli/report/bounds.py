@@ -1,58 +1,382 @@
-"""The report that compares methods, with a row for each case and method.
+"""The tables that compare methods: the columns that vary, with marks, between sentences.
 
-Tables, certificates and figures are imported when they are asked for, as CSV needs none of them.
+A table has a row for each case and method, or else a row for each case: the wide table, with a
+column for each method, and the overview, with Vapnik's bound, Catoni's best and the claim.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from ..rows.results import Results, concatenate
-from .base import Sheet, Style
-from .bound_view import BoundView
+import numpy as np
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from ..bounds.catalogue import METHODS
+from ..bounds.method import TARGETS
+from ..errors import FieldError
+from ..numerics.arrays import Array, argmin_by_group
+from ..numerics.rounding import round_up
+from ..remarks import Prominence
+from ..rows.answer import BoundAnswer
+from ..rows.columns import (
+    COLUMNS,
+    DEFAULT_DIGITS,
+    MIN_TABLE_DIGITS,
+    Column,
+    columns,
+    constant,
+    filled,
+)
+from ..rows.conditions import methods_relied_on
+from ..rows.ranking import best_published
+from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, concatenate
+from ..rows.schema import RowSchema
+from ..rows.wide import WideSchema, by_case
+from . import prose
+from .base import Caveat, Report, Sheet, Style
+from .certificate import MAX_ROWS, write_certificate
+
+_SAID_ELSEWHERE = columns(
+    "vapnik target status choice k m alpha rule competitors selected epsilon_share gain"
+)
+_TIGHTEST = 3  # The rows that a first look shows, besides the claim's and Vapnik's.
 
 
-class BoundReport(BoundView):
+_PAGE_ROWS = 10_000
+_THE_CLAIM = "* the claim, which is the number to quote. Below it, each method by itself."
+
+
+def _words(title: str, cells: Sequence[str], *, is_key: bool = False) -> Column[Results]:
+    return Column(title, "label", lambda rows: np.array(cells, object), is_key)
+
+
+def _stars(marks: Array) -> Column[Results]:
+    return _words("", np.where(marks, "*", "").tolist(), is_key=True)
+
+
+def _settings(rows: Results) -> Column[Results]:
+    """Return the constants that each row used."""
+    parts = zip(*(c.cells(rows, 3) for c in columns("k m alpha level best_lambda")), strict=True)
+    named = (
+        {"k": k, "m": "" if k else m, "alpha": alpha, "level": level, "lambda": best}
+        for k, m, alpha, level, best in parts
+    )
+    return _words("with", [" ".join(f"{n}={x}" for n, x in each.items() if x) for each in named])
+
+
+def _remarks(rows: Results) -> Column[Results]:
+    cells = []
+    for status, choice in zip(rows.status, rows.choice, strict=True):
+        words = [] if status == OK else [status]
+        if choice == POST_HOC and status != NOT_APPLICABLE:  # A bound of 1 needs no warning.
+            words.append(choice)
+        cells.append(", ".join(words))
+    return _words("note", cells)
+
+
+def _gains(rows: Results) -> Column[Results]:
+    gains = np.where(rows.bound < 1, np.floor(100 * rows.gain), np.nan).tolist()
+    column = _words("gain", ["" if np.isnan(gain) else f"{gain:.0f}%" for gain in gains])
+    column.is_number = True
+    return column
+
+
+class BoundReport(Report[Results]):
+    """A table with a row for each case and method. The other reports of bounds build on it."""
+
+    answer: BoundAnswer
+    schema: RowSchema
+    best_is = "the tightest row. Each row holds alone; to pick among them, use --claim"
+    shows_gain = True
     is_plain = False  # Its table is its claims, key columns and notes, with nothing added.
 
-    def claims(self, rows: Results, digits: int) -> list[str]:
-        from .prose import answer, heading
+    def __init__(self, answer: BoundAnswer) -> None:
+        super().__init__(answer)
+        self.question = answer.question
 
-        first, *facts = heading(self, rows)
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        """Return what the rows prove, in sentences."""
+        first, *facts = self.heading(rows)
         if (rows.case == rows.case[0]).all():
-            first = answer(rows, rows.take(self.best(rows)), digits)
+            first = prose.one_claim(rows, rows.take(self.best(rows)), digits)
         return [first, *(f"{fact}." for fact in facts)]
 
     def notes(self, rows: Results) -> list[str]:
-        from .prose import notes
-
-        return [*notes(self, rows), *self.table_conditions(rows)]
+        """Return the lines that go below a table."""
+        return [*prose.notes(self.answer, rows), *self.table_conditions(rows)]
 
     def certificate(self, blocks: Iterable[Results], style: Style) -> Iterator[str]:
-        from .certificate import certificate
+        parts: list[Results] = []
+        for block in blocks:
+            parts.append(block)
+            if sum(map(len, parts)) > MAX_ROWS:
+                rule = f"takes at most {MAX_ROWS:,} rows; use markdown"
+                raise FieldError("format", "report", rule)
+        if parts:
+            rows = concatenate(parts)
+            digits = style.digits or self.digits(rows)
+            shown = self.columns if style.columns else self.key_columns(rows)
+            sheet = Sheet(rows, shown, digits, self.claims(rows, digits), self.notes(rows))
+            yield from write_certificate(self, self.answer, sheet, style)
 
-        return certificate(self, blocks, style)
+    def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
+        """Return the columns that the reader of a certificate needs."""
+        return filled((column for column in self.columns if column.title != "gain"), rows)
+
+    def table_conditions(self, rows: Results) -> list[str]:
+        """Return the conditions that matter enough to stand below a table."""
+        return [c.text for c in self.answer.conditions(rows) if c.prominence >= Prominence.TABLES]
+
+    def sentence(self, claim: str, page: Results) -> str:
+        """Start a heading around such words as `upper bound on the true risk`."""
+        return claim[0].upper() + claim[1:]
+
+    def heading(self, rows: Results) -> list[str]:
+        """Return what the bounds are on, and then what all the rows share."""
+        about = {self.question.target} if self.question.target else set(rows.target.tolist())
+        subject = " or ".join(target.subject for name, target in TARGETS.items() if name in about)
+        first = self.sentence(f"{prose.side(self.question)} bound on {subject}", rows)
+        return [f"{first}, {prose.confidence(rows)}.", *filter(None, prose.facts(rows))]
+
+    def pages(self, blocks: Iterable[Results]) -> Iterator[Results]:
+        """Join blocks into long pages, so that a table lines up and still takes bounded memory."""
+        page: list[Results] = []
+        for block in blocks:
+            page.append(block)
+            if sum(map(len, page)) >= _PAGE_ROWS:
+                yield concatenate(page)
+                page = []
+        if page:
+            yield concatenate(page)
+
+    def digits(self, page: Results) -> int:
+        """Return the fewest digits that tell each case's bounds apart and show their margins."""
+        curves = [x for x in page.passed.values() if x.dtype.kind == "f"]
+        bound = round_up(np.concatenate([page.bound, *curves]), DEFAULT_DIGITS)
+        case, r = (np.tile(column, 1 + len(curves)) for column in (page.case, page.r1))
+        order = np.lexsort((bound, case))
+        bound, case, r = bound[order], case[order], r[order]
+        differ = (np.diff(bound) > 0) & (np.diff(case) == 0)
+        for digits in range(MIN_TABLE_DIGITS, DEFAULT_DIGITS):
+            shown = round_up(bound, digits)
+            blurred = (bound > r) & (shown - bound > (bound - r) / 10)
+            if not (blurred.any() or (np.diff(shown) == 0)[differ].any()):
+                return digits
+        return DEFAULT_DIGITS
+
+    def cost(self, page: Results) -> Array:
+        """Return the quantity of which a table points out the least."""
+        return page.width
+
+    def best(self, rows: Results) -> Array:
+        """Return the place of each case's best row, among the methods that were asked for."""
+        targets = dict(zip(rows.method.tolist(), rows.target.tolist(), strict=True))
+        methods = (replace(METHODS[name], target=target) for name, target in targets.items())
+        asked = [method.name for method in methods if self.question.competes(method)]
+        among = np.flatnonzero(np.isin(rows.method, asked) | (not asked))
+        return among[argmin_by_group(rows.case[among], self.cost(rows)[among])]
+
+    def marked(self, rows: Results) -> Array:
+        """Return which rows to point out: the selected model, or each case's best of several."""
+        marks = rows.detail("selected") == 1
+        if not np.diff(rows.case).all():
+            marks[self.best(rows)] = True
+            marks &= np.isin(rows.status, (OK, WEAK))
+        return marks
+
+    def caveats(
+        self, columns: Sequence[Column[Results]], rows: Results
+    ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
+        values = [column.of for column in (*self.schema.value, COLUMNS["bound"])]
+        numbers = [column for column in columns if column.of in values]
+        names = [column for column in columns if column.of is COLUMNS["method"].of] or numbers[-1:]
+        outside = rows.status == NOT_APPLICABLE
+        for column in names:
+            yield column, Caveat.DERIVED, COLUMNS["origin"].of(rows) == "derived"
+        for column in numbers[-1:]:
+            yield column, Caveat.POST_HOC, (rows.choice == POST_HOC) & ~outside
+            yield column, Caveat.NOT_APPLICABLE, outside
+        yield from self.curves_below_floor(columns, rows)
+
+    def curves_below_floor(
+        self, columns: Sequence[Column[Results]], rows: Results
+    ) -> Iterator[tuple[Column[Results], Caveat, Array]]:
+        for curve, is_below in self.schema.curves.items():
+            if curve in columns:
+                yield curve, Caveat.BELOW_FLOOR, is_below.of(rows)
+
+    def best_cells(
+        self, columns: Sequence[Column[Results]], rows: Results, digits: int
+    ) -> Iterator[tuple[Column[Results], Array]]:
+        marks = self.marked(rows)
+        if "contenders" in rows.details and not self.question.claim:  # Claims among other rows.
+            marks = (rows.details["contenders"] != "") & (rows.width < 1)
+        for curve, _, is_below in self.curves_below_floor(columns, rows):
+            beats = marks & (curve.of(rows) < rows.bound) & ~is_below
+            marks &= ~beats
+            yield curve, beats
+        values = [column.of for column in self.schema.value]
+        yield from ((column, marks) for column in columns if column.of in values)
 
     def sheet(self, page: Results, style: Style) -> Sheet[Results]:
-        from . import bound_table
-
+        if style.columns:
+            return super().sheet(page, style)
         if self.answer.shows_overview:
-            return bound_table.overview_table(self, page, style)
+            return self._overview(page, style)
+        if self.answer.is_first_look and style.header and not self.is_plain:
+            return self._first_look(page, style)
         digits = style.digits or self.digits(page)
         if self.is_plain:
             notes = self.notes(page) + self.answer.hints
             return Sheet(page, self.key_columns(page), digits, self.claims(page, digits), notes)
-        if self.schema.is_wide:
-            return bound_table.wide_table(self, page, digits, style)
-        if self.answer.is_first_look and style.header:
-            return bound_table.first_look(self, page, style)
-        return bound_table.long_table(self, page, digits)
+        return self.comparison(page, digits, style)
 
-    def plot(self, figure: Figure, blocks: Sequence[Results]) -> None:
-        from .bound_plot import plot_bounds
+    def varying(self, rows: Results) -> list[Column[Results]]:
+        """Return the columns that the sentences above and below the table do not already give."""
+        said = [column for column in self.schema.case if constant(column, rows)] + _SAID_ELSEWHERE
+        shown = (column for column in self.columns if column not in said)
+        return sorted(shown, key=lambda column: column.title != "lower")  # As an interval reads.
 
-        plot_bounds(figure, concatenate(blocks), self.answer)
+    def framed(
+        self, rows: Results, digits: int, shown: list[Column[Results]], legend: list[str]
+    ) -> Sheet[Results]:
+        """Put a heading above the filled columns, and below them what each mark or column means."""
+        shown = sorted(filled(shown, rows), key=lambda column: not column.is_key)
+        titles = [column.title for column in shown]
+        if "gain" in titles:
+            vapnik = constant(COLUMNS["vapnik"], rows, digits)
+            whose = f"Vapnik's bound ({vapnik})" if vapnik else "Vapnik's bound"
+            legend.append(f"gain: the share of the distance from r1 to {whose} that is saved.")
+        if "with" in titles:
+            legend.append("with: the constants used; a shadow or test sample has m = kN points.")
+        sheet = Sheet(rows, shown, digits, self.heading(rows), legend + self.notes(rows))
+        for curve, is_below in self.schema.curves.items():
+            if is_below.of(rows).any():
+                sheet.marks[curve] = np.where(is_below.of(rows), "!", "")
+        return sheet
+
+    def comparison(self, rows: Results, digits: int, style: Style) -> Sheet[Results]:
+        """Return a line for each row, with a star on the selected model or on each case's best."""
+        marks, shown = self.marked(rows), self.varying(rows)
+        meaning = "the selected model" if "selected" in rows.details else self.best_is
+        if self.shows_gain and COLUMNS["gain"] in self.columns:
+            shown.insert(shown.index(COLUMNS["bound"]) + 1, _gains(rows))
+        if not self.question.target and len(set(rows.target)) > 1:
+            shown.append(COLUMNS["target"])
+        shown = [_stars(marks), *shown, _settings(rows), _remarks(rows)]
+        return self.framed(rows, digits, shown, [f"* {meaning}."] if marks.any() else [])
+
+    def _worth_showing(self, rows: Results, claim: Results) -> Array:
+        """Pick the few tightest rows, the tightest published, the claim's and Vapnik's."""
+        methods = [METHODS[name] for name in rows.method]
+        order = [
+            i for i in np.argsort(rows.width, kind="stable") if self.question.competes(methods[i])
+        ]
+        useful = [i for i in order if rows.width[i] < 1]
+        published = [i for i in useful if methods[i].text.origin == "published"]
+        shown = np.isin(rows.method, ["vapnik", *methods_relied_on(claim)])
+        shown[[*order[:1], *useful[:_TIGHTEST], *published[:1]]] = True
+        return shown | (np.count_nonzero(~shown) < 2)  # Hiding one row would save no line.
+
+    def _first_look(self, every_row: Results, style: Style) -> Sheet[Results]:
+        """Return one case's claim, and below it each method: on a terminal, only a few."""
+        claim, rows, legend = self.answer.claims(every_row), every_row, []
+        if style.terminal:
+            rows = rows.take(self._worth_showing(rows, claim))
+        hidden = len(every_row) - len(rows)
+        is_repeated = (rows.method == claim.method[0]) & (rows.width == claim.width[0])
+        if has_star := claim.width[0] < 1 and not is_repeated.all():
+            rows = concatenate([claim, rows.take(~is_repeated)])
+            legend.append(_THE_CLAIM)
+        if hidden:
+            legend.append(f"{hidden} more bounds are hidden; --method all shows them.")
+        shown = [_stars((np.arange(len(rows)) == 0) & has_star), *self.varying(rows)]
+        if not style.terminal:  # On a terminal, Vapnik's own row is near enough to compare with.
+            shown.append(_gains(rows))
+        if not style.terminal or TARGETS[rows.target[0]].is_on_test_set:
+            shown.append(_settings(rows))
+        digits = style.digits or self.digits(rows)
+        sheet = self.framed(rows, digits, [*shown, _remarks(rows)], legend)
+        side, (facts, *winner) = prose.side(self.question).capitalize(), prose.facts(rows)
+        sheet.above = [
+            prose.one_claim(every_row, claim, digits),
+            f"{side} bounds for {facts}.",
+            *winner,
+        ]
+        return sheet
+
+    def _overview(self, page: Results, style: Style) -> Sheet[Results]:
+        """Return a line for each case: Vapnik's bound, the best of Catoni's, and the claim."""
+        rows = self.answer.claims(page)
+        catoni, _ = best_published(page, rows.target[0])
+        applies = catoni.bound < 1
+        his = {
+            "thm": [name.removeprefix("catoni-") for name in catoni.method],
+            "k": COLUMNS["k"].cells(catoni, 3),
+            "alpha": COLUMNS["alpha"].cells(catoni, 2),
+        }
+        others = [c for c in self.varying(rows) if c not in columns("method bound")]
+        shown = [
+            *(column for column in others if column.is_key),
+            COLUMNS["vapnik"],
+            Column("catoni", "up", lambda rows: catoni.bound),
+            *(_words(title, np.where(applies, cells, "").tolist()) for title, cells in his.items()),
+            COLUMNS["bound"].titled("claim"),
+            COLUMNS["method"].titled("by"),
+            *([_settings(rows)] if TARGETS[rows.target[0]].is_on_test_set else []),
+            _gains(rows),
+            *(column for column in others if not column.is_key),
+        ]
+        legend = [
+            "catoni: the least of Catoni's bounds, a post-hoc pick, with its theorem.",
+            "claim: the number to quote. --method all shows each method by itself.",
+        ]
+        digits = style.digits or max(map(self.digits, (rows, catoni)))
+        return self.framed(rows, digits, shown, legend)
+
+
+class WideReport(BoundReport):
+    """A table with a row for each case, and a column for each method."""
+
+    schema: WideSchema
+    best_is = "the tightest of its row. Each bound holds alone; to pick among them, use --claim"
+
+    def caveats(
+        self, columns: Sequence[Column[Results]], rows: Results
+    ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
+        for column in (column for column in self.schema.bounds if column in columns):
+            if column.method.text.derived:
+                yield column, Caveat.DERIVED, None
+            if column.kind == "up":
+                is_outside = by_case(rows, column.method.name, rows.status) == NOT_APPLICABLE
+                is_post_hoc = by_case(rows, column.method.name, rows.choice) == POST_HOC
+                yield column, Caveat.POST_HOC, is_post_hoc & ~is_outside
+                yield column, Caveat.NOT_APPLICABLE, is_outside
+        yield from self.curves_below_floor(columns, rows)
+
+    def best_cells(
+        self, columns: Sequence[Column[Results]], rows: Results, digits: int
+    ) -> Iterator[tuple[Column[Results], Array]]:
+        """Yield the best of each row as it is printed, ties and the user's own curves included."""
+        asked = [c for c in self.schema.bounds if self.question.competes(c.method)]
+        for kind, sign in (("up", 1), ("down", -1)):
+            compared = [c for c in (*asked, *self.schema.curves) if c.kind == kind and c in columns]
+            if compared:
+                shown = np.array([round_up(sign * column.of(rows), digits) for column in compared])
+                for curve, _, is_below in self.curves_below_floor(compared, rows):
+                    shown[compared.index(curve), is_below] = np.nan
+                is_useful = (shown < (1 if sign > 0 else 0)) | (not self.question.clip)
+                yield from zip(compared, is_useful & (shown == np.fmin.reduce(shown)), strict=True)
+
+    def comparison(self, rows: Results, digits: int, style: Style) -> Sheet[Results]:
+        """A terminal stars each case's best cell, where a document can use bold."""
+        shown, legend = self.varying(rows), []
+        best = dict(self.best_cells(self.columns, rows, digits)) if style.format == "table" else {}
+        if has_stars := len(best) > 1 and np.any(list(best.values())):
+            legend.append(f"* {self.best_is}.")
+        if any("" in column.cells(rows, 1) for column in shown if column.title in rows.method):
+            legend.append("A blank cell: the method is left out for that case.")
+        sheet = self.framed(rows, digits, shown, legend)
+        for column in best if has_stars else ():
+            sheet.marks[column] = np.where(best[column], "*", sheet.marks.get(column, " "))
+        return sheet

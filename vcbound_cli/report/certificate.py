@@ -1,39 +1,91 @@
-"""The format `report`: a short Markdown text for a reader who was not there."""
+"""The format `report`: a short Markdown text for a reader who was not there.
+
+`verify` reads a certificate by the fixed words here, and splits its command as it was quoted.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.sources import WORKS
-from ..errors import FieldError
-from ..remarks import Condition
-from ..rows import certificate_form as form
-from ..rows.certificate_form import MAX_ROWS
+from ..rows.answer import BoundAnswer
 from ..rows.conditions import every_condition, said_once
-from ..rows.results import Results, concatenate
-from .base import Report, Style
-from .bound_view import BoundView
+from ..rows.results import Results
+from .base import Report, Sheet, Style
 from .escaping import markdown
-from .typeset import markdown_table
 
+CLAIM, GOAL = "**Claim.**", "**Goal.**"
+HEADINGS = {
+    "numbers": "## Numbers",
+    "conditions": "## What the reader must check",
+    "notes": "## Notes",
+    "methods": "## Method",
+    "record": "## Record",
+    "provenance": "## Provenance",
+    "command": "To repeat it:",
+}
+DIGEST = "SHA-256 of {}: {}"
+HOW_TO_CHECK = "To check this certificate: vcbound verify FILE"
+MAX_ROWS = 10_000
 _PICKED = "Each row holds by itself. To take the tightest after seeing them is a post-hoc choice."
 
+# A part of a word: plain characters, '...', "..." with nothing to expand, or $'...'.
+_PART = re.compile(
+    r"""(?P<plain>[^\s'"\\$`;&|<>()]+)|'(?P<single>[^']*)'|"(?P<double>[^"\\$`]*)"|"""
+    r"""\$'(?P<escaped>(?:[^'\\]|\\[0-3][0-7]{2})*)'"""
+)
 
-def _gathered(blocks: Iterable[Results]) -> list[Results]:
-    parts: list[Results] = []
-    for block in blocks:
-        parts.append(block)
-        if sum(map(len, parts)) > MAX_ROWS:
-            raise FieldError("format", "report", f"takes at most {MAX_ROWS:,} rows; use markdown")
-    return parts
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+
+    def escaped(character: str) -> str:
+        if character.isprintable() and character not in "'\\":
+            return character
+        return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+
+    return f"$'{''.join(map(escaped, word))}'"
+
+
+def join_command(words: Iterable[str]) -> str:
+    """Return one printable line that a shell, or `split_command`, reads as exactly these words."""
+    return " ".join(map(_quoted, words))
+
+
+def _unescaped(text: str) -> str:
+    def decoded(run: re.Match[str]) -> str:
+        return os.fsdecode(bytes(int(code, 8) for code in run[0].split("\\")[1:]))
+
+    return re.sub(r"(?:\\[0-7]{3})+", decoded, text)
+
+
+def split_command(line: str) -> list[str]:
+    """Return the words of a line that `join_command` wrote. Raise ValueError for any other."""
+    words: list[list[str]] = []
+    place = 0
+    while place < len(line):
+        if line[place] == " ":
+            place += 1
+            continue
+        if not (part := _PART.match(line, place)):
+            raise ValueError(line[place:])
+        if place == 0 or line[place - 1] == " ":
+            words.append([])
+        text = part[part.lastgroup or 0]
+        words[-1].append(_unescaped(text) if part.lastgroup == "escaped" else text)
+        place = part.end()
+    return list(map("".join, words))
 
 
 def _section(part: str, items: Iterable[str]) -> str:
     lines = [f"- {markdown(item)}\n" for item in dict.fromkeys(items) if item]
-    return f"\n{form.HEADINGS[part]}\n\n{''.join(lines)}" if lines else ""
+    return f"\n{HEADINGS[part]}\n\n{''.join(lines)}" if lines else ""
 
 
 def _method(method: Method) -> str:
@@ -43,56 +95,29 @@ def _method(method: Method) -> str:
     return f"{method.name}: {text.summary}. Source: {text.source} ({review})."
 
 
-def write(
-    report: Report[Any],
-    style: Style,
-    *,
-    claims: Sequence[str],
-    table: Iterable[str],
-    conditions: Sequence[Condition],
-    notes: Sequence[str],
-    methods: Iterable[str],
-    goal: str = "",
-    record: Mapping[str, str] | None = None,
+def write_certificate(
+    report: Report[Results], answer: BoundAnswer, sheet: Sheet[Results], style: Style
 ) -> Iterator[str]:
-    """Yield a certificate. `record` holds what `verify` needs in place of repeating a long job."""
-    report.answer.remarks.conditions = list(conditions)  # Where `verify` looks up their keys.
-    # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
-    yield f"# {markdown(style.title or 'Certificate')}\n"
-    yield f"\n{form.CLAIM} {markdown(' '.join(claims))}\n"
-    if goal:
-        yield f"\n{form.GOAL} {markdown(goal)}\n"
-    yield f"\n{form.HEADINGS['numbers']}\n\n"
-    yield from table
-    stated = [condition.text for condition in said_once(conditions)]
-    yield _section("conditions", stated)
-    yield _section("notes", (note for note in notes if note not in stated))
-    yield _section("methods", (_method(METHODS[name]) for name in dict.fromkeys(methods)))
-    yield _section("record", (f"{name}: {value}" for name, value in (record or {}).items()))
-    version, arguments, digests = style.provenance
-    files = (form.DIGEST.format(name, digest.hexdigest()) for name, digest in digests.items())
-    yield _section("provenance", [f"vcbound {version}", *files, form.HOW_TO_CHECK])
-    yield f"\n{form.HEADINGS['command']}\n\n    {form.join_command(['vcbound', *arguments])}\n"
+    """Yield the certificate of a sheet, which has the claims above it and the notes below."""
+    from .typeset import MARKDOWN, typeset
 
-
-def certificate(report: BoundView, blocks: Iterable[Results], style: Style) -> Iterator[str]:
-    """Yield the certificate of some rows of bounds."""
-    if not (parts := _gathered(blocks)):
-        return
-    rows, answer = concatenate(parts), report.answer
-    columns = () if style.columns else report.key_columns(rows)
-    notes = report.notes(rows)
+    rows, notes = sheet.rows, sheet.below
     if len(rows) > 1 and (rows.case == rows.case[0]).all():
         notes.append(_PICKED)
-    given = [*answer.remarks.conditions, *answer.own_conditions]
-    yield from write(
-        report,
-        style,
-        claims=report.claims(rows, style.digits or report.digits(rows)),
-        table=markdown_table(report, [rows], style._replace(header=True, title=None), columns),
-        conditions=every_condition(rows, answer.schema.evidence, given),
-        notes=notes,
-        methods=rows.method,
-        goal=answer.gate.verdict() if answer.gate else "",
-        record=getattr(answer, "record", None),
-    )
+    conditions = every_condition(rows, answer.schema.evidence, answer.remarks.conditions)
+    answer.remarks.conditions = conditions  # Where `verify` looks up their keys.
+    stated = [condition.text for condition in said_once(conditions)]
+    # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
+    yield f"# {markdown(style.title or 'Certificate')}\n"
+    yield f"\n{CLAIM} {markdown(' '.join(sheet.above))}\n"
+    if answer.gate:
+        yield f"\n{GOAL} {markdown(answer.gate.verdict())}\n"
+    lines, legend = typeset(MARKDOWN, report, sheet, style)
+    yield "\n" + "\n\n".join([HEADINGS["numbers"], "\n".join(lines), *legend]) + "\n"
+    yield _section("conditions", stated)
+    yield _section("notes", (note for note in notes if note not in stated))
+    yield _section("methods", (_method(METHODS[name]) for name in dict.fromkeys(rows.method)))
+    yield _section("record", (f"{name}: {value}" for name, value in answer.record.items()))
+    files = (DIGEST.format(name, digest.hexdigest()) for name, digest in style.digests.items())
+    yield _section("provenance", [f"vcbound {style.version}", *files, HOW_TO_CHECK])
+    yield f"\n{HEADINGS['command']}\n\n    {join_command(['vcbound', *style.arguments])}\n"

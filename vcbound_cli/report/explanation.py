@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterable
 
 from ..bounds.catalogue import METHODS
-from ..bounds.method import MEANINGS, Method
+from ..bounds.method import MEANINGS, Method, Working
+from ..errors import FieldError
 from ..evidence.metrics import METRICS
-from ..rows.bound_columns import COLUMNS, columns, detail_column
-from ..rows.columns import Column
+from ..numerics.columns import is_blank
+from ..rows.answer import PlanAnswer
+from ..rows.columns import COLUMNS, Column, columns, detail_column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, Results
+from . import report_for
 from .base import Style
 from .bounds import BoundReport
 from .escaping import one_line
+from .terminal import draw
+
+_SYMBOL = re.compile(r"T\([^()]*\)|\|G\||[A-Za-z]+")
 
 
 def _number(value: float) -> str:
@@ -37,8 +44,22 @@ def _limits(row: Results, digits: int, sides: Iterable[Column[Results]]) -> str:
     return " and ".join(f"{words} {limit}" for words, limit in cells if limit)
 
 
-def _work(method: Method, row: Results, digits: int) -> list[str]:
-    values: dict[str, float] = row.details["work"][0]
+def _quantities(method: Method, row: Results, side: str | None) -> dict[str, float]:
+    """Return the shared symbols that the method's formula names, and then the method's own."""
+    numbers = {title: x for title, x in row.details.items() if x.dtype.kind in "if"}
+    used = {title: float(x[0]) for title, x in numbers.items() if not is_blank(x)[0]}
+    working = Working(row.problem(0).sharing(2 if side == "both" else 1), used, float(row.bound[0]))
+    own = method.text.terms(working) if side != "lower" else {}
+    named = {*_SYMBOL.findall(method.text.formula), "N", "r", "epsilon"}
+    if named & {"d", "kappa"}:
+        named |= {"k", "M", "T(M)"}
+    values = {symbol: x for symbol, x in working.symbols().items() if symbol in named} | own
+    if working.price and "KL" not in own and "B" not in own:
+        values["added to ln(1/epsilon)"] = working.price
+    return values
+
+
+def _work(method: Method, row: Results, values: dict[str, float], digits: int) -> list[str]:
     width = max(map(len, values))
     lines = [
         *_wrapped(f"{method.name}: {method.text.summary}", ""),
@@ -52,14 +73,13 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
         )
     lower = COLUMNS["lower"].cells(row, digits)[0]
     is_outside, is_post_hoc = row.status[0] == NOT_APPLICABLE, row.choice[0] == POST_HOC
+    has_units = row.details.keys() >= {"range", "difference"}
     is_share = abs(values["epsilon"] / row.epsilon[0] - 1) > 1e-9
     remarks = {
         f"The theorem needs {method.range_rule}, so the bound is 1.": is_outside,
         "epsilon is this statement's share of the whole.": is_share,
         "The lower bound is the same formula, with errors and successes exchanged.": bool(lower),
-        "r is for losses from 0 to 1, and the result is in the metric's units.": "range"
-        in row.details
-        and "difference" in row.details,
+        "r is for losses from 0 to 1, and the result is in the metric's units.": has_units,
         "A constant was tuned on the observed error, so the bound is post-hoc.": is_post_hoc,
     }
     lines += [
@@ -77,10 +97,16 @@ def _work(method: Method, row: Results, digits: int) -> list[str]:
 
 
 class Explanation(BoundReport):
-    """Shows rows to which `api.commentary.add_work` has added their quantities."""
+    """The work behind each row of one case. For a plan, it follows the table of the plan."""
 
     def text(self, page: Results, style: Style) -> str:
-        methods, digits = METHODS | {m.name: m for m in self.question.methods}, style.digits or 7
-        rows = ((methods[name], page.take(slice(i, i + 1))) for i, name in enumerate(page.method))
-        parts = (_work(method, row, digits) for method, row in rows)
-        return "\n\n".join(map("\n".join, parts)) + "\n"
+        if (page.case != page.case[0]).any() or not page.N[0]:
+            raise FieldError("explain", None, "shows the work for one case, with some examples")
+        methods, parts = METHODS | {method.name: method for method in self.question.methods}, []
+        if isinstance(self.answer, PlanAnswer):
+            parts.append(draw(report_for(self.answer).sheet(page, style), style))
+        for i, name in enumerate(page.method):
+            row = page.take(slice(i, i + 1))
+            values = _quantities(methods[name], row, self.question.side)
+            parts.append("\n".join(_work(methods[name], row, values, style.digits or 7)) + "\n")
+        return "\n".join(parts)

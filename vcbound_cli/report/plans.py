@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from ..evidence.pair import Pair
 from ..inputs.case import FIELDS
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..numerics.arrays import Array
 from ..rows.answer import PlanAnswer
-from ..rows.bound_columns import COLUMNS, columns, constant
-from ..rows.columns import Column
-from ..rows.results import Results, concatenate
+from ..rows.columns import COLUMNS, Column, columns, constant
+from ..rows.results import Results
 from ..rows.schema import PlanSchema
-from .base import Style
 from .bounds import BoundReport
-from .explanation import Explanation
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from .prose import percent
 
 _TEST_HEADINGS = {
     "N": "examples",
@@ -45,9 +38,7 @@ class PlanReport(BoundReport):
         return f"{FIELDS[self.schema.unknown].unknown} at which the {claim} is at most {limit}"
 
     def claims(self, rows: Results, digits: int) -> list[str]:
-        from .prose import heading
-
-        first, *facts = heading(self, rows)
+        first, *facts = self.heading(rows)
         return [
             f"A plan, and no guarantee until the examples are drawn. {first}",
             *(f"{x}." for x in facts),
@@ -62,16 +53,6 @@ class PlanReport(BoundReport):
     def cost(self, page: Results) -> Array:
         return page.cost
 
-    def plot(self, figure: Figure, blocks: Sequence[Results]) -> None:
-        from .bound_plot import plot_plans
-
-        plot_plans(
-            figure,
-            concatenate([*self.answer.reference, *blocks]),
-            self.answer.log_inputs,
-            self.schema.unknown,
-        )
-
 
 class PowerReport(PlanReport):
     """The plan of a hold-out test."""
@@ -84,8 +65,6 @@ class PowerReport(PlanReport):
         return [*(column for column in asked if not constant(column, rows)), *found]
 
     def claims(self, rows: Results, digits: int) -> list[str]:
-        from .prose import percent
-
         goal, risk, epsilon = (
             constant(c, rows) for c in (self.schema.goal, *columns("true_risk epsilon"))
         )
@@ -112,8 +91,6 @@ class PairedReport(PowerReport):
         return [*chances, *varying, *found]
 
     def claims(self, rows: Results, digits: int) -> list[str]:
-        from .prose import percent
-
         goal, epsilon = constant(self.schema.goal, rows), constant(COLUMNS["epsilon"], rows)
         claim = f"A's true error rate minus B's is at most {goal or 'the goal'}"
         return [
@@ -135,22 +112,3 @@ class PairedReport(PowerReport):
             "The test is by gaffke, whose proof is a preprint. Once it is scored, run:",
             command,
         ]
-
-
-def plan_report(answer: PlanAnswer) -> PlanReport:
-    """Return the report that suits the kind of plan."""
-    if not answer.sizes_a_test:
-        return PlanReport(answer)
-    return PairedReport(answer) if answer.schema.evidence is Pair else PowerReport(answer)
-
-
-class ExplainedPlan(Explanation):
-    """The plan, and then the work behind the bound at its answer."""
-
-    answer: PlanAnswer
-
-    def text(self, page: Results, style: Style) -> str:
-        from .terminal import draw
-
-        plan = draw(plan_report(self.answer).sheet(page, style), style)
-        return f"{plan}\n{super().text(page, style)}"

@@ -12,12 +12,10 @@ from ..bounds.catalogue import METHODS
 from ..bounds.method import RISK, TARGETS, TEST_ERROR
 from ..bounds.question import Question
 from ..numerics.rounding import error_counts
-from ..rows.advice import vacuous_advice
-from ..rows.bound_columns import COLUMNS, columns, constant
-from ..rows.columns import Column
+from ..rows.answer import BoundAnswer
+from ..rows.columns import COLUMNS, Column, columns, constant
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
 from ..rows.schema import RowSchema
-from .bound_view import BoundView
 
 _FLOOR = (
     "floor: no bound that holds for every such class and distribution can be lower. It limits "
@@ -60,49 +58,30 @@ def percent(epsilon: str) -> str:
     return f"{float(Context(prec=8, rounding=ROUND_FLOOR).fma(Decimal(epsilon), -100, 100)):.8g}%"
 
 
-def _confidence(rows: Results) -> str:
+def confidence(rows: Results) -> str:
     epsilon = _same(rows, "epsilon")
     if epsilon is None or float(epsilon) < 1e-6:
         return f"with probability at least 1 - {epsilon or 'epsilon'}"
     return f"with probability at least {percent(epsilon)} (epsilon = {epsilon})"
 
 
-def _subject(targets: set[str]) -> str:
-    return " or ".join(target.subject for name, target in TARGETS.items() if name in targets)
-
-
 def side(question: Question) -> str:
     return {"lower": "lower", "both": "two-sided"}.get(question.side or "", "upper")
-
-
-def heading(report: BoundView, rows: Results) -> list[str]:
-    question = report.question
-    about = {question.target} if question.target else set(rows.target.tolist())
-    first = report.sentence(f"{side(question)} bound on {_subject(about)}", rows)
-    return [f"{first}, {_confidence(rows)}.", *filter(None, facts(rows))]
-
-
-def _observed(rows: Results) -> str:
-    """Return the name of r1. The candidates of a table were scored on the examples, not trained."""
-    target = rows.target[0]
-    is_score = "candidates" in rows.details and target == RISK and not (rows.h > 0).any()
-    return "test error" if is_score else TARGETS[target].observed
 
 
 def facts(rows: Results) -> list[str]:
     """Return what all the rows share in one line, and then the winner if there is one."""
     one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
+    observed, r = TARGETS[rows.target[0]].observed, _same(rows, "r1") or ""
+    if "candidates" in rows.details and rows.target[0] == RISK and not (rows.h > 0).any():
+        observed = "test error"  # The candidates were scored on the examples, and not trained.
     shared = (
         (N := _same(rows, "N")) and f"N = {N} examples",
         one_class and rows.problem(0).complexity.describe(),
-        (r := _same(rows, "r1")) and f"{_observed(rows)} = {_short(r)}",
+        r and f"{observed} = {r if len(r) <= 12 else format(float(r), '.4g')}",
     )
     rule = _same(rows, "rule")
     return [", ".join(filter(None, shared)), *([f"Winner: {rule}"] if rule else [])]
-
-
-def _short(number: str) -> str:
-    return number if len(number) <= 12 else f"{float(number):.4g}"
 
 
 def _names(methods: Iterable[str]) -> str:
@@ -119,9 +98,9 @@ def rounding(rows: Results) -> list[str]:
     return [note] if rounded else []
 
 
-def answer(rows: Results, claim: Results, digits: int) -> str:
+def one_claim(rows: Results, claim: Results, digits: int) -> str:
     """Return the claim of a single case, in a sentence. `rows` are all the case's rows."""
-    target, confidence = TARGETS[claim.target[0]], _confidence(rows)
+    target, chance = TARGETS[claim.target[0]], confidence(rows)
     if (rows.width >= 1).all():
         return f"No method here can say anything of {target.subject}: every bound is vacuous."
     if claim.width[0] >= 1:
@@ -131,7 +110,7 @@ def answer(rows: Results, claim: Results, digits: int) -> str:
         k = f" (k = {k})" if (k := _same(claim, "k")) else ""
         subject = subject.replace("m = kN", str(claim.details["m"][0])) + k
     sentence = f"{subject} is {limits(claim, digits)}, by {claim.method[0]}"
-    return f"{confidence[0].upper()}{confidence[1:]}, {sentence}."
+    return f"{chance[0].upper()}{chance[1:]}, {sentence}."
 
 
 def _contenders(rows: Results) -> list[str]:
@@ -186,7 +165,7 @@ def _statuses(rows: Results) -> list[str]:
     return lines
 
 
-def _post_hoc_choices(report: BoundView, rows: Results) -> list[str]:
+def _post_hoc_choices(answer: BoundAnswer, rows: Results) -> list[str]:
     lines, is_post_hoc = [], rows.choice == POST_HOC
     advises_size = is_post_hoc & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
     if advises_size.any():
@@ -196,7 +175,7 @@ def _post_hoc_choices(report: BoundView, rows: Results) -> list[str]:
         )
     if (others := is_post_hoc & ~advises_size).any():
         # Evidence that only a file can give has no rate to name in advance.
-        remedy = "--claim or --tune-at R" if report.schema.evidence.given_by else "--claim"
+        remedy = "--claim or --tune-at R" if answer.schema.evidence.given_by else "--claim"
         lines.append(
             f"post-hoc ({_names(rows.method[others])}): tuned or picked after seeing the errors, "
             f"which the theorem does not allow for. {remedy} makes the choice in advance."
@@ -226,19 +205,19 @@ def _competition(rows: Results) -> list[str]:
     return lines
 
 
-def notes(report: BoundView, rows: Results) -> list[str]:
+def notes(answer: BoundAnswer, rows: Results) -> list[str]:
     """Return a line for each kind of row that needs explaining."""
-    has_floor = any(column.title == "floor" and column.kind == "down" for column in report.columns)
+    has_floor = any(c.title == "floor" and c.kind == "down" for c in answer.schema.columns)
     return [
         *([_FLOOR] if has_floor and (rows.floor >= 0).any() else []),
-        *below_floor(report.schema, rows),
-        *(_contenders(rows) if report.question.claim else []),
+        *below_floor(answer.schema, rows),
+        *(_contenders(rows) if answer.question.claim else []),
         *_statuses(rows),
-        *_post_hoc_choices(report, rows),
-        *vacuous_advice(rows),
+        *_post_hoc_choices(answer, rows),
+        *answer.advice(rows),
         *rounding(rows),
         *([_ERRATUM] if "catoni-4.7" in rows.method else []),
         *_where_epsilon_went(rows),
-        *_other_targets(report.question, rows),
+        *_other_targets(answer.question, rows),
         *_competition(rows),
     ]

@@ -11,9 +11,17 @@ import numpy as np
 
 from ..bounds.method import TARGETS
 from ..evidence.base import Summary
+from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
-from ..rows.bound_columns import COLUMNS, NAMES, constant
-from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column
+from ..rows.columns import (
+    COLUMNS,
+    DEFAULT_DIGITS,
+    MIN_TABLE_DIGITS,
+    NAMES,
+    Column,
+    constant,
+    filled,
+)
 from ..rows.results import Results
 from ..rows.schema import column_of
 from . import prose
@@ -21,6 +29,7 @@ from .bounds import BoundReport
 
 _TOGETHER = "Each of the {} statements gets an equal share of epsilon, so that all hold together."
 _EACH_ALONE = "Each method's rows hold by themselves. Choose the method before you see them."
+_MAX_NAMED = 10  # Models in a sentence.
 
 
 def _compares_methods(rows: Results) -> bool:
@@ -87,11 +96,47 @@ class StatementReport(BoundReport):
             Column(text, c.kind, c.of, c.title in (*NAMES, "method") if has_names else c.is_key)
             for c, text in named
         )
-        return [column for column in shown if any(column.cells(rows, 1))]
+        return filled(shown, rows)
 
     def notes(self, rows: Results) -> list[str]:
         return [
+            *self.answer.advice(rows),
             *self.schema.evidence.legend(self._summary(rows, 1)),
             *prose.rounding(rows),
             *self.table_conditions(rows),
         ]
+
+
+def rankings(rows: Results) -> dict[str, Results]:
+    """Return the rows of each ranking, by its group, class and metric if there are several."""
+    parts = [rows.details[title] for title in ("group", "class", "metric")]
+    parts = [part for part in parts if (part != part[0]).any()]
+    names = np.array([", ".join(part[i] for part in parts) for i in range(len(rows))], object)
+    return {name: rows.take(names == name) for name in dict.fromkeys(names)}
+
+
+def _leaders(rows: Results) -> str:
+    """Say which models of one ranking could be first."""
+    names = rows.details["model"][rows.details["best_rank"] == 1].tolist()
+    if len(names) == 1:
+        return f"Only {names[0]} could be first."
+    if len(names) == len(rows):
+        return f"Any of the {len(names)} models could be first."
+    if len(names) > _MAX_NAMED:
+        names[_MAX_NAMED - 1 :] = [f"any of {len(names) - _MAX_NAMED + 1} others"]
+    return f"The first could be {', '.join(names[:-1])} or {names[-1]}."
+
+
+class RankReport(StatementReport):
+    def digits(self, page: Results) -> int:
+        return MIN_TABLE_DIGITS
+
+    def marked(self, rows: Results) -> Array:
+        return rows.details["best_rank"] == 1
+
+    def claims(self, rows: Results, digits: int) -> list[str]:
+        leaders = [
+            f"{name}: {_leaders(own)}" if name else _leaders(own)
+            for name, own in rankings(rows).items()
+        ]
+        return [*leaders, *super().claims(rows, digits)]

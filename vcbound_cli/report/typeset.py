@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,65 @@ from tabulate import tabulate
 from ..numerics.columns import map_texts
 from ..rows.columns import TEXT_KINDS, Column, R
 from .base import Caveat, Report, Sheet, Style
-from .escaping import markdown, paragraph
-from .latex import latex
+from .escaping import markdown, one_line, paragraph
+
+# Any text becomes LaTeX source that pdflatex sets with no package.
+_ASCII = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After a row's \\, these three would be read as part of that command.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    **{character: "\\" + character for character in "&%$#_{}"},
+}
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
+    "varsigma sigma tau upsilon varphi chi psi omega"
+)
+_CAPITALS = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
+_SIGNS = {
+    0x2264: "leq", 0x2265: "geq", 0x2260: "neq", 0x2248: "approx", 0x221E: "infty", 0x221A: "surd",
+    0x2208: "in", 0x2192: "rightarrow", 0x2190: "leftarrow", 0x2211: "sum", 0x2212: "-",
+    0x2202: "partial", 0x2207: "nabla", 0x2113: "ell", 0x2032: "prime", 0x223C: "sim",
+    0x03F5: "epsilon", 0x03D5: "phi", 0x22C5: "cdot", 0x2016: "Vert", 0x2261: "equiv", 0xAB: "ll",
+    0xBB: "gg",
+}  # fmt: skip
+_MATH = _SIGNS | dict(enumerate(_GREEK.split(), 0x3B1)) | dict(enumerate(_CAPITALS.split(), 0x391))
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+# What LaTeX's default fonts have: most of Latin-1, a few more letters, dashes and quotes.
+_NATIVE = {*range(0xA0, 0x100), 0x131, 0x141, 0x142, 0x152, 0x153, 0x2013, 0x2014, 0x2026}
+_NATIVE = _NATIVE - {0xD0, 0xDE, 0xF0, 0xFE} | {0x2018, 0x2019, 0x201C, 0x201D, 0x2020, 0x20AC}
+
+
+def _character(character: str) -> str:
+    if name := _MATH.get(ord(character)):
+        return rf"\ensuremath{{{name if len(name) == 1 else chr(92) + name}}}"
+    if character.isascii() or ord(character) in _NATIVE:
+        return _ASCII.get(character, character)
+    kind, parts = unicodedata.decomposition(character), unicodedata.normalize("NFKD", character)
+    if parts == character:
+        return f"{{[}}U+{ord(character):04X}{{]}}"
+    if kind.startswith(("<super>", "<sub>")):
+        return rf"\text{'super' if 'super' in kind else 'sub'}script{{{latex(parts)}}}"
+    if len(parts) == 2 and parts[0].isascii() and parts[1] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1]]}{{{latex(parts[0])}}}"
+    return "".join(map(_character, parts))
+
+
+def latex(text: str) -> str:
+    """Escape text for LaTeX. A character that no default font has becomes its code point."""
+    return "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
 
 
 class Markup(NamedTuple):
@@ -24,7 +82,7 @@ class Markup(NamedTuple):
 
 
 _MARKED = (Caveat.POST_HOC, Caveat.DERIVED, Caveat.BELOW_FLOOR)
-_MARKDOWN = Markup("pipe", markdown, "**{}**", ("\N{DAGGER}", "\N{DOUBLE DAGGER}", "!"))
+MARKDOWN = Markup("pipe", markdown, "**{}**", ("\N{DAGGER}", "\N{DOUBLE DAGGER}", "!"))
 _LATEX = Markup("latex_raw", latex, r"\textbf{{{}}}", (r"$^\dagger$", r"$^\ddagger$", "!"))
 _NOT_APPLICABLE = "n/a"
 _NARROWEST_NOTE = 60  # Characters in a line below a LaTeX table.
@@ -38,7 +96,7 @@ def _marked(markup: Markup, text: str, caveat: Caveat, column: Column[R]) -> str
     return text + (rf"\rlap{{{mark}}}" if markup is _LATEX and column.is_number else mark)
 
 
-def _typeset(
+def typeset(
     markup: Markup, report: Report[R], sheet: Sheet[R], style: Style
 ) -> tuple[list[str], list[str]]:
     """Return the lines of a table as `tabulate` writes them, and the legend of its marks."""
@@ -65,16 +123,11 @@ def _typeset(
     return table.split("\n"), [f"{marks[c]} {c.value}" for c in Caveat if c in found]
 
 
-def markdown_table(
-    report: Report[R], blocks: Iterable[R], style: Style, columns: Sequence[Column[R]] = ()
-) -> Iterator[str]:
-    """Write a table for each page, between its sentences. With `columns`, write only those."""
+def markdown_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
+    """Write a table for each page, between its sentences."""
     for number, page in enumerate(report.pages(blocks)):
-        if columns:
-            sheet = Sheet(page, columns, style.digits or report.digits(page))
-        else:
-            sheet = report.chosen_sheet(page, style)
-        lines, legend = _typeset(_MARKDOWN, report, sheet, style)
+        sheet = report.sheet(page, style)
+        lines, legend = typeset(MARKDOWN, report, sheet, style)
         parts = [f"**{markdown(style.title.strip())}**"] if style.title else []
         if style.header:
             parts += [*map(paragraph, sheet.above), "\n".join(lines), *legend]
@@ -90,8 +143,8 @@ def latex_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterato
         (r"\toprule", r"\midrule", r"\bottomrule") if style.booktabs else (r"\hline",) * 3
     )
     for page in report.pages(blocks):
-        sheet = report.chosen_sheet(page, style)
-        (begin, _, titles, _, *body, _, end), legend = _typeset(_LATEX, report, sheet, style)
+        sheet = report.sheet(page, style)
+        (begin, _, titles, _, *body, _, end), legend = typeset(_LATEX, report, sheet, style)
         across = rf"\multicolumn{{{len(sheet.columns)}}}"
         lines = [begin, rf"{across}{{c}}{{{latex(style.title)}}} \\"] if style.title else [begin]
         lines += [top, titles, middle] if style.header else [top]

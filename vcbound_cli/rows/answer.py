@@ -1,4 +1,4 @@
-"""What `api` hands to a report: rows, their schema, and what a reader must know about them."""
+"""What a job hands to a writer: rows, their schema, and what a reader must know about them."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Generic
 
 from ..bounds.question import Question
-from ..remarks import Condition, Note, Remarks
+from ..numerics.arrays import Array
+from ..remarks import Condition, Remarks
 from .columns import R, Schema
-from .conditions import conditions_of, rows_alike
+from .conditions import every_condition, said_once
 from .gate import Gate
 from .results import Results
 from .schema import PlanSchema, RowSchema
 
 if TYPE_CHECKING:
-    from .measures import Entropy, Labellings  # noqa: F401
+    from .measures import Entropy  # noqa: F401
 
 
 class Answer(Generic[R]):
@@ -24,13 +25,9 @@ class Answer(Generic[R]):
         self, schema: Schema[R], blocks: Iterable[R], remarks: Remarks | None = None
     ) -> None:
         self.schema, self.blocks, self.remarks = schema, blocks, remarks or Remarks()
-        # The share of the work that is finished once a block has come, if that is known.
-        self.progress: Callable[[R], float | None] = lambda block: 1.0
-
-    @property
-    def notes(self) -> Sequence[Note]:
-        """The notes so far. A stream can add more as it is read."""
-        return self.remarks.notes
+        # The sentences above and below a table for people. A certificate has neither.
+        self.heading: list[str] = []
+        self.hints: list[str] = []
 
     def conditions_by_row(self, rows: R) -> Sequence[tuple[str, ...]] | None:
         """Return the conditions of each row of the output, or None if rows have none."""
@@ -46,7 +43,6 @@ class BoundAnswer(Answer[Results]):
     claims_of: Callable[[Results], Results] | None = None
     # A sweep with no method named is summed up by Vapnik's bound, Catoni's best and the claim.
     shows_overview = plots_overview = False
-    plots_margin = False  # A figure shows each bound minus r1.
     gate: Gate | None = None  # The goals of --fail-above and --fail-below.
     log_inputs: Collection[str] | None = None  # The log-spaced inputs, if they are known.
 
@@ -55,9 +51,11 @@ class BoundAnswer(Answer[Results]):
     ) -> None:
         super().__init__(schema, blocks, remarks)
         self.question = question
-        self.own_conditions: list[Condition] = []  # Those that only the command knows of.
         self.record: dict[str, str] = {}  # What a certificate keeps of a job too long to repeat.
-        self.hints: list[str] = []  # What else the user might try. Only a table shows these.
+        # The share of the work that is finished once some rows have come, if that is known.
+        self.progress: Callable[[Results], float | None] = lambda rows: 1.0
+        # Sentences on some rows that take work, and so are made only if people will read them.
+        self.advice: Callable[[Results], list[str]] = lambda rows: []
 
     def claims(self, rows: Results) -> Results:
         """Return the rows that may stand for these: for each case and target, its claim."""
@@ -65,18 +63,19 @@ class BoundAnswer(Answer[Results]):
 
     def conditions(self, rows: Results) -> list[Condition]:
         """Return everything that some of the rows rest on, each condition once."""
-        others = [*self.remarks.conditions, *self.own_conditions]
-        return conditions_of(rows, self.schema.evidence, others)
+        return said_once(every_condition(rows, self.schema.evidence, self.remarks.conditions))
 
     def conditions_by_row(self, rows: Results) -> Sequence[tuple[str, ...]] | None:
         if self.schema.is_wide:  # There a row of the output holds all the rows of a case.
             return [tuple(c.text for c in self.conditions(rows))] * len(set(rows.case.tolist()))
-        each: list[tuple[str, ...]] = [()] * len(rows)
-        for places in rows_alike(rows):
-            texts = tuple(condition.text for condition in self.conditions(rows.take(places[:1])))
-            for place in places.tolist():
-                each[place] = texts
-        return each
+        # Rows that agree in these columns have the same conditions.
+        words = (rows.detail(name, object).tolist() for name in ("contenders", "caution"))
+        kinds = list(zip(rows.batch.tolist(), rows.method.tolist(), *words, strict=True))
+        texts = {
+            kind: tuple(condition.text for condition in self.conditions(rows.take(slice(i, i + 1))))
+            for kind, i in dict(zip(kinds, range(len(rows)), strict=True)).items()
+        }
+        return [texts[kind] for kind in kinds]
 
 
 class PlanAnswer(BoundAnswer):
@@ -84,24 +83,20 @@ class PlanAnswer(BoundAnswer):
 
     schema: PlanSchema
     is_gap: bool  # The goal is a distance above r1, and not a value of the bound.
-    sizes_a_test: bool  # The plan is for a hold-out test that a good model will pass.
-    reference: Sequence[Results] = ()  # Vapnik's rows, which a figure draws for comparison.
-    find_reference: Callable[[], Sequence[Results]]
-
-    def add_reference(self) -> None:
-        """Solve for `reference`, which is too slow to do when there is no figure."""
-        self.reference = self.find_reference()
+    sizes_a_test: bool  # The plan is for a test that a good model will pass.
+    reference: Callable[[], Sequence[Results]]  # Solves for Vapnik's rows, which a figure draws.
 
 
-class GrowthAnswer(Answer["Labellings"]):
-    """A growth function. For more than two classes it counts error patterns, not labellings."""
+class ThresholdAnswer(BoundAnswer):
+    """A row for each model and group for which a threshold is proven."""
 
-    has_two_classes: bool
+    target: float  # In the metric's units.
+    rate: str  # The name of the metric among the rates of `curves`.
+    # For a figure: some thresholds of one row, and the rates observed at them, by their names.
+    curves: Callable[[int], tuple[Array, dict[str, Array]]]
 
 
 class EntropyAnswer(Answer["Entropy"]):
-    """The entropies of a class that gives N examples so many `patterns` in all."""
+    """The entropies of a class that gives its sample so many `patterns` in all."""
 
-    N: int
     patterns: int
-    rule: str  # What the errors are of, if they are not of the labels as they stand.

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS
 from ..evidence.base import Evidence
-from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
 from .results import Results
 
@@ -121,19 +118,3 @@ def said_once(conditions: Sequence[Condition]) -> list[Condition]:
         if keys.isdisjoint(_SAID_BY.get(condition.key, ())):
             first_of_each.setdefault(condition.text, condition)
     return list(first_of_each.values())
-
-
-def conditions_of(
-    rows: Results, evidence: type[Evidence], others: Sequence[Condition] = ()
-) -> list[Condition]:
-    """Return everything that the rows rest on, each condition once."""
-    return said_once(every_condition(rows, evidence, others))
-
-
-def rows_alike(rows: Results) -> Iterator[Array]:
-    """Return the places of the rows, in groups whose conditions are the same."""
-    words = (rows.detail(name, object).tolist() for name in ("contenders", "caution"))
-    groups: dict[tuple[object, ...], list[int]] = {}
-    for i, key in enumerate(zip(rows.batch.tolist(), rows.method.tolist(), *words, strict=True)):
-        groups.setdefault(key, []).append(i)
-    return map(np.array, groups.values())

@@ -66,7 +66,9 @@ def growth_schema(shows_h: bool) -> Schema[Labellings]:
         Column("vc_dim", "exact", attrgetter("vc_dim")),
     ]
     columns += [Column("h", "exact", attrgetter("h"), is_key=True)] if shows_h else []
-    return Schema(columns, [count])
+    schema = Schema(columns, [count])
+    schema.for_people = columns
+    return schema
 
 
 def entropy_schema(rule: str) -> Schema[Entropy]:
@@ -76,8 +78,12 @@ def entropy_schema(rule: str) -> Schema[Entropy]:
         name: Column(name, kind, attrgetter(name), name == "radius")
         for name, kind in zip(Entropy._fields, kinds, strict=True)
     }
+    short = {"rademacher_error": "std error", "rademacher_min": "min", "rademacher_max": "max"}
+    numbers = [column.titled(short.get(title, title)) for title, column in columns.items()]
     if rule:
         columns["rule"] = Column(
             "rule", "text", lambda rows: constant_column(rule, rows.radius.size)
         )
-    return Schema(list(columns.values()), [columns["entropy"]])
+    schema = Schema(list(columns.values()), [columns["entropy"]])
+    schema.for_people = numbers
+    return schema

@@ -15,8 +15,7 @@ from ..evidence.metrics import METRICS, in_units
 from ..evidence.pair import Pairing
 from ..inputs.case import QUANTITIES
 from ..problem import evidence_kind
-from .bound_columns import CASE, COLUMNS, columns, detail_column, input_columns
-from .columns import Column, Schema
+from .columns import CASE, COLUMNS, Column, Schema, columns, detail_column, input_columns
 from .passed import Curve
 from .results import Results
 

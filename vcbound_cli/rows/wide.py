@@ -14,8 +14,7 @@ from ..evidence.metrics import METRICS
 from ..inputs.case import FIELDS
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
-from .bound_columns import CASE, COLUMNS, input_column
-from .columns import Column
+from .columns import CASE, COLUMNS, Column, input_column
 from .results import Results
 from .schema import RowSchema
 

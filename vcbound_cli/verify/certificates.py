@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from ..bounds.catalogue import METHODS
 from ..errors import InputError, quote
-from ..rows.certificate_form import CLAIM, DIGEST, GOAL, HEADINGS, HOW_TO_CHECK, split_command
-from .findings import TOLERANCE, Finding
+from ..report.certificate import CLAIM, DIGEST, GOAL, HEADINGS, HOW_TO_CHECK, split_command
+from . import TOLERANCE, Finding
 
 MAX_LENGTH = 2 * 10**7  # In characters.
 _PARTS = {heading: part for part, heading in HEADINGS.items()}

@@ -15,7 +15,7 @@ from ..errors import FieldError
 from ..evidence.base import CellKind, Evidence
 from ..evidence.pair import A_BETTER, B_BETTER
 from ..rows.results import A_PRIORI, NOT_APPLICABLE, OK, POST_HOC, VACUOUS, WEAK, Results
-from .findings import TOLERANCE, Finding, Outcome
+from . import TOLERANCE, Finding, Outcome
 
 SIDES: dict[str, CellKind] = {"bound": "up", "lower": "down"}
 # The results that a row of any kind may have, each with the way in which it is rounded.

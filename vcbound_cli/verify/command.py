@@ -8,25 +8,23 @@ from dataclasses import replace
 
 import click
 
-from .. import __version__
 from ..bounds.question import Request
 from ..cli import options as opt
-from ..cli.bound_output import FAILED_GATE
-from ..cli.command import command
+from ..cli.command import Params, command
+from ..cli.destination import write_standard_output
 from ..cli.model import UNPICKLE
-from ..cli.option_types import FILE, InputFile, Number
-from ..cli.params import Params
+from ..cli.options import FILE, InputFile, Number
+from ..cli.output import FAILED_GATE
 from ..cli.reading import make_reading
-from ..cli.sink import write_standard_output
 from ..data.case_file import WANTED
 from ..inputs.quantities import Quantity
 from ..remarks import Remarks
 from ..report.escaping import one_line
 from ..table.files import is_text, open_header
 from ..table.source import Reading, open_source
-from . import DEFAULT_SECONDS
+from ..version import __version__
+from . import DEFAULT_SECONDS, OUTCOMES, Finding
 from .certificates import Certificate, by_part, differences, is_certificate, read_certificate
-from .findings import OUTCOMES, Finding
 from .migrations import WORDINGS, differences_of_earlier
 from .replay import Permission, Replay, UncheckedError, limited_to
 from .rows import check_rows
@@ -86,7 +84,7 @@ def findings(
     opt.BASE,
     *opt.READING,
     _TIME_LIMIT,
-    rare=[opt.SHELLS, opt.BASE],
+    common="--model --unpickle --rows --encoding --time-limit",
 )
 def verify(params: Params, file: str) -> None:
     """Recompute each stored row from its own columns, or repeat the command of a certificate.

@@ -24,12 +24,12 @@ from ..bounds.method import Method
 from ..bounds.question import Question, Request
 from ..bounds.shells import Shell, localised
 from ..cli import options as opt
-from ..cli.bound_output import FAILED_GATE
-from ..cli.sweep import SELECT
+from ..cli.output import FAILED_GATE
+from ..cli.planning import SELECT
 from ..report.escaping import markdown
 from ..rows.conditions import said_once
+from . import Finding
 from .certificates import Certificate, Line, differences, shortened, unescaped
-from .findings import Finding
 from .replay import Given, Repeated, Replay, UncheckedError
 
 WORDINGS = json.loads(Path(__file__).with_name("wordings.json").read_text("utf-8"))

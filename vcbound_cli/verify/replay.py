@@ -22,16 +22,15 @@ import click
 from ..bounds.question import Request
 from ..cli import fit
 from ..cli import options as opt
-from ..cli.command import Command
+from ..cli.command import Command, Params
 from ..cli.main import group
 from ..cli.model import MODEL, UNPICKLE
-from ..cli.option_types import FILE, InputFile, InputFiles, Option
-from ..cli.params import Params
+from ..cli.options import FILE, InputFile, Option
 from ..errors import FieldError, InputError, VCBoundError, quote
 from ..inputs.sources import Grid
 from ..remarks import Condition
+from ..report.certificate import MAX_ROWS
 from ..report.escaping import one_line
-from ..rows.certificate_form import MAX_ROWS
 from .certificates import Certificate, read_certificate, unescaped
 
 MAX_BYTES = 2 * 10**9  # Of all the files together, which are held in memory.
@@ -173,7 +172,7 @@ class Replay:
             elif option in (MODEL, fit.SAVE):
                 self._load(texts[-1], permission.model)
             elif isinstance(option, InputFile):
-                for path in texts if isinstance(option, InputFiles) else texts[-1:]:
+                for path in texts if option.repeats else texts[-1:]:
                     self._load(path, None)
 
     def _digest(self, path: str) -> str:

@@ -22,7 +22,7 @@ from ..jobs.runs import Run
 from ..numerics.tails import binomial_tail
 from ..problem import make_problem
 from ..remarks import Remarks
-from ..rows.bound_columns import COLUMNS
+from ..rows.columns import COLUMNS
 from ..rows.results import Results
 from ..rows.schema import StoredSchema
 from ..rows.wide import method_titles
@@ -32,8 +32,8 @@ from ..solve.sweep import answer_page
 from ..table.cells import listed
 from ..table.files import pages
 from ..table.table import Table
+from . import Finding
 from .claims import INPUTS, RESULTS, SIDES, Claim, claims
-from .findings import Finding
 from .shares import with_shares_checked
 
 _NOISE = 1e-9  # Of a gain or a power, whose formulas magnify the noise of floats.

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from . import Finding
 from .claims import Claim
-from .findings import Finding
 
 _SLACK = 1 + 1e-9
 

@@ -1,4 +1,4 @@
-"""vcbound completion"""
+"""The commands that tell of vcbound itself: methods and completion."""
 
 from __future__ import annotations
 
@@ -9,6 +9,42 @@ from click.shell_completion import (
     add_completion_class,
     get_completion_class,
 )
+
+from ..jobs.methods import answer_methods, bibliography
+from . import options as opt
+from .command import Params, command
+from .options import Flag
+from .output import Output
+
+_BIBTEX = Flag(opt.PAPER, "--bibtex", "Print the BibTeX entries of the sources.")
+_LAYOUT: opt.Group = [opt.FORMAT, opt.COLUMNS, opt.NO_HEADER, opt.BOOKTABS]
+
+
+@command(
+    "List the bounds, or describe or cite one.",
+    click.Argument(["name"], required=False, shell_complete=opt.complete_method),
+    *_LAYOUT,
+    opt.OUTPUT,
+    _BIBTEX,
+    common="--bibtex --format --columns -o",
+)
+def methods(params: Params, name: str | None) -> None:
+    """List the methods, or show one's formula, assumptions, source and caveats.
+
+    \b
+    Example:
+      vcbound methods catoni-4.6
+
+    A method bounds the true risk or the error on a test set. It assumes iid examples, or only
+    independent ones. Its parameters (k, m, alpha, zeta, level) are optimised unless you fix them.
+    """
+    if params[_BIBTEX]:
+        params.refuse(_LAYOUT, "conflicts with {bibtex}")
+        params.set_default(opt.FORMAT, "table")
+        Output(params).write([bibliography(name)])
+    else:
+        output = Output(params)
+        output.send(answer_methods(name, as_text=output.style.format == "table"))
 
 
 class _Fish(FishComplete):
