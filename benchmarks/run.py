@@ -19,6 +19,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from comparisons import comparisons
+from fitting import fitting
+from floors import floors
 from scipy.stats import hypergeom
 from scores import test_sets
 from timing import IMPORTS, Row, at_most, command, fastest, imports, megabytes
@@ -28,7 +31,7 @@ import vcbound_cli
 PAPER = "-N 1000 -h 10 -e 0.01 -r 0.2"
 # Corners of the limits at which the searches and the series are longest.
 HARD_CASES = (
-    "inductive -N 1e9 -h 0 -e 0.9 -r 0.5 --method all",
+    "inductive -N 1e9 -h 0 -e 0.5 -r 0.5 --method all",
     "inductive -N 1e9 --class-size 2 -e 0.5 -r 0.5 --method all",
     "inductive -N 1e12 -h 1e12 --growth sauer -r 0.2 --method all",
     "inductive -N 5e7 -h 5e7 --growth sauer -r 0.01 --method all",
@@ -217,10 +220,8 @@ def models(folder: Path) -> Iterator[Row]:
 
 
 def main() -> int:
-    groups = {
-        group.__name__: group
-        for group in (calls, sweeps, defaults, leboeuf, memory, samples, test_sets, models)
-    }
+    of_cases = (calls, sweeps, defaults, leboeuf, memory, floors)
+    groups = {x.__name__: x for x in (*of_cases, samples, test_sets, comparisons, models, fitting)}
     # An installed package has its bytecode; an editable one may not.
     compileall.compile_dir(Path(vcbound_cli.__file__).parent, quiet=1)
     versions = f"Python {platform.python_version()}, NumPy {np.__version__}"

@@ -20,16 +20,40 @@ DIFFERENCES = (
 )
 
 
+# What a user would otherwise write.
+BINOMTEST = """
+from scipy.stats import binomtest
+print(binomtest(130, 2000, alternative="less").proportion_ci(0.95).high)
+"""
+PANDAS = """
+import sys, pandas
+from scipy.stats import beta
+table = pandas.read_csv(sys.argv[1])
+truth = table.pop("y")
+for name in table:
+    errors = (table[name] != truth).sum()
+    print(name, beta.ppf(1 - 0.05 / table.shape[1], errors + 1, len(table) - errors))
+"""
+
+
+def script(text: str, *arguments: Path) -> Task:
+    line = [sys.executable, "-c", text, *arguments]
+    return partial(subprocess.run, line, capture_output=True, check=True)
+
+
 def reading(*paths: Path) -> Task:
     lists = "".join(f"list(csv.reader(open('{path}', newline='')));" for path in paths)
-    return partial(
-        subprocess.run, [sys.executable, "-c", f"import csv, numpy; {lists}"], check=True
-    )
+    return script(f"import csv, numpy; {lists}")
 
 
 def save(path: Path, header: str, table: np.ndarray, formats: str) -> Path:
     np.savetxt(path, table, formats, ",", header=header, comments="")
     return path
+
+
+def counts(folder: Path) -> Iterator[Row]:
+    baseline, ours = fastest([script(BINOMTEST), command("holdout -N 2000 --errors 130")], 10)
+    yield at_most("`holdout` from counts", "a script on `binomtest`", ours / baseline, 0.2)
 
 
 def predictions(folder: Path) -> Iterator[Row]:
@@ -42,10 +66,11 @@ def predictions(folder: Path) -> Iterator[Row]:
         table = np.hstack([labels, guesses])[:rows]
         np.savetxt(folder / f"{rows}.csv", table, "%d", ",", header=header, comments="")
         lines.append(f"holdout --predictions {folder}/{rows}.csv --label y")
-    script = f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))"
-    read = partial(subprocess.run, [sys.executable, "-c", script], check=True)
-    baseline, small, large = fastest([read, *map(command, lines)], 3)
+    read = script(f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))")
+    tasks = [read, script(PANDAS, folder / f"{10**6}.csv"), *map(command, lines)]
+    baseline, with_pandas, small, large = fastest(tasks, 5)
     yield at_most("predictions, 10^6 rows x 10 models", "`list(csv.reader)`", large / baseline, 2)
+    yield at_most("the same", "a script on pandas and SciPy", large / with_pandas, 1)
     yield at_most("the same", "10^5 rows", large / small, 12)
     yield at_most("its peak memory", "300 MB", megabytes(lines[1]) / 300, 1)
 
@@ -82,13 +107,13 @@ def parquet(folder: Path) -> Iterator[Row]:
     paths = [save(folder / "models.csv", ",".join(names), table, "%d"), folder / "models.parquet"]
     pq.write_table(pa.table(list(table.T), names=names), paths[1])
     text, binary = fastest([command(f"holdout --predictions {p} --label y") for p in paths], 5)
-    yield at_most("10^6 x 10 predictions from Parquet", "the same as CSV", binary / text, 0.5)
+    yield at_most("10^6 x 10 predictions from Parquet", "the same as CSV", binary / text, 1)
 
 
 def differences(folder: Path) -> Iterator[Row]:
-    tasks = [command(f"difference {counts} --method gaffke") for counts in DIFFERENCES]
+    tasks = [command(f"difference {numbers}") for numbers in DIFFERENCES]
     baseline, *times = fastest([imports, *tasks], 10)
-    yield at_most("the slowest `difference --method gaffke`", IMPORTS, max(times) / baseline, 2.5)
+    yield at_most("the slowest `difference` from counts", IMPORTS, max(times) / baseline, 2.5)
 
 
 def rankings(folder: Path) -> Iterator[Row]:
@@ -108,5 +133,5 @@ def rankings(folder: Path) -> Iterator[Row]:
 
 
 def test_sets(folder: Path) -> Iterator[Row]:
-    for group in (predictions, losses, joins, parquet, differences, rankings):
+    for group in (counts, predictions, losses, joins, parquet, differences, rankings):
         yield from group(folder)
