@@ -186,7 +186,8 @@ def test_a_damaged_certificate_is_bad_input(damage, words):
 )
 def test_any_name_of_a_file_or_a_label_reads_back(name):
     label = name.strip().replace('"', '""')
-    Path(f"{name}.csv").write_text(f'y,"m{label}"\n"{label}","{label}"\nno,no\nno,"{label}"\n')
+    rows = "no,no\n" * 300  # In a tiny file, so many control characters look like binary data.
+    Path(f"{name}.csv").write_text(f'y,"m{label}"\n"{label}","{label}"\n{rows}no,"{label}"\n')
     options = ["--predictions", f"{name}.csv", "--positive", name.strip(), "--title", name]
     run = checked(made("holdout --label y --metric fnr", *options))
     assert run.status == 0, run

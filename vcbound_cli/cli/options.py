@@ -136,7 +136,7 @@ def complete_method(
     ctx: click.Context, option: click.Parameter, typed: str
 ) -> list[CompletionItem]:
     done = typed[: typed.rfind(",") + 1]
-    names = {name: method.text.summary for name, method in METHODS.items()}
+    names = {name: method.summary for name, method in METHODS.items()}
     names |= LISTS if option.name == "method" else {}
     return _offer({done + name: text for name, text in names.items()}, typed)
 

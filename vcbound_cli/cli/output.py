@@ -214,7 +214,7 @@ class BoundOutput(Output):
             for condition in answer.conditions(rows):
                 if condition.prominence == Prominence.EVERYWHERE:
                     answer.remarks.note(condition.text)
-            if answer.schema.curves:
+            if answer.schema.curves and not (self.style.has_notes and self.style.header):
                 from ..report.prose import below_floor
 
                 for line in below_floor(answer.schema, rows):

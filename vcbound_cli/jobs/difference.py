@@ -174,12 +174,18 @@ def _of_counts(
     parts = upper["N"].size
     if not parts:
         raise InputError("there are no examples on which to compare the models")
-    question, rows = from_numbers(request, {**asked.case, **upper}, parts, remarks)
+
+    def answered(counts: Mapping[str, Array]) -> tuple[Question, Results]:
+        statements = Arrays({**asked.case, **counts})
+        statements.parts = parts
+        rows = concatenate(list((run := Run(request, statements, remarks)).rows()))
+        return run.question, rows.noting({"epsilon_share": rows.epsilon / parts} | rows.details)
+
+    question, rows = answered(upper)
     unknown = [name for name in upper if (upper[name] != lower[name]).any()]
     if unknown:
-        other = from_numbers(request, {**asked.case, **lower}, parts, remarks)[1]
         blanks = {name: blank(upper[name].dtype, len(rows)) for name in upper.keys() - {"N", "N_b"}}
-        rows = rows.replace(lower=other.lower).noting(blanks)
+        rows = rows.replace(lower=answered(lower)[1].lower).noting(blanks)
     return question, rows
 
 

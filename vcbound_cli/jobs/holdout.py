@@ -220,14 +220,16 @@ def _of_counts(
 
     def bounder(places: Array, side: str | None) -> Results:
         method = METHODS[methods[places[0]]]
-        if predicted and method.scope.evidence is ClassErrors:
+        if predicted and method.evidence is ClassErrors:
             evidence = _class_errors(test_set, predicted, remarks)
             return from_evidence(Question((method,), side=side), evidence, case, size)
         # With no examples, one wrong example gives the same bound: 1.
-        inputs = {"N": (counts.examples + empty)[places], "r1": losses[places]}
+        N = (counts.examples + empty)[places]
         if method.name == plain:
-            inputs = {"N": inputs["N"], "errors": (counts.errors + empty)[places]}
-        return from_numbers(Request([method.name], side=side), case | inputs, size, remarks)[1]
+            counted = ErrorCount.of_count(N, (counts.errors + empty)[places])
+        else:
+            counted = ErrorCount.of_rate(N, losses[places])
+        return from_evidence(Question((method.form_for(ErrorCount),), side=side), counted, case, size)
 
     parts = [
         rows

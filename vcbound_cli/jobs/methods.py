@@ -32,25 +32,25 @@ def _row(method: Method) -> dict[str, str]:
         "target": method.target,
         "assumes": method.assumes,
         "parameters": " ".join(method.parameters),
-        "origin": _ORIGINS[method.text.origin],
-        "summary": method.text.summary,
-        "formula": method.text.formula,
+        "origin": _ORIGINS[method.origin],
+        "summary": method.summary,
+        "formula": method.formula,
         "conditions": "; ".join(method.conditions),
-        "source": method.text.source,
-        "caveat": f"{method.text.caveat} {method.text.notice}".strip(),
+        "source": method.source,
+        "caveat": f"{method.caveat} {method.notice}".strip(),
     }
 
 
 def _description(method: Method) -> list[str]:
-    row, text = _row(method), method.text
+    row = _row(method)
     facts = {
         "Bounds": TARGETS[method.target].symbol + (", from below too" if method.lower else ""),
         "Assumes": _ASSUMPTIONS[method.assumes] + ", and a class fixed before they were seen",
         "Needs": row["conditions"],
-        "Formula": text.formula,
+        "Formula": method.formula,
         "Optimises": ", ".join(method.parameters),
         "Origin": row["origin"],
-        "Source": text.source + ("" if text.derived else f" ({WORKS[text.cites[0]].review})"),
+        "Source": method.source + ("" if method.derived else f" ({WORKS[method.cites[0]].review})"),
         "Caveat": row["caveat"],
         "Notation": NOTATION,
     }
@@ -67,7 +67,7 @@ def answer_methods(name: str | None, *, as_text: bool) -> Answer[Array]:
     cells = np.array([list(row.values()) for row in rows], object)
     answer = Answer(Schema(columns, columns[:1]), [cells])
     if name is None:
-        names = np.array([method.name + _MARKS[method.text.origin] for method in methods], object)
+        names = np.array([method.name + _MARKS[method.origin] for method in methods], object)
         answer.schema.for_people = [Column("method", "label", lambda _: names, True), *columns[1:5]]
         answer.hints = [
             f"* {_ORIGINS['derived']}.",
@@ -76,12 +76,12 @@ def answer_methods(name: str | None, *, as_text: bool) -> Answer[Array]:
         ]
     elif as_text:
         (method,), answer.schema.for_people = methods, []
-        answer.heading = [f"{method.name}: {method.text.summary}"]
+        answer.heading = [f"{method.name}: {method.summary}"]
         answer.hints = _description(method)
     return answer
 
 
 def bibliography(name: str | None) -> str:
     """Return one method's sources as BibTeX, or all, with those of the growth functions."""
-    keys = WORKS if name is None else find_method(name).text.cites
+    keys = WORKS if name is None else find_method(name).cites
     return "\n".join(WORKS[key].bibtex(key) for key in keys)

@@ -132,7 +132,7 @@ def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     schema = RowSchema(kind, question, extra)
     schema.show_limits_of(rows)
     if has_samples(test_set):
-        remarks.condition(Condition("notice", GAFFKE.text.notice, Prominence.TABLES))
+        remarks.condition(Condition("notice", GAFFKE.notice, Prominence.TABLES))
     if kind.is_clustered:
         note = TARGETS[CLUSTER_RISK].note
         remarks.condition(Condition("target", note, Prominence.TABLES))

@@ -127,15 +127,6 @@ def check_slow_statements(count: int) -> None:
         raise FieldError("predictions", None, rule)
 
 
-def from_numbers(
-    request: Request, inputs: Mapping[str, object], parts: int, remarks: Remarks
-) -> tuple[Question, Results]:
-    """Return the rows of some cases that numbers give. Each has 1/`parts` of epsilon."""
-    statements = Arrays(inputs)
-    statements.parts = parts
-    rows = concatenate(list((run := Run(request, statements, remarks)).rows()))
-    share = rows.details.get("epsilon_share", rows.epsilon)
-    return run.question, rows.noting({"epsilon_share": share})
 
 
 def from_evidence(

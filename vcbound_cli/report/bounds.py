@@ -273,7 +273,7 @@ class BoundReport(Report[Results]):
             i for i in np.argsort(rows.width, kind="stable") if self.question.competes(methods[i])
         ]
         useful = [i for i in order if rows.width[i] < 1]
-        published = [i for i in useful if methods[i].text.origin == "published"]
+        published = [i for i in useful if methods[i].origin == "published"]
         shown = np.isin(rows.method, ["vapnik", *methods_relied_on(claim)])
         shown[[*order[:1], *useful[:_TIGHTEST], *published[:1]]] = True
         return shown | (np.count_nonzero(~shown) < 2)  # Hiding one row would save no line.
@@ -345,7 +345,7 @@ class WideReport(BoundReport):
         self, columns: Sequence[Column[Results]], rows: Results
     ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
         for column in (column for column in self.schema.bounds if column in columns):
-            if column.method.text.derived:
+            if column.method.derived:
                 yield column, Caveat.DERIVED, None
             if column.kind == "up":
                 is_outside = by_case(rows, column.method.name, rows.status) == NOT_APPLICABLE

@@ -89,10 +89,9 @@ def _section(part: str, items: Iterable[str]) -> str:
 
 
 def _method(method: Method) -> str:
-    text = method.text
     review = "derived for this project, and not peer reviewed"
-    review = review if text.derived else WORKS[text.cites[0]].review
-    return f"{method.name}: {text.summary}. Source: {text.source} ({review})."
+    review = review if method.derived else WORKS[method.cites[0]].review
+    return f"{method.name}: {method.summary}. Source: {method.source} ({review})."
 
 
 def write_certificate(

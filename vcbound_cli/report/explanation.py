@@ -49,8 +49,8 @@ def _quantities(method: Method, row: Results, side: str | None) -> dict[str, flo
     numbers = {title: x for title, x in row.details.items() if x.dtype.kind in "if"}
     used = {title: float(x[0]) for title, x in numbers.items() if not is_blank(x)[0]}
     working = Working(row.problem(0).sharing(2 if side == "both" else 1), used, float(row.bound[0]))
-    own = method.text.terms(working) if side != "lower" else {}
-    named = {*_SYMBOL.findall(method.text.formula), "N", "r", "epsilon"}
+    own = method.terms(working) if side != "lower" else {}
+    named = {*_SYMBOL.findall(method.formula), "N", "r", "epsilon"}
     if named & {"d", "kappa"}:
         named |= {"k", "M", "T(M)"}
     values = {symbol: x for symbol, x in working.symbols().items() if symbol in named} | own
@@ -62,9 +62,9 @@ def _quantities(method: Method, row: Results, side: str | None) -> dict[str, flo
 def _work(method: Method, row: Results, values: dict[str, float], digits: int) -> list[str]:
     width = max(map(len, values))
     lines = [
-        *_wrapped(f"{method.name}: {method.text.summary}", ""),
+        *_wrapped(f"{method.name}: {method.summary}", ""),
         "",
-        *_wrapped(method.text.formula),
+        *_wrapped(method.formula),
         "",
     ]
     for symbol, value in values.items():

@@ -24,7 +24,7 @@ _FLOOR = (
     "project and not peer reviewed."
 )
 _BELOW_FLOOR = (
-    "Cells of {names} lie below the floor (marked ! in tables). No valid bound does, if it depends "
+    "Cells of {names} lie below the floor, which --floor shows. No valid bound does, if it depends "
     "only on N, epsilon, the complexity and the errors, is not randomised, does not fall as the "
     "errors rise, and holds for all rules at once, for every iid law and every class of that "
     "complexity. A valid bound may lie there if it is for one learner's rule or one particular "

@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..rows.columns import Column, R
-from .base import Sheet, Style
+from .base import Caveat, Sheet, Style
 from .escaping import one_line
 
 _GAP = 2
@@ -106,6 +106,8 @@ def draw(sheet: Sheet[R], style: Style) -> str:
         console.print(grid)
     console.size = (width, 25)
     console.line(int(bool(below)))
+    if any("!" in marks for marks in sheet.marks.values()) and below:
+        console.print(Text(f"! {Caveat.BELOW_FLOOR.value}"))
     for line in below:
         console.print(Text(one_line(line)))
     return "".join(line.rstrip() + "\n" for line in page.getvalue().splitlines())

@@ -127,7 +127,7 @@ def input_column(field: str, title: str = "") -> Column[Results]:
 
 
 def _origins(rows: Results) -> Array:
-    return np.array(map_texts(rows.method.tolist(), lambda name: METHODS[name].text.origin), object)
+    return np.array(map_texts(rows.method.tolist(), lambda name: METHODS[name].origin), object)
 
 
 COLUMNS = {
@@ -142,11 +142,11 @@ COLUMNS = {
         *_attributes("bound vapnik", "up"),
         *_attributes("lower gain", "down"),
         *_details("k m zeta level selected patterns candidates", "exact"),
-        *_details("errors draws_epsilon lambdas rows", "exact"),
+        *_details("errors draws_epsilon lambdas rows seed", "exact"),
         *_details("r1_bound", "up"),
-        *_details("alpha competitors epsilon_share best_lambda", "near"),
+        *_details("alpha competitors epsilon_share best_lambda estimate", "near"),
         *_details("power", "down"),
-        *_details("metric range", "word"),
+        *_details("metric range learner", "word"),
         *_details("contenders", "label"),
         *_details("rule model group class model_a model_b", "text"),
         Column("floor", "down", lambda rows: np.where(rows.target == RISK, rows.floor, np.nan)),

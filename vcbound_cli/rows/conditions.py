@@ -30,7 +30,7 @@ _GROWING_TEST = Condition(
     Prominence.TABLES,
 )
 _WITHOUT_OPTIONS = {"holm", "unpaired", "shortlist"}  # Their commands have no --anytime.
-_CAUTION = Condition("caution", "{text}", Prominence.TABLES)
+_CAUTION = Condition("caution", "{text}", Prominence.EVERYWHERE)
 _DERIVED = Condition(
     "derived", "Derived for this project and not peer reviewed: {methods}.", Prominence.TABLES
 )
@@ -79,15 +79,15 @@ def _of_methods(rows: Results, evidence: type[Evidence]) -> Iterator[Condition]:
     if evidence.is_holdout and not any(TARGETS[m.target].is_on_test_set for m in methods):
         yield _of_test(rows, evidence, units)
     for method in methods:
-        name, text = method.name, method.text
+        name = method.name
         # A caution on the rows may already say what the catalogue does, and a test set's own
         # conditions say what occam's caveat does.
-        is_said = any(caution[:60] in text.caveat for caution in rows.cautions)
-        if text.caveat and not (is_said or (evidence.is_holdout and name == "occam")):
-            yield Condition(f"caveat-{name}", f"{name}: {text.caveat}")
-        if text.notice:
-            yield Condition(f"notice-{name}", text.notice, Prominence.TABLES)
-    if derived := ", ".join(method.name for method in methods if method.text.derived):
+        is_said = any(caution[:60] in method.caveat for caution in rows.cautions)
+        if method.caveat and not (is_said or (evidence.is_holdout and name == "occam")):
+            yield Condition(f"caveat-{name}", f"{name}: {method.caveat}")
+        if method.notice:
+            yield Condition(f"notice-{name}", method.notice, Prominence.TABLES)
+    if derived := ", ".join(method.name for method in methods if method.derived):
         yield _DERIVED.about(methods=derived)
     # "iid" sorts first, and is the stronger assumption.
     yield _SAMPLING[min(method.assumes for method in methods)].about(units=units)

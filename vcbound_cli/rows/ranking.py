@@ -43,6 +43,6 @@ def best_published(rows: Results, target: str) -> tuple[Results, Results]:
         bounds = np.where(competes, rows.bound, np.nan)
         return rows.replace(bound=bounds).take(argmin_by_group(rows.case, bounds))
 
-    published = [name for name, method in METHODS.items() if method.text.origin == "published"]
+    published = [name for name, method in METHODS.items() if method.origin == "published"]
     his = [name for name in published if name.startswith("catoni-")]
     return best_of(his), best_of([name for name in published if name not in [*his, "vapnik"]])

@@ -52,7 +52,7 @@ class Results(Rowwise):
         rows.method = constant_column(method.name, size)
         rows.target = constant_column(method.target, size)
         rows.bound, rows.lower, rows.status = bound, lower, status
-        if method.scope.by_name_only:
+        if method.by_name_only:
             rows.vapnik = blank(float, size)
         rows.choice, rows.cost = constant_column(A_PRIORI, size), rows.width
         return rows

@@ -72,7 +72,7 @@ class RowSchema(Schema[Results]):
         }
         # The columns that describe the case. A table says them once if all its rows agree.
         self.case = [*CASE, *input_columns(COMPLEXITIES)]
-        has_class = any(method.scope.needs != "unchosen" for method in question.methods)
+        has_class = any(method.needs != "unchosen" for method in question.methods)
         every = [
             *self._named(evidence.columns),
             *self._named("lower" if question.side else ""),

@@ -24,7 +24,7 @@ SUFFIXES = {"bound": "", "lower": "_lower", "k": "_k"}
 
 def fits_wide_table(method: Method) -> bool:
     """Return whether a method can have a column. One named like a metric would be taken for it."""
-    return method.form_for(ErrorCount).scope.evidence is ErrorCount and method.name not in METRICS
+    return method.form_for(ErrorCount).evidence is ErrorCount and method.name not in METRICS
 
 
 def method_titles() -> dict[str, tuple[str, str]]:

@@ -80,7 +80,7 @@ class Claim(NamedTuple):
     @property
     def needs_file(self) -> bool:
         """Whether the row holds too little of its evidence to be computed again."""
-        return self.evidence.needs_file or not self.method.scope.evidence.given_by
+        return self.evidence.needs_file or not self.method.evidence.given_by
 
     @property
     def says_nothing(self) -> bool:
@@ -130,7 +130,7 @@ class Claim(NamedTuple):
         verdicts = self.evidence.verdicts
         due = {name: rows.detail(name, object)[i] for name in verdicts} | {"target": rows.target[i]}
         if self.word("origin") == "published":
-            due["origin"] = "derived" if self.method.text.derived else "published"
+            due["origin"] = "derived" if self.method.derived else "published"
         if _BOLDNESS.get(self.word("status"), 0) > _BOLDNESS[rows.status[i]]:
             due["status"] = rows.status[i]
         if self.word("choice") == A_PRIORI and self.shows_tuning:
