@@ -19,7 +19,7 @@ WDBC = ROOT / "examples" / "wdbc.csv"
 NUMERIC = [
     m
     for m in methods().values()
-    if m.evidence is methods()["vapnik"].evidence and not m.scope.by_name_only
+    if m.evidence is methods()["vapnik"].evidence and not m.by_name_only
 ]
 
 # Seeded, so that a run is repeatable. VCBOUND_EXAMPLES=1000 makes a longer one.

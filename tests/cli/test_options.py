@@ -1,6 +1,5 @@
 """Every option is used, refused or remarked on, and the help describes it."""
 
-
 import pytest
 from conftest import PAPER_OPTIONS, vcbound
 from pytest import approx
@@ -51,5 +50,3 @@ def test_messages_speak_of_what_the_command_takes():
 )
 def test_an_option_for_papers_is_never_ignored(options, words):
     assert vcbound(f"sweep {PAPER_OPTIONS} {options}").is_refusal(*words)
-
-

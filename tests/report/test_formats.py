@@ -112,7 +112,9 @@ def test_a_table_tells_its_rows_apart():
 def test_a_long_table_comes_in_whole_pages_and_loses_no_row():
     sweep = "sweep -N 1:25000:1 -h 1 -r 0 --method vapnik --columns N --format"
     assert re.findall(r"\d+", vcbound(f"{sweep} markdown").out) == list(map(str, range(1, 25001)))
-    pages = re.findall(r"(?s)\\begin\{tabular\}.*?\\end\{tabular\}\n", vcbound(f"{sweep} latex").out)
+    pages = re.findall(
+        r"(?s)\\begin\{tabular\}.*?\\end\{tabular\}\n", vcbound(f"{sweep} latex").out
+    )
     assert re.findall(r"\d+", "".join(pages)) == list(map(str, range(1, 25001)))
     assert [page.count(" N ") for page in pages] == [1] * len(pages)
 

@@ -239,7 +239,8 @@ def folds(
         raise FieldError("accuracy", None, "missing; give the scores with this, or with {r1}")
     rates = np.atleast_2d(QUANTITIES["r1"].check(scores))
     if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
-        raise FieldError("accuracy", None, "needs a row for each setting, with two folds or more")
+        rule = "needs a row for each setting, with two folds or more"
+        raise FieldError("r1" if accuracy is None else "accuracy", None, rule)
     N, h = int(_parse(QUANTITIES["N"], N)), np.zeros(len(rates))
     candidates = Candidates(_names(names, rates), N, rates, h, fold_size=fold_size)
     given = {"r1": r1, "accuracy": accuracy}

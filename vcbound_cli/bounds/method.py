@@ -183,6 +183,8 @@ class Method:
         Whether it was derived for vcbound, and not published.
     conditions : list of str
         What its theorem needs.
+    text, scope, tuning : Method
+        The method itself, so a field can also be read as `method.text.formula`.
 
     Examples
     --------
@@ -245,7 +247,6 @@ class Method:
 
     @property
     def text(self) -> Method:
-        """The method itself, so that `method.text.formula` is `method.formula`."""
         return self
 
     scope = tuning = text

@@ -1,4 +1,4 @@
-"""vcbound fit"""
+"""The commands that train a model and apply it: fit and predict."""
 
 from __future__ import annotations
 
@@ -12,13 +12,12 @@ import click
 from ..errors import FieldError, InputError
 from ..rows.gate import Gate
 from . import options as opt
-from .bound_output import BoundOutput
-from .command import command
+from .command import Params, command
+from .destination import open_target
 from .messages import note
 from .model import UNPICKLE, open_model
-from .option_types import InputFile, Names, Text
-from .params import Params
-from .sink import open_target
+from .options import InputFile, Names, Text
+from .output import BoundOutput, Output
 
 if TYPE_CHECKING:
     from ..models.design import Design, Settings
@@ -40,6 +39,9 @@ TEST_SIZE = Text(opt.RARE, "--test-size", "RATE", "The share of the rows that ea
 SEED = Text(opt.RARE, "--seed", "N", "Repeat an earlier run. Never try several seeds.  "
             "[default: from the operating system]")
 # fmt: on
+_SAVED = InputFile(opt.FILES, "--model", "The model that vcbound fit saved.")
+_NEW_ROWS = InputFile(opt.FILES, "--data", "The rows to predict, with the features of training.")
+_SHOWN = 4  # On a terminal, more of the input's columns would bury the prediction.
 
 
 def _settings(params: Params) -> Settings:
@@ -76,7 +78,8 @@ def _read_data(params: Params, settings: Settings) -> tuple[Design, Sample]:
     *opt.DOUBTS,
     *opt.READING,
     *opt.BOUND_OUTPUT,
-    rare=[UNPICKLE],
+    common="--data --label --save --learner --model --metric --positive --ignore --cluster "
+    "--despite -e --fail-above --format -o",
 )
 def fit(params: Params) -> None:
     """Train a classifier on a table, save it, and bound its true error rate or another metric.
@@ -115,7 +118,7 @@ def fit(params: Params) -> None:
     mock, goals = preview(design, sample), (params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW])
     Gate(*goals, mock.question, mock.schema.evidence).watch(*mock.blocks)
     if (columns := params[opt.COLUMNS]) is not None:
-        mock.schema.chosen(columns)
+        mock.schema.choose(columns)
     jobs, progress = params[opt.JOBS], output.progress.update
     model, _, answer = fit_model(design, sample, recipe, jobs, params.remarks, progress)
     model_file.write(data := dump_model(model))
@@ -141,3 +144,35 @@ def repeat(params: Params, record: Mapping[str, str], recount: bool) -> None:
     elif "auc" in settings.metrics or any(x in params for x in (opt.CLUSTER, *opt.DOUBTS)):
         raise InputError("an AUC, clusters, --where and --despite need the data; give --model FILE")
     BoundOutput(params).send_bounds(answer_record(settings, record, params.remarks, saved))
+
+
+@command(
+    "Apply that model to new rows.",
+    *(_SAVED, _NEW_ROWS, UNPICKLE),
+    *(*opt.READING, *opt.TABLE_OUTPUT),
+    common="--model --data --format --columns -o",
+)
+def predict(params: Params) -> None:
+    """Write the rows of a file, each with a model's prediction in a last column.
+
+    \b
+    Example:
+      vcbound predict --model model.skops --data new.csv
+
+    The features are found by name, in any order, and other columns pass through.
+    """
+    from ..jobs.predict import answer_predict
+    from .reading import make_reading
+
+    output = Output(params)
+    model = params.need(_SAVED, "give the file that vcbound fit saved")
+    data = params.need(_NEW_ROWS, "give a file with the rows to predict")
+    answer = answer_predict(open_model(params, model), data, make_reading(params))
+    is_glance, columns = (
+        output.style.terminal and output.style.format == "table",
+        answer.schema.columns,
+    )
+    if is_glance and output.style.columns is None and len(columns) > _SHOWN + 1:
+        answer.schema.columns = [*columns[:_SHOWN], columns[-1]]
+        params.remarks.note(f"the table has the first {_SHOWN} columns; for all, give -o FILE.csv")
+    output.send(answer)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import FieldError
 from ..inputs.quantities import MAX_SAMPLES, count
 from . import options as opt
-from .option_types import Count, Flag, InputFile, Text
-from .params import Params
+from .command import Params
+from .options import Flag, InputFile, Number, Text
 
 if TYPE_CHECKING:
     from ..jobs.fitted import ModelCase
@@ -20,9 +20,9 @@ MODEL = InputFile(opt.FILES, "--model", "A fitted model, in place of --class: a 
 DATA = InputFile(opt.FILES, "--data", "The model's training examples, in place of -N and --errors.")
 LABEL = Text(opt.FILES, "--label", "COLUMN", "The column of true labels in --data.")
 UNPICKLE = Flag(opt.FILES, "--unpickle", "Open a model that can run code, such as a pickle.")
-N_FEATURES = Count(opt.RARE, "--n-features", "P", "The model's features were selected from so "
+N_FEATURES = Number(opt.RARE, "--n-features", "P", "The model's features were selected from so "
                    "many.  [default: the columns of --data]", count(1, MAX_SAMPLES))
-N_CLASSES = Count(opt.RARE, "--n-classes", "C", "So many labels can occur, if that is more than "
+N_CLASSES = Number(opt.RARE, "--n-classes", "C", "So many labels can occur, if that is more than "
                   "the model has seen.", count(2, 10**9))
 # fmt: on
 _OF_DATA: opt.Group = [LABEL, opt.IGNORE, *opt.DOUBTS, *opt.READING]

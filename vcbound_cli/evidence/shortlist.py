@@ -35,6 +35,7 @@ class Shortlisted(InUnits):
     wanted = "needs the result of every candidate; verify the certificate of vcbound fit"
     needs_file = True
     is_holdout = False  # The model was picked on its test, so the usual conditions do not apply.
+    results = {**InUnits.results, "learner": "word", "estimate": "near"}
     signature = MetricScore.signature | {"learner", "estimate", "seed"}
     # The drawn model's own test result is left out, lest it be taken for an estimate.
     headings = headed("learner class metric N estimate at_least at_most", N="test examples")

@@ -17,22 +17,23 @@ from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, side_of_loss, spell_range, tidy
 from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
 from ..evidence.results import Losses, Scoring, TestSet
+from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, constant_column
 from ..numerics.rounding import SLACK
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns
-from ..rows.results import Results
+from ..rows.results import Results, concatenate
 from ..rows.schema import RowSchema, column_of
 from .counts import with_methods
 from .holdout import check_classes
+from .runs import Run
 from .statements import (
     MAX_SLOW_STATEMENTS,
     Asked,
     Unread,
     from_evidence,
-    from_numbers,
     named,
     value_range,
 )
@@ -68,7 +69,7 @@ def comparison_scoring(data: Unread, asked: Asked) -> Scoring:
     if len({METRICS[name].more_is_better for name in asked.metrics}) > 1:
         rule = "mixes metrics of which less and more is better; keep to error, fnr and fpr"
         raise FieldError("metric", ",".join(asked.metrics), rule)
-    return asked.scoring(data)._replace(against_rest=True)
+    return asked.check(data.scoring, data.divisions)._replace(against_rest=True)
 
 
 def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate]:

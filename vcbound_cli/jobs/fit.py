@@ -19,7 +19,6 @@ from ..bounds.question import Question
 from ..bounds.shortlist import SHORTLIST
 from ..data.tally import rates
 from ..errors import FieldError, InputError, quote, suggest
-from ..evidence.base import CellKind
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, metric_names, more_is_better, tidy
 from ..evidence.results import Predicted, Ranking, Scoring, TestSet
 from ..evidence.shortlist import Shortlisted, ShortlistedOnClusters
@@ -34,13 +33,12 @@ from ..numerics.columns import constant_column
 from ..numerics.rounding import round_up
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.bound_columns import detail_column
 from ..rows.results import Results, concatenate
+from ..rows.schema import column_of
 from ..solve.workers import as_finished, cores
 from .holdout import score_models
 from .statements import Asked, from_evidence, statement_answer
 
-_COLUMNS: dict[str, CellKind] = {"learner": "word", "estimate": "near", "seed": "exact"}
 _SEEDS = 10**15  # Below this, a spreadsheet keeps every digit.
 _SEED, _JOBS = count(0, _SEEDS)._replace(name="seed"), count(1, 10**6)._replace(name="jobs")
 _TEST_SHARE = Quantity("test_size", "rate", 0, 1, "must be a share of the rows, such as 0.25")
@@ -64,7 +62,7 @@ def parse_settings(
     metrics = metric_names(metrics) or ["error"]
     if numeric := [x for x in metrics if x in (*REGRESSION_METRICS, "brier", "loss", "score")]:
         raise FieldError("metric", numeric[0], "is not for predicted classes; try error or auc")
-    Asked(metrics).check(Scoring(), {"folds": False, "by": False, "cluster": has_clusters})
+    Asked(metrics).check(Scoring(), ["cluster"] if has_clusters else [])
     share = "1/2" if test_size is None else str(test_size)
     _TEST_SHARE.parse(share)
     return Settings(
@@ -235,12 +233,14 @@ def _answer(
         given={},
     )
     kind = ShortlistedOnClusters if design.clusters else Shortlisted
-    extra = [detail_column(*column) for column in _COLUMNS.items()]
+    extra = [column_of(kind, title) for title in ("learner", "estimate", "seed")]
     answer = statement_answer(question, rows, remarks, kind=kind, extra=extra)
     # What the methods behind the limits ask for still holds, though the rows do not name them.
     for inner in answers:
         conditions = inner.conditions(_rows([inner]))
-        answer.own_conditions += [c for c in conditions if c.key.startswith(("caveat", "notice"))]
+        answer.remarks.conditions += [
+            c for c in conditions if c.key.startswith(("caveat", "notice"))
+        ]
     answer.record = _record(design, scores, drawn, test, mean_losses)
     return answer
 

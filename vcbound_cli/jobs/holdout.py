@@ -25,7 +25,7 @@ from ..data.tally import (
     tally_folds,
 )
 from ..errors import FieldError, InputError
-from ..evidence.base import Evidence
+from ..evidence.base import ErrorCount, Evidence
 from ..evidence.contest import OutOfFold
 from ..evidence.mean_losses import ClassErrors, ClusterMeans, LossSample, MeanLoss
 from ..evidence.metrics import METRICS, more_is_better, side_of_loss
@@ -41,7 +41,6 @@ from .statements import (
     Unread,
     check_slow_statements,
     from_evidence,
-    from_numbers,
     named,
     state_scoring,
     statement_answer,
@@ -229,7 +228,9 @@ def _of_counts(
             counted = ErrorCount.of_count(N, (counts.errors + empty)[places])
         else:
             counted = ErrorCount.of_rate(N, losses[places])
-        return from_evidence(Question((method.form_for(ErrorCount),), side=side), counted, case, size)
+        return from_evidence(
+            Question((method.form_for(ErrorCount),), side=side), counted, case, size
+        )
 
     parts = [
         rows
@@ -285,7 +286,7 @@ def score_models(
 
 def answer_holdout(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Bound each model's metrics on a test set."""
-    scoring, threshold = asked.scoring(data), data.scoring.threshold
+    scoring, threshold = asked.check(data.scoring, data.divisions), data.scoring.threshold
     if "auc" in asked.metrics:  # It needs the raw scores, which are cut only later.
         if scoring.kind != "classes":
             rule = (

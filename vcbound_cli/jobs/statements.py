@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.question import Question, Request
+from ..bounds.question import Question
 from ..complexity.base import Complexity
 from ..errors import FieldError
 from ..evidence.base import Evidence
@@ -30,10 +30,9 @@ from ..problem import Problem, complexity_kinds
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import Column, columns, input_columns
-from ..rows.results import Results, concatenate
+from ..rows.results import Results
 from ..rows.schema import RowSchema, column_of
 from ..solve.evaluate import evaluate
-from .runs import Run
 
 # Each statement on a sample of losses takes some hundredths of a second.
 MAX_SLOW_STATEMENTS = 10**4
@@ -59,14 +58,14 @@ class Asked(NamedTuple):
     all_pairs: bool = False
     has_gate: bool = False  # A decision will rest on the answer.
 
-    def scoring(self, data: Unread) -> Scoring:
+    def check(self, scoring: Scoring, divisions: Collection[str]) -> Scoring:
         """Refuse what no bound covers, and return how the results are to be read."""
-        scoring = _with_measure(data.scoring, self.metrics)._replace(anytime=self.anytime)
-        special = [name for name in ("folds", "cluster") if name in data.divisions]
+        scoring = _with_measure(scoring, self.metrics)._replace(anytime=self.anytime)
+        special = [name for name in ("folds", "cluster") if name in divisions]
         special += ["anytime"] * self.anytime
         if len(special) > 1 and special[0] == "folds":
             raise FieldError("folds", None, f"does not go with {{{special[1]}}}")
-        if self.anytime and "by" in data.divisions:
+        if self.anytime and "by" in divisions:
             rule = (
                 "does not go with {anytime}, since a group that appears later would not have been "
                 "paid for; test each group in a run of its own, and divide {epsilon} among them"
@@ -125,8 +124,6 @@ def check_slow_statements(count: int) -> None:
             "ask for fewer models, groups or classes"
         )
         raise FieldError("predictions", None, rule)
-
-
 
 
 def from_evidence(
