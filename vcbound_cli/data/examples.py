@@ -66,12 +66,12 @@ class Examples:
 
 def plain_name(text: str) -> str:
     """Return an id or a group without outer spaces, and with its accents encoded one way."""
-    return text.strip() if text.isascii() else normalize("NFC", text).strip()
+    return normalize("NFC", text).strip()
 
 
 def plain_id(text: str) -> str:
     """Return a `plain_name` with 17.0 as 17. pandas writes whole numbers so beside a gap."""
-    name = plain_name(text)
+    name = text.strip() if text.isascii() else plain_name(text)
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
@@ -102,7 +102,7 @@ def shared_codes(
         texts, codes = column.coded
         own = map(plain, column.distinct()) if plain else column.distinct()
         recode = np.zeros(len(texts), np.int32)
-        recode[np.flatnonzero(np.bincount(codes))] = list(map(index.__getitem__, own))
+        recode[column.present] = np.fromiter(map(index.__getitem__, own), np.int32)
         found.append(recode.astype(np.min_scalar_type(-len(index) - 1))[codes])
     return list(index), found
 

@@ -77,6 +77,6 @@ class Cells:
         index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
         parts = [np.zeros(0, np.int8)]
         for piece in self.pieces():
-            codes = np.fromiter(map(index.__getitem__, piece), np.int32)
+            codes = np.fromiter(map(index.__getitem__, piece), np.int32, len(piece))
             parts.append(codes.astype(np.min_scalar_type(-len(index) - 1)))
         return Coded(list(index), np.concatenate(parts))

@@ -105,29 +105,26 @@ class RecordRows(Rows):
         return True
 
     def read(self, size: int) -> Page:
-        width, spellings, pending = len(self.header), self._spellings, list[str]()
+        width, spellings, line = len(self.header), self._spellings, 0
         lines, faults, blank, pieces = array("q"), list[CellError](), list[int](), list[Any]()
-        at_once = max(_CELLS_AT_ONCE, 16 * width)
-        for line, cells in self._records:
-            if not (cells and (cells[0].strip(_EMPTY) or _has_content(cells))):
-                if len(cells) >= width and not "".join(cells).strip():
-                    blank.append(line)
-                continue
-            if len(cells) != width:
-                if rule := self._misfit(cells):
-                    faults.append(CellError(self._name, rule, line, self._delimiter.join(cells)))
-                    break  # Most callers stop at a fault, and should not wait for the rest.
-                cells = cells[:width] + [""] * (width - len(cells))
-            if cells[-1] in spellings and self._is_header_again(line, cells, pending):
-                continue
-            if len(pending) >= at_once:
-                pieces.append(self._columns(pending))
-                pending = []
-            lines.append(line)
-            pending += cells
-            if len(lines) == size:
-                break
-        pieces += [self._columns(pending)] if pending else []
+        while line >= 0 and len(lines) < size and not faults:  # Most callers stop at a fault.
+            count, line, kept = max(_CELLS_AT_ONCE // width, 16), -1, list[str]()
+            for line, cells in islice(self._records, min(count, size - len(lines))):
+                if not (cells and (cells[0].strip(_EMPTY) or _has_content(cells))):
+                    if len(cells) >= width and not "".join(cells).strip():
+                        blank.append(line)
+                    continue
+                if len(cells) != width:
+                    if rule := self._misfit(cells):
+                        text = self._delimiter.join(cells)
+                        faults.append(CellError(self._name, rule, line, text))
+                        break
+                    cells = cells[:width] + [""] * (width - len(cells))
+                if cells[-1] not in spellings or not self._is_header_again(line, cells, kept):
+                    lines.append(line)
+                    kept += cells
+            if kept:
+                pieces.append(self._columns(kept))
         return Page(np.array(lines, np.int64), partial(self._cells, pieces), faults, blank)
 
     def _columns(self, cells: list[str]) -> list[Any]:

@@ -86,10 +86,14 @@ class Column:
         texts, codes = self._cells().coded
         return Coded(texts, self._own(codes, 0))
 
+    @cached_property
+    def present(self) -> Array:
+        """The codes that some row has, in order."""
+        return np.flatnonzero(np.bincount(self.coded.codes))
+
     def distinct(self) -> list[str]:
         """Return the texts that some row has, in the order of the whole column."""
-        texts, codes = self.coded
-        return [texts[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]
+        return list(map(self.coded.texts.__getitem__, self.present.tolist()))
 
     def texts(self) -> list[str]:
         """Return every cell."""
@@ -116,7 +120,7 @@ class Column:
         """Return a function of each cell. It is called once for each different text."""
         texts, codes = self.coded
         values: Array = np.zeros(len(texts), dtype)
-        values[np.flatnonzero(np.bincount(codes))] = list(map(function, self.distinct()))
+        values[self.present] = list(map(function, self.distinct()))
         return values[codes]
 
     def reals(self, *, as_stored: bool = False) -> tuple[Array, Array]:
