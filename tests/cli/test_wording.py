@@ -24,7 +24,7 @@ def test_the_help_fits_a_page_and_the_rest_is_grouped(command):
     assert len(page.splitlines()) <= 60
     assert "  --help-all  " in page
     options = (p for p in group.get_command(None, command).params if p.param_type_name == "option")
-    listed = re.findall(r"^  (-[\w-]+)", whole, re.MULTILINE)
+    listed = re.findall(r"^  (-[\w-]+)", whole[page.index("Common options:") :], re.MULTILINE)
     assert sorted(listed) == sorted(["--help", *(p.opts[0] for p in options if not p.hidden)])
     assert whole.startswith(page.partition("Common options:")[0])
 

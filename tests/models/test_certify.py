@@ -172,7 +172,8 @@ def test_a_vacuous_bound_says_what_would_help():
     assert re.search(r"vacuous.*examples would bring it below 1.*vcbound fit", said)
     assert "test set" not in said
     assert (claim.bound, claim.status) == (1, "vacuous")
-    needed = {"N": int(claim.details["N_below_1"]), "r1": 0, "rule_class": claim.capacity}
+    N = int(re.search(r"about ([0-9,]+) examples", said)[1].replace(",", ""))
+    needed = {"N": N, "r1": 0, "rule_class": claim.capacity}
     assert vcbound_cli.compare(claim=True, **needed)[0].bound < 1
 
     skops.io.dump(forest, "forest.skops")

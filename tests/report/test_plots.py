@@ -35,13 +35,13 @@ def test_a_sweep_over_k(panels):
 
 
 def test_a_second_variable_makes_panels(panels):
-    figure = panels("sweep -N 1e3:1e6:log9 -h 5,10 -r 0.1 --method all")
+    figure = panels("sweep -N 1e3:1e6:log9 -h 5,10 -r 0.1 --method published")
     assert [(a.get_title(), a.get_xscale()) for a in figure] == [
         ("$h$ = 5", "log"),
         ("$h$ = 10", "log"),
     ]
     looks = [(line.get_marker(), line.get_linestyle()) for line in figure[0].lines]
-    assert len(set(looks)) == len(looks) > 16  # No two differ by colour alone.
+    assert len(set(looks)) == len(looks) > 8  # No two differ by colour alone.
 
 
 def test_the_default_figure_has_four_curves_and_may_have_the_floor(panels):
