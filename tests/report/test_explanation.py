@@ -59,7 +59,9 @@ def test_every_method_shows_its_work():
         f"local -N 1197 --candidates {ROOT}/examples/cv_results.csv --accuracy mean_test_score",
         "local -N 2000 --candidates - --accuracy acc --fold-size 200",
     ]
-    text = "".join(vcbound(f"{command} --explain", stdin="acc\n0.8123\n0.7711\n").out for command in commands)
+    text = "".join(
+        vcbound(f"{command} --explain", stdin="acc\n0.8123\n0.7711\n").out for command in commands
+    )
     # threshold, rank and fit have no --explain.
     explained = methods().keys() - {"order-statistic", "fallback", "holm", "shortlist"}
     assert set(re.findall(r"^([\w.-]+): ", text, re.M)) == explained > {m.name for m in NUMERIC}

@@ -19,8 +19,8 @@ from vcbound_cli.errors import FieldError
 from vcbound_cli.evidence.base import ErrorCount
 from vcbound_cli.evidence.contest import Contest
 from vcbound_cli.inputs.sources import Arrays
+from vcbound_cli.jobs.local import Winner
 from vcbound_cli.problem import Problem, make_problem
-from vcbound_cli.solve.contests import Winner
 from vcbound_cli.solve.evaluate import evaluate
 from vcbound_cli.solve.plan import Plan
 

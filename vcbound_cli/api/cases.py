@@ -16,14 +16,13 @@ from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case
 from ..inputs.quantities import Axis, refuse_confidence
 from ..inputs.sources import Arrays, Grid
+from ..jobs.measures import labellings
 from ..jobs.plan import PlanRun
 from ..jobs.runs import NO_FLOOR, Run
 from ..problem import make_problem
 from ..remarks import Remarks
 from ..rows.measures import Labellings
-from ..rows.ranking import ranked
-from ..rows.results import concatenate
-from ..solve.measures import labellings
+from ..rows.results import concatenate, ranked
 from .result import Number, Result, as_result, each_row, warn
 
 if TYPE_CHECKING:
@@ -154,12 +153,8 @@ def pac_bayes(
 
     Parameters
     ----------
-    methods : iterable of str
-        The methods to run in place of the default list. "all" and "published" name whole lists.
-    best : bool
-        Keep only the tightest row of each case and target. That pick is post-hoc.
-    claim : bool
-        Give one row for each case and target, whose bound pays for the choice among the methods.
+    methods, best, claim
+        As for `compare`.
     **case
         `N`, `kl`, the mean training loss `r1`, and optionally `epsilon`, `draws`, `lambda_` or `k`.
 
@@ -183,12 +178,8 @@ def compression(
 
     Parameters
     ----------
-    methods : iterable of str
-        The methods to run in place of the default list. "all" and "published" name whole lists.
-    best : bool
-        Keep only the tightest row of each case and target. That pick is post-hoc.
-    claim : bool
-        Give one row for each case and target, whose bound pays for the choice among the methods.
+    methods, best, claim
+        As for `compare`.
     **case
         `N`, the `size` of the compression set, the `errors` on the other examples, and optionally
         `epsilon`, `bits` or `stable`.
@@ -279,18 +270,8 @@ def sweep(
 
     Parameters
     ----------
-    family : str, optional
-        Whose default list to run, such as "transductive". By default the inputs decide.
-    methods : iterable of str
-        The methods to run in place of the default list. "all" and "published" name whole lists.
-    best : bool
-        Keep only the tightest row of each case and target. That pick is post-hoc.
-    claim : bool
-        Give one row for each case and target, whose bound pays for the choice among the methods.
-    side : {"upper", "lower", "both"}, optional
-        Which limits to give. Both sides take epsilon/2 each. The default is the upper bound.
-    clip : bool
-        If false, a textbook bound may exceed 1.
+    family, methods, best, claim, side, clip
+        As for `compare`.
     **case
         The inputs. Each is a number, a list, or a range such as "1e3:1e6:log20".
 
@@ -324,10 +305,8 @@ def select(
 
     Parameters
     ----------
-    family : str, optional
-        Whose default list to run, such as "transductive". By default the inputs decide.
-    methods : iterable of str
-        The methods to run in place of the default list. "all" and "published" name whole lists.
+    family, methods
+        As for `compare`.
     claim : bool
         Judge each model by its claim, which also pays for the choice among the methods. If false,
         judge it by its tightest bound, a pick that is post-hoc.

@@ -29,12 +29,12 @@ from ..inputs.quantities import (
     share,
 )
 from ..inputs.sources import Arrays
-from ..jobs.local import answer_candidates, answer_rules
+from ..jobs.local import best_candidate, best_rule
+from ..jobs.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy
 from ..numerics.arrays import Array
 from ..problem import make_problem
 from ..remarks import Remarks
 from ..rows.measures import Entropy
-from ..solve.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, entropies
 from ..table.arrays import array_table, has_names
 from ..table.source import Reading
 from .result import Result, answer_rows, warn
@@ -86,10 +86,8 @@ def _best_candidate(
             if not (candidates.is_fractional or candidates.fold_size):
                 rounding = rounding_of([column]).reshape(rates.shape)
                 check_counts(column, rates, rounding, fold_sizes(N, rates.shape[1]))
-    request = Request(claim=claim)
-    return answer_rows(
-        answer_candidates(request, candidates, _epsilon(epsilon), growth, reading.remarks)
-    )
+    winner = best_candidate(candidates, _epsilon(epsilon), growth)
+    return answer_rows(winner.answer(Request(claim=claim), reading.remarks))
 
 
 def _names(names: Sequence[str] | None, rates: Array) -> list[str]:
@@ -305,7 +303,7 @@ def local_sample(
     rules = _rules(
         values, labels, rule_class, test, scoring, Reading(remarks, despite=as_list(despite))
     )
-    return answer_rows(answer_rules(Request(claim=claim), rules, _epsilon(epsilon), remarks))
+    return answer_rows(best_rule(rules, _epsilon(epsilon)).answer(Request(claim=claim), remarks))
 
 
 def entropy(
@@ -325,27 +323,14 @@ def entropy(
 
     Parameters
     ----------
-    values : array_like
-        A row for each example. The columns are features if `rule_class` is given, and otherwise
-        the predictions of single rules.
-    labels : array_like
-        The true label of each example.
-    rule_class : {"thresholds", "intervals", "stumps"}, optional
-        The class of rules on the features.
+    values, labels, rule_class, positive, threshold, exact_labels, despite
+        As for `local_sample`.
     radius : array_like, default 1.0
         Only the rules with at most this error rate on the sample count. 1 is the whole class.
     draws : int or None, default 1000
         The number of random sign vectors for the Rademacher averages. None skips the averages.
     seed : int, default 0
         The seed of those draws.
-    positive : object, optional
-        The positive class. With more than two labels, all the others count as negative.
-    threshold : float, optional
-        The columns hold scores, and a score of at least this value predicts the positive class.
-    exact_labels : bool, default False
-        Compare labels as they are written. By default "Yes" is "yes", and "1.0" is "1".
-    despite : str or sequence of str, optional
-        Columns of a data frame, or "labels", that only look as if they mattered and raise no doubt.
 
     Returns
     -------
@@ -364,4 +349,7 @@ def entropy(
         values, labels, rule_class, None, scoring, Reading(Remarks(warn), despite=as_list(despite))
     )
     number = None if draws is None else int(_parse(DRAWS, draws))
-    return entropies(rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed)))[0]
+    (rows,) = answer_entropy(
+        rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed))
+    ).blocks
+    return rows

@@ -25,7 +25,6 @@ from . import (
     shells,
     shortlist,
     textbook,
-    threshold_methods,
     two_ghost,
 )
 from .method import Method
@@ -62,7 +61,7 @@ _ENTRIES = (
     *(probe_chaining.PROBE_CHAINING, probe_chaining.PROBE_CHAINING_TEST),
     *(losses.GAFFKE, losses.ANYTIME, losses.KL_UNION),
     *metric_methods.METHODS,
-    *(threshold_methods.ORDER_STATISTIC, threshold_methods.FALLBACK),
+    *(metric_methods.ORDER_STATISTIC, metric_methods.FALLBACK),
     shortlist.SHORTLIST,
 )
 METHODS = {method.name: method for method in _ENTRIES}

@@ -1,4 +1,4 @@
-"""The catalogue's entries for F1, balanced accuracy and AUC. Each bounds 1 minus its metric."""
+"""The catalogue's entries for F1, balanced accuracy and AUC, and for chosen thresholds."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..evidence.mean_losses import ClassErrors
+from ..evidence.threshold import ChosenThreshold
 from ..numerics.arrays import Array
 from ..numerics.rounding import error_counts
 from ..problem import Problem
@@ -50,7 +51,7 @@ def _refuse_count(problem: Problem, name: str) -> None:
 
 
 def _metric(name: str, words: str, limit: Formula, **fields: Any) -> Method:
-    """Enter the target of a metric, and return its method, which has these further fields."""
+    """Enter a target of 1 minus a metric, and return its method, with these further fields."""
     target, subject = f"{name}-loss", f"1 minus the true {words}"
     TARGETS[target] = Target(subject, f"1 - {words}", subject, observed=f"1 - the observed {words}")
     return holdout_method(
@@ -101,4 +102,41 @@ METHODS = (
         condition="N = the smaller class's size, and r = 1 - the observed AUC",
         guard=_refuse_count,
     ),
+)
+
+
+def _order_statistic(problem: Problem) -> Outcome:
+    from .thresholds import allowed_errors, order_statistic_bound
+
+    seen, bounds = problem.seen(ChosenThreshold), []
+    cases = (seen.N.astype(int), seen.errors, seen.goal, union_nats(problem))
+    for n, errors, goal, nats in zip(*(column.tolist() for column in cases), strict=True):
+        j = allowed_errors(n, goal, nats)
+        bounds.append(1.0 if j is None or errors > j else order_statistic_bound(n, j, goal, nats))
+    return Outcome(np.array(bounds))
+
+
+ORDER_STATISTIC = holdout_method(
+    "order-statistic",
+    _order_statistic,
+    summary="a threshold that keeps the misses, or the false alarms, within a goal g",
+    formula="rate <= CP(j; N, epsilon/H), for the largest j with Bin(j; N, g) <= epsilon/H, at the "
+    "threshold that lets j of the class's N examples be errors",
+    source="Tong, Feng and Li 2018",
+    cites=("tong2018",),
+    evidence=ChosenThreshold,
+    condition="a file for vcbound threshold",
+)
+FALLBACK = holdout_method(
+    "fallback",
+    lambda problem: Outcome(problem.seen(ChosenThreshold).goal),
+    summary="a threshold that keeps the share of false alarms among all alarms within a goal g",
+    formula="rate <= g at the lowest of 100 thresholds that passes, going down, with the p-value "
+    "Bin(false alarms; alarms, g); the level gains epsilon/(8H) at 8 places, and falls to 0 after "
+    "a failure",
+    source="the fallback procedure of Wiens 2003, on this project's grid",
+    cites=("wiens2003",),
+    caveat="The range that the thresholds divide was stated before the scores were seen.",
+    evidence=ChosenThreshold,
+    condition="a file for vcbound threshold",
 )

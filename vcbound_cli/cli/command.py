@@ -219,11 +219,11 @@ _HELP_ALL = click.Option(
 
 
 def command(
-    short_help: str, *parameters: click.Parameter, common: str
+    short_help: str, *groups: Sequence[click.Parameter], common: str
 ) -> Callable[[Callable[..., None]], click.Command]:
     """The function gets the options as `Params`, and any positional arguments as keywords.
 
-    `common` has the flags of the options that most users need, which alone are listed by --help.
+    `groups` hold its parameters. `common` has the flags that most users need, which --help lists.
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
@@ -238,7 +238,7 @@ def command(
         made = Command(
             function.__name__.replace("_", "-"),
             callback=callback,
-            params=[*parameters, _HELP_ALL],
+            params=[*(parameter for group in groups for parameter in group), _HELP_ALL],
             help=inspect.getdoc(function),
             short_help=short_help,
         )

@@ -14,14 +14,8 @@ _FAMILY = Text(opt.CHOICE, "--family", "", "Whose methods to run.  [default: ind
                choices=("inductive", "textbook"))
 # fmt: on
 _COMMON = "-e --method --claim --fail-above --explain --format -o"
-_ON_TEST_SET = [
-    *opt.CASE,
-    *opt.PRIOR,
-    opt.METHOD,
-    *opt.PICKS,
-    *opt.inputs("entropy tune_at k m level"),
-    *opt.ONE_CASE_OUTPUT,
-]
+_ON_TEST_SET = [*opt.CASE, *opt.PRIOR, *opt.inputs("entropy tune_at k m level")]
+_ON_TEST_SET += [*opt.WHICH_METHODS, *opt.ONE_CASE_OUTPUT]
 
 
 def answer_one(params: Params, family: str, *, takes_model: bool = False) -> None:
@@ -47,17 +41,10 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
 
 @command(
     "From a VC dimension, a fitted model or a prior.",
-    *opt.CASE,
-    *MODEL_OPTIONS,
-    *opt.PRIOR,
-    _FAMILY,
-    opt.METHOD,
-    *opt.PICKS,
-    *opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
-    opt.SIDE,
-    opt.FLOOR,
-    opt.NO_CLIP,
-    *opt.ONE_CASE_OUTPUT,
+    [*opt.CASE, *MODEL_OPTIONS, *opt.PRIOR, opt.SIDE],
+    [_FAMILY, *opt.WHICH_METHODS, opt.NO_CLIP],
+    opt.inputs("entropy mean_entropy tune_at k m alpha zeta"),
+    [opt.FLOOR, *opt.ONE_CASE_OUTPUT],
     common=f"-N -h -r --errors --class-size --model --data --label --floor {_COMMON}",
 )
 def inductive(params: Params) -> None:
@@ -81,7 +68,7 @@ def inductive(params: Params) -> None:
 
 @command(
     "The same, for a test set of a given size.",
-    *(*_ON_TEST_SET, *MODEL_OPTIONS),
+    [*_ON_TEST_SET, *MODEL_OPTIONS],
     common=f"-N -h -r --errors -k --shadow-size {_COMMON}",
 )
 def transductive(params: Params) -> None:
@@ -98,7 +85,11 @@ def transductive(params: Params) -> None:
     answer_one(params, "transductive", takes_model=True)
 
 
-@command("The same, by chaining: for very large N.", *_ON_TEST_SET, common=f"-N -h -r -k {_COMMON}")
+@command(
+    "The same, by chaining: for very large N.",
+    _ON_TEST_SET,
+    common=f"-N -h -r -k {_COMMON}",
+)
 def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
     which takes one step, and its extension to many, beside Theorem 3.4.
@@ -116,12 +107,8 @@ def relative(params: Params) -> None:
 
 @command(
     "From a KL divergence, for a randomised classifier.",
-    *opt.inputs("N kl r1 errors"),
-    *opt.CONFIDENCE,
-    *opt.inputs("draws draws_epsilon lambda_ k m"),
-    opt.METHOD,
-    *opt.PICKS,
-    *opt.ONE_CASE_OUTPUT,
+    [*opt.inputs("N kl r1 errors draws draws_epsilon lambda_ k m"), *opt.CONFIDENCE],
+    [*opt.WHICH_METHODS, *opt.ONE_CASE_OUTPUT],
     common=f"-N --kl -r --draws -k {_COMMON}",
 )
 def pac_bayes(params: Params) -> None:
@@ -144,11 +131,8 @@ def pac_bayes(params: Params) -> None:
 
 @command(
     "From the few examples that determine the rule.",
-    *opt.inputs("N size errors r1 bits stable"),
-    *opt.CONFIDENCE,
-    opt.METHOD,
-    *opt.PICKS,
-    *opt.ONE_CASE_OUTPUT,
+    [*opt.inputs("N size errors r1 bits stable"), *opt.CONFIDENCE],
+    [*opt.WHICH_METHODS, *opt.ONE_CASE_OUTPUT],
     common=f"-N --size --errors --bits --stable {_COMMON}",
 )
 def compression(params: Params) -> None:

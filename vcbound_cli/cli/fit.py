@@ -71,13 +71,9 @@ def _read_data(params: Params, settings: Settings) -> tuple[Design, Sample]:
 
 @command(
     "Train a classifier, with a tighter guarantee than a test set gives.",
-    *(DATA, opt.LABEL, SAVE, FEATURES, LEARNER, RECIPE, UNPICKLE, METRIC, POSITIVE),
-    *opt.CONFIDENCE,
-    *(opt.FAIL_ABOVE, opt.FAIL_BELOW),
-    *(opt.CLUSTER, opt.IGNORE, opt.EXACT_LABELS, TEST_SIZE, SEED, opt.JOBS),
-    *opt.DOUBTS,
-    *opt.READING,
-    *opt.BOUND_OUTPUT,
+    [DATA, opt.LABEL, SAVE, FEATURES, opt.CLUSTER, opt.IGNORE, opt.EXACT_LABELS, *opt.DOUBTS],
+    [LEARNER, RECIPE, UNPICKLE, METRIC, POSITIVE, TEST_SIZE, SEED, opt.JOBS],
+    [*opt.CONFIDENCE, opt.FAIL_ABOVE, opt.FAIL_BELOW, *opt.READING, *opt.BOUND_OUTPUT],
     common="--data --label --save --learner --model --metric --positive --ignore --cluster "
     "--despite -e --fail-above --format -o",
 )
@@ -148,8 +144,7 @@ def repeat(params: Params, record: Mapping[str, str], recount: bool) -> None:
 
 @command(
     "Apply that model to new rows.",
-    *(_SAVED, _NEW_ROWS, UNPICKLE),
-    *(*opt.READING, *opt.TABLE_OUTPUT),
+    [_SAVED, _NEW_ROWS, UNPICKLE, *opt.READING, *opt.TABLE_OUTPUT],
     common="--model --data --format --columns -o",
 )
 def predict(params: Params) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..data.candidates import CandidateSpec, Score, read_candidates
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
-from ..jobs.local import answer_candidates, answer_rules
+from ..jobs.local import best_candidate, best_rule
 from ..rows.answer import BoundAnswer
 from . import options as opt
 from .command import Params, command
@@ -74,25 +74,18 @@ def _from_file(params: Params) -> BoundAnswer:
     epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
     if (path := params[CANDIDATES]) is not None:
         spec = _candidate_spec(params, path, epsilon)
-        candidates = read_candidates(spec, make_reading(params))
-        return answer_candidates(params.request(), candidates, epsilon, spec.growth, params.remarks)
-    params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
-    return answer_rules(params.request(), read_rules(params), epsilon, params.remarks)
+        winner = best_candidate(read_candidates(spec, make_reading(params)), epsilon, spec.growth)
+    else:
+        params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
+        winner = best_rule(read_rules(params), epsilon)
+    return winner.answer(params.request(), params.remarks)
 
 
 @command(
     "I tried many models: what does the winner's score prove?",
-    *opt.CASE,
-    *_FOR_SHELLS,
-    CANDIDATES,
-    *_FOR_SCORES,
-    *opt.PREDICTION_FILE,
-    opt.DATA,
-    opt.TEST,
-    *opt.READING,
-    opt.METHOD,
-    *opt.PICKS,
-    *opt.ONE_CASE_OUTPUT,
+    [*opt.CASE, *_FOR_SHELLS],
+    [CANDIDATES, *_FOR_SCORES, *opt.PREDICTION_FILE, opt.DATA, opt.TEST, *opt.READING],
+    [*opt.WHICH_METHODS, *opt.ONE_CASE_OUTPUT],
     common="-N --candidates --accuracy --error-rate --name --fold-size --predictions --data "
     "--label --despite -e --fail-above --format",
 )

@@ -6,8 +6,7 @@ from ..errors import FieldError
 from ..evidence.lines import ON_SAMPLES
 from ..evidence.rules import MAX_EXACT_ROWS
 from ..inputs.quantities import parse_axis
-from ..jobs.measures import answer_entropy, answer_growth
-from ..solve.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED
+from ..jobs.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy, answer_growth
 from . import options as opt
 from .command import Params, command
 from .model import MODEL_OPTIONS, take_model
@@ -30,9 +29,7 @@ _SEED = Number(opt.CHOICE, "--seed", "SEED", "Seed of the draws.", SEED, default
 
 @command(
     "In how many ways can a class label N points?",
-    *opt.inputs("N h growth class_size rule_class"),
-    *MODEL_OPTIONS,
-    *opt.TABLE_OUTPUT,
+    [*opt.inputs("N h growth class_size rule_class"), *MODEL_OPTIONS, *opt.TABLE_OUTPUT],
     common="-N -h --class --model --format",
 )
 def growth(params: Params) -> None:
@@ -56,16 +53,9 @@ def growth(params: Params) -> None:
 
 @command(
     "And in how many ways does it label my data?",
-    *opt.PREDICTION_FILE,
-    opt.DATA,
-    _CLASS,
-    _RADIUS,
-    _NO_RADEMACHER,
-    _DRAWS,
-    _SEED,
-    *opt.READING,
-    *opt.FIGURE,
-    *opt.TABLE_OUTPUT,
+    [*opt.PREDICTION_FILE, opt.DATA, *opt.READING],
+    [_CLASS, _RADIUS, _NO_RADEMACHER, _DRAWS, _SEED],
+    [*opt.FIGURE, *opt.TABLE_OUTPUT],
     common="--data --predictions --label --class --radius --no-rademacher --plot --format",
 )
 def entropy(params: Params) -> None:

@@ -309,7 +309,7 @@ BOLD_BEST = Flag(PAPER, "--bold-best", "Set each case's best value in bold, in M
 
 # Groups of options that several commands take.
 Group = list[Option[Any]]
-PICKS: Group = [CLAIM, BEST]
+WHICH_METHODS: Group = [METHOD, CLAIM, BEST]
 CONFIDENCE: Group = [EPSILON, DELTA]
 CASE: Group = [*inputs("N r1 errors h growth class_size rule_class"), *CONFIDENCE]
 ANY_CASE: Group = [*(x for name, x in _INPUTS.items() if FIELDS[name].role != "goal"), DELTA]

@@ -44,19 +44,10 @@ def _take_accuracy(params: Params, accuracy: str, unknown: str) -> None:
 
 @command(
     "How much data, or how small a model, does a goal take?",
-    _SOLVE,
-    *opt.inputs("target gap true_risk true_only_a true_only_b power"),
-    opt.SIDE,
-    *opt.ANY_CASE,
-    _ACCURACY,
-    *MODEL_OPTIONS,
-    opt.FAMILY,
-    opt.METHOD,
-    *opt.PICKS,
-    opt.JOBS,
-    *opt.FIGURE,
-    opt.EXPLAIN,
-    *opt.BOUND_OUTPUT,
+    [_SOLVE, *opt.inputs("target gap true_risk true_only_a true_only_b power"), opt.SIDE],
+    [*opt.ANY_CASE, _ACCURACY, *MODEL_OPTIONS],
+    [opt.FAMILY, *opt.WHICH_METHODS, opt.JOBS],
+    [*opt.FIGURE, opt.EXPLAIN, *opt.BOUND_OUTPUT],
     common="--solve --target --true-risk --true-only-a --true-only-b --power -N -h -r --accuracy "
     "-e --method --claim --format",
 )
@@ -108,7 +99,7 @@ CURVE = Texts(opt.PAPER, "--curve", "COLUMN", "This column of --input holds your
 
 def _shape(params: Params, output: BoundOutput) -> Literal["long", "wide", "for-people"]:
     if params[WIDE]:
-        params.refuse([LONG, *opt.PICKS, SELECT], "conflicts with --wide")
+        params.refuse([LONG, opt.CLAIM, opt.BEST, SELECT], "conflicts with --wide")
         if not params.request().claim:
             return "wide"
         params.remarks.note("a claim has one row for each case, so --wide has no effect")
@@ -118,25 +109,9 @@ def _shape(params: Params, output: BoundOutput) -> Literal["long", "wide", "for-
 
 @command(
     "Many cases: a grid, or a file of them.",
-    *opt.ANY_CASE,
-    opt.FAMILY,
-    opt.METHOD,
-    *opt.PICKS,
-    opt.SIDE,
-    opt.NO_CLIP,
-    INPUT,
-    KEEP_GOING,
-    SELECT,
-    *opt.READING,
-    opt.JOBS,
-    WIDE,
-    LONG,
-    opt.FLOOR,
-    CURVE,
-    opt.FAIL_ABOVE,
-    *opt.FIGURE,
-    opt.Y_AXIS,
-    *opt.BOUND_OUTPUT,
+    [*opt.ANY_CASE, INPUT, KEEP_GOING, SELECT, *opt.READING],
+    [opt.FAMILY, *opt.WHICH_METHODS, opt.SIDE, opt.NO_CLIP, opt.JOBS],
+    [WIDE, LONG, opt.FLOOR, CURVE, opt.FAIL_ABOVE, *opt.FIGURE, opt.Y_AXIS, *opt.BOUND_OUTPUT],
     common="-N -h -r -e --input --select --curve --floor --method --claim --wide --plot --y-axis "
     "--format -o",
 )
@@ -159,12 +134,12 @@ def sweep(params: Params) -> None:
     if (path := params[INPUT]) is not None:
         from .reading import make_reading
 
-        on_fault = (
-            (lambda error: output.fail(params.describe(error), 2)) if params[KEEP_GOING] else None
-        )
-        reads_ahead = output.style.format == "table"
+        def report(error: FieldError) -> None:
+            output.fail(params.describe(error), 2)
+
+        on_fault, is_table = report if params[KEEP_GOING] else None, output.style.format == "table"
         cases = CaseInput(
-            path, make_reading(params), params[CURVE], params[SELECT], on_fault, reads_ahead
+            path, make_reading(params), params[CURVE], params[SELECT], on_fault, is_table
         )
         with answer_file(asked, cases, params.remarks) as answer:
             output.send_bounds(answer)

@@ -22,10 +22,8 @@ _LAYOUT: opt.Group = [opt.FORMAT, opt.COLUMNS, opt.NO_HEADER, opt.BOOKTABS]
 
 @command(
     "List the bounds, or describe or cite one.",
-    click.Argument(["name"], required=False, shell_complete=opt.complete_method),
-    *_LAYOUT,
-    opt.OUTPUT,
-    _BIBTEX,
+    [click.Argument(["name"], required=False, shell_complete=opt.complete_method)],
+    [*_LAYOUT, opt.OUTPUT, _BIBTEX],
     common="--bibtex --format --columns -o",
 )
 def methods(params: Params, name: str | None) -> None:

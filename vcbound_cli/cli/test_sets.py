@@ -54,7 +54,8 @@ _ARE_COUNTED = "does not go with {predictions}, whose rows are counted"
 
 @command(
     "How good is this model? Overall, by class or by group.",
-    *(*_SCORE_COUNTS, *_FILES, opt.FOLDS, _METRIC, *_CHOICE, *_GUARANTEE, *opt.ONE_CASE_OUTPUT),
+    [*_SCORE_COUNTS, *_FILES, opt.FOLDS],
+    [_METRIC, *_CHOICE, *_GUARANTEE, *opt.ONE_CASE_OUTPUT],
     common="-N --errors --predictions --label --models --correct --metric --by --cluster --where "
     "--despite -e --side --fail-above --format",
 )
@@ -126,8 +127,8 @@ def _compare_counts(params: Params, request: Request) -> BoundAnswer:
 
 @command(
     "Is model A better than model B, and by how much?",
-    *(*_PAIR_COUNTS, *_PAIR_FILES, _NO_FOLDS, *_FOR_A_CLASS, *_GUARANTEE, opt.METHOD),
-    *opt.ONE_CASE_OUTPUT,
+    [*_PAIR_COUNTS, *_PAIR_FILES, _NO_FOLDS, *_FOR_A_CLASS],
+    [*_GUARANTEE, opt.METHOD, *opt.ONE_CASE_OUTPUT],
     common="-N --only-a --only-b --versus --predictions --label --models --correct --name --id "
     "--unpaired --cluster --despite -e --side --fail-above --format",
 )
@@ -156,7 +157,7 @@ def difference(params: Params) -> None:
 
 @command(
     "Which of many models could be the best?",
-    *(*_FILES, _PAIRED_METRIC, *opt.CONFIDENCE, opt.PLOT, *opt.BOUND_OUTPUT),
+    [*_FILES, _PAIRED_METRIC, *opt.CONFIDENCE, opt.PLOT, *opt.BOUND_OUTPUT],
     common="--predictions --label --models --correct --score --loss --range --name --id --ignore "
     "--cluster --where --despite -e --plot --format",
 )
@@ -185,10 +186,10 @@ def rank(params: Params) -> None:
 
 @command(
     "At which score should it raise the alarm?",
-    *(_GOAL_METRIC, _TARGET, opt.PREDICTIONS, opt.TRUTH, opt.LABEL, _SCORES, opt.POSITIVE, _RANGE),
-    *(opt.COUNT, opt.NAME, opt.ID, opt.MISSING, _NO_CLUSTER, opt.BY),
-    *(opt.EXACT_LABELS, opt.IGNORE, opt.SKIP_INCOMPLETE),
-    *(*opt.DOUBTS, *opt.READING, *opt.CONFIDENCE, *_CHOICE, *opt.FIGURE, *opt.BOUND_OUTPUT),
+    [_GOAL_METRIC, _TARGET, opt.PREDICTIONS, opt.TRUTH, opt.LABEL, _SCORES, opt.POSITIVE, _RANGE],
+    [opt.COUNT, opt.NAME, opt.ID, opt.MISSING, _NO_CLUSTER, *opt.DOUBTS],
+    [opt.EXACT_LABELS, opt.IGNORE, opt.SKIP_INCOMPLETE, *opt.READING],
+    [opt.BY, *opt.CONFIDENCE, *_CHOICE, *opt.FIGURE, *opt.BOUND_OUTPUT],
     common="--metric --target --predictions --label --models --positive --by --where --despite -e "
     "--plot --format",
 )

@@ -27,7 +27,7 @@ from ..inputs.quantities import DEFAULT_EPSILON, Quantity, count
 from ..models.design import MAX_ROWS, PLACES, Design, Settings, draw, shortlist
 from ..models.features import Sample, as_table, word_columns
 from ..models.learners import LEARNERS, Test, built_in, check_alone, run_test, train_and_test
-from ..models.libraries import first_line, quiet
+from ..models.structure import first_line, quiet
 from ..numerics.arrays import Array
 from ..numerics.columns import constant_column
 from ..numerics.rounding import round_up

@@ -14,8 +14,7 @@ from ..data.samples import SampleSpec, feature_numbers, read_sample
 from ..errors import FieldError, InputError, quote
 from ..models.features import check_examples, feature_columns
 from ..models.inspection import FittedModel
-from ..models.libraries import predictions, quiet
-from ..models.structure import Structure
+from ..models.structure import Structure, predictions, quiet
 from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
 from ..remarks import Remarks

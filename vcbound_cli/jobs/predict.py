@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import FieldError
 from ..models.features import feature_columns, feature_frame
-from ..models.libraries import predictions
+from ..models.structure import predictions
 from ..numerics.arrays import Array
 from ..rows.answer import Answer
 from ..rows.columns import Column, Schema

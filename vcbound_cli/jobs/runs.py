@@ -23,8 +23,7 @@ from ..problem import Problem, evidence_kind, make_problem
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns, input_columns
-from ..rows.ranking import ranked
-from ..rows.results import Results
+from ..rows.results import Results, ranked
 from ..rows.schema import RowSchema, own_titles
 from ..solve.evaluate import assign, evaluate
 from ..solve.sweep import pages, select, work_through

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..bounds.metric_methods import FALLBACK, ORDER_STATISTIC
 from ..bounds.occam import union_nats
 from ..bounds.question import Question
 from ..bounds.ranked_scores import rank_by_class
-from ..bounds.threshold_methods import FALLBACK, ORDER_STATISTIC
 from ..bounds.thresholds import NoThreshold, Threshold, fdr_threshold, fnr_threshold, fpr_threshold
 from ..data.tally import group_members, one_group
 from ..errors import FieldError, InputError, UnreachableError, quote

@@ -26,7 +26,7 @@ from ..table.missing import is_always_missing
 from ..table.source import Reading
 from ..table.table import Column, learn_decimal_mark
 from .design import MAX_CELLS, MAX_CLASSES, MAX_ROWS, Design, Settings
-from .libraries import import_library
+from .structure import import_library
 
 # Among words, pandas reads just these as missing. So a saved model suits its data frames too.
 _BLANKS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}

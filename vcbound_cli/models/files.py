@@ -15,7 +15,7 @@ from typing import Any
 from ..errors import FieldError, InputError, quote
 from .from_sklearn import check_every_tree
 from .inspection import inspect_model
-from .libraries import INSTALL, first_line, import_library, quiet
+from .structure import INSTALL, first_line, import_library, quiet
 
 # What skops may build besides the types that it trusts itself, which include scikit-learn's
 # estimators: the parts that those estimators hold. It distrusts the trees for their unchecked

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
-from .libraries import import_library
 from .structure import (
     CATEGORICAL,
     SEVERAL_LABELS,
@@ -19,6 +18,7 @@ from .structure import (
     Structure,
     Trees,
     check_tree,
+    import_library,
     is_affine,
     model_condition,
     refusal,

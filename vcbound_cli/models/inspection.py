@@ -9,8 +9,15 @@ from ..errors import FieldError, InputError
 from ..remarks import Condition
 from .from_boosters import read_lightgbm, read_xgboost
 from .from_sklearn import check_every_tree, read_pipeline, read_sklearn
-from .libraries import quiet
-from .structure import Structure, Trees, checked, model_condition, require_own_methods, type_name
+from .structure import (
+    Structure,
+    Trees,
+    checked,
+    model_condition,
+    quiet,
+    require_own_methods,
+    type_name,
+)
 
 _FIXED = (
     "must have been fixed before these examples were seen, with at most {classes} labels possible."

@@ -12,8 +12,7 @@ from ..numerics.arrays import Array
 from .design import Design, random_numbers
 from .features import Sample
 from .from_sklearn import every_part
-from .libraries import import_library, quiet
-from .structure import type_name
+from .structure import import_library, quiet, type_name
 
 # Each built-in learner's class in scikit-learn, and its settings.
 LEARNERS: dict[str, tuple[str, dict[str, int | str]]] = {

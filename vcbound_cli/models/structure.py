@@ -2,12 +2,16 @@
 
 The reader of each library refuses the options that are known to take a model out of its class, but
 libraries gain new ones. So every model is also run, on made-up rows and on its examples, and is
-refused unless it predicts as a member of its class must.
+refused unless it predicts as a member of its class must. The libraries' own messages are silenced.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import importlib
+import io
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +19,46 @@ import numpy as np
 from ..errors import InputError
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
+
+INSTALL = "in vcbound's clone, run pip install '.[models]'"
+
+
+def import_library(module: str, needed_for: str) -> Any:
+    try:
+        with quiet():
+            return importlib.import_module(module)
+    except ImportError:
+        raise InputError(f"{needed_for} needs {module.partition('.')[0]}; {INSTALL}") from None
+
+
+@contextmanager
+def quiet() -> Iterator[list[warnings.WarningMessage]]:
+    """Discard what is printed, and collect the warnings. LightGBM logs to standard output."""
+    log = io.StringIO()
+    with redirect_stdout(log), redirect_stderr(log), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+
+
+def first_line(error: Exception) -> str:
+    """A library's error in one short, printable line."""
+    line = str(error).strip().partition("\n")[0][:200].rstrip(".")
+    return "".join(filter(str.isprintable, line)) or type(error).__name__
+
+
+def predictions(model: Any, X: Any, remedy_for_blanks: str) -> Array:
+    """What a model predicts, or an error that says why it rejects the data."""
+    try:
+        with quiet():
+            return np.asarray(model.predict(X))
+    except InputError:
+        raise
+    except Exception as error:  # Each library has its own exceptions for data that it rejects.
+        reason = first_line(error)
+        if "NaN" in reason:
+            reason = f"it takes no missing values; {remedy_for_blanks}"
+        raise InputError(f"the model cannot predict on these data: {reason}") from None
+
 
 CATEGORICAL = (
     "it has categorical features, and a split on a set of categories can fit far more "

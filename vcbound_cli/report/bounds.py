@@ -28,8 +28,7 @@ from ..rows.columns import (
     filled,
 )
 from ..rows.conditions import methods_relied_on
-from ..rows.ranking import best_published
-from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, concatenate
+from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, best_published, concatenate
 from ..rows.schema import RowSchema
 from ..rows.wide import WideSchema, by_case
 from . import prose

@@ -22,8 +22,7 @@ from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
 from ..rows.answer import Answer, BoundAnswer, EntropyAnswer, PlanAnswer, ThresholdAnswer
 from ..rows.measures import Entropy
-from ..rows.ranking import best_published
-from ..rows.results import NOT_APPLICABLE, Results, concatenate
+from ..rows.results import NOT_APPLICABLE, Results, best_published, concatenate
 from .escaping import one_line
 from .prose import percent
 from .statements import rankings

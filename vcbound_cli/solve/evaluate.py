@@ -14,7 +14,6 @@ from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.columns import blank
 from ..problem import Problem
-from ..rows.ranking import keep_best
 from ..rows.results import (
     A_PRIORI,
     NOT_APPLICABLE,
@@ -23,6 +22,7 @@ from ..rows.results import (
     VACUOUS,
     WEAK,
     Results,
+    keep_best,
     merge_by_case,
 )
 from .tightest import Work, bounds_to_compare, part_of

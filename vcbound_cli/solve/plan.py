@@ -20,8 +20,7 @@ from ..inputs.quantities import probability
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import take
 from ..problem import alternatives, check_fields, evidence_kind
-from ..rows.ranking import keep_best, ranked
-from ..rows.results import Results, merge_by_case
+from ..rows.results import Results, keep_best, merge_by_case, ranked
 from .evaluate import assign, evaluate
 from .inverter import Inverter, make_inverter
 from .ties import with_ties_settled

@@ -77,13 +77,8 @@ def findings(
 
 @command(
     "Recompute stored rows or a certificate: do they hold?",
-    click.Argument(["file"], type=FILE),
-    _MODEL,
-    UNPICKLE,
-    opt.SHELLS,
-    opt.BASE,
-    *opt.READING,
-    _TIME_LIMIT,
+    [click.Argument(["file"], type=FILE), _MODEL, UNPICKLE],
+    [opt.SHELLS, opt.BASE, *opt.READING, _TIME_LIMIT],
     common="--model --unpickle --rows --encoding --time-limit",
 )
 def verify(params: Params, file: str) -> None:

@@ -33,8 +33,7 @@ from ..table.cells import listed
 from ..table.files import pages
 from ..table.table import Table
 from . import Finding
-from .claims import INPUTS, RESULTS, SIDES, Claim, claims
-from .shares import with_shares_checked
+from .claims import INPUTS, RESULTS, SIDES, Claim, claims, with_shares_checked
 
 _NOISE = 1e-9  # Of a gain or a power, whose formulas magnify the noise of floats.
 _NEEDS_FILE = "it needs the file that it was computed from; a certificate of it can be checked"
