@@ -63,3 +63,16 @@ def test_a_candidates_score_is_a_test_error():
     table = vcbound("local -N 100 --candidates - --format table", stdin="name,errors\na,3\nb,9\n")
     assert "test error = 0.03" in " ".join(table.out.split())
     assert "training" not in table.out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pac-bayes -N 99 --kl 3 -r 0 --method vapnik",
+        "compression -N 9 --size 1 -r 0 --method occam",
+    ],
+)
+def test_an_error_offers_no_option_that_the_command_lacks(line):
+    run = vcbound(line)
+    assert run.is_refusal("--method", "vcbound methods")
+    assert re.findall(r"--[\w-]+", run.err) == ["--method"]

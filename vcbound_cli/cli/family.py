@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..errors import FieldError
 from ..jobs.runs import answer_case
 from . import options as opt
 from .command import Params, command
@@ -13,6 +14,7 @@ from .output import BoundOutput
 _FAMILY = Text(opt.CHOICE, "--family", "", "Whose methods to run.  [default: inductive]",
                choices=("inductive", "textbook"))
 # fmt: on
+_OWN_INPUTS = ("pac-bayes", "compression")  # No other family's method takes what these are given.
 _COMMON = "-e --method --claim --fail-above --explain --format -o"
 _ON_TEST_SET = [*opt.CASE, *opt.PRIOR, *opt.inputs("entropy tune_at k m level")]
 _ON_TEST_SET += [*opt.WHICH_METHODS, *opt.ONE_CASE_OUTPUT]
@@ -23,6 +25,9 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     params.set_default(opt.FAMILY, family)
     params.grid(lists=False)  # This refuses bad numbers before a model is loaded.
     output = BoundOutput(params)
+    for method in params.request().named_methods() if family in _OWN_INPUTS else ():
+        if method.family != family:
+            raise FieldError("method", method.name, f"is no bound of {family}; see vcbound methods")
     model = take_model(params) if takes_model else None
     output.progress.clear()  # The time that a model takes to load says nothing of the rest.
     answer = answer_case(

@@ -39,7 +39,7 @@ _NO_SHIFT = Condition(
 )
 # The key of a condition, and the keys of those that say all that it does. One of them is enough.
 _SAID_BY = {
-    "iid": {"fixed-test", "growing-test", "independent-scores"},
+    "iid": {"fixed-test", "growing-test", "independent-scores", "settled-before-fit"},
     "fixed-class": {"model-fixed", "network-fixed"},
     "features": {"features-untouched", "features-selected"},
     "training-examples": {"not-resampled"},
