@@ -75,6 +75,12 @@ def test_the_headline_figures():
     row = r"^\| `(\S+)` \|.*\| (\w+) \| ([0-9.]+) \| ([0-9.]+) \| ([0-9]+) \|$"
     rows = re.findall(row, text_of("README.md"), re.MULTILINE)
     assert len(rows) == 6
+    floors = re.search(
+        r"the floor \|.* ([0-9.]+) \| ([0-9.]+) \| \|", text_of("README.md")
+    ).groups()
+    for N, digits, floor in zip(("1000", "1e6"), (4, 5), floors, strict=True):
+        case = f"inductive -N {N} -h 10 -e 0.01 -r 0.2 --method vapnik --floor --digits {digits}"
+        assert vcbound(case).rows[0]["floor"] == floor
     for method, assumption, at_thousand, at_million, N in rows:
         case = f"-h 10 -e 0.01 -r 0.2 --method {method} --format value"
         assert vcbound_cli.methods()[method].assumes == assumption
