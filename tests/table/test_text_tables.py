@@ -1,6 +1,7 @@
 """Delimited text and ARFF, cell by cell."""
 
 from decimal import Decimal
+from itertools import product
 
 import numpy as np
 import pytest
@@ -67,6 +68,13 @@ def test_a_column_is_coded_and_its_rows_can_be_taken():
     assert (column.coded.texts, column.coded.codes.tolist()) == (["", "b", "a"], [1, 2, 1])
     part = column.take(np.array([1, -1]))
     assert (part.texts(), part.lines.tolist(), part.distinct()) == (["a", ""], [3, -1], ["", "a"])
+
+
+def test_short_and_blank_cells_keep_their_rows():
+    for cells in product(["", "1", "é", "ab", "abc"], repeat=3):
+        column = opened("id,y\n" + "".join(f"x,{cell}\n" for cell in cells), ["y"]).need("y")
+        texts, codes = column.coded
+        assert column.texts() == [texts[code] for code in codes] == list(cells)
 
 
 def test_a_percentage_is_the_same_double_as_its_decimal():

@@ -261,9 +261,8 @@ class Truth:
             (labels, remark), true = classes.sides(positive), (true == positive).view(np.int8)
             sides = np.where(codes < 0, np.int8(-1), codes == positive)
             return Predicted(names, labels, true, sides, 1, remark, True)
-        is_predicted = np.zeros(len(classes.names) + 1, bool)  # The last is for missing ones.
-        is_predicted[codes] = True
-        if classes.true_count > 2 and not is_predicted[: classes.true_count].all():
-            never = classes.names[int(is_predicted.argmin())]
-            self.column.table.remarks.note(f"the true label {quote(never)} is never predicted")
+        spelled = set(classes.codes[len(self.texts) :].tolist())
+        never = [classes.names[code] for code in range(classes.true_count) if code not in spelled]
+        if never and classes.true_count > 2:
+            self.column.table.remarks.note(f"the true label {quote(never[0])} is never predicted")
         return Predicted(names, classes.names, true, codes, positive, is_named=is_named)

@@ -191,13 +191,15 @@ def _judged(parts: Sequence[Examples], scoring: Scoring) -> TestSet:
     examples, size = parts[0], parts[0].lines.size
     check_size(examples.source, sum(part.lines.size for part in parts), len(examples.results))
     texts, values = _read_results(parts, scoring)
-    missing, truth, lacks_label = np.isnan(values), None, np.zeros(size, bool)
+    missing = np.zeros(values.shape, bool) if texts else np.isnan(values)
+    truth, lacks_label = None, np.zeros(size, bool)
     if scoring.kind == "values":
         lacks_label = np.isnan(examples.details["label", 0].numbers())
     elif scoring.kind in NEED_LABELS:
         truth = Truth(examples.details["label", 0], texts, scoring)
         lacks_label = truth.is_missing[truth.codes]
-        missing = truth.is_missing[len(truth.texts) :][values] if texts else missing
+        for code in np.flatnonzero(truth.is_missing[len(truth.texts) :]).tolist():
+            missing |= values == code
     own = zip(parts, np.split(missing, [size], axis=1), strict=False)
     kept = np.concatenate([_kept_rows(part, scoring, lacks_label, gaps) for part, gaps in own])
     if not kept.all():

@@ -77,6 +77,11 @@ class Cells:
         index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
         parts = [np.zeros(0, np.int8)]
         for piece in self.pieces():
-            codes = np.fromiter(map(index.__getitem__, piece), np.int32, len(piece))
+            if isinstance(piece, str) and piece.isascii():  # As in a column of 0 and 1.
+                present, code_of = sorted(set(piece), key=piece.index), np.zeros(128, np.int32)
+                code_of[list(map(ord, present))] = [index[cell] for cell in present]
+                codes = code_of.take(np.frombuffer(piece.encode(), np.uint8))
+            else:
+                codes = np.fromiter(map(index.__getitem__, piece), np.int32, len(piece))
             parts.append(codes.astype(np.min_scalar_type(-len(index) - 1)))
         return Coded(list(index), np.concatenate(parts))

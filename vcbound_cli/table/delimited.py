@@ -14,7 +14,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -39,6 +38,13 @@ def _has_content(cells: list[str]) -> bool:
 def _as_titles(cells: list[str]) -> list[str]:
     """Return cells without the byte order mark of a joined file, which also shields its quotes."""
     return [cell.replace("\ufeff", "").strip().strip('"') for cell in cells]
+
+
+def _split(joined: str) -> Sequence[str]:
+    """Undo the joining of cells. Those of one character each stay a string, which codes faster."""
+    characters = joined[::2]
+    are_single = len(joined) == 2 * joined.count("\0") + 1 and "\0" not in characters
+    return characters if are_single else joined.split("\0")
 
 
 class RecordRows(Rows):
@@ -136,7 +142,7 @@ class RecordRows(Rows):
         if place in self.unreadable:
             rule = "has formulas that were never computed; open it in a spreadsheet and save it"
             raise CellError(self._name, rule, self.header_line + 1, column=self.header[place])
-        split = methodcaller("split", "\0") if self._delimiter else list
+        split = _split if self._delimiter else list
         return Cells(lambda: (split(piece[place]) for piece in pieces))
 
 
