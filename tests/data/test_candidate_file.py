@@ -7,7 +7,7 @@ from pytest import approx
 from scipy.stats import beta
 
 from vcbound_cli import folds, local_candidates
-from vcbound_cli.data.rates import half_units
+from vcbound_cli.data.score_doubts import half_units
 
 
 def occam(N, errors, rules=1, epsilon=0.05):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from vcbound_cli import InputError
-from vcbound_cli.api.results import Data
+from vcbound_cli.api.test_sets import _unread
 from vcbound_cli.data.tally import Rate, difference_samples, loss_samples, tally, tally_folds
 from vcbound_cli.evidence.metrics import RELEASED_METRICS
 from vcbound_cli.evidence.results import Scoring
@@ -18,9 +18,8 @@ WORST = Scoring(missing="worst")
 
 
 def results_from_arrays(results, scoring, **rows):
-    kinds = ("classes", "probabilities", "correct", "loss", "score")
-    given = [results if kind == scoring.kind else None for kind in kinds]
-    return Data(given, {"labels": None, **rows}, scoring).read(scoring, Remarks())
+    unread = _unread({scoring.kind: results}, {"labels": None, **rows}, scoring, (), Remarks())
+    return unread.read(scoring)
 
 
 def random_rows(seed):

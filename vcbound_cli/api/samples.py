@@ -10,9 +10,8 @@ import numpy as np
 
 from ..bounds.question import Request
 from ..data.doubts import state_what_is_vouched_for
-from ..data.rates import rounding_of
 from ..data.samples import array_sample, rules_on_sample
-from ..data.score_doubts import check_counts, check_meaning
+from ..data.score_doubts import check_counts, check_meaning, rounding_of
 from ..data.test_sets import make_test_set
 from ..errors import FieldError
 from ..evidence.contest import Candidates, fold_sizes

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ..bounds.question import Request
-from ..data.doubts import guess_role, is_vouched_for
-from ..data.examples import Examples
+from ..data.doubts import is_vouched_for
+from ..data.examples import Examples, guess_role
 from ..data.test_sets import check_scoring, make_separate_test_sets, make_test_set
 from ..errors import FieldError
 from ..evidence.metrics import metric_names, parse_range

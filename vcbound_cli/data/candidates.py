@@ -19,15 +19,14 @@ from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.quantities import share
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import CellError, listed
+from ..table.cells import CellError, is_missing, listed
+from ..table.delimited import NO_HEADER_ROW
 from ..table.files import read_table
-from ..table.layout import NO_HEADER_ROW
-from ..table.missing import is_missing
 from ..table.source import Reading
 from ..table.table import Column, Table, learn_decimal_mark
 from . import score_doubts
 from .doubts import doubt, is_vouched_for, state_what_is_vouched_for
-from .rates import DISAGREES, agree, half_units, rounding_of
+from .score_doubts import DISAGREES, agree, half_units, rounding_of
 from .selection import selected_rows
 from .summaries import is_summary, judge_summaries
 
@@ -86,10 +85,6 @@ class Score(NamedTuple):
     is_accuracy: bool
     percent: bool = False
 
-    @property
-    def option(self) -> str:
-        return "accuracy" if self.is_accuracy else "error_rate"
-
 
 class CandidateSpec(NamedTuple):
     """What the user said about a table of candidates."""
@@ -122,7 +117,7 @@ def _split_columns(table: Table, score: Score) -> list[Column]:
     splits = list(filter(None, map(_SPLIT.fullmatch, table.keys)))
     if splits and not match:
         rule = f"is not a test score of the search in {table.name}; name a column mean_test_..."
-        raise FieldError(score.option, score.column, rule)
+        raise FieldError("accuracy" if score.is_accuracy else "error_rate", score.column, rule)
     if match and "n_resources" in table.keys:
         rule = "successive halving stops candidates by their scores, which voids the guarantee; "
         raise CellError(table.name, rule + "score the winner afresh, with vcbound holdout")

@@ -20,14 +20,14 @@ from ..errors import FieldError, InputError, quote, suggest
 from ..inputs.case import FIELDS, QUANTITIES, Inputs
 from ..inputs.sources import Batch, Grid, Page, Source
 from ..numerics.arrays import Array
-from ..numerics.columns import blank, map_texts, take
+from ..numerics.columns import blank, map_texts
 from ..problem import alternatives, missing_field
 from ..rows.passed import AS_TYPED
 from ..rows.schema import StoredSchema, own_titles
 from ..rows.wide import method_titles
 from ..table.files import pages
-from ..table.table import Table
-from .rates import DISAGREES, agree, half_units
+from ..table.table import Column, Table
+from .score_doubts import DISAGREES, agree, half_units
 
 # The inputs of a class of rules and its errors. A column with the name of any other input, such as
 # `size`, may well be the user's own, and is read only in the rows that need it.
@@ -187,8 +187,10 @@ class CaseFile(Source):
     def pages(self, sizes: Iterable[int]) -> Iterator[CasePage]:
         start, rows = 0, (max(1, size // self.from_options.size) for size in sizes)
         for page in pages(self.table, rows):
+            if self.from_options.size > 1:
+                page = page.take(np.arange(len(page)).repeat(self.from_options.size))
             yield CasePage(self, page, start)
-            start += len(page) * self.from_options.size
+            start += len(page)
 
 
 def _same_input(field: str, one: object, other: object) -> bool:
@@ -208,7 +210,7 @@ def _json_object(text: str) -> dict[str, object]:
 
 
 class CasePage(Page):
-    """Some rows of a `CaseFile`. Each is a case for each combination of the options' values."""
+    """Some rows of a `CaseFile`. Each is repeated for each combination of the options' values."""
 
     def __init__(self, file: CaseFile, table: Table, start: int) -> None:
         self.file, self.table, self.start = file, table, start
@@ -216,15 +218,14 @@ class CasePage(Page):
         self.faults: dict[int, FieldError] = {fault.line: fault for fault in table.faults}
         self.values: dict[str, Array] = {}
         self.given: dict[str, Array] = {}  # Whether each row gives the field.
-        self.row = np.arange(len(table)).repeat(file.from_options.size)  # Of each case.
         self.is_empty = (self._stored("N") == "0") & bool(file.stored and file.stored.is_holdout)
         self._parse()
         self.curves = {place: self._curve(place) for place in file.curve_places}
         for place, pattern, rule in file.lookalikes:
-            self._refuse_cells(place, pattern, rule)
+            self._refuse(self._matches(place, pattern), table[place], rule)
         self._fill()
         self._check()
-        super().__init__(self._batches(), self.row.size + len(table.faults))
+        super().__init__(self._batches(), len(table) + len(table.faults))
 
     def _stored(self, name: str) -> Array:
         """Return a column of an earlier answer, or blanks if the file has none."""
@@ -250,18 +251,19 @@ class CasePage(Page):
                     broken[i] = "contradicts the column 'capacity'; mend one, or leave it blank"
             values, given = np.where(has_earlier, earlier, values), given | has_earlier
         for row, rule in broken.items():
-            self._record(row, self._fault(row, field, rule))
+            self._refuse([row], field, rule)
         self.values[field], self.given[field] = values, given
 
     def _read_if_needed(self, field: str, place: int) -> None:
         """Read an input that is not a main one, in the rows where no main input gives the same."""
         cells, thing = np.array(self.table[place].texts(), object), FIELDS[field].yields_to
         rivals = [name for name in _MAIN if FIELDS[name].gives == thing]
-        settled = self._gives_any(rivals, cells.size)
+        settled = self._gives_any(rivals)
         if options := [name for name in rivals if name in self.file.from_options.axes]:
             if FIELDS[field].gives and not self.file.stored:
                 rule = f"could be the {thing} in place of {{{options[0]}}}; rename the column if it"
-                self._refuse_cells(place, r".*\d", f"{rule} is your own", ~settled)
+                has_number = self._matches(place, r".*\d") & ~settled
+                self._refuse(has_number, self.table[place], f"{rule} is your own")
             settled[:] = True
         if any(cell.strip() for cell in cells[settled]):
             rule = f"is only passed through where a row's {thing} is given otherwise"
@@ -272,9 +274,9 @@ class CasePage(Page):
             self.table.numerals.learn([cells.tolist()])
         self._read(field, cells.tolist())
 
-    def _gives_any(self, fields: Iterable[str], size: int) -> Array:
+    def _gives_any(self, fields: Iterable[str]) -> Array:
         masks = (self.given[field] for field in fields if field in self.given)
-        return np.array([np.zeros(size, bool), *masks]).max(axis=0)
+        return np.array([np.zeros(len(self.table), bool), *masks]).max(axis=0)
 
     def _parse(self) -> None:
         file, main = self.file, [field for field in self.file.columns if field in _MAIN]
@@ -320,27 +322,23 @@ class CasePage(Page):
         values, is_bad = column.reals()
         for row in np.flatnonzero(is_bad | (values < 0)).tolist():
             rule = self.table.numerals.ambiguity(column.cell(row))
-            self._record(row, column.fault(row, rule or "is no bound; write a number or a blank"))
+            self._refuse([row], column, rule or "is no bound; write a number, or leave it blank")
         return values
 
     def _fill(self) -> None:
         """Fill in each option, in the rows that do not give its input in any way."""
-        self.values, self.given = take(self.values, self.row), take(self.given, self.row)
-        grid, size = self.file.from_options, self.row.size
-        options = grid.at(np.arange(size) % grid.size)
+        grid = self.file.from_options
+        options = grid.at(np.arange(len(self.table)) % grid.size)
         for field in grid.axes:
             leads = [lead for lead, kind in KINDS.items() if field in kind.companions]
-            own, led = self._gives_any([field], size), self._gives_any(leads, size)
-            free = ~self._gives_any(alternatives(field), size)
+            own, led = self._gives_any([field]), self._gives_any(leads)
+            free = ~self._gives_any(alternatives(field))
             lacking = np.where(led, ~own, free & (field in KINDS or not leads))
             if (free & ~lacking & ~led).any():
                 rule = f"has no effect on the rows without {leads[0]}"
                 self.table.remarks.note(FieldError(field, None, rule))
             values = np.where(lacking, options[field], self.values.get(field, options[field]))
             self.values[field], self.given[field] = values, lacking | own
-
-    def _refuse(self, wrong: Array, field: str, rule: str) -> None:
-        self.reject(self.start + np.flatnonzero(wrong), FieldError(field, None, rule))
 
     def _check(self) -> None:
         """Refuse a row that gives an input in two ways which disagree, and otherwise keep one."""
@@ -353,7 +351,7 @@ class CasePage(Page):
             given["m"] &= ~both
         if {"r1", "errors"} <= columns.keys():
             both = given["N"] & given["r1"] & given["errors"]
-            rounding = half_units(self.table[columns["r1"]].texts())[self.row]
+            rounding = half_units(self.table[columns["r1"]].texts())
             agrees = agree(values["r1"], rounding, values["errors"], values["N"])
             self._refuse(both & ~agrees, "r1", DISAGREES)
             given["r1"] &= ~both
@@ -364,10 +362,10 @@ class CasePage(Page):
         If the share was printed with few digits, take the most statements that they allow.
         """
         if not (self.file.stores("epsilon_share") and "epsilon" in self.values):
-            return np.ones(self.row.size)
-        cells, epsilon = self._stored("epsilon_share")[self.row].tolist(), self.values["epsilon"]
+            return np.ones(len(self.table))
+        cells, epsilon = self._stored("epsilon_share").tolist(), self.values["epsilon"]
         share, given, broken = self.table.numerals.quantities(cells, _SHARE)
-        self._refuse(np.isin(np.arange(len(cells)), list(broken)), "epsilon_share", _SHARE.rule)
+        self._refuse(list(broken), "epsilon_share", _SHARE.rule)
         parts = np.where(given, epsilon / share, 1)
         most = np.floor(epsilon / np.where(given, share - half_units(cells), epsilon))
         is_whole = np.abs(parts - np.rint(parts)) < 1e-9 * parts
@@ -377,7 +375,7 @@ class CasePage(Page):
         """Return the sound cases in groups that give the same inputs, and the same words."""
         values, given, parts, batches = self.values, self.given, self._parts(), []
         words = [column for f, column in values.items() if f not in FIELDS or FIELDS[f].is_word]
-        sound = np.flatnonzero(~np.isin(self.table.lines[self.row], list(self.faults)))
+        sound = np.flatnonzero(~np.isin(self.table.lines, list(self.faults)))
         varying = [x[sound].tolist() for x in (*given.values(), *words) if (x != x[:1]).any()]
         groups: dict[object, list[int]] = {(): sound.tolist()} if sound.size and not varying else {}
         for case, key in zip(sound.tolist(), zip(*varying, strict=True), strict=False):
@@ -388,8 +386,10 @@ class CasePage(Page):
             batches.append(Batch(self.start + group, inputs, method, side, parts[group]))
         return batches
 
-    def _fault(self, row: int, field: str, rule: str) -> FieldError:
-        """Return the error for an input of a row, with the place of the cell that gave it."""
+    def _fault(self, row: int, field: str | Column, rule: str) -> FieldError:
+        """Return the error for a cell, or for an input of a row, at the cell that gave it."""
+        if isinstance(field, Column):
+            return field.fault(row, rule)
         places = self.file.columns
         column = self.table[places[field]] if field in places else None
         if field not in FIELDS:
@@ -401,20 +401,19 @@ class CasePage(Page):
             return self.table.fault(self.table.lines[row], None, None, f"{{{field}}}: {rule}")
         return column.fault(row, rule)
 
-    def _record(self, row: int, fault: FieldError) -> None:
-        self.faults.setdefault(int(self.table.lines[row]), fault)
+    def _matches(self, place: int, pattern: str) -> Array:
+        return self.table[place].map(lambda cell: re.fullmatch(pattern, cell.strip().lower()))
 
-    def _refuse_cells(self, place: int, pattern: str, rule: str, rows: Array | bool = True) -> None:
-        wrong = self.table[place].map(lambda cell: re.fullmatch(pattern, cell.strip().lower()))
-        for row in np.flatnonzero(wrong & rows).tolist():
-            self._record(row, self.table[place].fault(row, rule))
+    def _refuse(self, rows: Array | list[int], field: str | Column, rule: str) -> None:
+        """Record a fault in the rows that are listed or marked, unless one has an earlier fault."""
+        for row in np.arange(len(self.table))[rows].tolist():
+            self.faults.setdefault(int(self.table.lines[row]), self._fault(row, field, rule))
 
     def blame(self, case: int, error: FieldError) -> FieldError:
-        return self._fault(self.row[case - self.start], error.field, error.rule)
+        return self._fault(case - self.start, error.field, error.rule)
 
     def reject(self, cases: Array, error: FieldError) -> None:
-        for case in cases.tolist():
-            self._record(self.row[case - self.start], self.blame(case, error))
+        self._refuse(cases - self.start, error.field, error.rule)
 
     def close(self) -> None:
         for _, fault in sorted(self.faults.items()):
@@ -423,7 +422,7 @@ class CasePage(Page):
             self.file.on_fault(fault)
 
     def passed(self, cases: Array) -> dict[str, Array]:
-        rows, passed = self.row[cases - self.start], {}
+        rows, passed = cases - self.start, {}
         for title, place in self.file.passed.items():
             passed[title] = np.array(self.table[place].texts(), object)[rows]
             if place in self.curves:  # Its last digit says how far it may have been rounded.
@@ -431,8 +430,7 @@ class CasePage(Page):
         return passed
 
     def was_post_hoc(self, cases: Array) -> Array:
-        choices = self._stored("choice")[self.row[cases - self.start]]
-        return (choices == "post-hoc") & self.file.names_methods
+        return (self._stored("choice")[cases - self.start] == "post-hoc") & self.file.names_methods
 
     def had_no_examples(self, cases: Array) -> Array:
-        return self.is_empty[self.row[cases - self.start]]
+        return self.is_empty[cases - self.start]

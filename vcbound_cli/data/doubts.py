@@ -10,19 +10,17 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FieldError, quote, suggest
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import column_key, listed
-from ..table.missing import is_always_missing
+from ..table.cells import column_key, is_always_missing, listed
 from ..table.table import Column, Table
-from .examples import Examples, cluster_name, coded_as, is_gap, is_identifier, is_index, plain_id
+from .examples import PLAIN, Examples, Guess, coded_as, guess_role, is_gap, is_identifier, is_index
 
-Guess = Literal["cluster", "id", "fold", "model", "trial", "count", "size", "event"]
 Guesses = dict[Column, Guess]
 
 _VOUCHED = Condition(
@@ -30,34 +28,10 @@ _VOUCHED = Condition(
     "Taken on the user's word: what the column {column} seems to show does not matter.",
     Prominence.EVERYWHERE,
 )
-_UNITS = (
-    "patient|subject|participant|person|user|username|customer|client|speaker|author|writer|"
-    "student|session|question|prompt|problem|doc|document|passage|article|conversation|dialog|"
-    "dialogue|query|item|study|video|lesion|slide|household|family|cluster|mrn|pid|uid|qid"
-)
-_SUFFIX = r"(_?(id|no|nr|num|number|name|key|hash|idx|index|code|uid))?"
-_MODELS = (
-    "model|method|system|algorithm|classifier|estimator|learner|checkpoint|agent|llm|policy|"
-    "config|configuration|setting|wflow|workflow"
-)
-# The first pattern that matches the last part of a name decides. A "size" may be a count or not.
-_PATTERNS: dict[Guess, str] = {
-    "fold": rf"(.*_)?(k?fold|folds|resample){_SUFFIX}|(.*_)?split{_SUFFIX}|cv|rep(eat|etition)?"
-    r"|set|partition|is_?(train|test|val|valid)",
-    "trial": rf"(random_?)?seed|(epoch|trial|attempt|rollout){_SUFFIX}",
-    "model": rf"({_MODELS}){_SUFFIX}|run(_?(id|name))?",
-    "count": r"n|count|counts|freq|frequency|(n|num)_(rows|examples|cases|obs)",
-    "size": r"size|total|number|num|cases|support|weight|0",
-    "event": r"((event|record)_?)?(type|kind)|event",
-    "cluster": rf"(.*_)?({_UNITS}){_SUFFIX}|(case|group|task|image|sample|instance)_?id",
-    "id": r"(?!(.*_)?(class|label|category|target|pred|prediction|true|answer)_)(.*_)?(id|uuid)|"
-    r"|\.?row(_?(index|id|no|number))?|index|idx|(file|image|img)_?(name|path)?|path|unnamed:?_0",
-}
 # A column with such a name says which part of the data a row is in, if its values do.
 _PART_NAMES = re.compile(r"id[0-9]?|usage|phase|stage|(sub|data_?)set|data|type|part|mode|group")
 _PARTS = re.compile(r"(?i)(train|test|val|valid|validation|dev|eval|hold[ _-]?out)(ing)?([ _]set)?")
 _FOLDS = re.compile(r"(?i)(fold|repeat|resample|bootstrap)[ _]?[0-9]+")
-_MAX_NESTED = 20  # Fields of a JSON object that are looked at.
 
 
 def typed(name: str) -> str:
@@ -82,25 +56,6 @@ def state_what_is_vouched_for(tables: Sequence[Table]) -> None:
         if not any(column_key(name) in table.keys or table.find(name) for table in tables):
             raise FieldError("despite", name, "is no column" + suggest(name, tables[0].header))
         tables[0].remarks.condition(_VOUCHED.about(column=quote(name)))
-
-
-def guess_role(title: str) -> Guess | None:
-    """Return what a column with this title seems to hold, if not results or features."""
-    key = column_key(re.sub(r"(?<=[a-z])I[dD]$", "_id", title.strip()))  # As in PassengerId.
-    # In a nested name such as item.id the whole name may tell, and in doc.question the last part.
-    for name in (key.replace(".", "_"), key.rpartition(".")[2]):
-        for guess, pattern in _PATTERNS.items():
-            if re.fullmatch(pattern, name):
-                return guess
-    return None
-
-
-def telling_columns(table: Table) -> list[Column]:
-    """Return a table's columns, with those nested fields whose names suggest a doubt."""
-    names = [x for x in table.rows.nested_names if guess_role(x) in ("cluster", "id", "fold")]
-    for name in names[:_MAX_NESTED]:
-        table.find(name)  # This makes a column of the field.
-    return [column for column in table if column.place not in table.rows.unreadable]
 
 
 def _guess(column: Column) -> Guess | None:
@@ -275,11 +230,11 @@ def _doubts_on_units(examples: Examples, guesses: Guesses, within: list[Column])
     clusters, finding = np.arange(examples.lines.size), "repeats, so the rows are not independent"
     when, doubts = "if rows with one value belong together", list[_Doubt]()
     for column in examples.having("cluster"):
-        clusters, when = coded_as(column, cluster_name).codes, "instead, if it is the larger unit"
+        clusters, when = coded_as(column, PLAIN["cluster"]).codes, "instead, if it is larger"
         finding = "repeats across the clusters, so they are not independent"
     # The column with the fewest values is the largest unit, whose clusters hold the others.
     for column in sorted(units, key=lambda c: (len(c.distinct()), not c.key.endswith("id"))):
-        texts, codes = coded_as(column, cluster_name if guesses[column] == "cluster" else plain_id)
+        texts, codes = coded_as(column, PLAIN[guesses[column]])
         rows = ~np.array(list(map(is_gap, texts)))[codes]
         keys = [codes[rows], *(each.coded.codes[rows] for each in within)]
         if _count_different(keys) < _count_different([*keys, clusters[rows]]):

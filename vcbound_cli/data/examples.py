@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import count
 from operator import or_
 from typing import Literal
-from unicodedata import normalize
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import FieldError, InputError
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import Coded
-from ..table.missing import is_always_missing, is_placeholder
+from ..table.cells import Coded, column_key, is_always_missing, is_placeholder, plain_name
 from ..table.table import Column, Table
 
 Role = Literal["label", "id", "name", "cluster", "count", "by", "folds"]
 Detail = tuple[Role, int]  # A role, and a column's place among the columns that have this role.
+Guess = Literal["cluster", "id", "fold", "model", "trial", "count", "size", "event"]
 
 _INCOMPLETE = Condition(
     "incomplete-rows",
@@ -30,6 +29,30 @@ _INCOMPLETE = Condition(
     "rows only",
     Prominence.EVERYWHERE,
 )
+_UNITS = (
+    "patient|subject|participant|person|user|username|customer|client|speaker|author|writer|"
+    "student|session|question|prompt|problem|doc|document|passage|article|conversation|dialog|"
+    "dialogue|query|item|study|video|lesion|slide|household|family|cluster|mrn|pid|uid|qid"
+)
+_SUFFIX = r"(_?(id|no|nr|num|number|name|key|hash|idx|index|code|uid))?"
+_MODELS = (
+    "model|method|system|algorithm|classifier|estimator|learner|checkpoint|agent|llm|policy|"
+    "config|configuration|setting|wflow|workflow"
+)
+# The first pattern that matches the last part of a name decides. A "size" may be a count or not.
+_PATTERNS: dict[Guess, str] = {
+    "fold": rf"(.*_)?(k?fold|folds|resample){_SUFFIX}|(.*_)?split{_SUFFIX}|cv|rep(eat|etition)?"
+    r"|set|partition|is_?(train|test|val|valid)",
+    "trial": rf"(random_?)?seed|(epoch|trial|attempt|rollout){_SUFFIX}",
+    "model": rf"({_MODELS}){_SUFFIX}|run(_?(id|name))?",
+    "count": r"n|count|counts|freq|frequency|(n|num)_(rows|examples|cases|obs)",
+    "size": r"size|total|number|num|cases|support|weight|0",
+    "event": r"((event|record)_?)?(type|kind)|event",
+    "cluster": rf"(.*_)?({_UNITS}){_SUFFIX}|(case|group|task|image|sample|instance)_?id",
+    "id": r"(?!(.*_)?(class|label|category|target|pred|prediction|true|answer)_)(.*_)?(id|uuid)|"
+    r"|\.?row(_?(index|id|no|number))?|index|idx|(file|image|img)_?(name|path)?|path|unnamed:?_0",
+}
+_MAX_NESTED = 20  # Fields of a JSON object that are looked at.
 _PANDAS_INDEX = re.compile(r"unnamed:?_0(\.[0-9]+)?|index_level_0")
 _IDENTIFIER = re.compile(r"(.*_)?(id|uuid|index|idx)|row(_?(id|no|number))?|unnamed:?_[0-9]+|")
 
@@ -54,19 +77,16 @@ class Examples:
         """Return the columns that have any of these roles, in order."""
         return [column for role in roles for key, column in self.details.items() if key[0] == role]
 
-    def take(self, rows: Array) -> Examples:
-        taken = {c: c.take(rows) for c in (*self.results, *self.details.values(), *self.others)}
+    def take(self, rows: Array, lines: Array | None = None) -> Examples:
+        """Return these rows, as `Column.take` does."""
+        columns = (*self.results, *self.details.values(), *self.others)
+        taken = {column: column.take(rows, lines) for column in columns}
         return replace(
             self,
             results=[taken[column] for column in self.results],
             details={key: taken[column] for key, column in self.details.items()},
             others=[taken[column] for column in self.others],
         )
-
-
-def plain_name(text: str) -> str:
-    """Return an id or a group without outer spaces, and with its accents encoded one way."""
-    return normalize("NFC", text).strip()
 
 
 def plain_id(text: str) -> str:
@@ -86,7 +106,7 @@ def cluster_name(text: str) -> str:
 
 
 # What makes two texts the same value, by the role of their column.
-PLAIN: defaultdict[Role, Callable[[str], str]] = defaultdict(lambda: plain_id)
+PLAIN: defaultdict[str, Callable[[str], str]] = defaultdict(lambda: plain_id)
 PLAIN |= {"label": str, "cluster": cluster_name, "by": plain_name, "name": plain_name}
 
 
@@ -133,13 +153,20 @@ def is_index(column: Column) -> bool:
     return bool(_PANDAS_INDEX.fullmatch(column.key)) or (column.place == 0 and not column.key)
 
 
-def remaining_columns(table: Table, taken: Collection[Column]) -> list[Column]:
-    """Return the named columns that are not `taken`, for a user who has not listed those to use.
+def guess_role(title: str) -> Guess | None:
+    """Return what a column with this title seems to hold, if not results or features."""
+    key = column_key(re.sub(r"(?<=[a-z])I[dD]$", "_id", title.strip()))  # As in PassengerId.
+    # In a nested name such as item.id the whole name may tell, and in doc.question the last part.
+    for name in (key.replace(".", "_"), key.rpartition(".")[2]):
+        for guess, pattern in _PATTERNS.items():
+            if re.fullmatch(pattern, name):
+                return guess
+    return None
 
-    A row index is skipped, and any other column needs a name.
-    """
-    columns, nested = [], table.rows.nested_names
-    parents = {column.key.partition(".")[0] for column in taken}
+
+def _remaining_columns(table: Table, taken: Collection[Column]) -> Iterator[Column]:
+    """Yield the named columns that are not `taken`. A row index is skipped."""
+    parents, nested = {c.key.partition(".")[0] for c in taken}, table.rows.nested_names
     for column in map(table.__getitem__, range(len(table.rows.header))):
         is_parent = column.key in parents and any(x.startswith(f"{column.title}.") for x in nested)
         if column in taken or is_parent:
@@ -148,11 +175,32 @@ def remaining_columns(table: Table, taken: Collection[Column]) -> list[Column]:
             note = f"column {column.place + 1} has no name, so it is skipped as a row index"
             table.remarks.note(f"{table.name}: {note}")
         elif column.key:
-            columns.append(table.need(column.key))
+            yield table.need(column.key)
         else:
             rule = f"lies in a column with no name; name it, or give {{ignore}} {column.title}"
             column.refuse(column.map(str.strip), rule)
-    return columns
+
+
+def examples_of(
+    table: Table,
+    details: dict[Detail, Column],
+    names: Sequence[str] | None,
+    left_out: Collection[Column] = (),
+) -> Examples:
+    """Return a file's rows. The results are the columns of these `names`, or with None the rest."""
+    if names is None:
+        results = list(_remaining_columns(table, [*details.values(), *left_out]))
+    else:
+        results = [c for c in dict.fromkeys(map(table.need, names)) if c not in left_out]
+    for (role, _), column in details.items():
+        if column in results and role != "by":
+            raise FieldError(role, column.title, "cannot also be a feature, or hold results")
+    telling = [x for x in table.rows.nested_names if guess_role(x) in ("cluster", "id", "fold")]
+    for name in telling[:_MAX_NESTED]:
+        table.find(name)  # This makes a column of the field, so that it can raise a doubt.
+    used = {*details.values(), *(results if names else ())}
+    others = [c for c in table if c not in used and c.place not in table.rows.unreadable]
+    return Examples(table.name, table, results, details, [c.title for c in results], others)
 
 
 def complete_rows(examples: Examples, missing: Sequence[tuple[Column, Array]], skip: bool) -> Array:

@@ -15,8 +15,8 @@ from ..remarks import Condition, Prominence
 from ..table.cells import Cells, listed
 from ..table.files import check_size
 from ..table.table import Column
-from .doubts import guess_role, is_vouched_for
-from .examples import PLAIN, Detail, Examples, coded_as, combined_codes, shared_codes
+from .doubts import is_vouched_for
+from .examples import PLAIN, Detail, Examples, coded_as, combined_codes, guess_role, shared_codes
 
 MAX_JOINED_MODELS = 10**4
 _BY_POSITION = Condition(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
@@ -12,7 +11,7 @@ import numpy as np
 
 from ..errors import FieldError
 from ..numerics.arrays import Array
-from ..table.missing import is_always_missing, is_missing, normalized
+from ..table.cells import is_always_missing, is_missing, normalized, plain_name
 
 # How alike two spellings of one class must be. Except under "exact", +1 is 1.0 and True is 1.
 Matching = Literal["exact", "same case", "any case"]
@@ -27,7 +26,7 @@ _BOOLEANS = {"true": "1", "false": "0"}
 def spelling_key(text: str, matching: Matching = "any case") -> str:
     """Return a text that is the same for all the spellings of one class."""
     if matching == "exact":
-        return unicodedata.normalize("NFC", text).strip()
+        return plain_name(text)
     key = normalized(text)
     if _EXPONENT.fullmatch(key) and Fraction(key).denominator == 1:
         return str(Fraction(key))
@@ -66,19 +65,15 @@ class Classes:
         self.codes = np.full(len(texts), -1, np.min_scalar_type(-len(texts) - 1))
         self._by_key: dict[str, int] = {}
         self.merged: list[tuple[str, str]] = []  # Pairs of spellings among the true labels.
-        for i in np.flatnonzero(is_true & ~missing).tolist():
-            self.codes[i] = code = self._add(texts[i])
-            if spelling_key(texts[i], "exact") != spelling_key(self.names[code], "exact"):
-                self.merged.append((self.names[code], texts[i].strip()))
-        self.true_count = len(self.names)
-        for i in np.flatnonzero(~is_true & ~missing).tolist():
-            self.codes[i] = self._add(texts[i])
-
-    def _add(self, text: str) -> int:
-        code = self._by_key.setdefault(spelling_key(text, self.matching), len(self.names))
-        if code == len(self.names):
-            self.names.append(text.strip())
-        return code
+        self.true_count = 0
+        for i in sorted(np.flatnonzero(~missing).tolist(), key=lambda i: not is_true[i]):
+            key, name = spelling_key(texts[i], matching), texts[i].strip()
+            self.codes[i] = code = self._by_key.setdefault(key, len(self.names))
+            if code == len(self.names):
+                self.names.append(name)
+                self.true_count += bool(is_true[i])
+            elif is_true[i] and plain_name(name) != plain_name(self.names[code]):
+                self.merged.append((self.names[code], name))
 
     def find(self, label: str) -> int | None:
         return self._by_key.get(spelling_key(label, self.matching))

@@ -12,8 +12,7 @@ from ..errors import FieldError, quote
 from ..evidence.results import Predicted, Ranking, Scoring
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import listed
-from ..table.missing import is_always_missing, is_missing, is_placeholder
+from ..table.cells import is_always_missing, is_missing, is_placeholder, listed
 from ..table.table import Column
 from .doubts import doubt
 from .examples import Examples, coded_as

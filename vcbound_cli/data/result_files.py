@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +12,12 @@ import numpy as np
 from ..errors import FieldError, InputError, quote
 from ..evidence.results import Scoring, TestSet
 from ..remarks import Condition, Prominence
+from ..table.delimited import NO_HEADER_ROW, NoHeaderError
 from ..table.files import read_table
-from ..table.layout import NO_HEADER_ROW, NoHeaderError
 from ..table.source import Reading
 from ..table.table import Column, Table
-from .doubts import guess_role, is_vouched_for, telling_columns
-from .examples import Detail, Examples, Role, is_identifier, remaining_columns
+from .doubts import is_vouched_for
+from .examples import Detail, Examples, Role, examples_of, guess_role, is_identifier
 from .predicted import shared_prefix
 from .selection import selected, selecting_columns
 from .test_sets import check_scoring, make_separate_test_sets, make_test_set
@@ -105,75 +104,54 @@ def _read(path: str, spec: ResultsSpec, reading: Reading, *, is_truth: bool) -> 
     return read_table(path, titles, reading, advice=NO_HEADER_ROW, of_examples=True)
 
 
-def _results(table: Table, spec: ResultsSpec, details: dict[Detail, Column]) -> list[Column]:
-    ignored = list(filter(None, map(table.find, spec.ignore)))
-    if spec.columns:
-        names = [name for name in spec.columns if table.find(name)]
-        if (names and spec.option == "probabilities") or not (names or ("label", 0) in details):
-            names = list(spec.columns)
-        results = [c for c in dict.fromkeys(map(table.need, names)) if c not in ignored]
-        for (role, _), column in details.items():
-            if column in results and role != "by":
-                rule = f"is the column of {{{role}}}, and cannot also hold a model's results"
-                raise FieldError(spec.option, column.title, rule)
-        return results
-    # A column that selects rows, or that the user vouches for, is a model unless its name says not.
-    described = [*selecting_columns(table), *filter(is_vouched_for, table)]
-    labels = {text for key in details if key[0] == "label" for text in details[key].distinct()}
-    described = [c for c in described if guess_role(c.title) or not labels.issuperset(c.distinct())]
-    results = remaining_columns(table, [*details.values(), *ignored, *described])
-    has_copy = spec.truth and spec.label and table.find(spec.label) in results
-    if has_copy and sum(not is_identifier(column) for column in results) > 1:
-        rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which may be "
-        raise FieldError("models", None, rule + "a copy of the truth; name those to use")
-    return results
-
-
-def _model_names(spec: ResultsSpec, results: Sequence[Column], file_title: str) -> list[str]:
-    """Name models after their file, where the names of their columns would not tell them."""
-    names = [column.title for column in results]
-    if spec.option == "probabilities":
-        names = [shared_prefix(names).strip(" _.:-([") or "probabilities"]
-    is_vague = names[0].casefold() in ("value", (spec.label or "").casefold())
-    if not spec.name and (spec.paths[1:] or (spec.truth and len(names) == 1 and is_vague)):
-        return [file_title] if len(names) == 1 else [f"{file_title}: {name}" for name in names]
-    return names
-
-
-def _with_blank_rows(table: Table) -> Table:
-    """Return a table with its rows of blank cells, which among results are missing values."""
+def _with_blank_rows(examples: Examples) -> Examples:
+    """Return some results with their rows of blank cells, which are missing values."""
+    table = examples.table
     row_at = np.full(max([table.lines[-1], *table.blank_lines]) + 1, -2)  # -2 is no row.
     # With one column an empty line is such a row too, unless every other line is empty.
     is_one_column = len(table.header) == 1 and table.rows.is_hand_made and table.reading.has_header
     if is_one_column and (np.diff(table.lines, prepend=table.header_line) != 2).any():
         row_at[table.header_line + 1 : table.lines[-1]] = -1
     row_at[list(table.blank_lines)], row_at[table.lines] = -1, np.arange(len(table))
-    table = table.take(row_at[row_at > -2])
-    for column in table:
-        column.lines = np.flatnonzero(row_at > -2)
-    return table
+    return examples.take(row_at[row_at > -2], np.flatnonzero(row_at > -2))
 
 
-def _examples(table: Table, spec: ResultsSpec, file_title: str | None) -> Examples:
-    """Return the rows of one file. That of the true labels has no `file_title`."""
-    names, required = spec.details(), ("id",) if file_title else ("id", "label")
-    if spec.truth is not None and file_title:
-        names.pop(("label", 0), None)
-    # Among several files, the other columns that describe the rows may be in any.
-    found = {k: table.need(x) if k[0] in required else table.find(x) for k, x in names.items()}
-    details = {key: column for key, column in found.items() if column}
-    results = _results(table, spec, details) if file_title else []
-    if file_title and not results and (len(spec.paths) == 1 or ("label", 0) not in details):
+def _details(table: Table, spec: ResultsSpec) -> dict[Detail, Column]:
+    """Return the columns that describe a file's rows. Among several files, most may be in any."""
+    found = {k: table.need(x) if k[0] == "id" else table.find(x) for k, x in spec.details().items()}
+    return {key: column for key, column in found.items() if column}
+
+
+def _results(table: Table, spec: ResultsSpec, file_title: str) -> Examples:
+    """Return the rows of a file of results."""
+    details = _details(table, replace(spec, label=None) if spec.truth else spec)
+    left_out, label = list(filter(None, map(table.find, spec.ignore))), details.get(("label", 0))
+    names = list(filter(table.find, spec.columns))
+    if (names and spec.option == "probabilities") or not (names or label):
+        names = list(spec.columns)
+    if not spec.columns:
+        # A column that selects rows or is vouched for is a model, unless its name or cells say not.
+        labels = set(label.distinct() if label else ())
+        for column in (*selecting_columns(table), *filter(is_vouched_for, table)):
+            if guess_role(column.title) or not labels.issuperset(column.distinct()):
+                left_out.append(column)
+    examples = examples_of(table, details, names if spec.columns else None, left_out)
+    if not (results := examples.results):
+        if label and spec.paths[1:]:
+            return examples
         raise InputError(f"{table.name}: has no column besides the label")
-    if len(results) == len(table.header):  # Nothing else could tell of a missing result.
-        table = _with_blank_rows(table)
-        results = [table[column.place] for column in results]
-    elif table.blank_lines:
-        table.remarks.condition(_BLANK_ROWS.about(source=table.name, count=len(table.blank_lines)))
-    used = {*details.values(), *(results if spec.columns else ())}
-    others = [column for column in telling_columns(table) if column not in used]
-    models = _model_names(spec, results, file_title) if file_title and results else []
-    return Examples(table.name, table, results, details, models, others)
+    has_copy = spec.truth and spec.label and not spec.columns and table.find(spec.label) in results
+    if has_copy and sum(not is_identifier(column) for column in results) > 1:
+        rule = f"missing; {table.name} has other columns beside {quote(spec.label)}, which may be "
+        raise FieldError("models", None, rule + "a copy of the truth; name those to use")
+    names = list(examples.names)
+    if spec.option == "probabilities":
+        names = [shared_prefix(names).strip(" _.:-([") or "probabilities"]
+    # Models are named after their file, where the names of their columns would not tell them.
+    is_vague = len(names) == 1 and names[0].casefold() in ("value", (spec.label or "").casefold())
+    if not spec.name and (spec.paths[1:] or (spec.truth and is_vague)):
+        names = [f"{file_title}: {name}" for name in names] if names[1:] else [file_title]
+    return replace(examples, names=names)
 
 
 def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Scoring]:
@@ -191,7 +169,15 @@ def _read_parts(spec: ResultsSpec, reading: Reading) -> tuple[list[Examples], Sc
     # A file's title has no folder or extension, unless two would then be alike.
     stems = [Path(path.removesuffix(".gz")).stem or path for path in spec.paths]
     titles = stems if len(set(stems)) == len(stems) else spec.paths
-    parts = [_examples(table, spec, title) for table, title in zip_longest(tables, titles)]
+    parts = [_results(table, spec, title) for table, title in zip(tables, titles, strict=False)]
+    if spec.truth is not None:
+        tables[-1].need(spec.label or "label")
+        parts.append(examples_of(tables[-1], _details(tables[-1], spec), ()))
+    for i, table in enumerate(tables):
+        if len(parts[i].results) == len(table.header):  # Nothing else tells of a missing result.
+            parts[i] = _with_blank_rows(parts[i])
+        elif count := len(table.blank_lines):
+            table.remarks.condition(_BLANK_ROWS.about(source=table.name, count=count))
     return selected(parts), spec.scoring
 
 
@@ -206,9 +192,7 @@ def read_unlabelled(path: str, labelled: Examples) -> Examples:
         raise InputError(f"{table.name}: {rule}, less the label only if that is the last")
     if table.find(label.title):
         table.remarks.note(f"{table.name}: its column {quote(label.title)} is not used")
-    columns = [table.need(column.title) for column in labelled.results]
-    others = [column for column in telling_columns(table) if column not in columns]
-    return Examples(table.name, table, columns, {}, labelled.names, others)
+    return examples_of(table, {}, [column.title for column in labelled.results])
 
 
 def read_results(spec: ResultsSpec, reading: Reading) -> TestSet:

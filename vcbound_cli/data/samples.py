@@ -15,13 +15,13 @@ from ..evidence.results import Scoring
 from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array
 from ..table.arrays import array_table
+from ..table.cells import is_always_missing, is_missing
+from ..table.delimited import NO_HEADER_ROW
 from ..table.files import check_size, read_table
-from ..table.layout import NO_HEADER_ROW
-from ..table.missing import is_always_missing, is_missing
 from ..table.source import Reading
 from ..table.table import Column, learn_decimal_mark
-from . import doubts
-from .examples import Detail, Examples, complete_rows, is_identifier, remaining_columns
+from .doubts import check_rows, is_vouched_for, refuse_identifiers, state_what_is_vouched_for
+from .examples import Detail, Examples, complete_rows, examples_of, guess_role, is_identifier
 from .labels import Classes
 from .predicted import Truth
 from .result_files import read_unlabelled, refuse_two_pipes
@@ -52,7 +52,7 @@ class SampleSpec(NamedTuple):
 
 
 def _is_vouched_id(column: Column) -> bool:
-    return is_identifier(column) and doubts.is_vouched_for(column)
+    return is_identifier(column) and is_vouched_for(column)
 
 
 def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
@@ -61,21 +61,13 @@ def read_sample(spec: SampleSpec, reading: Reading) -> Examples:
     details: dict[Detail, Column] = {("label", 0): table.need(spec.label)}
     if spec.cluster is not None:
         details["cluster", 0] = table.need(spec.cluster)
-    ignored = list(map(table.need, spec.ignore))
-    if spec.features:
-        features = [c for c in dict.fromkeys(map(table.need, spec.features)) if c not in ignored]
-        if details["label", 0] in features:
-            raise FieldError("features", spec.label, "is the label, and cannot also be a feature")
-    else:
-        ids = filter(_is_vouched_id, table)
-        taken = [*details.values(), *ignored, *ids, *selecting_columns(table)]
-        features = remaining_columns(table, taken)
-    if not features:
+    left_out = list(map(table.need, spec.ignore))
+    if not spec.features:
+        left_out += [*filter(_is_vouched_id, table), *selecting_columns(table)]
+    examples = examples_of(table, details, spec.features or None, left_out)
+    if not examples.results:
         raise InputError(f"{table.name}: has no column besides the label")
-    check_size(table.name, len(table), len(features))
-    used = {*details.values(), *(features if spec.features else ())}
-    others = [column for column in doubts.telling_columns(table) if column not in used]
-    examples = Examples(table.name, table, features, details, [c.title for c in features], others)
+    check_size(table.name, len(table), len(examples.results))
     kept = selected_rows(table, [])
     return examples if kept.all() else examples.take(np.flatnonzero(kept))
 
@@ -100,14 +92,14 @@ def check_sample(examples: Examples) -> None:
     def may_name_units(feature: Column) -> bool:
         # A feature such as `student` or `family` may just as well be a yes or a small number.
         is_id = is_identifier(feature) or re.search(r"[a-z]I[dD]$", feature.title)
-        is_unit = doubts.guess_role(feature.title) in ("cluster", "id")
+        is_unit = guess_role(feature.title) in ("cluster", "id")
         return is_unit and (bool(is_id) or len(feature.distinct()) > 10)
 
-    doubts.state_what_is_vouched_for([examples.table])
+    state_what_is_vouched_for([examples.table])
     features = set(examples.results)
     others = [column for column in examples.others if column not in features]
     others += filter(may_name_units, examples.results)
-    doubts.check_rows(replace(examples, others=others), are_results=False)
+    check_rows(replace(examples, others=others), are_results=False)
 
 
 def feature_numbers(column: Column, remedy: str = _OR_IGNORE) -> Array:
@@ -159,7 +151,7 @@ def rules_on_sample(parts: Sequence[Examples], rule_class: str, scoring: Scoring
     check_size(examples.source, sum(sizes), len(examples.results))
     for part in parts:
         check_sample(part if part is examples else replace(part, table=examples.table))
-    doubts.refuse_identifiers(examples, "features")
+    refuse_identifiers(examples, "features")
     learn_decimal_mark(c for part in parts for c in part.results if not has_words(c))
     values, words = np.empty((len(examples.results), sum(sizes))), {}
     for i, columns in enumerate(zip(*(part.results for part in parts), strict=True)):

@@ -18,8 +18,7 @@ import numpy as np
 from ..evidence.results import Kind
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import listed
-from ..table.missing import is_missing
+from ..table.cells import is_missing, listed
 from ..table.table import Column
 from .doubts import doubt
 from .examples import Examples

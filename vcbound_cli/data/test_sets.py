@@ -13,9 +13,8 @@ from ..evidence.results import NEED_LABELS, Groups, Losses, Predicted, Ranking, 
 from ..inputs.quantities import MAX_SAMPLES, Quantity
 from ..numerics.arrays import Array
 from ..remarks import Condition, Prominence
-from ..table.cells import CellError, listed
+from ..table.cells import CellError, is_missing, listed
 from ..table.files import check_size
-from ..table.missing import is_missing
 from ..table.table import Column, learn_decimal_mark
 from .doubts import check_rows, doubt, refuse_identifiers, state_what_is_vouched_for
 from .examples import PLAIN, Examples, coded_as, combined_codes, complete_rows, is_gap, shared_codes

@@ -19,7 +19,7 @@ from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
 from ..remarks import Remarks
 from ..rows.results import Results
-from ..table.missing import is_always_missing
+from ..table.cells import is_always_missing
 from ..table.source import Reading
 from ..table.table import learn_decimal_mark
 

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.doubts import doubt, guess_role, typed
-from ..data.examples import Examples, cluster_name, coded_as
+from ..data.doubts import doubt, typed
+from ..data.examples import Examples, cluster_name, coded_as, guess_role
 from ..data.predicted import Truth
 from ..data.samples import array_sample, check_sample, feature_numbers
 from ..errors import FieldError, InputError, quote, suggest
 from ..evidence.results import Scoring
 from ..numerics.arrays import Array
 from ..table.arrays import has_names
-from ..table.missing import is_always_missing
+from ..table.cells import is_always_missing
 from ..table.source import Reading
 from ..table.table import Column, learn_decimal_mark
 from .design import MAX_CELLS, MAX_CLASSES, MAX_ROWS, Design, Settings

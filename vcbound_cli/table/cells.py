@@ -1,4 +1,4 @@
-"""How the cells of one column are stored, and how a place in a table is named."""
+"""Cells: how those of a column are stored, which of them are missing, and how a fault names one."""
 
 from __future__ import annotations
 
@@ -17,6 +17,17 @@ from ..errors import FieldError, quote
 from ..numerics.arrays import Array
 
 HEADER_WITHIN = 40  # Rows.
+# These never name a class: R, pandas, SQL, Weka, C's printf, and the errors of spreadsheets.
+_ALWAYS_MISSING = re.compile(
+    r"""
+    | \? | na | n/a | n\.a\. | null | \\n
+    | [<(\[] (na|n/a|nan|nat|null|nil|none|missing) [>)\]]
+    | (np\.|numpy\.)? [+-]? nan (\(\w*\))? %? | pd\.na | [+-]? 1\.\#(ind|qnan|snan) 0*
+    | \#(n/a(\ n/a)?|na|nv|n/[bd]|getting_data) | \#[¡¿]?[^\W\d][\w/.]*[!?] | \#{3,} | err:[0-9]{3}
+    """,
+    re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(r"none|nil|nat|undefined|missing|-{1,3}|\.\.?|\N{EN DASH}|\N{EM DASH}")
 
 
 class TypedNumber(str):
@@ -85,3 +96,28 @@ class Cells:
                 codes = np.fromiter(map(index.__getitem__, piece), np.int32, len(piece))
             parts.append(codes.astype(np.min_scalar_type(-len(index) - 1)))
         return Coded(list(index), np.concatenate(parts))
+
+
+def plain_name(text: str) -> str:
+    """Return a name without outer spaces, and with its accents encoded one way."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def normalized(text: str) -> str:
+    """Return a cell without outer spaces, and with one form for each letter, digit and sign."""
+    return unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+
+
+def is_missing(text: str) -> bool:
+    """Return whether a cell holds a missing value, such as a blank, `NA`, `None` or `#DIV/0!`."""
+    return is_always_missing(text) or is_placeholder(text)
+
+
+def is_always_missing(text: str) -> bool:
+    """Return whether a cell is a missing value that could not also be the name of a class."""
+    return _ALWAYS_MISSING.fullmatch(normalized(text).casefold()) is not None
+
+
+def is_placeholder(text: str) -> bool:
+    """Return whether a cell is missing among numbers, but could be a class: `None`, `-`, `.`."""
+    return _PLACEHOLDER.fullmatch(normalized(text).casefold()) is not None

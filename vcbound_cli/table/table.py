@@ -14,8 +14,7 @@ import numpy as np
 from ..errors import FieldError, InputError, quote, suggest
 from ..inputs.quantities import Quantity
 from ..numerics.arrays import Array
-from .cells import CellError, Cells, Coded, column_key, listed
-from .missing import is_missing
+from .cells import CellError, Cells, Coded, column_key, is_missing, listed
 from .numerals import Numerals
 from .source import Reading
 
@@ -73,9 +72,9 @@ class Column:
             return values
         return np.where(self._rows < 0, values.dtype.type(blank), values[self._rows])
 
-    def take(self, rows: Array) -> Column:
-        """Return these rows, in this order."""
-        lines = np.where(rows < 0, -1, self.lines[rows])
+    def take(self, rows: Array, lines: Array | None = None) -> Column:
+        """Return these rows, in this order. A blank one has no line, unless `lines` are given."""
+        lines = np.where(rows < 0, -1, self.lines[rows]) if lines is None else lines
         column = Column(self.table, self.place, self._cells, lines)
         column._rows = rows if self._rows is None else np.where(rows < 0, -1, self._rows[rows])
         return column

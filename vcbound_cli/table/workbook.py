@@ -16,8 +16,7 @@ from xml.etree import ElementTree
 
 from ..errors import InputError
 from .cells import HEADER_WITHIN, CellError, TypedNumber, column_key, listed
-from .delimited import Record, RecordRows
-from .layout import find_layout
+from .delimited import Record, RecordRows, find_layout
 from .source import ZIP, Source
 
 MAX_UNPACKED_BYTES = 10**9
