@@ -119,6 +119,9 @@ def shared_codes(
     """
     index, found = defaultdict(count(1).__next__, {"": 0}), []
     for column in columns:
+        if plain is plain_id and len(column) == len(column.table):  # Ids seldom repeat.
+            found.append(np.fromiter(map(index.__getitem__, map(plain, column.texts())), np.int32))
+            continue
         texts, codes = column.coded
         own = map(plain, column.distinct()) if plain else column.distinct()
         recode = np.zeros(len(texts), np.int32)
