@@ -8,7 +8,7 @@ import pytest
 
 from vcbound_cli import InputError
 from vcbound_cli.data.result_files import ResultsSpec, read_results
-from vcbound_cli.data.tally import loss_samples, tally, tally_folds
+from vcbound_cli.data.tally import Rate, loss_samples, tally
 from vcbound_cli.evidence.results import Scoring
 from vcbound_cli.table.source import Reading
 
@@ -49,9 +49,9 @@ def read(tmp_path, monkeypatch):
 
 def errors(test_set):
     """Return the errors and the examples of each model, or of each model and group."""
-    found = tally(test_set.predicted, ["error"], test_set.groups, False, test_set.counts)
-    names = [f"{m}/{g}" if g else m for m, g in zip(found.model, found.group, strict=True)]
-    return dict(zip(names, zip(found.errors, found.examples, strict=True), strict=True))
+    about, examples, errors = tally(test_set, [Rate()])
+    names = [f"{model}/{group}" if group else model for model, group, _, _ in about]
+    return dict(zip(names, zip(errors.sum(axis=1), examples.sum(axis=1), strict=True), strict=True))
 
 
 @pytest.mark.parametrize("words", ["1 0", "1.0 0.0", "true FALSE", "Yes no", "C I", "pass fail"])
@@ -110,9 +110,9 @@ def test_folds(read):
             InputError, match=r"looks like a fold.*give folds (repeat,fold|fold,repeat)"
         ):
             read(text, label="y", columns=["m"], folds=folds)
-    found = tally_folds(read(text, label="y", folds=["repeat", "fold"]), ["error"], False)
-    assert found.examples.tolist() == [[2, 1, 1, 2]]
-    assert found.errors.tolist() == [[1, 0, 1, 2]]
+    _, examples, errors = tally(read(text, label="y", folds=["repeat", "fold"]), [Rate()])
+    assert examples.tolist() == [[2, 1, 1, 2]]
+    assert errors.tolist() == [[1, 0, 1, 2]]
     assert read.conditions == ""
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,8 +10,8 @@ import pytest
 
 from vcbound_cli import InputError
 from vcbound_cli.api.test_sets import _unread
-from vcbound_cli.data.tally import Rate, difference_samples, loss_samples, tally, tally_folds
-from vcbound_cli.evidence.metrics import RELEASED_METRICS
+from vcbound_cli.data.tally import Rate, difference_samples, loss_samples, rates, tally
+from vcbound_cli.evidence.metrics import ERROR_RATES
 from vcbound_cli.evidence.results import Scoring
 from vcbound_cli.remarks import Remarks
 
@@ -53,14 +54,15 @@ def by_part(rows, model, group, label, metric):
 def test_counts_overall_and_by_fold(seed):
     rows = random_rows(seed)
     test_set = from_rows(rows, "folds")
-    whole = tally(test_set.predicted, RELEASED_METRICS, test_set.groups, False, test_set.counts)
-    folds = tally_folds(test_set, RELEASED_METRICS, False)
-    assert whole.errors.size == 2 * 2 * (1 + 3 * 3)
-    for i, statement in enumerate(zip(*whole[:4], strict=True)):
+    wanted = rates(test_set.results, ERROR_RATES)
+    statements, examples, errors = tally(test_set, wanted)
+    _, all_examples, all_errors = tally(replace(test_set, folds=None), wanted)
+    assert len(statements) == 2 * 2 * (1 + 3 * 3)
+    for i, statement in enumerate(statements):
         totals = by_part(rows, *statement)
         expected = np.array([totals[part] for part in range(5)]).T
-        assert [folds.errors[i].tolist(), folds.examples[i].tolist()] == expected.tolist()
-        assert [whole.errors[i], whole.examples[i]] == expected.sum(axis=1).tolist()
+        assert [errors[i].tolist(), examples[i].tolist()] == expected.tolist()
+        assert [*all_errors[i], *all_examples[i]] == expected.sum(axis=1).tolist()
 
 
 def assert_just_above(sample, exact):
@@ -73,7 +75,7 @@ def assert_just_above(sample, exact):
 @pytest.mark.parametrize("seed", range(3))
 def test_means_of_clusters(seed, mirror):
     rows = random_rows(seed)
-    samples = list(loss_samples(from_rows(rows, "cluster"), RELEASED_METRICS, mirror=mirror))
+    samples = list(loss_samples(from_rows(rows, "cluster"), ERROR_RATES, mirror=mirror))
     assert len(samples) == 40
     for statement, sample in samples:
         totals = by_part(rows, *statement).values()

@@ -54,10 +54,6 @@ class ResultsSpec:
         kind = self.scoring.kind
         return kind if kind in ("probabilities", "correct", "loss", "score") else "models"
 
-    def divisions(self) -> dict[str, bool]:
-        """Return whether each option that divides the rows is given."""
-        return {"by": bool(self.by), "cluster": self.cluster is not None, "folds": bool(self.folds)}
-
     def details(self) -> dict[Detail, str]:
         """Return the name of each column that describes the rows."""
         single: dict[Role, str | None] = {"label": self.label, "id": self.id, "name": self.name}

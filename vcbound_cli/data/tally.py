@@ -8,14 +8,15 @@ limit on its mean, and a lower limit is 1 minus the upper limit of the mirrored 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FieldError
 from ..evidence.mean_losses import LossSample
-from ..evidence.metrics import METRICS, RELEASED_METRICS, metric_names
-from ..evidence.results import Groups, Losses, Predicted, TestSet
+from ..evidence.metrics import ERROR_RATES, METRICS
+from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
 from ..numerics.arrays import Array
 from .labels import has_usual_positive, label_order
 
@@ -46,42 +47,22 @@ class Statement(NamedTuple):
     metric: str
 
 
-class Tally(NamedTuple):
-    """The fields of `Statement` and the counts, each with an entry for each statement."""
-
-    model: Array
-    group: Array
-    label: Array
-    metric: Array
-    examples: Array
-    errors: Array
-
-
-def one_group(rows: int) -> Groups:
-    return Groups([""], np.zeros(rows, np.int64))
-
-
-def group_members(groups: Groups) -> list[Array]:
-    """Return the rows of each group."""
-    ends = np.cumsum(np.bincount(groups.codes))
-    return np.split(np.argsort(groups.codes, kind="stable"), ends[:-1])
-
-
-def rates(predicted: Predicted, metrics: Sequence[str], only_positive: bool) -> list[Rate]:
+def rates(results: Predicted | Losses | Ranking, metrics: Sequence[str]) -> list[Rate]:
     """Return the rates to count: those of all classes together, and then by class and by metric.
 
     With labels such as 0 and 1, a metric other than fnr, fpr and fdr speaks of the positive alone.
     """
-    metrics, labels = metric_names(metrics), predicted.labels
+    if not isinstance(results, Predicted):
+        return [Rate(results.metric if isinstance(results, Losses) else "auc")]
+    predicted, metrics, labels = results, metrics or ["error"], results.labels
     for metric in metrics:
         if metric not in ("error", "accuracy") and not predicted.has_classes:
             rule = "needs predicted and true labels, which {correct} does not give"
             raise FieldError("metric", metric, rule)
-
     is_usual = len(labels) == 2 and has_usual_positive(labels)
 
     def is_wanted(metric: str, code: int) -> bool:
-        has_one = only_positive or (metric not in RELEASED_METRICS and is_usual)
+        has_one = predicted.is_named or (metric not in ERROR_RATES and is_usual)
         return METRICS[metric].is_by_class and (not has_one or code == (predicted.positive or 0))
 
     classes = sorted(range(len(labels)), key=lambda code: label_order(labels[code]))
@@ -123,8 +104,12 @@ def _check_statements(count: int) -> None:
         raise FieldError("by", None, f"with {{metric}}, makes over {MAX_STATEMENTS:,} statements")
 
 
-def _tally(test_set: TestSet, wanted: Sequence[Rate]) -> Tally:
-    predicted, whole = test_set.predicted, one_group(test_set.rows)
+def tally(test_set: TestSet, wanted: Sequence[Rate]) -> tuple[list[Statement], Array, Array]:
+    """Return the statements by model, group and rate, with their examples and their errors.
+
+    The counts have a column for each fold. A fold may have no example that a statement is about.
+    """
+    predicted, whole = test_set.predicted, Groups([""], np.zeros(test_set.rows, np.int64))
     groups, folds = test_set.groups or whole, test_set.folds or whole
     shape, classes = (len(predicted.names), len(groups.names), len(wanted)), len(predicted.labels)
     _check_statements(size := shape[1] * max(shape[0] * shape[2], classes))
@@ -138,46 +123,10 @@ def _tally(test_set: TestSet, wanted: Sequence[Rate]) -> Tally:
         for place, rate in enumerate(wanted):
             own = [each[:, rate.code] for each in found[rate.counted]]
             totals[:, model, :, place] = np.reshape(own, (2, shape[1], -1))
-    models, group, rate_of = np.indices(shape).reshape(3, -1)
-    words = np.array(wanted, object)[rate_of]
-    names = np.array(predicted.names, object)[models], np.array(groups.names, object)[group]
-    return Tally(*names, words[:, 2], words[:, 0], *totals.reshape(2, group.size, -1))
-
-
-def tally_folds(test_set: TestSet, metrics: Sequence[str], only_positive: bool) -> Tally:
-    """Count by model, then by group, then in the order of `rates`, with a column for each fold.
-
-    A fold may have no example that a statement is about.
-    """
-    return _tally(test_set, rates(test_set.predicted, metrics, only_positive))
-
-
-def tally(
-    predicted: Predicted,
-    metrics: Sequence[str],
-    groups: Groups | None,
-    only_positive: bool,
-    counts: Array | None = None,
-) -> Tally:
-    """Count as `tally_folds` does, with no folds. A row stands for its `counts` of examples."""
-    test_set = TestSet(predicted, predicted.truth.size, groups, counts=counts)
-    found = tally_folds(test_set, metrics, only_positive)
-    return found._replace(examples=found.examples[:, 0], errors=found.errors[:, 0])
-
-
-def class_tally(
-    predicted: Predicted, groups: Groups | None, counts: Array | None
-) -> tuple[Array, Array, Array]:
-    """Return the examples, the misses, and whether a class is true somewhere or predicted.
-
-    Each has a row for each model and group, and a column for each class.
-    """
-    size, classes = len(predicted.labels), np.arange(len(predicted.labels))
-    test_set = TestSet(predicted, predicted.truth.size, groups, counts=counts)
-    found = _tally(test_set, [Rate("fnr", code) for code in range(size)])
-    occurs = [np.isin(classes, row) | np.isin(classes, predicted.truth) for row in predicted.models]
-    by_group = np.repeat(occurs, len(groups.names) if groups else 1, axis=0)
-    return found.examples.reshape(-1, size), found.errors.reshape(-1, size), by_group
+    about = product(predicted.names, groups.names, wanted)
+    statements = [Statement(model, group, rate.label, rate.metric) for model, group, rate in about]
+    examples, errors = totals.reshape(2, len(statements), -1)
+    return statements, examples, errors
 
 
 def rate_rows(predicted: Predicted, model: int, rate: Rate) -> tuple[Array, Array]:
@@ -212,25 +161,15 @@ def _sample(test_set: TestSet, losses: Array, rows: Array) -> LossSample:
 
 
 def loss_samples(
-    test_set: TestSet,
-    metrics: Sequence[str] = ("error",),
-    only_positive: bool = False,
-    *,
-    mirror: bool = False,
+    test_set: TestSet, metrics: Sequence[str] = (), *, mirror: bool = False
 ) -> Iterator[tuple[Statement, LossSample]]:
     """Yield every statement with its sample, in the order of `tally`. A sample may be empty.
 
     With clusters, the losses are the means of the clusters that have a row that the statement is
     about. With `mirror`, each loss x is 1 - x. A missing result has the loss 1, before mirroring.
-    `metrics` and `only_positive` apply to predictions, and not to losses or scores.
     """
-    results, groups = test_set.results, test_set.groups or one_group(test_set.rows)
-    if isinstance(results, Losses):
-        wanted = [Rate(results.metric)]
-    else:
-        wanted = rates(test_set.predicted, metrics, only_positive)
-    _check_statements(len(test_set.names) * len(groups.names) * len(wanted))
-    members = group_members(groups)
+    results, members, wanted = test_set.results, test_set.members, rates(test_set.results, metrics)
+    _check_statements(len(test_set.names) * len(members) * len(wanted))
 
     def samples(model: int, rate: Rate) -> list[LossSample]:
         if isinstance(results, Losses):
@@ -242,7 +181,7 @@ def loss_samples(
 
     for model, name in enumerate(test_set.names):
         by_rate = [samples(model, rate) for rate in wanted]
-        for place, group in enumerate(groups.names):
+        for place, group in enumerate(test_set.group_names):
             for rate, by_group in zip(wanted, by_rate, strict=True):
                 yield Statement(name, group, rate.label, rate.metric), by_group[place]
 
@@ -277,11 +216,10 @@ def difference_samples(
     and the best for model b. The second has the models exchanged, and serves a lower limit. The
     third is what was observed, with a missing result as the worst for either model.
     """
-    members = group_members(test_set.groups) if test_set.groups else [np.arange(test_set.rows)]
 
     def samples(first: int, second: int, missing: float = 0) -> list[LossSample]:
         among, halves = _halved_differences(test_set, first, second, rate, missing)
-        return [_sample(test_set, halves, rows[among[rows]]) for rows in members]
+        return [_sample(test_set, halves, rows[among[rows]]) for rows in test_set.members]
 
     upper = samples(a, b)
     return upper, samples(b, a), upper if test_set.missing is None else samples(a, b, 1)

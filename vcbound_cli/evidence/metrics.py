@@ -70,7 +70,7 @@ METRICS = {
 }
 # fmt: on
 REGRESSION_METRICS = ("mae", "mse", "rmse")
-RELEASED_METRICS = ("error", "fnr", "fpr", "fdr")  # Their rows need no columns in other units.
+ERROR_RATES = ("error", "fnr", "fpr", "fdr")  # Their rows need no columns in other units.
 _GAINS = [name for name, metric in METRICS.items() if metric.more_is_better]
 
 

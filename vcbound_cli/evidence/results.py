@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -170,8 +171,17 @@ class TestSet:
         return self.results.names
 
     @property
-    def examples(self) -> int:
-        return self.rows if self.counts is None else int(self.counts.sum())
+    def group_names(self) -> Sequence[str]:
+        """With no groups, all the rows are one group with no name."""
+        return self.groups.names if self.groups else [""]
+
+    @cached_property
+    def members(self) -> list[Array]:
+        """The rows of each group."""
+        if not self.groups:
+            return [np.arange(self.rows)]
+        ends = np.cumsum(np.bincount(self.groups.codes))
+        return np.split(np.argsort(self.groups.codes, kind="stable"), ends[:-1])
 
     @property
     def predicted(self) -> Predicted:

@@ -11,12 +11,12 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.question import Question, Request
 from ..data.labels import spelling_key
-from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, one_group, rate_rows, rates
+from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, rate_rows, rates
 from ..errors import FieldError, InputError
 from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, side_of_loss, spell_range, tidy
 from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
-from ..evidence.results import Losses, Scoring, TestSet
+from ..evidence.results import Losses, Predicted, Scoring, TestSet
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, constant_column
@@ -74,12 +74,9 @@ def comparison_scoring(data: Unread, asked: Asked) -> Scoring:
 
 def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate]:
     """Return the rates on which the models are to be compared."""
-    results = test_set.results
-    if isinstance(results, Losses):
-        return [Rate(results.metric)]
-    predicted, metrics = test_set.predicted, asked.metrics or ["error"]
-    check_classes(predicted, asked._replace(metrics=metrics), remarks)
-    return rates(predicted, metrics, predicted.is_named)
+    if isinstance(test_set.results, Predicted):
+        check_classes(test_set.results, asked, remarks)
+    return rates(test_set.results, asked.metrics)
 
 
 def has_samples(test_set: TestSet) -> bool:
@@ -149,11 +146,10 @@ def _paired_samples(
     A sample holds (A's loss - B's loss + 1) / 2. For a lower limit the models are exchanged.
     """
     statements, uppers, lowers, names = [], [], [], test_set.names
-    groups = (test_set.groups or one_group(0)).names
     for a, b in pairs:
         for rate in wanted:
             samples = difference_samples(test_set, a, b, rate)
-            for group, upper, lower, seen in zip(groups, *samples, strict=True):
+            for group, upper, lower, seen in zip(test_set.group_names, *samples, strict=True):
                 if not upper.rows:
                     note_no_examples(group, rate, remarks)
                     continue
@@ -261,7 +257,7 @@ def compare_paired(request: Request, data: Unread, asked: Asked, remarks: Remark
     else:
         request = with_methods(request, asked.case)
         question = request.ask({*asked.case, "N", "only_a", "only_b"})
-    models, groups = len(test_set.names), len((test_set.groups or one_group(0)).names)
+    models, groups = len(test_set.names), len(test_set.group_names)
     pairs = _pairs(test_set, models, asked, question.side)
     _check_size(len(pairs) * len(wanted) * groups, question, test_set)
     check_compared_rows(test_set, len(pairs) * len(wanted))
@@ -293,14 +289,14 @@ def _scores(
     test_set: TestSet, scoring: Scoring, asked: Asked, remarks: Remarks
 ) -> dict[tuple[str, str, str], _Score]:
     """Return the only model's scores that have examples, by group, class and metric."""
-    groups, scores = test_set.groups or one_group(test_set.rows), {}
-    is_known = test_set.predicted.models[0] >= 0
+    is_known, scores = test_set.predicted.models[0] >= 0, {}
     for rate in wanted_rates(test_set, asked, remarks):
         among, errs = rate_rows(test_set.predicted, 0, rate)
         weights = among * (1 if test_set.counts is None else test_set.counts)
-        sums = (np.bincount(groups.codes, weights * x) for x in (1, errs & is_known, errs))
+        counts = weights * np.array([among, errs & is_known, errs])
         label = spelling_key(rate.label, "exact" if scoring.exact_labels else "any case")
-        for group, N, least, most in zip(groups.names, *sums, strict=True):
+        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
+            N, least, most = counts[:, rows].sum(axis=1)
             if N:
                 scores[group, label, rate.metric] = _Score(rate, int(N), least / N, most / N)
     return scores

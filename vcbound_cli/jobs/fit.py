@@ -88,7 +88,7 @@ def _holdout(design: Design, test: Test, nats: float, remarks: Remarks) -> list[
     if metrics := [name for name in design.settings.metrics if name != "auc"]:
         predicted = Predicted([""], classes, truth, labels[None], positive, is_named=is_named)
         test_set = TestSet(predicted, truth.size, clusters=test.clusters, counts=counts)
-        parts.append((test_set, metrics, len(rates(predicted, metrics, is_named))))
+        parts.append((test_set, metrics, len(rates(predicted, metrics))))
     if test.scores is not None and positive is not None:
         sides = f"not {classes[positive]}", classes[positive]
         ranking = Ranking([""], sides, test.truth == positive, test.scores[None], is_named=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,29 +13,19 @@ from ..bounds.metrics import observed_auc
 from ..bounds.question import Question, Request
 from ..complexity import KINDS
 from ..complexity.kinds import FoldModels
-from ..data.tally import (
-    Statement,
-    Tally,
-    class_tally,
-    group_members,
-    loss_samples,
-    one_group,
-    rates,
-    tally,
-    tally_folds,
-)
-from ..errors import FieldError, InputError
+from ..data.tally import Rate, Statement, loss_samples, rates, tally
+from ..errors import FieldError
 from ..evidence.base import ErrorCount, Evidence
 from ..evidence.contest import OutOfFold
-from ..evidence.mean_losses import ClassErrors, ClusterMeans, LossSample, MeanLoss
+from ..evidence.holdout import NAMES
+from ..evidence.mean_losses import ClassErrors, ClusterMeans, MeanLoss
 from ..evidence.metrics import METRICS, more_is_better, side_of_loss
-from ..evidence.results import Losses, Predicted, Ranking, TestSet
+from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
 from ..numerics.arrays import Array
-from ..numerics.columns import blank
 from ..problem import one_rule
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.results import Results, merge_by_case
+from ..rows.results import Results, concatenate, merge_by_case
 from .statements import (
     Asked,
     Unread,
@@ -50,155 +40,87 @@ _BOTH_CLASSES = (
     "There is a row for each class, and a gate looks at them all. To keep to one, name it with "
     "--positive."
 )
-_NAMES = ("model", "group", "class", "metric")
 _AVERAGED = Condition(
     "averaged-classes",
     "The balanced accuracy{whose} is the mean over these classes alone: {labels}.",
     Prominence.TABLES,
 )
-# Gives the rows of the statements at some places, for one side of their loss.
-Bounder = Callable[[Array, "str | None"], Results]
 
 
-def _names(counts: Tally) -> dict[str, Array]:
-    return dict(zip(_NAMES, counts[:4], strict=True))
+class _Part(NamedTuple):
+    """Some statements that one method answers."""
+
+    method: str
+    evidence: Evidence
+    about: Sequence[Statement]
+    is_empty: Array  # The statements about no examples, for which one wrong example stands in.
+    details: Mapping[str, Array] = {}
 
 
-def _note_empty(names: dict[str, Array], empty: Array, remarks: Remarks) -> None:
-    for i in np.flatnonzero(empty)[:5]:
-        where = ", ".join(filter(None, (names[title][i] for title in ("model", "group", "class"))))
-        metric = names["metric"][i]
-        outcome = "lower limit 0" if METRICS[metric].more_is_better else "bound 1"
-        among = METRICS[metric].among
-        remarks.note(InputError(f"{where}: there are no {among}, so {metric} has the {outcome}"))
-
-
-def _by_side(metrics: Array, places: Array, side: str | None, bounder: Bounder) -> list[Results]:
-    """Return the rows of some statements, in a part for each direction of their metrics."""
-    is_gain, parts = more_is_better(metrics[places]), []
-    for gain in (False, True):
-        if (own := places[is_gain == gain]).size:
-            rows = bounder(own, side_of_loss(side, gain))
-            parts.append(rows.replace(case=own[rows.case]))
-    return parts
-
-
-def _question(rows: Results, asked: Asked) -> Question:
-    """Return the question that some statements answer. Its side is that of the first one's loss."""
-    kinds = (type(problem.evidence) for problem in rows.batch)
-    forms = dict.fromkeys(zip(rows.method.tolist(), kinds, strict=True))
-    side = side_of_loss(asked.side, METRICS[rows.details["metric"][0]].more_is_better)
-    return Question(tuple(METHODS[name].form_for(kind) for name, kind in forms), side=side)
-
-
-def _evidence_rows(
-    name: str, evidence: Evidence, metrics: Array, asked: Asked, folds: int = 0
-) -> Results:
-    method, size = METHODS[name].form_for(type(evidence)), metrics.size
-
-    def bounder(places: Array, side: str | None) -> Results:
-        question, case = Question((method,), side=side), asked.case
-        if folds:
-            return from_evidence(question, evidence.take(places), case, size, FoldModels(1, folds))
-        return from_evidence(question, evidence.take(places), one_rule(case), size)
-
-    return merge_by_case(_by_side(metrics, np.arange(size), asked.side, bounder))
-
-
-def _of_samples(test_set: TestSet, asked: Asked, only_positive: bool) -> tuple[Results, Array]:
-    """Return the rows for losses, scores or clusters, and which have no examples."""
-    results, groups = test_set.results, test_set.groups or one_group(0)
-    if not isinstance(results, Losses):
-        test_sets, each = [test_set], len(rates(test_set.predicted, asked.metrics, only_positive))
-    else:
-        measures = asked.metrics if results.measure else [""]
-        test_sets = [replace(test_set, results=results.measured(name)) for name in measures]
-        each = len(test_sets)
-    check_slow_statements(len(test_set.names) * len(groups.names) * each)
-
-    def every_sample(*, mirror: bool) -> list[tuple[Statement, LossSample]]:
-        found = (loss_samples(x, asked.metrics, only_positive, mirror=mirror) for x in test_sets)
-        return list(chain.from_iterable(found))
-
-    statements, samples = zip(*every_sample(mirror=False), strict=True)
-    names = dict(zip(_NAMES, np.array(statements, object).T, strict=True))
-    sides = {side_of_loss(asked.side, METRICS[name].more_is_better) for name in names["metric"]}
-    mirrored = (
-        [sample for _, sample in every_sample(mirror=True)] if sides - {None, "upper"} else []
+def _of_samples(test_set: TestSet, asked: Asked) -> _Part:
+    """Return the statements on losses, scores or clusters."""
+    results, test_sets = test_set.results, [test_set]
+    if isinstance(results, Losses) and results.measure:
+        test_sets = [replace(test_set, results=results.measured(name)) for name in asked.metrics]
+    each = len(test_sets) * len(rates(results, asked.metrics))
+    check_slow_statements(len(test_set.names) * len(test_set.group_names) * each)
+    about, samples = zip(
+        *(x for s in test_sets for x in loss_samples(s, asked.metrics)), strict=True
     )
+    sides = {side_of_loss(asked.side, METRICS[each.metric].more_is_better) for each in about}
+    mirrored = []
+    if sides - {None, "upper"}:
+        mirrored = [x for s in test_sets for _, x in loss_samples(s, asked.metrics, mirror=True)]
     evidence = (MeanLoss if test_set.clusters is None else ClusterMeans)(samples, mirrored)
-    method = "anytime" if asked.anytime else "gaffke"
     sizes = np.array([sample.rows for sample in samples])
-    rows = _evidence_rows(method, evidence, names["metric"], asked)
-    return named(rows, names | {"rows": sizes}), sizes == 0
-
-
-def _of_folds(test_set: TestSet, asked: Asked, only_positive: bool) -> tuple[Results, Array]:
-    """Return the rows for predictions that were made out of fold, and which have no examples."""
-    if prices := sorted(asked.case.keys() & KINDS.keys()):
-        raise FieldError(
-            prices[0], None, "does not go with {folds}; list every model that was scored"
-        )
-    counts = tally_folds(test_set, asked.metrics, only_positive)
-    evidence = OutOfFold(counts.examples, counts.errors)
-    rows = _evidence_rows("folds", evidence, counts.metric, asked, counts.examples.shape[1])
-    names = _names(counts) | {"errors": counts.errors.sum(axis=1)}
-    return named(rows, names), counts.examples.sum(axis=1) == 0
-
-
-def _auc_tally(test_set: TestSet, ranking: Ranking) -> tuple[Tally, Array]:
-    """Return the statements on the AUC, with the smaller class as their examples, and 1 - AUC."""
-    groups = test_set.groups or one_group(test_set.rows)
-    check_slow_statements(len(ranking.names) * len(groups.names))
-    members = group_members(groups)
-
-    def statements() -> Iterator[tuple[object, ...]]:
-        for model, scores in zip(ranking.names, ranking.scores, strict=True):
-            for group, rows in zip(groups.names, members, strict=True):
-                truth, size, loss = ranking.truth[rows], 0, 1.0
-                if truth.any() and not truth.all():
-                    weights = None if test_set.counts is None else test_set.counts[rows]
-                    auc, *sizes = observed_auc(scores[rows].astype(float), truth, weights)
-                    size, loss = min(sizes), 1 - auc
-                yield model, group, ranking.labels[1], "auc", size, -1, loss
-
-    *words, sizes, errors, losses = np.array(list(statements()), object).T
-    counts = Tally._make([*words, sizes.astype(np.int64), errors.astype(np.int64)])
-    return counts, losses.astype(float)
-
-
-def _tally_all(test_set: TestSet, asked: Asked, predicted: Predicted | None) -> tuple[Tally, Array]:
-    """Return the statements by model and group, and their observed losses where no count tells."""
-    parts, size = [], len(test_set.names) * len((test_set.groups or one_group(0)).names)
-    if predicted:
-        others = [name for name in asked.metrics if name != "auc"]
-        counts = tally(predicted, others, test_set.groups, predicted.is_named, test_set.counts)
-        f1_loss = counts.errors / np.maximum(2 * counts.examples - counts.errors, 1)
-        is_f1 = counts.metric == "f1"
-        errors = np.where(is_f1, -1, counts.errors)
-        parts.append((*counts[:5], errors, np.where(counts.examples == 0, 1, f1_loss)))
-    if isinstance(test_set.results, Ranking):
-        counts, losses = _auc_tally(test_set, test_set.results)
-        parts.append((*counts, losses))
-    *joined, losses = (
-        np.hstack([column.reshape(size, -1) for column in same]).ravel()
-        for same in zip(*parts, strict=True)
+    return _Part(
+        "anytime" if asked.anytime else "gaffke", evidence, about, sizes == 0, {"rows": sizes}
     )
-    return Tally(*joined), losses
 
 
-def _class_errors(test_set: TestSet, predicted: Predicted, remarks: Remarks) -> ClassErrors:
+def _of_folds(test_set: TestSet, asked: Asked) -> _Part:
+    """Return the statements on predictions that were made out of fold."""
+    if prices := sorted(asked.case.keys() & KINDS.keys()):
+        rule = "does not go with {folds}; list every model that was scored"
+        raise FieldError(prices[0], None, rule)
+    about, examples, errors = tally(test_set, rates(test_set.results, asked.metrics))
+    details = {"errors": errors.sum(axis=1)}
+    return _Part("folds", OutOfFold(examples, errors), about, examples.sum(axis=1) == 0, details)
+
+
+def _of_auc(test_set: TestSet, ranking: Ranking) -> _Part:
+    """Return the statements on the AUC, whose examples are those of the smaller class."""
+    check_slow_statements(len(ranking.names) * len(test_set.group_names))
+    about, sizes, losses = [], [], []
+    for model, scores in zip(ranking.names, ranking.scores, strict=True):
+        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
+            truth, auc, classes = ranking.truth[rows], 0.0, [0]
+            if truth.any() and not truth.all():
+                weights = None if test_set.counts is None else test_set.counts[rows]
+                auc, *classes = observed_auc(scores[rows].astype(float), truth, weights)
+            about.append(Statement(model, group, ranking.labels[1], "auc"))
+            sizes.append(min(classes))
+            losses.append(1 - auc)
+    evidence = ErrorCount.of_rate(np.maximum(sizes, 1), np.array(losses))
+    return _Part("auc", evidence, about, np.equal(sizes, 0))
+
+
+def _class_errors(test_set: TestSet, remarks: Remarks) -> ClassErrors:
     """Return the evidence on the balanced accuracy, by model and group, and name its classes."""
-    sizes, errors, averaged = class_tally(predicted, test_set.groups, test_set.counts)
+    predicted, groups = test_set.predicted, len(test_set.group_names)
+    classes = np.arange(len(predicted.labels))
+    counts = tally(test_set, [Rate("fnr", code) for code in classes.tolist()])[1:]
+    sizes, errors = np.reshape(counts, (2, -1, classes.size))
     check_slow_statements(len(sizes))
-    for used in np.unique(averaged, axis=0):
-        labels = ", ".join(np.array(predicted.labels, object)[used])
-        whose = ""
-        if not (averaged == used).all():
-            models = np.array(predicted.names, object).repeat(len(sizes) // len(predicted.names))
-            whose = " of " + ", ".join(dict.fromkeys(models[(averaged == used).all(axis=1)]))
+    # A class counts if it is true somewhere, or if the model predicts it.
+    occurs = np.array([np.isin(classes, row) for row in predicted.models])
+    occurs |= np.isin(classes, predicted.truth)
+    for used in np.unique(occurs, axis=0):
+        labels, whose = ", ".join(np.array(predicted.labels, object)[used]), ""
+        if not (is_own := (occurs == used).all(axis=1)).all():
+            whose = " of " + ", ".join(np.array(predicted.names, object)[is_own])
         remarks.condition(_AVERAGED.about(whose=whose, labels=labels))
-    if (averaged & (sizes == 0)).any():
+    if ((averaged := occurs.repeat(groups, axis=0)) & (sizes == 0)).any():
         remarks.note(
             "a class with no example in the test set, or in a group, counts with a recall of 0 in "
             "the lower limit of the balanced accuracy"
@@ -207,43 +129,53 @@ def _class_errors(test_set: TestSet, predicted: Predicted, remarks: Remarks) -> 
 
 
 def _of_counts(
-    test_set: TestSet, asked: Asked, predicted: Predicted | None, remarks: Remarks
-) -> tuple[Results, Array]:
-    """Return the rows for independent examples with labels, and which have no examples."""
-    counts, losses = _tally_all(test_set, asked, predicted)
-    empty, case, size = counts.examples == 0, one_rule(asked.case), counts.metric.size
-    plain = "anytime" if asked.anytime else "occam"
-    methods = blank(object, size)
-    for name in asked.metrics:
-        methods[counts.metric == name] = METRICS[name].method or plain
-
-    def bounder(places: Array, side: str | None) -> Results:
-        method = METHODS[methods[places[0]]]
-        if predicted and method.evidence is ClassErrors:
-            evidence = _class_errors(test_set, predicted, remarks)
-            return from_evidence(Question((method,), side=side), evidence, case, size)
-        # With no examples, one wrong example gives the same bound: 1.
-        N = (counts.examples + empty)[places]
-        if method.name == plain:
-            counted = ErrorCount.of_count(N, (counts.errors + empty)[places])
+    test_set: TestSet, asked: Asked, wanted: list[Rate], remarks: Remarks
+) -> list[_Part]:
+    """Return the statements on independent examples with labels, in a part for each method."""
+    parts, plain = [], "anytime" if asked.anytime else "occam"
+    for method in dict.fromkeys(METRICS[rate.metric].method for rate in wanted):
+        about, *counts = tally(test_set, [x for x in wanted if METRICS[x.metric].method == method])
+        examples, errors = np.sum(counts, axis=2)
+        is_empty = examples == 0
+        N, wrong = examples + is_empty, errors + is_empty
+        if method == "balanced-accuracy":
+            parts.append(_Part(method, _class_errors(test_set, remarks), about, is_empty))
+        elif method == "f1":
+            parts.append(
+                _Part(method, ErrorCount.of_rate(N, wrong / (2 * N - wrong)), about, is_empty)
+            )
         else:
-            counted = ErrorCount.of_rate(N, losses[places])
-        return from_evidence(
-            Question((method.form_for(ErrorCount),), side=side), counted, case, size
-        )
+            parts.append(
+                _Part(plain, ErrorCount.of_count(N, wrong), about, is_empty, {"errors": errors})
+            )
+    return parts
 
-    parts = [
-        rows
-        for name in dict.fromkeys(methods.tolist())
-        for rows in _by_side(counts.metric, np.flatnonzero(methods == name), asked.side, bounder)
-    ]
-    names = _names(counts) | {"errors": np.where(methods == plain, counts.errors, -1)}
-    return named(merge_by_case(parts), names), empty
+
+def _rows(part: _Part, asked: Asked, statements: int, folds: Groups | None) -> Results:
+    """Return the rows of a part, each with an equal share of epsilon among all the `statements`."""
+    method = METHODS[part.method].form_for(type(part.evidence))
+    names = dict(zip(NAMES.split(), np.array(part.about, object).T, strict=True))
+    case, complexity = one_rule(asked.case), folds and FoldModels(1, len(folds.names))
+    is_gain, sides = more_is_better(names["metric"]), []
+    for gain in np.unique(is_gain).tolist():
+        own = np.flatnonzero(is_gain == gain)
+        question = Question((method,), side=side_of_loss(asked.side, gain))
+        rows = from_evidence(question, part.evidence.take(own), case, statements, complexity)
+        sides.append(rows.replace(case=own[rows.case]))
+    return named(merge_by_case(sides), {**names, **part.details}).emptied(part.is_empty)
+
+
+def _note_empty(rows: Results, remarks: Remarks) -> None:
+    for i in np.flatnonzero(rows.N == 0)[:5]:
+        *names, metric = (rows.details[title][i] for title in NAMES.split())
+        outcome = "lower limit 0" if METRICS[metric].more_is_better else "bound 1"
+        where, among = ", ".join(filter(None, names)), METRICS[metric].among
+        remarks.note(f"{where}: there are no {among}, so {metric} has the {outcome}")
 
 
 def check_classes(predicted: Predicted, asked: Asked, remarks: Remarks) -> None:
     """Refuse a growing test of classes that the data decide, and note an idle positive label."""
-    wanted = rates(predicted, [m for m in asked.metrics if m != "auc"], predicted.is_named)
+    wanted = rates(predicted, [name for name in asked.metrics if name != "auc"])
     state_scoring(predicted, remarks)
     by_class = [rate for rate in wanted if METRICS[rate.metric].is_by_class]
     if asked.anytime and by_class and not predicted.is_named:
@@ -254,31 +186,44 @@ def check_classes(predicted: Predicted, asked: Asked, remarks: Remarks) -> None:
         remarks.note(FieldError("positive", None, rule))
 
 
+def _in_order(rows: Results, test_set: TestSet, wanted: Sequence[Rate]) -> Results:
+    """Return the rows of several parts by model, then by group, then by rate, with the AUC last."""
+    keys = [[(rate.label, rate.metric) for rate in wanted], test_set.names, test_set.group_names]
+    by_rate, by_model, by_group = ({key: i for i, key in enumerate(own)} for own in keys)
+    about = zip(*(rows.details[title] for title in NAMES.split()), strict=True)
+    places = [(by_model[m], by_group[g], by_rate.get((c, x), len(wanted))) for m, g, c, x in about]
+    return rows.take(np.lexsort(np.transpose(places)[::-1])).replace(case=np.arange(len(rows)))
+
+
 def score_models(
     test_set: TestSet, asked: Asked, remarks: Remarks, threshold: float | None = None
 ) -> BoundAnswer:
     """Bound each model's metrics. `threshold` cuts raw scores for the metrics beside the AUC."""
     Request(side=asked.side).ask()  # Refuses an unknown side.
-    results, kind = test_set.results, None
-    asked = asked._replace(metrics=asked.metrics or ["error"])
-    predicted = results if isinstance(results, Predicted) else None
-    if isinstance(results, Ranking) and threshold is not None and len(asked.metrics) > 1:
-        predicted = results.cut(threshold)
-    if predicted:
-        check_classes(predicted, asked, remarks)
-    elif isinstance(results, Ranking):
+    results, others = test_set.results, [name for name in asked.metrics if name != "auc"]
+    parts = [_of_auc(test_set, results)] if isinstance(results, Ranking) else []
+    if isinstance(results, Ranking) and threshold is not None and others:
+        test_set = replace(test_set, results=(results := results.cut(threshold)))
+    wanted, kind = rates(results, others), None
+    if isinstance(results, Predicted):
+        check_classes(results, asked, remarks)
+    if isinstance(results, Ranking):
         state_scoring(results, remarks)
-    is_named = bool(predicted and predicted.is_named)
-    if isinstance(results, Losses) or test_set.clusters is not None:
-        rows, empty = _of_samples(test_set, asked, is_named)
-        kind = type(rows.batch[0].evidence)
+    elif isinstance(results, Losses) or test_set.clusters is not None:
+        parts = [_of_samples(test_set, asked)]
+        kind = type(parts[0].evidence)
     elif test_set.folds:
-        rows, empty = _of_folds(test_set, asked, is_named)
+        parts = [_of_folds(test_set, asked)]
     else:
-        rows, empty = _of_counts(test_set, asked, predicted, remarks)
-    _note_empty(rows.details, empty, remarks)
-    question, losses = _question(rows, asked), results if isinstance(results, Losses) else None
-    answer = statement_answer(question, rows.emptied(empty), remarks, kind=kind, losses=losses)
+        parts = _of_counts(test_set, asked, wanted, remarks) + parts
+    statements = sum(len(part.about) for part in parts)
+    rows = concatenate([_rows(part, asked, statements, test_set.folds) for part in parts])
+    rows = _in_order(rows, test_set, wanted) if parts[1:] else rows
+    _note_empty(rows, remarks)
+    methods = tuple(METHODS[part.method].form_for(type(part.evidence)) for part in parts)
+    side = side_of_loss(asked.side, METRICS[rows.details["metric"][0]].more_is_better)
+    losses = results if isinstance(results, Losses) else None
+    answer = statement_answer(Question(methods, side=side), rows, remarks, kind=kind, losses=losses)
     if len(set(rows.details["class"]) - {""}) == 2:
         answer.hints.append(_BOTH_CLASSES)
     return answer

@@ -11,11 +11,11 @@ from ..bounds.losses import CLUSTER_RISK, GAFFKE
 from ..bounds.method import TARGETS
 from ..bounds.question import Question
 from ..bounds.ranks import HOLM, rank_limits, sign_test
-from ..data.tally import Rate, difference_samples, group_members, loss_samples, one_group, rate_rows
+from ..data.tally import Rate, difference_samples, loss_samples, rate_rows
 from ..errors import FieldError, InputError
 from ..evidence.metrics import in_units, tidy
 from ..evidence.ranks import ClusterRanks, Ranks
-from ..evidence.results import Losses, TestSet
+from ..evidence.results import TestSet
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
@@ -62,7 +62,7 @@ def _tests_of_errors(test_set: TestSet, rate: Rate) -> Array:
     surely_errs = errs & (test_set.predicted.models >= 0)
     weights = np.ones(test_set.rows) if test_set.counts is None else test_set.counts * 1.0
     log_p = []
-    for members in group_members(test_set.groups or one_group(test_set.rows)):
+    for members in test_set.members:
         both, of_a, of_b = np.zeros((models, models)), np.zeros(models), np.zeros(models)
         for rows in np.array_split(members, members.size // _ROWS_AT_ONCE + 1):
             a, b = errs[:, rows] * weights[rows], surely_errs[:, rows] * 1.0
@@ -88,8 +88,8 @@ def _tests_of_samples(test_set: TestSet, rate: Rate, groups: int) -> Array:
 def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Rank the models, best first, in each group and for each rate. All the limits hold at once."""
     test_set = data.read(comparison_scoring(data, asked))
-    wanted, results = wanted_rates(test_set, asked, remarks), test_set.results
-    models, groups = len(test_set.names), (test_set.groups or one_group(0)).names
+    wanted = wanted_rates(test_set, asked, remarks)
+    models, groups = len(test_set.names), test_set.group_names
     _check_size(test_set, len(groups) * len(wanted))
     if has_samples(test_set):
         check_compared_rows(test_set, len(wanted) * models * (models - 1) // 2)
@@ -98,8 +98,7 @@ def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
         tests = [_tests_of_errors(test_set, rate) for rate in wanted]
 
     # From here on, an array has a row for each ranking and a column for each model.
-    is_named = not isinstance(results, Losses) and test_set.predicted.is_named
-    about, samples = zip(*loss_samples(test_set, asked.metrics or ["error"], is_named), strict=True)
+    about, samples = zip(*loss_samples(test_set, asked.metrics), strict=True)
     N = np.reshape([sample.counts.sum() for sample in samples], (models, -1)).T
     loss = tidy(np.array([sample.mean for sample in samples])).reshape(models, -1).T
     for ranking in np.flatnonzero(N[:, 0] == 0):

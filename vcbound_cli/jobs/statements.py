@@ -13,9 +13,9 @@ from ..errors import FieldError
 from ..evidence.base import Evidence
 from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import (
+    ERROR_RATES,
     METRICS,
     REGRESSION_METRICS,
-    RELEASED_METRICS,
     UNIT_RANGE,
     UNIT_TITLES,
     in_units,
@@ -169,7 +169,7 @@ def statement_answer(
     `extra` columns come last.
     """
     metrics = rows.details["metric"]
-    kind = kind or (HoldoutScore if set(metrics) <= {*RELEASED_METRICS} else MetricScore)
+    kind = kind or (HoldoutScore if set(metrics) <= {*ERROR_RATES} else MetricScore)
     shown = columns("model group class metric errors epsilon_share") + input_columns(rows.given)
     if question.side or not np.isnan(rows.lower).all():
         shown = columns("lower") + shown

@@ -13,7 +13,6 @@ from ..bounds.occam import union_nats
 from ..bounds.question import Question
 from ..bounds.ranked_scores import rank_by_class
 from ..bounds.thresholds import NoThreshold, Threshold, fdr_threshold, fnr_threshold, fpr_threshold
-from ..data.tally import group_members, one_group
 from ..errors import FieldError, InputError, UnreachableError, quote
 from ..evidence.metrics import METRICS, UNIT_RANGE, metric_names, parse_range, spell_range
 from ..evidence.results import Ranking, TestSet
@@ -132,11 +131,9 @@ class _Sample(NamedTuple):
 
 
 def _samples(test_set: TestSet, ranking: Ranking) -> Iterator[_Sample]:
-    groups = test_set.groups or one_group(test_set.rows)
-    check_slow_statements(len(ranking.names) * len(groups.names))
-    members = group_members(groups)
+    check_slow_statements(len(ranking.names) * len(test_set.group_names))
     for model, scores in zip(ranking.names, ranking.scores, strict=True):
-        for group, rows in zip(groups.names, members, strict=True):
+        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
             counts = None if test_set.counts is None else test_set.counts[rows]
             doubles = scores[rows].astype(float, copy=False)
             yield _Sample(model, group, doubles, ranking.truth[rows], counts, scores.dtype.type)
