@@ -11,7 +11,6 @@ from .complexity import KINDS
 from .complexity.base import ALL, Complexity
 from .complexity.kinds import Unchosen
 from .errors import FieldError, require
-from .evidence import pair  # noqa: F401  # Defining its kinds enters them in BY_INPUT.
 from .evidence.base import BY_INPUT, ErrorCount, Evidence
 from .inputs.case import FIELDS, PARAMETERS, Inputs
 from .inputs.quantities import DEFAULT_EPSILON, MAX_K

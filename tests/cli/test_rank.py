@@ -9,7 +9,7 @@ from conftest import vcbound
 from loss_oracle import gaffke_chance
 from scipy.stats import binom
 
-from vcbound_cli.bounds.ranks import rank_limits, sign_test
+from vcbound_cli.bounds.difference import rank_limits, sign_test
 
 RANK = "rank --predictions -"
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from vcbound_cli.evidence.lines import interval_suprema
+from vcbound_cli.evidence.rules import interval_suprema
 
 
 @pytest.mark.parametrize("cuts", [2, 16, 17, 700])

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..bounds.local import as_typed
 from ..bounds.method import Method
 from ..bounds.question import Request
-from ..bounds.shells import as_typed
 from ..complexity import KINDS
 from ..errors import FieldError, InputError, UnreachableError
 from ..inputs.case import FIELDS, Case

@@ -15,9 +15,8 @@ from ..data.score_doubts import check_counts, check_meaning, rounding_of
 from ..data.test_sets import make_test_set
 from ..errors import FieldError
 from ..evidence.contest import Candidates, fold_sizes
-from ..evidence.lines import ON_SAMPLES
 from ..evidence.results import Scoring
-from ..evidence.rules import Predictions, RuleClass
+from ..evidence.rules import ON_SAMPLES, Predictions, RuleClass
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import (
     DEFAULT_EPSILON,

@@ -12,8 +12,7 @@ from importlib import import_module
 
 import numpy as np
 
-from ..evidence.mean_losses import ClusterMeans, ClusterPair, LossPair, MeanLoss, Samples
-from ..evidence.pair import Pair
+from ..evidence.test_sets import ClusterMeans, ClusterPair, LossPair, MeanLoss, Pair, Samples
 from ..inputs.quantities import MAX_SAMPLES
 from ..numerics.arrays import Array, Real
 from ..numerics.inverses import kl_gap

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..evidence.mean_losses import ClassErrors
-from ..evidence.threshold import ChosenThreshold
+from ..evidence.test_sets import ChosenThreshold, ClassErrors
 from ..numerics.arrays import Array
 from ..numerics.rounding import error_counts
 from ..problem import Problem

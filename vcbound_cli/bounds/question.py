@@ -16,9 +16,9 @@ from ..inputs.case import PARAMETERS
 from ..numerics.arrays import Array
 from ..problem import Problem, complexity_kinds, evidence_kind
 from .catalogue import METHODS, find_method
+from .local import Shell, localised
 from .method import MAX_BATCH, Method
 from .rate_lines import effective_dimension
-from .shells import Shell, localised
 
 
 class Family(NamedTuple):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..evidence.shortlist import Shortlisted
+from ..evidence.test_sets import Shortlisted
 from ..numerics.arrays import Array, Real, vectors
 from ..numerics.rounding import pad_up
 from ..numerics.tails import binomial_tail

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ..errors import FieldError
-from ..evidence.lines import ON_SAMPLES
-from ..evidence.rules import MAX_EXACT_ROWS
+from ..evidence.rules import MAX_EXACT_ROWS, ON_SAMPLES
 from ..inputs.quantities import parse_axis
 from ..jobs.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy, answer_growth
 from . import options as opt

@@ -13,8 +13,7 @@ from ..errors import FieldError, VCBoundError
 from ..inputs.sources import Grid
 from ..remarks import Prominence
 from ..report import report_for
-from ..report.base import Report, Style
-from ..report.writers import EXTENSIONS, for_people, for_programs
+from ..report.writers import EXTENSIONS, Report, Style, for_people, for_programs
 from ..rows.answer import Answer, BoundAnswer
 from ..rows.columns import R
 from ..rows.gate import Gate

@@ -120,8 +120,7 @@ def unread_results(params: Params) -> Unread:
 def read_rules(params: Params) -> RuleClass:
     """Return the columns of --predictions as single rules, or else a class of rules on --data."""
     from ..data.samples import read_rules_on_sample
-    from ..evidence.lines import ON_SAMPLES
-    from ..evidence.rules import Predictions
+    from ..evidence.rules import ON_SAMPLES, Predictions
 
     if opt.PREDICTIONS in params:
         params.refuse([opt.DATA, opt.CLASS], "conflicts with {predictions}")

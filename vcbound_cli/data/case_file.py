@@ -22,9 +22,7 @@ from ..inputs.sources import Batch, Grid, Page, Source
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, map_texts
 from ..problem import alternatives, missing_field
-from ..rows.passed import AS_TYPED
-from ..rows.schema import StoredSchema, own_titles
-from ..rows.wide import method_titles
+from ..rows.schema import AS_TYPED, StoredSchema, method_titles, own_titles
 from ..table.files import pages
 from ..table.table import Column, Table
 from .score_doubts import DISAGREES, agree, half_units

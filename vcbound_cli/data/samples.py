@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import FieldError, InputError, quote
-from ..evidence.lines import make_rules
 from ..evidence.results import Scoring
-from ..evidence.rules import RuleClass
+from ..evidence.rules import RuleClass, make_rules
 from ..numerics.arrays import Array
 from ..table.arrays import array_table
 from ..table.cells import is_always_missing, is_missing

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import FieldError
-from ..evidence.mean_losses import LossSample
 from ..evidence.metrics import ERROR_RATES, METRICS
 from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
+from ..evidence.test_sets import LossSample
 from ..numerics.arrays import Array
 from .labels import has_usual_positive, label_order
 

@@ -10,8 +10,8 @@ from ..bounds.question import Request
 from ..complexity import KINDS
 from ..errors import FieldError
 from ..evidence.base import ErrorCount
-from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import UNIT_TITLES, in_units, side_of_loss
+from ..evidence.test_sets import HoldoutScore, MetricScore
 from ..inputs.case import QUANTITIES
 from ..inputs.quantities import count
 from ..inputs.sources import Arrays

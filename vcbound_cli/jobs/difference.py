@@ -13,10 +13,17 @@ from ..bounds.question import Question, Request
 from ..data.labels import spelling_key
 from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, rate_rows, rates
 from ..errors import FieldError, InputError
-from ..evidence.mean_losses import ClusterPair, LossPair, LossSample
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, side_of_loss, spell_range, tidy
-from ..evidence.pair import Pair, Pairing, TwoTests, verdicts
 from ..evidence.results import Losses, Predicted, Scoring, TestSet
+from ..evidence.test_sets import (
+    ClusterPair,
+    LossPair,
+    LossSample,
+    Pair,
+    Pairing,
+    TwoTests,
+    verdicts,
+)
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import blank, constant_column

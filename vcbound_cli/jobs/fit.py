@@ -21,7 +21,7 @@ from ..data.tally import rates
 from ..errors import FieldError, InputError, quote, suggest
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, metric_names, more_is_better, tidy
 from ..evidence.results import Predicted, Ranking, Scoring, TestSet
-from ..evidence.shortlist import Shortlisted, ShortlistedOnClusters
+from ..evidence.test_sets import Shortlisted, ShortlistedOnClusters
 from ..inputs.case import QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, Quantity, count
 from ..models.design import MAX_ROWS, PLACES, Design, Settings, draw, shortlist

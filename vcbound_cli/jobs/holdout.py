@@ -17,10 +17,9 @@ from ..data.tally import Rate, Statement, loss_samples, rates, tally
 from ..errors import FieldError
 from ..evidence.base import ErrorCount, Evidence
 from ..evidence.contest import OutOfFold
-from ..evidence.holdout import NAMES
-from ..evidence.mean_losses import ClassErrors, ClusterMeans, MeanLoss
 from ..evidence.metrics import METRICS, more_is_better, side_of_loss
 from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
+from ..evidence.test_sets import NAMES, ClassErrors, ClusterMeans, MeanLoss
 from ..numerics.arrays import Array
 from ..problem import one_rule
 from ..remarks import Condition, Prominence, Remarks

@@ -9,7 +9,7 @@ from copy import copy
 from ..bounds.question import Request
 from ..complexity import KINDS
 from ..errors import FieldError, InputError
-from ..evidence.pair import Pair
+from ..evidence.test_sets import Pair
 from ..inputs.sources import Batch, Grid, Indexed
 from ..problem import evidence_kind
 from ..remarks import Remarks

@@ -6,16 +6,16 @@ from itertools import combinations
 
 import numpy as np
 
+from ..bounds.difference import HOLM, rank_limits, sign_test
 from ..bounds.gaffke import gaffke_log_p
 from ..bounds.losses import CLUSTER_RISK, GAFFKE
 from ..bounds.method import TARGETS
 from ..bounds.question import Question
-from ..bounds.ranks import HOLM, rank_limits, sign_test
 from ..data.tally import Rate, difference_samples, loss_samples, rate_rows
 from ..errors import FieldError, InputError
 from ..evidence.metrics import in_units, tidy
-from ..evidence.ranks import ClusterRanks, Ranks
 from ..evidence.results import TestSet
+from ..evidence.test_sets import ClusterRanks, Ranks
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array

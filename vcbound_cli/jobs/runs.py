@@ -8,9 +8,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from ..bounds.local import Shell
 from ..bounds.method import RISK
 from ..bounds.question import Question, Request
-from ..bounds.shells import Shell
 from ..errors import FieldError, InputError
 from ..evidence.base import Evidence
 from ..inputs.case import FIELDS

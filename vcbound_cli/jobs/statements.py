@@ -11,7 +11,6 @@ from ..bounds.question import Question
 from ..complexity.base import Complexity
 from ..errors import FieldError
 from ..evidence.base import Evidence
-from ..evidence.holdout import HoldoutScore, MetricScore
 from ..evidence.metrics import (
     ERROR_RATES,
     METRICS,
@@ -22,6 +21,7 @@ from ..evidence.metrics import (
     spell_range,
 )
 from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
+from ..evidence.test_sets import HoldoutScore, MetricScore
 from ..inputs.case import Inputs
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays

@@ -8,18 +8,24 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..bounds.question import Request
 from ..errors import FieldError, InputError
-from ..evidence.holdout import MetricScore
 from ..evidence.metrics import METRICS, UNIT_TITLES
+from ..evidence.test_sets import MetricScore
 from ..inputs.case import FIELDS
 from ..inputs.sources import Grid
 from ..problem import evidence_kind
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import CASE, Column, columns, input_columns
-from ..rows.passed import passed_columns
 from ..rows.results import Results
-from ..rows.schema import RESULT_TITLES, RowSchema, column_of, own_titles
-from ..rows.wide import WideSchema, method_titles
+from ..rows.schema import (
+    RESULT_TITLES,
+    RowSchema,
+    WideSchema,
+    column_of,
+    method_titles,
+    own_titles,
+    passed_columns,
+)
 from .runs import Run, follow_grid
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from ..bounds.thresholds import NoThreshold, Threshold, fdr_threshold, fnr_thres
 from ..errors import FieldError, InputError, UnreachableError, quote
 from ..evidence.metrics import METRICS, UNIT_RANGE, metric_names, parse_range, spell_range
 from ..evidence.results import Ranking, TestSet
-from ..evidence.threshold import ChosenThreshold
+from ..evidence.test_sets import ChosenThreshold
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def report_for(answer: BoundAnswer) -> BoundReport:
     """Return the report that shows an answer to people. Formats for programs never load one."""
-    from ..evidence.pair import Pair
+    from ..evidence.test_sets import Pair
     from ..rows.answer import PlanAnswer
     from . import bounds, plans, statements
 

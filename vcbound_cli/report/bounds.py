@@ -29,11 +29,10 @@ from ..rows.columns import (
 )
 from ..rows.conditions import methods_relied_on
 from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, best_published, concatenate
-from ..rows.schema import RowSchema
-from ..rows.wide import WideSchema, by_case
+from ..rows.schema import RowSchema, WideSchema, by_case
 from . import prose
-from .base import Caveat, Report, Sheet, Style
 from .certificate import MAX_ROWS, write_certificate
+from .writers import Caveat, Report, Sheet, Style
 
 _SAID_ELSEWHERE = columns(
     "vapnik target status choice k m alpha rule competitors selected epsilon_share gain"

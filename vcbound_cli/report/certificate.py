@@ -16,8 +16,8 @@ from ..bounds.sources import WORKS
 from ..rows.answer import BoundAnswer
 from ..rows.conditions import every_condition, said_once
 from ..rows.results import Results
-from .base import Report, Sheet, Style
 from .escaping import markdown
+from .writers import Report, Sheet, Style
 
 CLAIM, GOAL = "**Claim.**", "**Goal.**"
 HEADINGS = {

@@ -15,10 +15,10 @@ from ..rows.answer import PlanAnswer
 from ..rows.columns import COLUMNS, Column, columns, detail_column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, Results
 from . import report_for
-from .base import Style
 from .bounds import BoundReport
 from .escaping import one_line
 from .terminal import draw
+from .writers import Style
 
 _SYMBOL = re.compile(r"T\([^()]*\)|\|G\||[A-Za-z]+")
 

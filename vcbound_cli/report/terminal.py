@@ -16,8 +16,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ..rows.columns import Column, R
-from .base import Caveat, Sheet, Style
 from .escaping import one_line
+from .writers import Caveat, Sheet, Style
 
 _GAP = 2
 _WIDEST_TEXT = 32  # The user's longer text runs over several lines.

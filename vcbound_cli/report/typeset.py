@@ -12,8 +12,8 @@ from tabulate import tabulate
 
 from ..numerics.columns import map_texts
 from ..rows.columns import TEXT_KINDS, Column, R
-from .base import Caveat, Report, Sheet, Style
 from .escaping import markdown, one_line, paragraph
+from .writers import Caveat, Report, Sheet, Style
 
 # Any text becomes LaTeX source that pdflatex sets with no package.
 _ASCII = {

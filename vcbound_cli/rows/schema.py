@@ -1,23 +1,94 @@
-"""The schema of rows of bounds. The writers, `sweep --input` and `verify` all use it."""
+"""The schemas of long and wide rows of bounds, which the writers, `sweep` and `verify` share."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import methodcaller
 
 import numpy as np
 
+from ..bounds.catalogue import METHODS
+from ..bounds.method import TARGETS, Method
 from ..bounds.question import Question
 from ..complexity import KINDS as COMPLEXITIES
-from ..evidence.base import KINDS, Evidence
-from ..evidence.holdout import MetricScore, Statements
+from ..complexity.base import exact_texts
+from ..evidence.base import KINDS, ErrorCount, Evidence
 from ..evidence.metrics import METRICS, in_units
-from ..evidence.pair import Pairing
-from ..inputs.case import QUANTITIES
+from ..evidence.test_sets import MetricScore, Pairing, Statements
+from ..inputs.case import FIELDS, QUANTITIES
+from ..numerics.arrays import Array
+from ..numerics.columns import blank, is_blank
 from ..problem import evidence_kind
-from .columns import CASE, COLUMNS, Column, Schema, columns, detail_column, input_columns
-from .passed import Curve
+from .columns import (
+    CASE,
+    COLUMNS,
+    Column,
+    Schema,
+    columns,
+    detail_column,
+    input_column,
+    input_columns,
+)
 from .results import Results
+
+AS_TYPED = "\0"  # Before a curve's title, this gives the key of its cells as they were typed.
+
+
+class Curve(Column[Results]):
+    """A user's own bound, which is rounded like ours. `key` is its title in the user's file."""
+
+    def __init__(self, title: str, key: str) -> None:
+        super().__init__(title, "up", lambda rows: rows.passed[key])
+        self.key = key
+
+    def is_below_floor(self, rows: Results) -> Array:
+        """Return which cells lie below the floor even with one unit added to their last digit."""
+        values = self.of(rows)
+        is_below = values < rows.floor
+        for i in np.flatnonzero(is_below).tolist():
+            digits = re.sub(r"[eE].*|[^0-9]", "", rows.passed[AS_TYPED + self.key][i])
+            unit = values[i] / float(digits) if values[i] else 10.0 ** (1 - len(digits))
+            is_below[i] = values[i] + unit < rows.floor[i]
+        return is_below
+
+
+class _SometimesInput(Column[Results]):
+    """A user's column that is an input in some rows, and shows there the number that was used."""
+
+    def __init__(self, title: str, key: str, field: str) -> None:
+        def of(rows: Results) -> Array:
+            return np.where(self.numbers(rows), exact_texts(rows.input(field)), rows.passed[key])
+
+        super().__init__(title, "text", of)
+        self.field = field
+
+    def numbers(self, rows: Results) -> Array:
+        return ~is_blank(rows.input(self.field))
+
+
+def passed_columns(
+    titles: Iterable[str], ours: Iterable[str], curves: Collection[str], fields: Mapping[str, str]
+) -> list[Column[Results]]:
+    """Return a column for each of the user's `titles`, renamed if it is one of `ours`.
+
+    `fields` maps a title to the input that its column gives in some rows.
+    """
+
+    def column(key: str) -> Column[Results]:
+        title = key
+        while title in taken or title.lower() in taken:
+            title = f"input_{title}"
+        taken.add(title)
+        if key in curves:
+            return Curve(title, key)
+        if fields.get(key) in QUANTITIES:
+            return _SometimesInput(title, key, fields[key])
+        return Column(title, "text", lambda rows: rows.passed[key])
+
+    taken = set(ours)
+    return list(map(column, titles))
+
 
 _DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas contenders")
 _VALUES = {"lower": "lower", "both": "lower bound"}
@@ -159,3 +230,92 @@ class StoredSchema:
                 family = [kind for kind in kinds if kind.signature >= kinds[0].signature]
                 return cls(max(family, key=lambda kind: len(kind.signature)), titles)
         return cls(evidence_kind(titles), titles) if is_sure else None
+
+
+# What follows a method's name in the title of each of its columns.
+SUFFIXES = {"bound": "", "lower": "_lower", "k": "_k"}
+
+
+def fits_wide_table(method: Method) -> bool:
+    """Return whether a method can have a column. One named like a metric would be taken for it."""
+    return method.form_for(ErrorCount).evidence is ErrorCount and method.name not in METRICS
+
+
+def method_titles() -> dict[str, tuple[str, str]]:
+    """Map each title that a stored wide table can have to its method and its long column.
+
+    A method that no wide table can hold claims no title, so a user's `auc` stays theirs.
+    """
+    return {
+        name + suffix: (name, column)
+        for name, method in METHODS.items()
+        if fits_wide_table(method)
+        for column, suffix in SUFFIXES.items()
+    }
+
+
+def _starts_case(rows: Results) -> Array:
+    return np.diff(rows.case, prepend=-1) != 0
+
+
+def by_case(rows: Results, method: str, values: Array) -> Array:
+    """Return one method's values with an entry for each case, blank where it has no row."""
+    place, own = np.cumsum(_starts_case(rows)) - 1, rows.method == method
+    column = blank(values.dtype, place[-1] + 1)
+    column[place[own]] = values[own]
+    return column
+
+
+def _case_column(column: Column[Results]) -> Column[Results]:
+    def of(rows: Results) -> Array:
+        return column.of(rows)[_starts_case(rows)]
+
+    return Column(column.title, column.kind, of, column.is_key)
+
+
+_FLOOR = _case_column(Column("floor", "down", lambda rows: rows.floor))
+
+
+class MethodColumn(Column[Results]):
+    """One method's part of a long column."""
+
+    def __init__(self, method: Method, column: Column[Results]) -> None:
+        title = method.name + SUFFIXES[column.title]
+        super().__init__(
+            title, column.kind, lambda rows: by_case(rows, method.name, column.of(rows))
+        )
+        self.method = method
+
+
+class WideSchema(RowSchema):
+    """The case, the parameters that were `fixed`, the methods, and the user's own columns."""
+
+    is_wide = True
+
+    def __init__(
+        self,
+        question: Question,
+        fixed: Collection[str],
+        extra: Sequence[Column[Results]],
+        has_test_size: bool,
+    ) -> None:
+        """Without `has_test_size`, each method speaks of a test set of its own, and shows its k."""
+        super().__init__(ErrorCount, question, extra)
+        self.details = self.optional = ()
+        self.case = list(map(_case_column, CASE))
+        self.bounds = [
+            MethodColumn(method, side)
+            for method in question.methods
+            if method.lower or question.side in (None, "upper")
+            for side in self.value
+        ]
+        sizes = [
+            MethodColumn(method, COLUMNS["k"])
+            for method in question.methods
+            if TARGETS[method.target].is_on_test_set and not has_test_size
+        ]
+        held = [_case_column(input_column(name)) for name in FIELDS if name in fixed]
+        users = {column: _case_column(column) for column in extra}
+        self.curves = {users[curve]: _case_column(below) for curve, below in self.curves.items()}
+        floors = [_FLOOR] if users.pop(COLUMNS["floor"], None) else []
+        self.columns = [*self.case, *held, *self.bounds, *users.values(), *sizes, *floors]

@@ -14,7 +14,7 @@ from ..bounds.question import Question, joins
 from ..complexity import KINDS
 from ..errors import FieldError, require
 from ..evidence.base import BY_INPUT
-from ..evidence.pair import Pairing
+from ..evidence.test_sets import Pairing
 from ..inputs.case import FIELDS, UNKNOWNS, Inputs
 from ..inputs.quantities import probability
 from ..numerics.arrays import Array, Real

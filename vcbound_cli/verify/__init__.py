@@ -89,8 +89,8 @@ def verify(
     ...     verify(path)[0].outcome
     'too-bold'
     """
+    from ..bounds.local import as_typed
     from ..bounds.question import Request
-    from ..bounds.shells import as_typed
     from ..errors import FieldError
     from ..table.source import Reading
     from .command import SECONDS, findings

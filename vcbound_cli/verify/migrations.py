@@ -20,9 +20,9 @@ from pathlib import Path
 
 from ..bounds.catalogue import METHODS
 from ..bounds.ghost import GHOST_MOMENT, moment_bound
+from ..bounds.local import Shell, localised
 from ..bounds.method import Method
 from ..bounds.question import Question, Request
-from ..bounds.shells import Shell, localised
 from ..cli import options as opt
 from ..cli.output import FAILED_GATE
 from ..cli.planning import SELECT
