@@ -36,14 +36,7 @@ from ..rows.schema import RowSchema, column_of
 from .counts import with_methods
 from .holdout import check_classes
 from .runs import Run
-from .statements import (
-    MAX_SLOW_STATEMENTS,
-    Asked,
-    Unread,
-    from_evidence,
-    named,
-    value_range,
-)
+from .statements import MAX_SLOW_STATEMENTS, Asked, Unread, from_evidence, named, value_range
 
 MAX_COMPARED_ROWS = 10**9  # The rows of a test set, times the pairs of models and the classes.
 
