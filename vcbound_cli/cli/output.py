@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from ..errors import FieldError, VCBoundError
+from ..errors import FieldError
 from ..inputs.sources import Grid
 from ..remarks import Prominence
-from ..report import report_for
-from ..report.writers import EXTENSIONS, Report, Style, for_people, for_programs
+from ..report import for_people
+from ..report.writers import EXTENSIONS, Style, for_programs
 from ..rows.answer import Answer, BoundAnswer
-from ..rows.columns import R
 from ..rows.gate import Gate
 from ..rows.results import Results
-from ..version import __version__
 from . import options as opt
 from .command import Params
 from .destination import PARTIAL, open_target, write_standard_output
@@ -67,55 +65,10 @@ def _style(params: Params, path: str | None) -> Style:
         title=None if opt.PLOT in params else params[opt.TITLE],
         booktabs=params[opt.BOOKTABS],
         bold_best=params[opt.BOLD_BEST],
-        version=__version__,
+        explains=params[opt.EXPLAIN],
         arguments=params.arguments,
         digests=params.digests,
     )
-
-
-class _Figure:
-    """The file of --plot, and the rows that it is to show."""
-
-    def __init__(self, path: str, params: Params) -> None:
-        from importlib.util import find_spec
-
-        from ..report.figures import Look
-
-        if (kind := os.path.splitext(path)[1].lower()[1:]) not in ("svg", "png", "pdf"):
-            raise FieldError("plot", path, "must end in .svg, .png or .pdf")
-        if find_spec("matplotlib") is None:
-            remedy = "in vcbound's clone, run: pip install '.[plot]'"
-            raise VCBoundError(f"--plot needs matplotlib; {remedy}")
-        if os.path.realpath(params[opt.OUTPUT] or "") == os.path.realpath(path):
-            raise FieldError("plot", path, "is also the file of {output}")
-        scales, is_margin = (
-            (params[opt.X_SCALE], params[opt.Y_SCALE]),
-            params[opt.Y_AXIS] == "margin",
-        )
-        self.look = Look(kind, params[opt.TITLE], *scales, is_margin)
-        self.file, self.blocks = open_target("plot", path, params), list[Any]()
-
-    def check(self, grid: Grid, methods: int) -> None:
-        """Refuse a grid that cannot be drawn."""
-        from ..report.figures import check_layout, check_points
-
-        longest = max(axis.size for axis in grid.axes.values())
-        check_layout(longest, grid.size // longest)
-        check_points(grid.size * methods)
-
-    def keep(self, block: Any) -> Any:
-        from ..report.figures import check_points
-
-        self.blocks.append(block)
-        check_points(sum(map(len, self.blocks)))
-        return block
-
-    def save(self, answer: Answer[R]) -> None:
-        from ..report.figures import draw
-
-        os.environ.pop("MPLBACKEND", None)  # A file needs none, and Jupyter's may not load.
-        self.file.write(draw(answer, self.blocks, self.look))
-        self.file.commit()
 
 
 class Output:
@@ -124,9 +77,17 @@ class Output:
     def __init__(self, params: Params) -> None:
         path = None if params[opt.OUTPUT] == "-" else params[opt.OUTPUT]
         self.style, self.progress = _style(params, path), ProgressBar()
+        self._plot = None
         if (plot := params[opt.PLOT]) is None:
             params.refuse([opt.X_SCALE, opt.Y_SCALE, opt.Y_AXIS], "applies only with {plot}")
-        self.figure = None if plot is None else _Figure(plot, params)
+        else:
+            from ..report.figures import Plot
+
+            scales = params[opt.X_SCALE], params[opt.Y_SCALE]
+            self._plot = Plot(plot, params[opt.TITLE], *scales, params[opt.Y_AXIS] == "margin")
+            if os.path.realpath(path or "") == os.path.realpath(plot):
+                raise FieldError("plot", plot, "is also the file of {output}")
+            self._plot_file = open_target("plot", plot, params)
         self._file = None if path is None else open_target("output", path, params)
         self._failure = 0  # The exit status for the end of a run in which some rows failed.
         click.get_current_context().call_on_close(self.progress.clear)
@@ -136,8 +97,8 @@ class Output:
         say("error", message)
         self._failure = status
 
-    def write(self, texts: Iterable[str], finish: Callable[[], None] = lambda: None) -> None:
-        """Write the texts. If no row has failed, call `finish` and put the file in place."""
+    def write(self, texts: Iterable[str], answer: Answer[Any] | None = None) -> None:
+        """Write the texts. If no row has failed, draw any figure, and put the files in place."""
         answered = False
         for text in texts:
             answered |= text not in ("", "[]\n")
@@ -149,29 +110,22 @@ class Output:
             write_standard_output(text, in_locale=self.style.format == "table")
         self.progress.clear()
         if self._failure:
-            if self._file and answered and (partial := self._file.commit(PARTIAL)):
-                note(
-                    f"{self._file.path} is untouched; the rows that were answered are in {partial}"
-                )
+            if self._file and answered and (kept := self._file.commit(PARTIAL)):
+                note(f"{self._file.path} is untouched; the rows that were answered are in {kept}")
             raise click.exceptions.Exit(self._failure)
-        finish()
+        if self._plot and answer:
+            self._plot_file.write(self._plot.draw(answer))
+            self._plot_file.commit()
         if self._file:
             self._file.commit()
 
-    def _report(self, answer: Any) -> Report[Any]:
-        return Report(answer)
-
-    def send(self, answer: Answer[R]) -> None:
+    def send(self, answer: Answer[Any]) -> None:
         """Write an answer, and draw its figure if one was asked for."""
-        figure, style = self.figure, self.style
-        if style.columns is not None:
-            answer.schema.choose(style.columns)
-        blocks = map(figure.keep, answer.blocks) if figure else answer.blocks
-        if style.is_for_people:
-            texts = for_people(self._report(answer), blocks, style)
-        else:
-            texts = for_programs(answer, blocks, style)
-        self.write(texts, lambda: figure.save(answer) if figure else None)
+        if self.style.columns is not None:
+            answer.schema.choose(self.style.columns)
+        blocks = map(self._plot.keep, answer.blocks) if self._plot else answer.blocks
+        writer = for_people if self.style.is_for_people else for_programs
+        self.write(writer(answer, blocks, self.style), answer)
 
 
 class BoundOutput(Output):
@@ -182,24 +136,16 @@ class BoundOutput(Output):
     def __init__(self, params: Params) -> None:
         super().__init__(params)
         self._above, self._below = params[opt.FAIL_ABOVE], params[opt.FAIL_BELOW]
-        self._explains = params[opt.EXPLAIN]
         self._gates_best, style = params[opt.BEST], self.style
-        shows_sentences = style.has_notes and style.header and not self._explains
+        shows_sentences = style.has_notes and style.header and not style.explains
         self._shows_conditions = shows_sentences and style.format == "table"
         params.remarks.announces_conditions = not self._shows_conditions
-        if self._explains or style.format == "value":
+        if style.explains or style.format == "value":
             params.refuse([opt.FLOOR], "is a column; for the number alone, give --columns floor")
         if self._above is not None and params[opt.SIDE] == "lower":
             raise FieldError("fail_above", None, "needs an upper bound, not --side lower")
         if self._below is not None and params[opt.SIDE] == "upper":
             raise FieldError("fail_below", None, "needs a lower limit, not --side upper")
-
-    def _report(self, answer: Any) -> Report[Any]:
-        if self._explains:
-            from ..report.explanation import Explanation
-
-            return Explanation(answer)
-        return report_for(answer)
 
     def _watch(self, answer: BoundAnswer, rows: Results) -> Results:
         """Let the gate see some rows, and say of them what the format has no room for."""
@@ -221,9 +167,11 @@ class BoundOutput(Output):
         self.progress.update(answer.progress(rows))
         return rows
 
-    def send_bounds(self, answer: BoundAnswer) -> None:
-        """Write the answer, and apply the gate."""
+    def send_bounds(self, answer: BoundAnswer, grid: Grid | None = None) -> None:
+        """Write the answer, and apply the gate. `grid` has the cases, if they are known ahead."""
         question = answer.question
+        if self._plot and grid is not None:
+            self._plot.check(grid, len(question.methods))
         if (self._above, self._below) != (None, None):
             answer.gate = Gate(self._above, self._below, question, answer.schema.evidence)
         if not question.clip and not any(method.may_exceed_one for method in question.methods):

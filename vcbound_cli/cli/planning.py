@@ -75,12 +75,8 @@ def plan(params: Params) -> None:
     take_model(params, [name for name in ("N", "r1") if name != unknown])
     grid = params.grid(lists=True)
     output.checks_epsilon = unknown != "epsilon"
-    answer = answer_plan(
-        params.request(), unknown, grid, params.remarks, output.fail, params[opt.JOBS]
-    )
-    if output.figure:
-        output.figure.check(grid, len(answer.question.methods))
-    output.send_bounds(answer)
+    request, jobs = params.request(), params[opt.JOBS]
+    output.send_bounds(answer_plan(request, unknown, grid, params.remarks, output.fail, jobs), grid)
 
 
 # fmt: off
@@ -131,21 +127,16 @@ def sweep(params: Params) -> None:
     if params[SELECT] and not request.best:
         request = request._replace(claim=True)
     asked = Sweep(request, grid, _shape(params, output), params[opt.JOBS], params[opt.FLOOR])
-    if (path := params[INPUT]) is not None:
-        from .reading import make_reading
-
-        def report(error: FieldError) -> None:
-            output.fail(params.describe(error), 2)
-
-        on_fault, is_table = report if params[KEEP_GOING] else None, output.style.format == "table"
-        cases = CaseInput(
-            path, make_reading(params), params[CURVE], params[SELECT], on_fault, is_table
-        )
-        with answer_file(asked, cases, params.remarks) as answer:
-            output.send_bounds(answer)
+    if (path := params[INPUT]) is None:
+        params.refuse([KEEP_GOING, SELECT, CURVE, *opt.READING], "applies only with {input}")
+        output.send_bounds(answer_grid(asked, params.remarks), grid)
         return
-    params.refuse([KEEP_GOING, SELECT, CURVE, *opt.READING], "applies only with {input}")
-    answer = answer_grid(asked, params.remarks)
-    if output.figure:
-        output.figure.check(grid, len(answer.question.methods))
-    output.send_bounds(answer)
+    from .reading import make_reading
+
+    def report(error: FieldError) -> None:
+        output.fail(params.describe(error), 2)
+
+    on_fault, is_table = report if params[KEEP_GOING] else None, output.style.format == "table"
+    cases = CaseInput(path, make_reading(params), params[CURVE], params[SELECT], on_fault, is_table)
+    with answer_file(asked, cases, params.remarks) as answer:
+        output.send_bounds(answer)

@@ -13,11 +13,9 @@ import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS
-from ..errors import FieldError
 from ..numerics.arrays import Array, argmin_by_group
 from ..numerics.rounding import round_up
-from ..remarks import Prominence
-from ..rows.answer import BoundAnswer
+from ..rows.answer import BoundAnswer, PlanAnswer
 from ..rows.columns import (
     COLUMNS,
     DEFAULT_DIGITS,
@@ -29,19 +27,27 @@ from ..rows.columns import (
 )
 from ..rows.conditions import methods_relied_on
 from ..rows.results import NOT_APPLICABLE, OK, POST_HOC, WEAK, Results, best_published, concatenate
-from ..rows.schema import RowSchema, WideSchema, by_case
+from ..rows.schema import WideSchema, by_case
 from . import prose
-from .certificate import MAX_ROWS, write_certificate
-from .writers import Caveat, Report, Sheet, Style
+from .writers import Caveat, Marking, Sheet, Style
 
 _SAID_ELSEWHERE = columns(
     "vapnik target status choice k m alpha rule competitors selected epsilon_share gain"
 )
 _TIGHTEST = 3  # The rows that a first look shows, besides the claim's and Vapnik's.
-
-
-_PAGE_ROWS = 10_000
 _THE_CLAIM = "* the claim, which is the number to quote. Below it, each method by itself."
+
+
+def in_pages(blocks: Iterable[Results], size: int = 10_000) -> Iterator[Results]:
+    """Join blocks into long pages, so that a table lines up and still takes bounded memory."""
+    page: list[Results] = []
+    for block in blocks:
+        page.append(block)
+        if sum(map(len, page)) >= size:
+            yield concatenate(page)
+            page = []
+    if page:
+        yield concatenate(page)
 
 
 def _words(title: str, cells: Sequence[str], *, is_key: bool = False) -> Column[Results]:
@@ -54,12 +60,11 @@ def _stars(marks: Array) -> Column[Results]:
 
 def _settings(rows: Results) -> Column[Results]:
     """Return the constants that each row used."""
-    parts = zip(*(c.cells(rows, 3) for c in columns("k m alpha level best_lambda")), strict=True)
-    named = (
-        {"k": k, "m": "" if k else m, "alpha": alpha, "level": level, "lambda": best}
-        for k, m, alpha, level, best in parts
-    )
-    return _words("with", [" ".join(f"{n}={x}" for n, x in each.items() if x) for each in named])
+    cells, used = [], (column.cells(rows, 3) for column in columns("k m alpha level best_lambda"))
+    for k, m, alpha, level, best in zip(*used, strict=True):
+        named = {"k": k, "m": "" if k else m, "alpha": alpha, "level": level, "lambda": best}
+        cells.append(" ".join(f"{name}={value}" for name, value in named.items() if value))
+    return _words("with", cells)
 
 
 def _remarks(rows: Results) -> Column[Results]:
@@ -79,18 +84,15 @@ def _gains(rows: Results) -> Column[Results]:
     return column
 
 
-class BoundReport(Report[Results]):
+class BoundReport:
     """A table with a row for each case and method. The other reports of bounds build on it."""
 
-    answer: BoundAnswer
-    schema: RowSchema
     best_is = "the tightest row. Each row holds alone; to pick among them, use --claim"
-    shows_gain = True
     is_plain = False  # Its table is its claims, key columns and notes, with nothing added.
 
     def __init__(self, answer: BoundAnswer) -> None:
-        super().__init__(answer)
-        self.question = answer.question
+        self.answer, self.question = answer, answer.question
+        self.schema, self.columns = answer.schema, answer.schema.columns
 
     def claims(self, rows: Results, digits: int) -> list[str]:
         """Return what the rows prove, in sentences."""
@@ -101,29 +103,11 @@ class BoundReport(Report[Results]):
 
     def notes(self, rows: Results) -> list[str]:
         """Return the lines that go below a table."""
-        return [*prose.notes(self.answer, rows), *self.table_conditions(rows)]
-
-    def certificate(self, blocks: Iterable[Results], style: Style) -> Iterator[str]:
-        parts: list[Results] = []
-        for block in blocks:
-            parts.append(block)
-            if sum(map(len, parts)) > MAX_ROWS:
-                rule = f"takes at most {MAX_ROWS:,} rows; use markdown"
-                raise FieldError("format", "report", rule)
-        if parts:
-            rows = concatenate(parts)
-            digits = style.digits or self.digits(rows)
-            shown = self.columns if style.columns else self.key_columns(rows)
-            sheet = Sheet(rows, shown, digits, self.claims(rows, digits), self.notes(rows))
-            yield from write_certificate(self, self.answer, sheet, style)
+        return [*prose.notes(self.answer, rows), *prose.conditions(self.answer, rows)]
 
     def key_columns(self, rows: Results) -> Sequence[Column[Results]]:
         """Return the columns that the reader of a certificate needs."""
         return filled((column for column in self.columns if column.title != "gain"), rows)
-
-    def table_conditions(self, rows: Results) -> list[str]:
-        """Return the conditions that matter enough to stand below a table."""
-        return [c.text for c in self.answer.conditions(rows) if c.prominence >= Prominence.TABLES]
 
     def sentence(self, claim: str, page: Results) -> str:
         """Start a heading around such words as `upper bound on the true risk`."""
@@ -135,17 +119,6 @@ class BoundReport(Report[Results]):
         subject = " or ".join(target.subject for name, target in TARGETS.items() if name in about)
         first = self.sentence(f"{prose.side(self.question)} bound on {subject}", rows)
         return [f"{first}, {prose.confidence(rows)}.", *filter(None, prose.facts(rows))]
-
-    def pages(self, blocks: Iterable[Results]) -> Iterator[Results]:
-        """Join blocks into long pages, so that a table lines up and still takes bounded memory."""
-        page: list[Results] = []
-        for block in blocks:
-            page.append(block)
-            if sum(map(len, page)) >= _PAGE_ROWS:
-                yield concatenate(page)
-                page = []
-        if page:
-            yield concatenate(page)
 
     def digits(self, page: Results) -> int:
         """Return the fewest digits that tell each case's bounds apart and show their margins."""
@@ -162,72 +135,73 @@ class BoundReport(Report[Results]):
                 return digits
         return DEFAULT_DIGITS
 
-    def cost(self, page: Results) -> Array:
-        """Return the quantity of which a table points out the least."""
-        return page.width
-
     def best(self, rows: Results) -> Array:
         """Return the place of each case's best row, among the methods that were asked for."""
         targets = dict(zip(rows.method.tolist(), rows.target.tolist(), strict=True))
         methods = (replace(METHODS[name], target=target) for name, target in targets.items())
         asked = [method.name for method in methods if self.question.competes(method)]
         among = np.flatnonzero(np.isin(rows.method, asked) | (not asked))
-        return among[argmin_by_group(rows.case[among], self.cost(rows)[among])]
+        cost = rows.cost if isinstance(self.answer, PlanAnswer) else rows.width
+        return among[argmin_by_group(rows.case[among], cost[among])]
 
     def marked(self, rows: Results) -> Array:
         """Return which rows to point out: the selected model, or each case's best of several."""
         marks = rows.detail("selected") == 1
-        if not np.diff(rows.case).all():
+        if rows.compares_methods:
             marks[self.best(rows)] = True
             marks &= np.isin(rows.status, (OK, WEAK))
         return marks
 
-    def caveats(
-        self, columns: Sequence[Column[Results]], rows: Results
-    ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
-        values = [column.of for column in (*self.schema.value, COLUMNS["bound"])]
-        numbers = [column for column in columns if column.of in values]
-        names = [column for column in columns if column.of is COLUMNS["method"].of] or numbers[-1:]
+    def caveats(self, sheet: Sheet[Results]) -> Iterator[Marking[Results]]:
+        """Yield the cells that each caveat on the methods is about."""
+        rows, values = sheet.rows, [column.of for column in (*self.schema.value, COLUMNS["bound"])]
+        last = [column for column in sheet.columns if column.of in values][-1:]
         outside = rows.status == NOT_APPLICABLE
-        for column in names:
+        for column in [c for c in sheet.columns if c.of is COLUMNS["method"].of] or last:
             yield column, Caveat.DERIVED, COLUMNS["origin"].of(rows) == "derived"
-        for column in numbers[-1:]:
+        for column in last:
             yield column, Caveat.POST_HOC, (rows.choice == POST_HOC) & ~outside
             yield column, Caveat.NOT_APPLICABLE, outside
-        yield from self.curves_below_floor(columns, rows)
 
-    def curves_below_floor(
-        self, columns: Sequence[Column[Results]], rows: Results
-    ) -> Iterator[tuple[Column[Results], Caveat, Array]]:
-        for curve, is_below in self.schema.curves.items():
-            if curve in columns:
-                yield curve, Caveat.BELOW_FLOOR, is_below.of(rows)
-
-    def best_cells(
-        self, columns: Sequence[Column[Results]], rows: Results, digits: int
-    ) -> Iterator[tuple[Column[Results], Array]]:
-        marks = self.marked(rows)
+    def best_cells(self, sheet: Sheet[Results]) -> dict[Column[Results], Array]:
+        """Return the cells that --bold-best sets in bold."""
+        rows, marks, best = sheet.rows, self.marked(sheet.rows), {}
         if "contenders" in rows.details and not self.question.claim:  # Claims among other rows.
             marks = (rows.details["contenders"] != "") & (rows.width < 1)
-        for curve, _, is_below in self.curves_below_floor(columns, rows):
-            beats = marks & (curve.of(rows) < rows.bound) & ~is_below
-            marks &= ~beats
-            yield curve, beats
+        for curve, is_below in self.schema.below_floor(rows).items():
+            if curve in sheet.columns:
+                best[curve] = marks & (curve.of(rows) < rows.bound) & ~is_below
+                marks &= ~best[curve]
         values = [column.of for column in self.schema.value]
-        yield from ((column, marks) for column in columns if column.of in values)
+        return best | {column: marks for column in sheet.columns if column.of in values}
 
-    def sheet(self, page: Results, style: Style) -> Sheet[Results]:
-        if style.columns:
-            return super().sheet(page, style)
-        if self.answer.shows_overview:
-            return self._overview(page, style)
-        if self.answer.is_first_look and style.header and not self.is_plain:
-            return self._first_look(page, style)
-        digits = style.digits or self.digits(page)
-        if self.is_plain:
-            notes = self.notes(page) + self.answer.hints
-            return Sheet(page, self.key_columns(page), digits, self.claims(page, digits), notes)
-        return self.comparison(page, digits, style)
+    def marked_up(self, sheet: Sheet[Results], style: Style) -> Sheet[Results]:
+        """Add to a sheet what only a document shows."""
+        sheet.best = self.best_cells(sheet) if style.bold_best else {}
+        sheet.caveats += self.caveats(sheet)
+        for curve, is_below in self.schema.below_floor(sheet.rows).items():
+            if curve in sheet.columns:
+                sheet.caveats.append((curve, Caveat.BELOW_FLOOR, is_below))
+        return sheet
+
+    def sheets(self, blocks: Iterable[Results], style: Style) -> Iterator[Sheet[Results]]:
+        """Yield a table for each page, with its sentences; or just the columns of --columns."""
+        for page in in_pages(blocks):
+            digits = style.digits or self.digits(page)
+            if style.columns:
+                sheet = Sheet(page, self.columns, digits)
+            elif self.answer.shows_overview:
+                sheet = self._overview(page, style)
+            elif self.is_plain:
+                notes = self.notes(page) + self.answer.hints
+                sheet = Sheet(
+                    page, self.key_columns(page), digits, self.claims(page, digits), notes
+                )
+            elif self.answer.is_first_look and style.header:
+                sheet = self._first_look(page, style)
+            else:
+                sheet = self.comparison(page, digits, style)
+            yield sheet if style.format == "table" else self.marked_up(sheet, style)
 
     def varying(self, rows: Results) -> list[Column[Results]]:
         """Return the columns that the sentences above and below the table do not already give."""
@@ -248,16 +222,17 @@ class BoundReport(Report[Results]):
         if "with" in titles:
             legend.append("with: the constants used; a shadow or test sample has m = kN points.")
         sheet = Sheet(rows, shown, digits, self.heading(rows), legend + self.notes(rows))
-        for curve, is_below in self.schema.curves.items():
-            if is_below.of(rows).any():
-                sheet.marks[curve] = np.where(is_below.of(rows), "!", "")
+        for curve, is_below in self.schema.below_floor(rows).items():
+            if is_below.any():
+                sheet.marks[curve] = np.where(is_below, "!", "")
         return sheet
 
     def comparison(self, rows: Results, digits: int, style: Style) -> Sheet[Results]:
         """Return a line for each row, with a star on the selected model or on each case's best."""
         marks, shown = self.marked(rows), self.varying(rows)
         meaning = "the selected model" if "selected" in rows.details else self.best_is
-        if self.shows_gain and COLUMNS["gain"] in self.columns:
+        # In a plan each row is another case, at which Vapnik's bound may be far off.
+        if not isinstance(self.answer, PlanAnswer) and COLUMNS["gain"] in self.columns:
             shown.insert(shown.index(COLUMNS["bound"]) + 1, _gains(rows))
         if not self.question.target and len(set(rows.target)) > 1:
             shown.append(COLUMNS["target"])
@@ -267,9 +242,8 @@ class BoundReport(Report[Results]):
     def _worth_showing(self, rows: Results, claim: Results) -> Array:
         """Pick the few tightest rows, the tightest published, the claim's and Vapnik's."""
         methods = [METHODS[name] for name in rows.method]
-        order = [
-            i for i in np.argsort(rows.width, kind="stable") if self.question.competes(methods[i])
-        ]
+        tightest_first = np.argsort(rows.width, kind="stable")
+        order = [i for i in tightest_first if self.question.competes(methods[i])]
         useful = [i for i in order if rows.width[i] < 1]
         published = [i for i in useful if methods[i].origin == "published"]
         shown = np.isin(rows.method, ["vapnik", *methods_relied_on(claim)])
@@ -296,11 +270,8 @@ class BoundReport(Report[Results]):
         digits = style.digits or self.digits(rows)
         sheet = self.framed(rows, digits, [*shown, _remarks(rows)], legend)
         side, (facts, *winner) = prose.side(self.question).capitalize(), prose.facts(rows)
-        sheet.above = [
-            prose.one_claim(every_row, claim, digits),
-            f"{side} bounds for {facts}.",
-            *winner,
-        ]
+        sentence = prose.one_claim(every_row, claim, digits)
+        sheet.above = [sentence, f"{side} bounds for {facts}.", *winner]
         return sheet
 
     def _overview(self, page: Results, style: Style) -> Sheet[Results]:
@@ -339,10 +310,9 @@ class WideReport(BoundReport):
     schema: WideSchema
     best_is = "the tightest of its row. Each bound holds alone; to pick among them, use --claim"
 
-    def caveats(
-        self, columns: Sequence[Column[Results]], rows: Results
-    ) -> Iterator[tuple[Column[Results], Caveat, Array | None]]:
-        for column in (column for column in self.schema.bounds if column in columns):
+    def caveats(self, sheet: Sheet[Results]) -> Iterator[Marking[Results]]:
+        rows = sheet.rows
+        for column in (column for column in self.schema.bounds if column in sheet.columns):
             if column.method.derived:
                 yield column, Caveat.DERIVED, None
             if column.kind == "up":
@@ -350,26 +320,25 @@ class WideReport(BoundReport):
                 is_post_hoc = by_case(rows, column.method.name, rows.choice) == POST_HOC
                 yield column, Caveat.POST_HOC, is_post_hoc & ~is_outside
                 yield column, Caveat.NOT_APPLICABLE, is_outside
-        yield from self.curves_below_floor(columns, rows)
 
-    def best_cells(
-        self, columns: Sequence[Column[Results]], rows: Results, digits: int
-    ) -> Iterator[tuple[Column[Results], Array]]:
-        """Yield the best of each row as it is printed, ties and the user's own curves included."""
+    def best_cells(self, sheet: Sheet[Results]) -> dict[Column[Results], Array]:
+        """Return the best of each row as it is printed, ties and the user's own curves included."""
+        below, best = self.schema.below_floor(sheet.rows), dict[Column[Results], Array]()
         asked = [c for c in self.schema.bounds if self.question.competes(c.method)]
         for kind, sign in (("up", 1), ("down", -1)):
-            compared = [c for c in (*asked, *self.schema.curves) if c.kind == kind and c in columns]
-            if compared:
-                shown = np.array([round_up(sign * column.of(rows), digits) for column in compared])
-                for curve, _, is_below in self.curves_below_floor(compared, rows):
-                    shown[compared.index(curve), is_below] = np.nan
+            if compared := [c for c in (*asked, *below) if c.kind == kind and c in sheet.columns]:
+                limits = [np.where(below.get(c, False), np.nan, c.of(sheet.rows)) for c in compared]
+                shown = np.array([round_up(sign * each, sheet.digits) for each in limits])
                 is_useful = (shown < (1 if sign > 0 else 0)) | (not self.question.clip)
-                yield from zip(compared, is_useful & (shown == np.fmin.reduce(shown)), strict=True)
+                best.update(
+                    zip(compared, is_useful & (shown == np.fmin.reduce(shown)), strict=True)
+                )
+        return best
 
     def comparison(self, rows: Results, digits: int, style: Style) -> Sheet[Results]:
         """A terminal stars each case's best cell, where a document can use bold."""
         shown, legend = self.varying(rows), []
-        best = dict(self.best_cells(self.columns, rows, digits)) if style.format == "table" else {}
+        best = self.best_cells(Sheet(rows, shown, digits)) if style.format == "table" else {}
         if has_stars := len(best) > 1 and np.any(list(best.values())):
             legend.append(f"* {self.best_is}.")
         if any("" in column.cells(rows, 1) for column in shown if column.title in rows.method):

@@ -13,11 +13,13 @@ from collections.abc import Iterable, Iterator
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method
 from ..bounds.sources import WORKS
-from ..rows.answer import BoundAnswer
+from ..errors import FieldError
 from ..rows.conditions import every_condition, said_once
 from ..rows.results import Results
+from ..version import __version__
+from .bounds import BoundReport, in_pages
 from .escaping import markdown
-from .writers import Report, Sheet, Style
+from .writers import Sheet, Style
 
 CLAIM, GOAL = "**Claim.**", "**Goal.**"
 HEADINGS = {
@@ -58,11 +60,8 @@ def join_command(words: Iterable[str]) -> str:
     return " ".join(map(_quoted, words))
 
 
-def _unescaped(text: str) -> str:
-    def decoded(run: re.Match[str]) -> str:
-        return os.fsdecode(bytes(int(code, 8) for code in run[0].split("\\")[1:]))
-
-    return re.sub(r"(?:\\[0-7]{3})+", decoded, text)
+def _decoded(escapes: re.Match[str]) -> str:
+    return os.fsdecode(bytes(int(code, 8) for code in escapes[0].split("\\")[1:]))
 
 
 def split_command(line: str) -> list[str]:
@@ -78,7 +77,7 @@ def split_command(line: str) -> list[str]:
         if place == 0 or line[place - 1] == " ":
             words.append([])
         text = part[part.lastgroup or 0]
-        words[-1].append(_unescaped(text) if part.lastgroup == "escaped" else text)
+        words[-1].append(re.sub(r"(?:\\[0-7]{3})+", _decoded, text) if part["escaped"] else text)
         place = part.end()
     return list(map("".join, words))
 
@@ -95,12 +94,18 @@ def _method(method: Method) -> str:
 
 
 def write_certificate(
-    report: Report[Results], answer: BoundAnswer, sheet: Sheet[Results], style: Style
+    report: BoundReport, blocks: Iterable[Results], style: Style
 ) -> Iterator[str]:
-    """Yield the certificate of a sheet, which has the claims above it and the notes below."""
+    """Yield the certificate of all the rows, if there are any."""
     from .typeset import MARKDOWN, typeset
 
-    rows, notes = sheet.rows, sheet.below
+    if (rows := next(in_pages(blocks, MAX_ROWS + 1), None)) is None:
+        return
+    if len(rows) > MAX_ROWS:
+        raise FieldError("format", "report", f"takes at most {MAX_ROWS:,} rows; use markdown")
+    answer, digits = report.answer, style.digits or report.digits(rows)
+    shown = report.columns if style.columns else report.key_columns(rows)
+    claims, notes = report.claims(rows, digits), report.notes(rows)
     if len(rows) > 1 and (rows.case == rows.case[0]).all():
         notes.append(_PICKED)
     conditions = every_condition(rows, answer.schema.evidence, answer.remarks.conditions)
@@ -108,15 +113,15 @@ def write_certificate(
     stated = [condition.text for condition in said_once(conditions)]
     # A paragraph must not begin with the user's text, which could be taken for a list or a heading.
     yield f"# {markdown(style.title or 'Certificate')}\n"
-    yield f"\n{CLAIM} {markdown(' '.join(sheet.above))}\n"
+    yield f"\n{CLAIM} {markdown(' '.join(claims))}\n"
     if answer.gate:
         yield f"\n{GOAL} {markdown(answer.gate.verdict())}\n"
-    lines, legend = typeset(MARKDOWN, report, sheet, style)
+    lines, legend = typeset(MARKDOWN, report.marked_up(Sheet(rows, shown, digits), style))
     yield "\n" + "\n\n".join([HEADINGS["numbers"], "\n".join(lines), *legend]) + "\n"
     yield _section("conditions", stated)
     yield _section("notes", (note for note in notes if note not in stated))
     yield _section("methods", (_method(METHODS[name]) for name in dict.fromkeys(rows.method)))
     yield _section("record", (f"{name}: {value}" for name, value in answer.record.items()))
     files = (DIGEST.format(name, digest.hexdigest()) for name, digest in style.digests.items())
-    yield _section("provenance", [f"vcbound {style.version}", *files, HOW_TO_CHECK])
+    yield _section("provenance", [f"vcbound {__version__}", *files, HOW_TO_CHECK])
     yield f"\n{HEADINGS['command']}\n\n    {join_command(['vcbound', *style.arguments])}\n"

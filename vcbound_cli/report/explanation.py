@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import MEANINGS, Method, Working
@@ -14,8 +14,7 @@ from ..numerics.columns import is_blank
 from ..rows.answer import PlanAnswer
 from ..rows.columns import COLUMNS, Column, columns, detail_column
 from ..rows.results import NOT_APPLICABLE, POST_HOC, Results
-from . import report_for
-from .bounds import BoundReport
+from .bounds import BoundReport, in_pages
 from .escaping import one_line
 from .terminal import draw
 from .writers import Style
@@ -28,20 +27,13 @@ def _number(value: float) -> str:
 
 
 def _wrapped(text: str, indent: str = "  ") -> list[str]:
-    return textwrap.wrap(
-        one_line(text),
-        80,
-        initial_indent=indent,
-        subsequent_indent=indent + "  ",
-        break_on_hyphens=False,
-    )
+    wrapper = textwrap.TextWrapper(80, indent, indent + "  ", break_on_hyphens=False)
+    return wrapper.wrap(one_line(text))
 
 
-def _limits(row: Results, digits: int, sides: Iterable[Column[Results]]) -> str:
-    cells = zip(
-        ("at least", "at most"), (side.cells(row, digits)[0] for side in sides), strict=True
-    )
-    return " and ".join(f"{words} {limit}" for words, limit in cells if limit)
+def _limits(row: Results, digits: int, *sides: Column[Results]) -> str:
+    lower, upper = (side.cells(row, digits)[0] for side in sides)
+    return " and ".join(filter(None, [lower and f"at least {lower}", upper and f"at most {upper}"]))
 
 
 def _quantities(method: Method, row: Results, side: str | None) -> dict[str, float]:
@@ -59,18 +51,13 @@ def _quantities(method: Method, row: Results, side: str | None) -> dict[str, flo
     return values
 
 
-def _work(method: Method, row: Results, values: dict[str, float], digits: int) -> list[str]:
-    width = max(map(len, values))
-    lines = [
-        *_wrapped(f"{method.name}: {method.summary}", ""),
-        "",
-        *_wrapped(method.formula),
-        "",
-    ]
+def _work(method: Method, row: Results, side: str | None, digits: int) -> list[str]:
+    values = _quantities(method, row, side)
+    width, summary = max(map(len, values)), f"{method.name}: {method.summary}"
+    lines = [*_wrapped(summary, ""), "", *_wrapped(method.formula), ""]
     for symbol, value in values.items():
-        lines.append(
-            f"  {symbol:<{width}} = {_number(value):<13} {MEANINGS.get(symbol, '')}".rstrip()
-        )
+        meaning = MEANINGS.get(symbol, "")
+        lines.append(f"  {symbol:<{width}} = {_number(value):<13} {meaning}".rstrip())
     lower = COLUMNS["lower"].cells(row, digits)[0]
     is_outside, is_post_hoc = row.status[0] == NOT_APPLICABLE, row.choice[0] == POST_HOC
     has_units = row.details.keys() >= {"range", "difference"}
@@ -82,31 +69,25 @@ def _work(method: Method, row: Results, values: dict[str, float], digits: int) -
         "r is for losses from 0 to 1, and the result is in the metric's units.": has_units,
         "A constant was tuned on the observed error, so the bound is post-hoc.": is_post_hoc,
     }
-    lines += [
-        "",
-        *(line for remark, holds in remarks.items() if holds for line in _wrapped(remark)),
-    ]
-    lines.append(f"  Result: {_limits(row, digits, columns('lower bound'))}, rounded outward.")
+    lines.append("")
+    lines += [line for remark, holds in remarks.items() if holds for line in _wrapped(remark)]
+    lines.append(f"  Result: {_limits(row, digits, *columns('lower bound'))}, rounded outward.")
     if "observed" in row.details:
-        units = [detail_column("at_least", "down"), detail_column("at_most", "up")]
-        words = METRICS[row.details["metric"][0]].words
-        lines.append(
-            f"  That is for a loss from 0 to 1. The {words} is {_limits(row, digits, units)}."
-        )
+        units = detail_column("at_least", "down"), detail_column("at_most", "up")
+        words, limits = METRICS[row.details["metric"][0]].words, _limits(row, digits, *units)
+        lines.append(f"  That is for a loss from 0 to 1. The {words} is {limits}.")
     return lines
 
 
-class Explanation(BoundReport):
-    """The work behind each row of one case. For a plan, it follows the table of the plan."""
-
-    def text(self, page: Results, style: Style) -> str:
+def explain(report: BoundReport, blocks: Iterable[Results], style: Style) -> Iterator[str]:
+    """Yield the work behind each row of one case. For a plan, it follows the table of the plan."""
+    methods = METHODS | {method.name: method for method in report.question.methods}
+    for page in in_pages(blocks):
         if (page.case != page.case[0]).any() or not page.N[0]:
             raise FieldError("explain", None, "shows the work for one case, with some examples")
-        methods, parts = METHODS | {method.name: method for method in self.question.methods}, []
-        if isinstance(self.answer, PlanAnswer):
-            parts.append(draw(report_for(self.answer).sheet(page, style), style))
+        if isinstance(report.answer, PlanAnswer):
+            yield draw(next(report.sheets([page], style)), style)
         for i, name in enumerate(page.method):
             row = page.take(slice(i, i + 1))
-            values = _quantities(methods[name], row, self.question.side)
-            parts.append("\n".join(_work(methods[name], row, values, style.digits or 7)) + "\n")
-        return "\n".join(parts)
+            lines = _work(methods[name], row, report.question.side, style.digits or 7)
+            yield "\n".join(lines) + "\n"

@@ -8,16 +8,19 @@ from __future__ import annotations
 
 import io
 import math
+import os
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Collection, Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
 from ..bounds.method import RISK, TARGETS
-from ..errors import FieldError
+from ..errors import FieldError, VCBoundError
 from ..inputs.case import FIELDS, PARAMETERS, QUANTITIES, Inputs
+from ..inputs.sources import Grid
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank
 from ..rows.answer import Answer, BoundAnswer, EntropyAnswer, PlanAnswer, ThresholdAnswer
@@ -34,9 +37,10 @@ if TYPE_CHECKING:
 
 MAX_POINTS = 200_000
 MAX_PANELS = 16
+MAX_RANKED = 200  # Rows in the figure of a ranking.
+_TOO_MANY = f"draws at most {MAX_POINTS:,} points"
 _CATONI = "best of Catoni"
 _REFERENCE = {"color": "black", "linestyle": "-", "marker": ""}
-MAX_RANKED = 200  # Rows in the figure of a ranking.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#B8860B", "#332288", "#882255")
 _DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2, 1)))
 _MARKERS = "os^Dv<>PXdx+hp1234"
@@ -51,21 +55,7 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "vcbound",  # The same input gives the same bytes.
 }
-_NO_DATES: dict[str, dict[str, Any]] = {
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-    "png": {},
-}
-
-
-class Look(NamedTuple):
-    """What the user asked of a figure."""
-
-    kind: str  # svg, png or pdf.
-    title: str | None
-    x_scale: str | None
-    y_scale: str | None
-    margin: bool  # Draw each bound minus r1.
+_NO_DATES: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
 def line(axes: Axes, x: Array, y: Array, number: int, label: str | None, **more: Any) -> None:
@@ -88,16 +78,7 @@ def literal(text: str) -> str:
     return re.sub("^_", " _", one_line(text).replace("$", r"\$"))
 
 
-def legend(figure: Figure, panels: Sequence[Axes]) -> None:
-    entries: dict[str, Any] = {}
-    for axes in panels:
-        handles, labels = axes.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    place: Any = "outside right center"
-    figure.legend(list(entries.values()), list(entries), loc=place, handlelength=3.2)
-
-
-def check_layout(values: int, panels: int) -> None:
+def _check_layout(values: int, panels: int) -> None:
     """`values` is the number of values of the input that runs along the x axis."""
     if values < 2:
         raise FieldError("plot", None, "needs something to vary: give an option a list or a range")
@@ -106,15 +87,9 @@ def check_layout(values: int, panels: int) -> None:
         raise FieldError("plot", None, rule)
 
 
-def check_points(points: int) -> None:
-    if points > MAX_POINTS:
-        raise FieldError("plot", None, f"draws at most {MAX_POINTS:,} points")
-
-
 def _caption(inputs: Inputs, names: Sequence[str], row: int) -> str:
-    return ", ".join(
-        f"{FIELDS[n].symbol} = {str(inputs[n][row]).removesuffix('.0')}" for n in names
-    )
+    texts = (f"{FIELDS[name].symbol} = {inputs[name][row]}" for name in names)
+    return ", ".join(text.removesuffix(".0") for text in texts)
 
 
 def _is_log_spaced(x: Array) -> bool:
@@ -170,13 +145,9 @@ def _by_method(rows: Results, values: Array) -> dict[str, Array]:
 
 
 def _panels(
-    figure: Figure,
-    rows: Results,
-    logs: Collection[str] | None,
-    y_label: str,
-    curves: int,
-    fill: Callable[[_Panel], None],
-) -> None:
+    figure: Figure, rows: Results, logs: Collection[str] | None, y_label: str, curves: int
+) -> list[_Panel]:
+    """Lay out and label the panels. The input with the most values runs along the x axis."""
     given = ((name, rows.input(name)) for name, field in FIELDS.items() if not field.is_word)
     inputs = {name: values for name, values in given if not is_blank(values).any()}
     distinct = {name: len(set(values.tolist())) for name, values in inputs.items()}
@@ -186,7 +157,7 @@ def _panels(
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     panel = np.array([numbers[key] for key in keys] or [0] * len(rows))
     count = max(len(numbers), 1)
-    check_layout(distinct[along], count)
+    _check_layout(distinct[along], count)
     x = FIELDS[along].position(inputs[along])
     log = along in logs if logs is not None else _is_log_spaced(np.unique(x))
 
@@ -196,7 +167,6 @@ def _panels(
     figure.set_size_inches(3.1 * across + 2.2 + (count == 1), height)
     grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel().tolist()
     for number, axes in enumerate(grid[:count]):
-        fill(_Panel(axes, panel == number, x, along))
         axes.set_title(_caption(inputs, others, int(np.argmax(panel == number))))
         axes.set_xlabel(FIELDS[along].label)
         if log and x.min() > 0 and along in QUANTITIES:
@@ -206,7 +176,7 @@ def _panels(
     for axes in grid[count:]:
         axes.remove()
     figure.suptitle(_caption(inputs, [name for name in inputs if distinct[name] == 1], 0), size=9)
-    legend(figure, grid[:count])
+    return [_Panel(axes, panel == number, x, along) for number, axes in enumerate(grid[:count])]
 
 
 def _plot_bounds(figure: Figure, rows: Results, answer: BoundAnswer, is_margin: bool) -> None:
@@ -222,8 +192,11 @@ def _plot_bounds(figure: Figure, rows: Results, answer: BoundAnswer, is_margin: 
     lowers = _by_method(rows, rows.r1 - rows.lower if is_margin else rows.lower)
     uppers.setdefault("vapnik", rows.vapnik)
     origin = rows.r1 if is_margin else 0
-
-    def fill(panel: _Panel) -> None:
+    targets = set(rows.target[rows.method != "vapnik"]) or {RISK}
+    y_label = f"bound on the {'error rate' if len(targets) > 1 else TARGETS[targets.pop()].short}"
+    if is_margin:
+        y_label += ", minus $r_1$"
+    for panel in _panels(figure, rows, answer.log_inputs, y_label, len(uppers)):
         optima = []
         for number, (name, bounds) in enumerate(uppers.items()):
             y = panel.curve(number, name, bounds - origin)
@@ -244,24 +217,15 @@ def _plot_bounds(figure: Figure, rows: Results, answer: BoundAnswer, is_margin: 
             label = "1/2: a coin toss" if rows.has_two_classes else "1/2"
             panel.axes.axhline(0.5, color="0.45", linestyle=":", linewidth=1, label=label)
 
-    targets = set(rows.target[rows.method != "vapnik"]) or {RISK}
-    y_label = f"bound on the {'error rate' if len(targets) > 1 else TARGETS[targets.pop()].short}"
-    if is_margin:
-        y_label += ", minus $r_1$"
-    _panels(figure, rows, answer.log_inputs, y_label, len(uppers), fill)
-
 
 def _plot_plans(figure: Figure, rows: Results, answer: PlanAnswer) -> None:
     unknown = answer.schema.unknown
     found = _by_method(rows, rows.detail(unknown))
-
-    def fill(panel: _Panel) -> None:
+    for panel in _panels(figure, rows, answer.log_inputs, FIELDS[unknown].label, len(found)):
         for number, (name, values) in enumerate(found.items()):
             panel.curve(number, name, values)
         if FIELDS[unknown].seeks_least and rows.detail(unknown).min() > 0:
             panel.axes.set_yscale("log")
-
-    _panels(figure, rows, answer.log_inputs, FIELDS[unknown].label, len(found), fill)
 
 
 def _plot_ranks(figure: Figure, rows: Results) -> None:
@@ -283,11 +247,9 @@ def _plot_ranks(figure: Figure, rows: Results) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.set_axisbelow(True)
     panels[-1].set_xlabel("rank (1 is best)")
-    legend(figure, list(panels))
 
 
 def _plot_thresholds(figure: Figure, rows: Results, answer: ThresholdAnswer) -> None:
-
     if len(rows) > MAX_PANELS:
         raise FieldError("plot", None, f"draws at most {MAX_PANELS} models and groups")
     across = math.ceil(math.sqrt(len(rows)))
@@ -306,11 +268,9 @@ def _plot_thresholds(figure: Figure, rows: Results, answer: ThresholdAnswer) -> 
         axes.plot(*point, "k*", markersize=11, label="chosen threshold")
         title = ": ".join(filter(None, [literal(name), f"threshold {float(threshold)}"]))
         axes.set(xlabel="threshold", ylabel="rate", ylim=(-0.03, 1.03), title=title)
-    legend(figure, figure.axes)
 
 
 def _plot_entropies(figure: Figure, rows: Entropy, patterns: int) -> None:
-
     rows = Entropy._make(column[np.argsort(rows.radius)] for column in rows)
     figure.set_size_inches(8.2, 3.2)
     left, right = figure.subplots(1, 2, squeeze=False).ravel()
@@ -323,19 +283,39 @@ def _plot_entropies(figure: Figure, rows: Entropy, patterns: int) -> None:
     if not np.isnan(rows.rademacher).all():
         line(right, x, rows.rademacher, 1, "local Rademacher\ncomplexity, 2 s.e.")
         right.errorbar(x, rows.rademacher, 2 * rows.rademacher_error, fmt="none", color="k")
-    right.set(
-        xlabel="radius (training error)", ylabel="Rademacher complexity", xlim=left.get_xlim()
-    )
-    legend(figure, [left, right])
+    right.set(xlabel=left.get_xlabel(), ylabel="Rademacher complexity", xlim=left.get_xlim())
 
 
-def draw(answer: Answer[Any], blocks: Sequence[Any], look: Look) -> bytes:
-    """Return the bytes of the file that holds the figure of an answer's blocks."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
+class Plot:
+    """The figure that --plot asks for. It keeps the rows as they are written, and then draws."""
 
-    with style.context(["default", _SETTINGS]):
-        figure, file = Figure(layout="constrained"), io.BytesIO()
+    def __init__(
+        self, path: str, title: str | None, x_scale: str | None, y_scale: str | None, margin: bool
+    ) -> None:
+        """With `margin`, each bound is drawn minus r1."""
+        self.kind, self.blocks = os.path.splitext(path)[1].lower()[1:], list[Any]()
+        self.title, self.x_scale, self.y_scale, self.margin = title, x_scale, y_scale, margin
+        if self.kind not in _NO_DATES:
+            raise FieldError("plot", path, "must end in .svg, .png or .pdf")
+        if find_spec("matplotlib") is None:
+            remedy = "in vcbound's clone, run: pip install '.[plot]'"
+            raise VCBoundError(f"--plot needs matplotlib; {remedy}")
+
+    def check(self, grid: Grid, methods: int) -> None:
+        """Refuse a grid that cannot be drawn."""
+        longest = max(axis.size for axis in grid.axes.values())
+        _check_layout(longest, grid.size // longest)
+        if grid.size * methods > MAX_POINTS:
+            raise FieldError("plot", None, _TOO_MANY)
+
+    def keep(self, block: Any) -> Any:
+        self.blocks.append(block)
+        if sum(map(len, self.blocks)) > MAX_POINTS:
+            raise FieldError("plot", None, _TOO_MANY)
+        return block
+
+    def _fill(self, figure: Figure, answer: Answer[Any]) -> None:
+        blocks = self.blocks
         if isinstance(answer, EntropyAnswer):
             _plot_entropies(figure, blocks[0], answer.patterns)
         elif isinstance(answer, PlanAnswer):
@@ -345,13 +325,27 @@ def draw(answer: Answer[Any], blocks: Sequence[Any], look: Look) -> bytes:
         elif "best_rank" in blocks[0].details:
             _plot_ranks(figure, concatenate(blocks))
         elif isinstance(answer, BoundAnswer):
-            _plot_bounds(figure, concatenate(blocks), answer, look.margin)
-        for axes in figure.axes:
-            if look.x_scale:
-                axes.set_xscale(look.x_scale)
-            if look.y_scale:
-                axes.set_yscale(look.y_scale)
-        if look.title is not None:
-            figure.suptitle(literal(look.title), size=10)
-        figure.savefig(file, format=look.kind, dpi=200, metadata=_NO_DATES[look.kind])
-    return file.getvalue()
+            _plot_bounds(figure, concatenate(blocks), answer, self.margin)
+
+    def draw(self, answer: Answer[Any]) -> bytes:
+        """Return the bytes of the figure's file."""
+        os.environ.pop("MPLBACKEND", None)  # A file needs none, and Jupyter's may not load.
+        from matplotlib import style
+        from matplotlib.figure import Figure
+
+        with style.context(["default", _SETTINGS]):
+            figure, file, entries = Figure(layout="constrained"), io.BytesIO(), dict[str, Any]()
+            self._fill(figure, answer)
+            for axes in figure.axes:
+                handles, labels = axes.get_legend_handles_labels()
+                entries.update(zip(labels, handles, strict=True))
+                if self.x_scale:
+                    axes.set_xscale(self.x_scale)
+                if self.y_scale:
+                    axes.set_yscale(self.y_scale)
+            place: Any = "outside right center"
+            figure.legend(list(entries.values()), list(entries), loc=place, handlelength=3.2)
+            if self.title is not None:
+                figure.suptitle(literal(self.title), size=10)
+            figure.savefig(file, format=self.kind, dpi=200, metadata=_NO_DATES[self.kind])
+        return file.getvalue()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
@@ -12,6 +12,7 @@ from ..bounds.catalogue import METHODS
 from ..bounds.method import RISK, TARGETS, TEST_ERROR
 from ..bounds.question import Question
 from ..numerics.rounding import error_counts
+from ..remarks import Prominence
 from ..rows.answer import BoundAnswer
 from ..rows.columns import COLUMNS, Column, columns, constant
 from ..rows.results import NOT_APPLICABLE, POST_HOC, VACUOUS, WEAK, Results
@@ -31,21 +32,25 @@ _BELOW_FLOOR = (
     "class; assumes a perfect rule, low noise or a margin; uses more of the data or the rule; is "
     "on a test error, an excess risk or an expectation; or fails with more than epsilon in all."
 )
+_CONTENDERS = (
+    "The bound is the least of the bounds by {names}. These were chosen without a look at the "
+    "errors and share epsilon equally, so it can be a little above a method's own bound."
+)
 _ERRATUM = (
     "catoni-4.7: for its example the paper prints 0.445 where this gives 0.4592, because it counts "
     "the labellings of N points and its proof needs those of 2N."
 )
 
 
-def _same(rows: Results, title: str) -> str | None:
+def same(rows: Results, title: str) -> str | None:
+    """Return a column's cell if all the rows share it."""
     return constant(COLUMNS[title], rows)
 
 
 def limits(rows: Results, digits: int, sides: Iterable[Column[Results]] = ()) -> str:
     """Return the first row's limits in words, such as "at most 0.07"."""
-    lower, bound = (
-        c.cells(rows.take(slice(1)), digits)[0] for c in sides or columns("lower bound")
-    )
+    first = rows.take(slice(1))
+    lower, bound = (side.cells(first, digits)[0] for side in sides or columns("lower bound"))
     if lower and bound:
         return f"between {lower} and {bound}"
     return f"at least {lower}" if lower else f"at most {bound}"
@@ -59,7 +64,7 @@ def percent(epsilon: str) -> str:
 
 
 def confidence(rows: Results) -> str:
-    epsilon = _same(rows, "epsilon")
+    epsilon = same(rows, "epsilon")
     if epsilon is None or float(epsilon) < 1e-6:
         return f"with probability at least 1 - {epsilon or 'epsilon'}"
     return f"with probability at least {percent(epsilon)} (epsilon = {epsilon})"
@@ -71,16 +76,16 @@ def side(question: Question) -> str:
 
 def facts(rows: Results) -> list[str]:
     """Return what all the rows share in one line, and then the winner if there is one."""
-    one_class = _same(rows, "capacity") and (rows.h == rows.h[0]).all()
-    observed, r = TARGETS[rows.target[0]].observed, _same(rows, "r1") or ""
+    one_class = same(rows, "capacity") and (rows.h == rows.h[0]).all()
+    observed, r = TARGETS[rows.target[0]].observed, same(rows, "r1") or ""
     if "candidates" in rows.details and rows.target[0] == RISK and not (rows.h > 0).any():
         observed = "test error"  # The candidates were scored on the examples, and not trained.
     shared = (
-        (N := _same(rows, "N")) and f"N = {N} examples",
+        (N := same(rows, "N")) and f"N = {N} examples",
         one_class and rows.problem(0).complexity.describe(),
         r and f"{observed} = {r if len(r) <= 12 else format(float(r), '.4g')}",
     )
-    rule = _same(rows, "rule")
+    rule = same(rows, "rule")
     return [", ".join(filter(None, shared)), *([f"Winner: {rule}"] if rule else [])]
 
 
@@ -90,10 +95,8 @@ def _names(methods: Iterable[str]) -> str:
 
 def rounding(rows: Results) -> list[str]:
     down, up = error_counts(np.abs(np.nan_to_num(rows.r1)), np.maximum(rows.N, 1.0))
-    seen = type(rows.batch[0].evidence)
-    rounded = _names(
-        name for name in rows.method[down != up] if METHODS[name].form_for(seen).counts_errors
-    )
+    seen, inexact = type(rows.batch[0].evidence), rows.method[down != up]
+    rounded = _names(name for name in inexact if METHODS[name].form_for(seen).counts_errors)
     note = f"The rate gives no whole count of errors; the count is rounded outward for {rounded}."
     return [note] if rounded else []
 
@@ -107,117 +110,83 @@ def one_claim(rows: Results, claim: Results, digits: int) -> str:
         return f"Nothing can be claimed of {target.subject}: the claim is vacuous."
     subject = target.subject
     if target.is_on_test_set:
-        k = f" (k = {k})" if (k := _same(claim, "k")) else ""
+        k = f" (k = {k})" if (k := same(claim, "k")) else ""
         subject = subject.replace("m = kN", str(claim.details["m"][0])) + k
     sentence = f"{subject} is {limits(claim, digits)}, by {claim.method[0]}"
     return f"{chance[0].upper()}{chance[1:]}, {sentence}."
 
 
-def _contenders(rows: Results) -> list[str]:
-    """Say why a claim can be a little above the tightest row."""
-    lists = [names for names in dict.fromkeys(rows.detail("contenders", object)) if "," in names]
-    if not lists:
-        return []
-    names = lists[0].replace(",", ", ") if len(lists) == 1 else "a few methods"
-    return [
-        f"The bound is the least of the bounds by {names}. These were chosen without a look at the "
-        "errors and share epsilon equally, so it can be a little above a method's own bound."
-    ]
-
-
 def below_floor(schema: RowSchema, rows: Results) -> list[str]:
     """Say what it means that a user's curve lies below it."""
-    below = [curve.title for curve in schema.own_curves if curve.is_below_floor(rows).any()]
+    below = [curve.title for curve, cells in schema.below_floor(rows).items() if cells.any()]
     return [_BELOW_FLOOR.format(names=_names(below))] if below else []
 
 
-def _where_epsilon_went(rows: Results) -> list[str]:
-    lines, (whole, spent) = [], (_same(rows, title) for title in ("epsilon", "draws_epsilon"))
-    if whole and spent:
-        left = float(Fraction(whole) - Fraction(spent))
-        lines.append(
-            f"Of epsilon = {whole}, {spent} goes to the draws, which put the training loss at no "
-            f"more than r1_bound, and {left!r} to the theorem."
-        )
-    if (on_grid := rows.detail("lambdas", int) > 0).any():
-        count = _same(rows.take(on_grid), "lambdas") or "a grid of"
-        lines.append(
-            f"lambda is the best of {count} values, each with an equal share of the theorem's "
-            "epsilon."
-        )
-    return lines
+def conditions(answer: BoundAnswer, rows: Results) -> list[str]:
+    """Return the conditions that matter enough to stand below a table."""
+    return [c.text for c in answer.conditions(rows) if c.prominence >= Prominence.TABLES]
 
 
-def _statuses(rows: Results) -> list[str]:
-    lines, methods = [], rows.method
-    meanings = {
-        WEAK: "above 1/2, so "
-        + ("no better than tossing a coin" if rows.has_two_classes else "it says little"),
-        VACUOUS: "the bound is 1, which says nothing; more examples or a smaller class would help",
-    }
-    for status, meaning in meanings.items():
-        if (which := rows.status == status).any():
-            lines.append(f"{status} ({_names(methods[which])}): {meaning}.")
+def _remarks(answer: BoundAnswer, rows: Results) -> Iterator[str]:
+    """Explain each status other than ok, and each post-hoc choice."""
+    methods = rows.method
+    if names := _names(methods[rows.status == WEAK]):
+        meaning = "no better than tossing a coin" if rows.has_two_classes else "it says little"
+        yield f"{WEAK} ({names}): above 1/2, so {meaning}."
+    if names := _names(methods[rows.status == VACUOUS]):
+        remedy = "more examples or a smaller class would help"
+        yield f"{VACUOUS} ({names}): the bound is 1, which says nothing; {remedy}."
     outside = dict.fromkeys(methods[rows.status == NOT_APPLICABLE])
     for rule in dict.fromkeys(METHODS[name].range_rule for name in outside):
         names = _names(name for name in outside if METHODS[name].range_rule == rule)
-        lines.append(f"{NOT_APPLICABLE} ({names}): the theorem needs {rule}, so it gives only 1.")
-    return lines
-
-
-def _post_hoc_choices(answer: BoundAnswer, rows: Results) -> list[str]:
-    lines, is_post_hoc = [], rows.choice == POST_HOC
+        yield f"{NOT_APPLICABLE} ({names}): the theorem needs {rule}, so it gives only 1."
+    is_post_hoc = rows.choice == POST_HOC
     advises_size = is_post_hoc & (rows.target == TEST_ERROR) & ~rows.is_fixed("m")
-    if advises_size.any():
-        lines.append(
-            f"post-hoc ({_names(rows.method[advises_size])}): k is the test-set size that suits "
-            "the bound best. For a guarantee about your own test set, give -k or --shadow-size."
-        )
-    if (others := is_post_hoc & ~advises_size).any():
+    if names := _names(methods[advises_size]):
+        remedy = "For a guarantee about your own test set, give -k or --shadow-size."
+        yield f"post-hoc ({names}): k is the test-set size that suits the bound best. {remedy}"
+    if names := _names(methods[is_post_hoc & ~advises_size]):
         # Evidence that only a file can give has no rate to name in advance.
         remedy = "--claim or --tune-at R" if answer.schema.evidence.given_by else "--claim"
-        lines.append(
-            f"post-hoc ({_names(rows.method[others])}): tuned or picked after seeing the errors, "
-            f"which the theorem does not allow for. {remedy} makes the choice in advance."
-        )
-    return lines
+        fault = "tuned or picked after seeing the errors, which the theorem does not allow for"
+        yield f"post-hoc ({names}): {fault}. {remedy} makes the choice in advance."
 
 
-def _other_targets(question: Question, rows: Results) -> list[str]:
-    if not (question.target and (others := rows.target != question.target).any()):
-        return []
-    names, short = _names(rows.method[others]), TARGETS[rows.target[others][0]].short
-    verbs = ("bound", "are") if ", " in names else ("bounds", "is")
-    return [f"{names} {verbs[0]} the {short}, and {verbs[1]} shown for comparison."]
+def _epsilon_spent(rows: Results) -> Iterator[str]:
+    if (whole := same(rows, "epsilon")) and (spent := same(rows, "draws_epsilon")):
+        left = float(Fraction(whole) - Fraction(spent))
+        draws = "the draws, which put the training loss at no more than r1_bound"
+        yield f"Of epsilon = {whole}, {spent} goes to {draws}, and {left!r} to the theorem."
+    if (on_grid := rows.detail("lambdas", int) > 0).any():
+        count = same(rows.take(on_grid), "lambdas") or "a grid of"
+        share = "an equal share of the theorem's epsilon"
+        yield f"lambda is the best of {count} values, each with {share}."
 
 
-def _competition(rows: Results) -> list[str]:
-    lines = []
+def notes(answer: BoundAnswer, rows: Results) -> Iterator[str]:
+    """Yield a line for each kind of row that needs explaining."""
+    has_floor = any(c.title == "floor" and c.kind == "down" for c in answer.schema.columns)
+    if has_floor and (rows.floor >= 0).any():
+        yield _FLOOR
+    yield from below_floor(answer.schema, rows)
+    lists = [names for names in dict.fromkeys(rows.detail("contenders", object)) if "," in names]
+    if answer.question.claim and lists:
+        names = lists[0].replace(",", ", ") if len(lists) == 1 else "a few methods"
+        yield _CONTENDERS.format(names=names)
+    yield from _remarks(answer, rows)
+    yield from answer.advice(rows)
+    yield from rounding(rows)
+    if "catoni-4.7" in rows.method:
+        yield _ERRATUM
+    yield from _epsilon_spent(rows)
+    if answer.question.target and (others := rows.target != answer.question.target).any():
+        names, short = _names(rows.method[others]), TARGETS[rows.target[others][0]].short
+        bound, are = ("bound", "are") if ", " in names else ("bounds", "is")
+        yield f"{names} {bound} the {short}, and {are} shown for comparison."
     if (count := np.nan_to_num(rows.detail("competitors")).max()) > 0:
-        lines.append(
-            f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
-        )
+        yield f"Effective number of competitors: {count:.4g} (a tie with the best counts as 1)."
     if "selected" in rows.details:
         unpaid = ", and not for the post-hoc choices above" if POST_HOC in rows.choice else ""
-        share = None if "contenders" in rows.details else _same(rows, "epsilon_share")
+        share = None if "contenders" in rows.details else same(rows, "epsilon_share")
         gets = f"epsilon = {share}" if share else "an equal share of epsilon"
-        lines.append(f"Each model gets {gets}, which pays for the choice of a model{unpaid}.")
-    return lines
-
-
-def notes(answer: BoundAnswer, rows: Results) -> list[str]:
-    """Return a line for each kind of row that needs explaining."""
-    has_floor = any(c.title == "floor" and c.kind == "down" for c in answer.schema.columns)
-    return [
-        *([_FLOOR] if has_floor and (rows.floor >= 0).any() else []),
-        *below_floor(answer.schema, rows),
-        *(_contenders(rows) if answer.question.claim else []),
-        *_statuses(rows),
-        *_post_hoc_choices(answer, rows),
-        *answer.advice(rows),
-        *rounding(rows),
-        *([_ERRATUM] if "catoni-4.7" in rows.method else []),
-        *_where_epsilon_went(rows),
-        *_other_targets(answer.question, rows),
-        *_competition(rows),
-    ]
+        yield f"Each model gets {gets}, which pays for the choice of a model{unpaid}."

@@ -6,6 +6,7 @@ The kind of evidence supplies the headline, the headings and the legend. Vapnik 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,15 +14,7 @@ from ..bounds.method import TARGETS
 from ..evidence.base import Summary
 from ..numerics.arrays import Array
 from ..numerics.rounding import round_up
-from ..rows.columns import (
-    COLUMNS,
-    DEFAULT_DIGITS,
-    MIN_TABLE_DIGITS,
-    NAMES,
-    Column,
-    constant,
-    filled,
-)
+from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, NAMES, Column, constant, filled
 from ..rows.results import Results
 from ..rows.schema import column_of
 from . import prose
@@ -32,16 +25,8 @@ _EACH_ALONE = "Each method's rows hold by themselves. Choose the method before y
 _MAX_NAMED = 10  # Models in a sentence.
 
 
-def _compares_methods(rows: Results) -> bool:
-    return not np.diff(rows.case).all()
-
-
 class StatementReport(BoundReport):
     is_plain = True
-
-    @property
-    def _limits(self) -> list[Column[Results]]:
-        return [column_of(self.schema.evidence, title) for title in self.schema.evidence.limits]
 
     def digits(self, page: Results) -> int:
         """Return the fewest digits that also show the margins in the metric's own units."""
@@ -55,24 +40,22 @@ class StatementReport(BoundReport):
         return DEFAULT_DIGITS
 
     def _summary(self, rows: Results, digits: int) -> Summary:
-        def distinct(title: str) -> list[str]:
-            return list(dict.fromkeys(column_of(self.schema.evidence, title).cells(rows, digits)))
-
-        epsilon = constant(COLUMNS["epsilon"], rows)
+        column, target = partial(column_of, self.schema.evidence), TARGETS[rows.target[0]]
+        epsilon = prose.same(rows, "epsilon")
         confidence = f"{prose.percent(epsilon)} confidence" if epsilon else "confidence 1 - epsilon"
         sharing = []
-        if _compares_methods(rows):
+        if rows.compares_methods:
             sharing = [_EACH_ALONE]
         elif len(rows) > 1 and "epsilon_share" in rows.details and not rows.passed:
             sharing = [_TOGETHER.format(len(rows))]
         return Summary(
             len(rows),
             f"With {confidence}",
-            TARGETS[rows.target[0]].subject,
-            TARGETS[rows.target[0]].is_on_test_set,
-            prose.limits(rows, digits, self._limits),
+            target.subject,
+            target.is_on_test_set,
+            prose.limits(rows, digits, map(column, self.schema.evidence.limits)),
             sharing,
-            distinct,
+            lambda title: list(dict.fromkeys(column(title).cells(rows, digits))),
             rows.problem(0).complexity,
         )
 
@@ -84,10 +67,10 @@ class StatementReport(BoundReport):
         evidence = self.schema.evidence
         inputs = [t for t in ("epsilon", *evidence.class_columns.split()) if t != "m"]
         varying = [t for t in inputs if constant(column_of(evidence, t), rows) is None]
-        if _compares_methods(rows):
+        if rows.compares_methods:
             varying.append("method")
         headings = {**{title: title for title in varying}, **evidence.headings}
-        if constant(COLUMNS["metric"], rows) == "error":  # That goes without saying.
+        if prose.same(rows, "metric") == "error":  # That goes without saying.
             headings.pop("metric", None)
         named = ((column_of(evidence, title), text) for title, text in headings.items())
         # A table that is too wide repeats its key columns: the names, or else the inputs.
@@ -99,12 +82,9 @@ class StatementReport(BoundReport):
         return filled(shown, rows)
 
     def notes(self, rows: Results) -> list[str]:
-        return [
-            *self.answer.advice(rows),
-            *self.schema.evidence.legend(self._summary(rows, 1)),
-            *prose.rounding(rows),
-            *self.table_conditions(rows),
-        ]
+        advice, conditions = self.answer.advice(rows), prose.conditions(self.answer, rows)
+        legend = self.schema.evidence.legend(self._summary(rows, 1))
+        return [*advice, *legend, *prose.rounding(rows), *conditions]
 
 
 def rankings(rows: Results) -> dict[str, Results]:
@@ -135,8 +115,6 @@ class RankReport(StatementReport):
         return rows.details["best_rank"] == 1
 
     def claims(self, rows: Results, digits: int) -> list[str]:
-        leaders = [
-            f"{name}: {_leaders(own)}" if name else _leaders(own)
-            for name, own in rankings(rows).items()
-        ]
-        return [*leaders, *super().claims(rows, digits)]
+        leaders = {name: _leaders(own) for name, own in rankings(rows).items()}
+        sentences = [f"{name}: {text}" if name else text for name, text in leaders.items()]
+        return sentences + super().claims(rows, digits)

@@ -95,9 +95,8 @@ def draw(sheet: Sheet[R], style: Style) -> str:
         )
         for column in panel:
             side: Literal["right", "left"] = "right" if column.is_number else "left"
-            grid.add_column(
-                Text(column.title), justify=side, max_width=column.width, overflow="fold"
-            )
+            title = Text(column.title)
+            grid.add_column(title, justify=side, max_width=column.width, overflow="fold")
         for row in zip(*(column.cells for column in panel), strict=True):
             is_starred = style.header and not panel[0].title and row[0] == "*"
             grid.add_row(*map(Text, row), style="bold green" if is_starred else None)

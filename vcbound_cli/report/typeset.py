@@ -11,9 +11,9 @@ import numpy as np
 from tabulate import tabulate
 
 from ..numerics.columns import map_texts
-from ..rows.columns import TEXT_KINDS, Column, R
+from ..rows.columns import TEXT_KINDS, R
 from .escaping import markdown, one_line, paragraph
-from .writers import Caveat, Report, Sheet, Style
+from .writers import Caveat, Sheet, Style
 
 # Any text becomes LaTeX source that pdflatex sets with no package.
 _ASCII = {
@@ -42,13 +42,8 @@ _SIGNS = {
     0xBB: "gg",
 }  # fmt: skip
 _MATH = _SIGNS | dict(enumerate(_GREEK.split(), 0x3B1)) | dict(enumerate(_CAPITALS.split(), 0x391))
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
 # What LaTeX's default fonts have: most of Latin-1, a few more letters, dashes and quotes.
 _NATIVE = {*range(0xA0, 0x100), 0x131, 0x141, 0x142, 0x152, 0x153, 0x2013, 0x2014, 0x2026}
 _NATIVE = _NATIVE - {0xD0, 0xDE, 0xF0, 0xFE} | {0x2018, 0x2019, 0x201C, 0x201D, 0x2020, 0x20AC}
@@ -78,56 +73,43 @@ class Markup(NamedTuple):
     layout: str  # Of tabulate.
     escape: Callable[[str], str]
     bold: str
-    marks: tuple[str, ...]  # For the caveats of `_MARKED`.
+    marks: tuple[str, ...]  # For each `Caveat` in turn.
+    after_number: str = "{}"  # A mark that takes no room keeps the digits in line.
 
 
-_MARKED = (Caveat.POST_HOC, Caveat.DERIVED, Caveat.BELOW_FLOOR)
-MARKDOWN = Markup("pipe", markdown, "**{}**", ("\N{DAGGER}", "\N{DOUBLE DAGGER}", "!"))
-_LATEX = Markup("latex_raw", latex, r"\textbf{{{}}}", (r"$^\dagger$", r"$^\ddagger$", "!"))
-_NOT_APPLICABLE = "n/a"
+MARKDOWN = Markup("pipe", markdown, "**{}**", ("\N{DAGGER}", "\N{DOUBLE DAGGER}", "!", "n/a:"))
+_LATEX_MARKS = (r"$^\dagger$", r"$^\ddagger$", "!", "n/a:")
+_LATEX = Markup("latex_raw", latex, r"\textbf{{{}}}", _LATEX_MARKS, r"\rlap{{{}}}")
 _NARROWEST_NOTE = 60  # Characters in a line below a LaTeX table.
 
 
-def _marked(markup: Markup, text: str, caveat: Caveat, column: Column[R]) -> str:
-    if caveat is Caveat.NOT_APPLICABLE:
-        return _NOT_APPLICABLE
-    mark = markup.marks[_MARKED.index(caveat)]
-    # A mark that takes no room keeps the digits in line.
-    return text + (rf"\rlap{{{mark}}}" if markup is _LATEX and column.is_number else mark)
-
-
-def typeset(
-    markup: Markup, report: Report[R], sheet: Sheet[R], style: Style
-) -> tuple[list[str], list[str]]:
+def typeset(markup: Markup, sheet: Sheet[R]) -> tuple[list[str], list[str]]:
     """Return the lines of a table as `tabulate` writes them, and the legend of its marks."""
-    rows, columns, found = sheet.rows, sheet.columns, set()
-    titles = {column: markup.escape(column.title) for column in columns}
-    texts = {column: column.cells(rows, sheet.digits, pad=True) for column in columns}
-    texts |= {c: map_texts(texts[c], markup.escape) for c in columns if c.kind in TEXT_KINDS}
-    for column, best in report.best_cells(columns, rows, sheet.digits) if style.bold_best else ():
+    marks, found = dict(zip(Caveat, markup.marks, strict=True)), set()
+    titles = {column: markup.escape(column.title) for column in sheet.columns}
+    texts = {column: column.cells(sheet.rows, sheet.digits, pad=True) for column in titles}
+    texts |= {c: map_texts(texts[c], markup.escape) for c in titles if c.kind in TEXT_KINDS}
+    for column, best in sheet.best.items():
         for i in np.flatnonzero(best).tolist():
             texts[column][i] = markup.bold.format(texts[column][i])
-    for column, caveat, cells in report.caveats(columns, rows):
+    for column, caveat, cells in sheet.caveats:
+        mark = markup.after_number.format(marks[caveat]) if column.is_number else marks[caveat]
         if cells is None:
-            titles[column] = _marked(markup, titles[column], caveat, column)
+            titles[column] += mark
         for i in () if cells is None else np.flatnonzero(cells).tolist():
-            texts[column][i] = _marked(markup, texts[column][i], caveat, column)
+            texts[column][i] = "n/a" if caveat is Caveat.NOT_APPLICABLE else texts[column][i] + mark
         if cells is None or cells.any():
             found.add(caveat)
-    body = list(zip(*texts.values(), strict=True))
+    body, header = list(zip(*texts.values(), strict=True)), list(titles.values())
     sides = ["right" if column.is_number else "left" for column in texts]
-    table = tabulate(
-        body, list(titles.values()), markup.layout, disable_numparse=True, colalign=sides
-    )
-    marks = dict(zip(Caveat, (*markup.marks, f"{_NOT_APPLICABLE}:"), strict=True))
+    table = tabulate(body, header, markup.layout, disable_numparse=True, colalign=sides)
     return table.split("\n"), [f"{marks[c]} {c.value}" for c in Caveat if c in found]
 
 
-def markdown_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    """Write a table for each page, between its sentences."""
-    for number, page in enumerate(report.pages(blocks)):
-        sheet = report.sheet(page, style)
-        lines, legend = typeset(MARKDOWN, report, sheet, style)
+def markdown_table(sheets: Iterable[Sheet[R]], style: Style) -> Iterator[str]:
+    """Write a table for each sheet, between its sentences."""
+    for number, sheet in enumerate(sheets):
+        lines, legend = typeset(MARKDOWN, sheet)
         parts = [f"**{markdown(style.title.strip())}**"] if style.title else []
         if style.header:
             parts += [*map(paragraph, sheet.above), "\n".join(lines), *legend]
@@ -137,23 +119,21 @@ def markdown_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iter
         yield ("\n" if number else "") + "\n\n".join(parts) + "\n"
 
 
-def latex_table(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    """Write a `tabular` for each page. The sentences are rows of it, so it can go anywhere."""
-    top, middle, bottom = (
-        (r"\toprule", r"\midrule", r"\bottomrule") if style.booktabs else (r"\hline",) * 3
-    )
-    for page in report.pages(blocks):
-        sheet = report.sheet(page, style)
-        (begin, _, titles, _, *body, _, end), legend = typeset(_LATEX, report, sheet, style)
+def _wrapped(texts: Iterable[str], width: int) -> list[str]:
+    return [latex(line) for text in texts for line in textwrap.wrap(text, width)]
+
+
+def latex_table(sheets: Iterable[Sheet[R]], style: Style) -> Iterator[str]:
+    """Write a `tabular` for each sheet. The sentences are rows of it, so it can go anywhere."""
+    rules = (r"\toprule", r"\midrule", r"\bottomrule")
+    top, middle, bottom = rules if style.booktabs else (r"\hline",) * 3
+    for sheet in sheets:
+        (begin, _, titles, _, *body, _, end), legend = typeset(_LATEX, sheet)
         across = rf"\multicolumn{{{len(sheet.columns)}}}"
         lines = [begin, rf"{across}{{c}}{{{latex(style.title)}}} \\"] if style.title else [begin]
         lines += [top, titles, middle] if style.header else [top]
-        width = max(_NARROWEST_NOTE, 9 * len(sheet.columns))
         if style.header:
-            above, below = (
-                [latex(line) for text in texts for line in textwrap.wrap(text, width)]
-                for texts in (sheet.above, sheet.below)
-            )
-            legend = [*above, *legend, *below]
+            width = max(_NARROWEST_NOTE, 9 * len(sheet.columns))
+            legend = [*_wrapped(sheet.above, width), *legend, *_wrapped(sheet.below, width)]
         notes = (rf"{across}{{l}}{{\footnotesize {line}}} \\" for line in legend)
         yield "\n".join([*lines, *body, bottom, *notes, end]) + "\n"

@@ -9,11 +9,10 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from ..errors import FieldError
 from ..numerics.arrays import Array
 from ..numerics.columns import is_blank, map_texts
-from ..rows.answer import Answer
-from ..rows.columns import DEFAULT_DIGITS, MIN_TABLE_DIGITS, Column, R, filled
+from ..rows.answer import Answer, BoundAnswer
+from ..rows.columns import DEFAULT_DIGITS, Column, R
 from . import escaping
 
 
@@ -28,8 +27,8 @@ class Style(NamedTuple):
     title: str | None = None
     booktabs: bool = False
     bold_best: bool = False
-    # For a certificate: the release, the command line, and the hash object of each file read.
-    version: str = ""
+    explains: bool = False
+    # For a certificate: the command line, and the hash object of each file read.
     arguments: Sequence[str] = ()
     digests: Mapping[str, Any] = {}
 
@@ -52,6 +51,10 @@ class Caveat(Enum):
     NOT_APPLICABLE = "outside the range of the theorem."
 
 
+# The cells of a column that a caveat is about. None stands for its title.
+Marking = tuple[Column[R], Caveat, Array | None]
+
+
 class Sheet(Generic[R]):
     """What people see of a page, on a terminal or in a document: a table between sentences."""
 
@@ -59,54 +62,15 @@ class Sheet(Generic[R]):
         self,
         rows: R,
         columns: Sequence[Column[R]],
-        digits: int = MIN_TABLE_DIGITS,
+        digits: int,
         above: Iterable[str] = (),
         below: Iterable[str] = (),
     ) -> None:
         self.rows, self.columns, self.digits = rows, columns, digits
         self.above, self.below = list(above), list(below)
         self.marks: dict[Column[R], Array] = {}  # What a terminal puts before a column's cells.
-
-
-class Report(Generic[R]):
-    """How to show one type of answer to people. Formats for programs need only its schema."""
-
-    def __init__(self, answer: Answer[R]) -> None:
-        self.answer, self.schema, self.columns = answer, answer.schema, answer.schema.columns
-
-    def caveats(
-        self, columns: Sequence[Column[R]], rows: R
-    ) -> Iterable[tuple[Column[R], Caveat, Array | None]]:
-        """Yield the cells of these columns that a caveat is about. None stands for the title."""
-        return ()
-
-    def best_cells(
-        self, columns: Sequence[Column[R]], rows: R, digits: int
-    ) -> Iterable[tuple[Column[R], Array]]:
-        """Yield the cells of these columns that --bold-best sets in bold."""
-        return ()
-
-    def pages(self, blocks: Iterable[R]) -> Iterable[R]:
-        """Return the blocks joined into the pages that people should see at once."""
-        return blocks
-
-    def digits(self, page: R) -> int:
-        """Return how many significant digits people need."""
-        return MIN_TABLE_DIGITS
-
-    def sheet(self, page: R, style: Style) -> Sheet[R]:
-        """Return the columns that people need, with their sentences; or those of --columns."""
-        shown, digits = self.schema.for_people, style.digits or self.digits(page)
-        if style.columns or shown is None:
-            return Sheet(page, self.columns, digits)
-        return Sheet(page, filled(shown, page), digits, self.answer.heading, self.answer.hints)
-
-    def text(self, page: R, style: Style) -> str | None:
-        """Return the page for a terminal, if it is no table."""
-        return None
-
-    def certificate(self, blocks: Iterable[R], style: Style) -> Iterator[str]:
-        raise FieldError("format", "report", "is for the commands that give a bound")
+        self.best: dict[Column[R], Array] = {}  # The cells that a document sets in bold.
+        self.caveats: list[Marking[R]] = []
 
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown", "latex", "value", "report")
@@ -144,21 +108,21 @@ def _delimited(columns: Sequence[Column[R]], blocks: Iterable[R], style: Style) 
         header = ""
 
 
-def _json_objects(answer: Answer[R], rows: R, style: Style) -> list[str]:
+def _json_objects(answer: Answer[Any], rows: Any, style: Style) -> list[str]:
     """Write each row as an object. Numbers keep the text of the other formats, unrounded."""
     import json
 
-    def members(column: Column[R]) -> list[str]:
+    def members(column: Column[Any]) -> list[str]:
         texts = column.cells(rows, style.digits or DEFAULT_DIGITS, "null")
         if not column.is_number:
             quoted = map_texts(texts, lambda text: json.dumps(text or None))
-            bare = column.numbers(rows)
-            texts = quoted if bare is None else np.where(bare, texts, quoted).tolist()
+            is_bare = column.numbers
+            texts = np.where(is_bare(rows), texts, quoted).tolist() if is_bare else quoted
         return list(map(f"{json.dumps(column.title)}: ".__add__, texts))
 
     parts = [members(column) for column in answer.schema.columns]
-    conditions = answer.conditions_by_row(rows) if style.columns is None else None
-    if conditions is not None:
+    if isinstance(answer, BoundAnswer) and style.columns is None:
+        conditions = answer.conditions_by_row(rows)
         used = [c for c in answer.schema.details if not is_blank(c.of(rows)).all()]
         lists = {texts: f'"conditions": {json.dumps(texts)}' for texts in set(conditions)}
         details = zip(*map(members, used), map(lists.__getitem__, conditions), strict=True)
@@ -184,21 +148,3 @@ def for_programs(answer: Answer[R], blocks: Iterable[R], style: Style) -> Iterat
             yield opening + ",\n".join(_json_objects(answer, rows, style))
             opening = ",\n"
         yield "[]\n" if opening == "[\n" else "\n]\n"
-
-
-def for_people(report: Report[R], blocks: Iterable[R], style: Style) -> Iterator[str]:
-    """Write a table for a terminal or a document, or a certificate."""
-    if style.format == "report":
-        yield from report.certificate(blocks, style)
-    elif style.format == "table":
-        from .terminal import draw
-
-        for number, page in enumerate(report.pages(blocks)):
-            text = report.text(page, style) or draw(report.sheet(page, style), style)
-            title = f"{escaping.one_line(style.title)}\n\n" if style.title else ""
-            yield f"\n{text}" if number else title + text
-    else:
-        from .typeset import latex_table, markdown_table
-
-        typeset = latex_table if style.format == "latex" else markdown_table
-        yield from typeset(report, blocks, style)

@@ -29,10 +29,6 @@ class Answer(Generic[R]):
         self.heading: list[str] = []
         self.hints: list[str] = []
 
-    def conditions_by_row(self, rows: R) -> Sequence[tuple[str, ...]] | None:
-        """Return the conditions of each row of the output, or None if rows have none."""
-        return None
-
 
 class BoundAnswer(Answer[Results]):
     """Rows of bounds, and the question that they answer."""
@@ -65,7 +61,8 @@ class BoundAnswer(Answer[Results]):
         """Return everything that some of the rows rest on, each condition once."""
         return said_once(every_condition(rows, self.schema.evidence, self.remarks.conditions))
 
-    def conditions_by_row(self, rows: Results) -> Sequence[tuple[str, ...]] | None:
+    def conditions_by_row(self, rows: Results) -> list[tuple[str, ...]]:
+        """Return the conditions of each row of the output."""
         if self.schema.is_wide:  # There a row of the output holds all the rows of a case.
             return [tuple(c.text for c in self.conditions(rows))] * len(set(rows.case.tolist()))
         # Rows that agree in these columns have the same conditions.

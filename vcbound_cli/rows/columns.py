@@ -29,6 +29,8 @@ R = TypeVar("R")  # The type that holds a block of rows.
 class Column(Generic[R]):
     """`of` takes the column's values from some rows. A key column tells which case a row is."""
 
+    numbers: Callable[[R], Array] | None = None  # Which cells of a column of text are numbers.
+
     def __init__(
         self, title: str, kind: CellKind, of: Callable[[R], Array], is_key: bool = False
     ) -> None:
@@ -39,10 +41,6 @@ class Column(Generic[R]):
         """Return the same values under another title."""
         return self if title == self.title else Column(title, self.kind, self.of)
 
-    def numbers(self, rows: R) -> Array | None:
-        """Return which cells of a column of text hold numbers all the same, if any can."""
-        return None
-
     def cells(self, rows: R, digits: int, empty: str = "", *, pad: bool = False) -> list[str]:
         """Return the values as text. `pad` keeps trailing zeros, so that numbers line up."""
 
@@ -50,8 +48,10 @@ class Column(Generic[R]):
             is_short_rate = self.kind == "rate"
             if is_short_rate and pad:
                 is_short_rate = not (round_up(values, digits) > values).any()
-            if self.kind == "exact" or is_short_rate:
-                texts = _exact(values)
+            if self.kind == "exact" and values.dtype.kind == "i":
+                texts = list(map(str, values.tolist()))
+            elif self.kind == "exact" or is_short_rate:
+                texts = [repr(value).removesuffix(".0") for value in values.tolist()]
             else:
                 if self.kind in ("up", "down"):
                     values = (round_up if self.kind == "up" else round_down)(values, digits)
@@ -62,12 +62,6 @@ class Column(Generic[R]):
 
         values = self.of(rows)
         return values.tolist() if self.kind in TEXT_KINDS else _once_each(values, write)
-
-
-def _exact(values: Array) -> list[str]:
-    if values.dtype.kind == "i":
-        return list(map(str, values.tolist()))
-    return [repr(value).removesuffix(".0") for value in values.tolist()]
 
 
 def _once_each(values: Array, write: Callable[[Array], list[str]]) -> list[str]:

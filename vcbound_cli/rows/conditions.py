@@ -59,25 +59,18 @@ def methods_relied_on(rows: Results) -> list[str]:
     return list(filter(None, dict.fromkeys(names)))
 
 
-def _of_test(rows: Results, evidence: type[Evidence], units: str) -> Condition:
-    """Return how a test set must have been gathered, and the options that relax each demand."""
-    options = [] if evidence.is_clustered else ["--cluster"]
-    condition = _GROWING_TEST
-    if set(rows.method.tolist()) != {"anytime"}:
-        condition = _FIXED_TEST
-        options.append("--anytime")
-    otherwise = ""
-    if options and _WITHOUT_OPTIONS.isdisjoint(rows.method.tolist()):
-        otherwise = f"; otherwise see {' and '.join(options)}"
-    return condition.about(units=units, otherwise=otherwise)
-
-
 def _of_methods(rows: Results, evidence: type[Evidence]) -> Iterator[Condition]:
     seen = type(rows.batch[0].evidence)
     methods = [METHODS[name].form_for(seen) for name in methods_relied_on(rows)]
     units = "clusters" if evidence.is_clustered else "examples"
     if evidence.is_holdout and not any(TARGETS[m.target].is_on_test_set for m in methods):
-        yield _of_test(rows, evidence, units)
+        # How a test set must have been gathered, and the options that relax each demand.
+        is_fixed = set(rows.method.tolist()) != {"anytime"}
+        relaxes = {"--cluster": not evidence.is_clustered, "--anytime": is_fixed}
+        options = " and ".join(option for option, applies in relaxes.items() if applies)
+        has_options = options and _WITHOUT_OPTIONS.isdisjoint(rows.method.tolist())
+        otherwise = f"; otherwise see {options}" if has_options else ""
+        yield (_FIXED_TEST if is_fixed else _GROWING_TEST).about(units=units, otherwise=otherwise)
     for method in methods:
         name = method.name
         # A caution on the rows may already say what the catalogue does, and a test set's own

@@ -81,9 +81,7 @@ def entropy_schema(rule: str) -> Schema[Entropy]:
     short = {"rademacher_error": "std error", "rademacher_min": "min", "rademacher_max": "max"}
     numbers = [column.titled(short.get(title, title)) for title, column in columns.items()]
     if rule:
-        columns["rule"] = Column(
-            "rule", "text", lambda rows: constant_column(rule, rows.radius.size)
-        )
+        columns["rule"] = Column("rule", "text", lambda rows: constant_column(rule, rows[0].size))
     schema = Schema(list(columns.values()), [columns["entropy"]])
     schema.for_people = numbers
     return schema

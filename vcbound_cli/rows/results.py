@@ -114,6 +114,11 @@ class Results(Rowwise):
         return list(filter(None, dict.fromkeys(self.details.get("caution", ()))))
 
     @property
+    def compares_methods(self) -> bool:
+        """Whether some case has several rows."""
+        return not np.diff(self.case).all()
+
+    @property
     def has_two_classes(self) -> bool:
         """Whether the rules are known to choose between two labels."""
         kinds = (problem.complexity for problem in self.problems())

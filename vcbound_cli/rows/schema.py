@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from operator import methodcaller
 
 import numpy as np
@@ -53,52 +54,43 @@ class Curve(Column[Results]):
         return is_below
 
 
-class _SometimesInput(Column[Results]):
-    """A user's column that is an input in some rows, and shows there the number that was used."""
-
-    def __init__(self, title: str, key: str, field: str) -> None:
-        def of(rows: Results) -> Array:
-            return np.where(self.numbers(rows), exact_texts(rows.input(field)), rows.passed[key])
-
-        super().__init__(title, "text", of)
-        self.field = field
-
-    def numbers(self, rows: Results) -> Array:
-        return ~is_blank(rows.input(self.field))
-
-
 def passed_columns(
     titles: Iterable[str], ours: Iterable[str], curves: Collection[str], fields: Mapping[str, str]
 ) -> list[Column[Results]]:
     """Return a column for each of the user's `titles`, renamed if it is one of `ours`.
 
-    `fields` maps a title to the input that its column gives in some rows.
+    `fields` maps a title to the input that its column gives in some rows. Those rows show the
+    number that was used.
     """
 
     def column(key: str) -> Column[Results]:
-        title = key
+        title, field = key, fields.get(key, "")
         while title in taken or title.lower() in taken:
             title = f"input_{title}"
         taken.add(title)
         if key in curves:
             return Curve(title, key)
-        if fields.get(key) in QUANTITIES:
-            return _SometimesInput(title, key, fields[key])
-        return Column(title, "text", lambda rows: rows.passed[key])
+        if field not in QUANTITIES:
+            return Column(title, "text", lambda rows: rows.passed[key])
+
+        def of(rows: Results) -> Array:
+            used = rows.input(field)
+            return np.where(is_blank(used), rows.passed[key], exact_texts(used))
+
+        sometimes_input = Column(title, "text", of)
+        sometimes_input.numbers = lambda rows: ~is_blank(rows.input(field))
+        return sometimes_input
 
     taken = set(ours)
     return list(map(column, titles))
 
 
-_DETAILS = columns("zeta level tune_at patterns candidates best_lambda lambdas contenders")
 _VALUES = {"lower": "lower", "both": "lower bound"}
 # In a stored row of any kind, vcbound computed the columns that have these titles.
 RESULT_TITLES = (
     *("target", "bound", "lower", "vapnik", "gain", "status", "choice"),
     *("details", "goal", "selected", "epsilon_share"),
 )
-# Results that are not the evidence's, each with the input that a stored table must have beside it.
-_RESULTS_OF_INPUTS = {"r1_bound": "draws"}
 
 
 def column_of(evidence: type[Evidence], title: str) -> Column[Results]:
@@ -129,8 +121,8 @@ class RowSchema(Schema[Results]):
     """A row for each case and method: the evidence's columns, and the run's `extra` columns."""
 
     is_wide = False
-    details: Sequence[Column[Results]] = _DETAILS
-    optional: Sequence[Column[Results]] = columns("origin")
+    details = columns("zeta level tune_at patterns candidates best_lambda lambdas contenders")
+    optional = columns("origin")
 
     def __init__(
         self, evidence: type[Evidence], question: Question, extra: Iterable[Column[Results]] = ()
@@ -144,25 +136,24 @@ class RowSchema(Schema[Results]):
         # The columns that describe the case. A table says them once if all its rows agree.
         self.case = [*CASE, *input_columns(COMPLEXITIES)]
         has_class = any(method.needs != "unchosen" for method in question.methods)
-        every = [
-            *self._named(evidence.columns),
-            *self._named("lower" if question.side else ""),
-            *extra,
-            *self._named(evidence.class_columns if has_class else ""),
-            *self._named("epsilon_share" if question.claim else ""),
-        ]
-        every.sort(key=lambda column: column is COLUMNS["floor"])
-        value = self._named(_VALUES.get(question.side or "", "bound"))
-        super().__init__(list(dict.fromkeys(every)), value)
+        before = evidence.columns.split() + (["lower"] if question.side else [])
+        after = evidence.class_columns.split() if has_class else []
+        if question.claim:
+            after.append("epsilon_share")
+        named = partial(column_of, evidence)
+        every = dict.fromkeys([*map(named, before), *extra, *map(named, after)])
+        value = [named(title) for title in _VALUES.get(question.side or "", "bound").split()]
+        super().__init__(sorted(every, key=lambda column: column is COLUMNS["floor"]), value)
+
+    def below_floor(self, rows: Results) -> dict[Column[Results], Array]:
+        """Return which cells of each column of a user's curve lie below the floor."""
+        return {curve: is_below.of(rows) for curve, is_below in self.curves.items()}
 
     def show_limits_of(self, rows: Results) -> None:
         """Let the format `value` print the limits that these rows have, in the metric's units."""
         sides = [column_of(self.evidence, title) for title in self.evidence.limits]
         complete = [side for side in sides if not np.isnan(side.of(rows)).any()]
         self.value = complete or [_EitherLimit(*sides)]
-
-    def _named(self, titles: str) -> list[Column[Results]]:
-        return [column_of(self.evidence, title) for title in titles.split()]
 
 
 class PlanSchema(RowSchema):
@@ -196,7 +187,8 @@ class StoredSchema:
     def __init__(self, evidence: type[Evidence], titles: Collection[str]) -> None:
         self.evidence = evidence
         self.results = {*RESULT_TITLES, *evidence.results}
-        self.results |= {title for title, given in _RESULTS_OF_INPUTS.items() if given in titles}
+        if "draws" in titles:
+            self.results.add("r1_bound")
         # There, `class` is a label and not a class of rules, and a row may be about no examples.
         is_by_class = issubclass(evidence, Pairing) and {"class", "metric"}.issubset(titles)
         self.is_holdout = issubclass(evidence, Statements) or is_by_class
@@ -211,9 +203,7 @@ class StoredSchema:
             return rows
         metrics = next(cells for title, cells in rows.passed.items() if title.lower() == "metric")
         pairs = zip(metrics.tolist(), rows.method.tolist(), strict=True)
-        methods = {
-            name: each.method for name, each in METRICS.items() if name not in ("loss", "score")
-        }
+        methods = {name: METRICS[name].method for name in METRICS.keys() - {"loss", "score"}}
         fits = [methods.get(name) == (used if used in METRICS else "") for name, used in pairs]
         units = in_units(metrics, rows.r1, rows.lower, rows.bound)
         return rows.noting({title: np.where(fits, x, np.nan) for title, x in units.items()})
@@ -236,20 +226,15 @@ class StoredSchema:
 SUFFIXES = {"bound": "", "lower": "_lower", "k": "_k"}
 
 
-def fits_wide_table(method: Method) -> bool:
-    """Return whether a method can have a column. One named like a metric would be taken for it."""
-    return method.form_for(ErrorCount).evidence is ErrorCount and method.name not in METRICS
-
-
 def method_titles() -> dict[str, tuple[str, str]]:
     """Map each title that a stored wide table can have to its method and its long column.
 
-    A method that no wide table can hold claims no title, so a user's `auc` stays theirs.
+    A method named like a metric would be taken for it, and has no title: a user's `auc` is theirs.
     """
     return {
         name + suffix: (name, column)
         for name, method in METHODS.items()
-        if fits_wide_table(method)
+        if method.form_for(ErrorCount).evidence is ErrorCount and name not in METRICS
         for column, suffix in SUFFIXES.items()
     }
 
@@ -267,24 +252,17 @@ def by_case(rows: Results, method: str, values: Array) -> Array:
 
 
 def _case_column(column: Column[Results]) -> Column[Results]:
-    def of(rows: Results) -> Array:
-        return column.of(rows)[_starts_case(rows)]
-
-    return Column(column.title, column.kind, of, column.is_key)
-
-
-_FLOOR = _case_column(Column("floor", "down", lambda rows: rows.floor))
+    title, kind, is_key = column.title, column.kind, column.is_key
+    return Column(title, kind, lambda rows: column.of(rows)[_starts_case(rows)], is_key)
 
 
 class MethodColumn(Column[Results]):
     """One method's part of a long column."""
 
     def __init__(self, method: Method, column: Column[Results]) -> None:
-        title = method.name + SUFFIXES[column.title]
-        super().__init__(
-            title, column.kind, lambda rows: by_case(rows, method.name, column.of(rows))
-        )
-        self.method = method
+        self.method, name = method, method.name
+        title = name + SUFFIXES[column.title]
+        super().__init__(title, column.kind, lambda rows: by_case(rows, name, column.of(rows)))
 
 
 class WideSchema(RowSchema):
@@ -301,7 +279,7 @@ class WideSchema(RowSchema):
     ) -> None:
         """Without `has_test_size`, each method speaks of a test set of its own, and shows its k."""
         super().__init__(ErrorCount, question, extra)
-        self.details = self.optional = ()
+        self.details = self.optional = []
         self.case = list(map(_case_column, CASE))
         self.bounds = [
             MethodColumn(method, side)
@@ -317,5 +295,6 @@ class WideSchema(RowSchema):
         held = [_case_column(input_column(name)) for name in FIELDS if name in fixed]
         users = {column: _case_column(column) for column in extra}
         self.curves = {users[curve]: _case_column(below) for curve, below in self.curves.items()}
-        floors = [_FLOOR] if users.pop(COLUMNS["floor"], None) else []
+        floor = _case_column(Column("floor", "down", lambda rows: rows.floor))
+        floors = [floor] if users.pop(COLUMNS["floor"], None) else []
         self.columns = [*self.case, *held, *self.bounds, *users.values(), *sizes, *floors]
