@@ -17,8 +17,8 @@ from vcbound_cli.bounds.metrics import (
     balanced_accuracy_upper,
     f1_lower,
     f1_upper,
-    observed_auc,
 )
+from vcbound_cli.bounds.ranked_scores import observed_auc, rank_by_class
 from vcbound_cli.errors import InputError
 from vcbound_cli.numerics.fisher_combination import gamma_quantile
 
@@ -168,12 +168,13 @@ def test_the_observed_auc_counts_every_pair():
     every_score, every_label = scores.repeat(weights), truth.repeat(weights)
     positives, negatives = every_score[every_label, None], every_score[~every_label]
     auc = ((positives > negatives) + (positives == negatives) / 2).mean()
-    assert observed_auc(scores, truth, weights) == (auc, positives.size, negatives.size)
-    assert observed_auc(every_score, every_label) == (auc, positives.size, negatives.size)
+    for ranked in (rank_by_class(scores, truth, weights), rank_by_class(every_score, every_label)):
+        assert observed_auc(*ranked) == auc
+        assert [each.size for each in ranked] == [positives.size, negatives.size]
 
 
 def test_the_observed_auc_with_the_largest_weights():
-    assert observed_auc([1, 2, 2], [0, 0, 1], [25e7, 25e7, 5e8]).auc == 0.75
+    assert observed_auc(*rank_by_class([1, 2, 2], [0, 0, 1], [25e7, 25e7, 5e8])) == 0.75
 
 
 @pytest.mark.parametrize(
@@ -191,7 +192,7 @@ def test_the_observed_auc_with_the_largest_weights():
 )
 def test_bad_scores_are_refused(arguments, message):
     with pytest.raises(InputError, match=message):
-        observed_auc(*arguments)
+        observed_auc(*rank_by_class(*arguments))
 
 
 @pytest.mark.parametrize(
@@ -210,7 +211,9 @@ def test_auc_coverage_with_tied_scores_and_a_rare_class(positive_law, negative_l
             random.multinomial(500, negative_law, 2000),
         ]
     )
-    observed = np.array([observed_auc(levels, labels, counts).auc for counts in samples])
+    observed = np.array(
+        [observed_auc(*rank_by_class(levels, labels, counts)) for counts in samples]
+    )
     assert np.mean(auc_lower(positives, observed, NATS) > truth) <= 0.05
     assert np.mean(auc_upper(positives, observed, NATS) < truth) <= 0.05
     assert np.mean(auc_lower(positives + 500, observed, NATS) > truth) > 0.2  # The wrong n.

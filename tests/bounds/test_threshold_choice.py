@@ -1,26 +1,39 @@
 """The three ways to choose a threshold: their values, their counts and their coverage."""
 
 import math
+from collections import namedtuple
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
 from loss_oracle import outcomes
 from scipy import stats
 
-from vcbound_cli.bounds.thresholds import (
-    NoThreshold,
-    Threshold,
-    allowed_errors,
-    fdr_threshold,
-    fnr_threshold,
-    fpr_threshold,
-    min_examples,
-    threshold_grid,
-)
+from vcbound_cli.bounds import thresholds
+from vcbound_cli.bounds.ranked_scores import confusion, rank_by_class
+from vcbound_cli.bounds.thresholds import NoThreshold, allowed_errors, min_examples, threshold_grid
 from vcbound_cli.errors import InputError
 
 NATS = math.log(20)
+Threshold = namedtuple("Threshold", "value bound hits false_alarms misses rejections")
+
+
+def threshold_for(rate, scores, truth, goal, nats, weights=None, **options):
+    """Choose a threshold, and return it with its bound and its confusion table."""
+    positives, negatives = ranked = rank_by_class(scores, truth, weights)
+    value = getattr(thresholds, f"{rate}_threshold")(ranked, goal, nats, **options)
+    if isinstance(value, NoThreshold):
+        return value
+    _, false_alarms, misses, _ = table = confusion(*ranked, value)
+    counts = (positives.size, misses) if rate == "fnr" else (negatives.size, false_alarms)
+    bound = goal if rate == "fdr" else thresholds.order_statistic_bound(*counts, goal, nats)
+    return Threshold(value, bound, *table)
+
+
+fnr_threshold = partial(threshold_for, "fnr")
+fpr_threshold = partial(threshold_for, "fpr")
+fdr_threshold = partial(threshold_for, "fdr")
 
 
 def most_errors(n, goal):

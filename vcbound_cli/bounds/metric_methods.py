@@ -105,14 +105,11 @@ METHODS = (
 
 
 def _order_statistic(problem: Problem) -> Outcome:
-    from .thresholds import allowed_errors, order_statistic_bound
+    from .thresholds import order_statistic_bound
 
-    seen, bounds = problem.seen(ChosenThreshold), []
+    seen = problem.seen(ChosenThreshold)
     cases = (seen.N.astype(int), seen.errors, seen.goal, union_nats(problem))
-    for n, errors, goal, nats in zip(*(column.tolist() for column in cases), strict=True):
-        j = allowed_errors(n, goal, nats)
-        bounds.append(1.0 if j is None or errors > j else order_statistic_bound(n, j, goal, nats))
-    return Outcome(np.array(bounds))
+    return Outcome(np.array(list(map(order_statistic_bound, *(x.tolist() for x in cases)))))
 
 
 ORDER_STATISTIC = holdout_method(

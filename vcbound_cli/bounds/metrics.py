@@ -7,11 +7,9 @@ large as MAX_EXACT_SAMPLES.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
 from ..numerics.arrays import Array, Real, vectors
 from ..numerics.fisher_combination import largest_mean_rate
 from ..numerics.inverses import largest_probability
@@ -20,7 +18,6 @@ from ..numerics.rounding import pad_down, pad_up
 from ..numerics.search import crossing
 from ..numerics.tails import binomial_tail
 from .occam import holdout, holdout_lower
-from .ranked_scores import rank_by_class
 
 _MAX_LOGIT = 60.0  # An AUC's limit within e^-60 of the trivial one is replaced by the trivial one.
 
@@ -55,24 +52,6 @@ def balanced_accuracy_upper(sizes: Real, errors: Real, nats: float) -> float:
     """
     sizes, errors = vectors(sizes, errors)
     return largest_mean_rate(sizes - errors, sizes, nats)
-
-
-class ObservedAuc(NamedTuple):
-    """The share of (positive, negative) pairs in the right order, and the size of each class."""
-
-    auc: float
-    positives: int
-    negatives: int
-
-
-def observed_auc(scores: Real, truth: Real, weights: Real | None = None) -> ObservedAuc:
-    """Compute the AUC of a sample, in which a tie counts a half. See `rank_by_class` for inputs."""
-    positives, negatives = rank_by_class(scores, truth, weights)
-    if not (positives.size and negatives.size):
-        raise InputError("an AUC needs at least one positive and one negative example")
-    half_wins = negatives.count_below(positives.scores) + negatives.count_up_to(positives.scores)
-    auc = int(np.diff(positives.totals) @ half_wins) / (2 * positives.size * negatives.size)
-    return ObservedAuc(auc, positives.size, negatives.size)
 
 
 def auc_lower(n: Real, auc: Real, nats: Real) -> Array:

@@ -1,8 +1,7 @@
 """Choose a threshold that keeps one error rate within a goal. `nats` is ln(1/epsilon).
 
 The positive label is predicted from the threshold upward. The goal must be fixed before the scores
-are seen. `rank_by_class` describes the arguments `scores`, `truth` and `weights`, and
-docs/mathematics/metrics.md has the proofs.
+are seen. docs/mathematics/metrics.md has the proofs.
 """
 
 from __future__ import annotations
@@ -19,22 +18,11 @@ from ..numerics.rounding import pad_down
 from ..numerics.search import first_true
 from ..numerics.tails import binomial_tail
 from .occam import holdout
-from .ranked_scores import RankedScores, rank_by_class
+from .ranked_scores import ByClass, confusion
 
 GRID_STEPS = 100
 # The places in the grid, counted from its top, that each receive an equal share of epsilon.
 FUNDED_PLACES = (0, 1, 2, 4, 8, 16, 32, 64)
-
-
-class Threshold(NamedTuple):
-    """A threshold, the bound on the rate that it controls, and its confusion table."""
-
-    value: float
-    bound: float
-    true_positives: int
-    false_positives: int
-    false_negatives: int
-    true_negatives: int
 
 
 class NoThreshold(NamedTuple):
@@ -44,52 +32,39 @@ class NoThreshold(NamedTuple):
     needed: int | None = None  # The examples of the class that it would take, where that is known.
 
 
-def fnr_threshold(
-    scores: Real, truth: Real, goal: float, nats: float, weights: Real | None = None
-) -> Threshold | NoThreshold:
+def fnr_threshold(scores: ByClass, goal: float, nats: float) -> float | NoThreshold:
     """Choose a threshold with a false negative rate of at most `goal` (Tong, Feng and Li 2018)."""
-    positives, negatives = rank_by_class(scores, truth, weights)
+    positives, _ = scores
     if (j := allowed_errors(positives.size, goal, nats)) is None:
         return _too_few("positive", positives.size, goal, nats)
     if (value := positives.smallest(j + 1)) == -math.inf:
         return NoThreshold(f"too many positive examples have no finite score (at most {j:,} may)")
-    return _apply(value, order_statistic_bound(positives.size, j, goal, nats), positives, negatives)
+    return value
 
 
-def fpr_threshold(
-    scores: Real, truth: Real, goal: float, nats: float, weights: Real | None = None
-) -> Threshold | NoThreshold:
+def fpr_threshold(scores: ByClass, goal: float, nats: float) -> float | NoThreshold:
     """Choose a threshold with a false positive rate of at most `goal` (Tong, Feng and Li 2018)."""
-    positives, negatives = rank_by_class(scores, truth, weights)
+    positives, negatives = scores
     if (j := allowed_errors(negatives.size, goal, nats)) is None:
         return _too_few("negative", negatives.size, goal, nats)
-    excluded = negatives.smallest(negatives.size - j)
-    if excluded == math.inf:
+    if (excluded := negatives.smallest(negatives.size - j)) == math.inf:
         return NoThreshold(f"too many negative examples have no finite score (at most {j:,} may)")
     seen = np.concatenate([positives.scores, negatives.scores])
     higher = seen[(seen > excluded) & (seen < math.inf)]
-    value = float(higher.min()) if higher.size else math.nextafter(excluded, math.inf)
-    return _apply(value, order_statistic_bound(negatives.size, j, goal, nats), positives, negatives)
+    return float(higher.min()) if higher.size else math.nextafter(excluded, math.inf)
 
 
 def fdr_threshold(
-    scores: Real,
-    truth: Real,
-    goal: float,
-    nats: float,
-    weights: Real | None = None,
-    score_range: tuple[float, float] = (0, 1),
-) -> Threshold | NoThreshold:
+    scores: ByClass, goal: float, nats: float, score_range: tuple[float, float] = (0, 1)
+) -> float | NoThreshold:
     """Choose a threshold at which at most `goal` of the alarms are false.
 
     This is Wiens' (2003) fallback procedure, going down `threshold_grid`. `score_range` must be
     stated before the scores are seen, and they may lie outside it.
     """
-    positives, negatives = rank_by_class(scores, truth, weights)
     grid = threshold_grid(*score_range)
-    false_alarms = negatives.size - negatives.count_below(grid)
-    alarms = false_alarms + positives.size - positives.count_below(grid)
-    lowest, shares = None, 0
+    hits, false_alarms, _, _ = confusion(*scores, grid)
+    alarms, lowest, shares = hits + false_alarms, None, 0
     for place, log_p_value in enumerate(_log_p_value(false_alarms, alarms, goal).tolist()):
         shares += place in FUNDED_PLACES
         if shares and log_p_value <= math.log(shares / len(FUNDED_PLACES)) - nats:
@@ -97,7 +72,7 @@ def fdr_threshold(
         else:
             shares = 0
     if lowest is not None:
-        return _apply(float(grid[lowest]), goal, positives, negatives)
+        return float(grid[lowest])
     fewest = min_examples(goal, nats + math.log(len(FUNDED_PLACES)))
     return NoThreshold(
         "no threshold tested has few enough false alarms among enough alarms; "
@@ -125,12 +100,13 @@ def allowed_errors(n: int, goal: float, nats: float) -> int | None:
     return int(first_true(lambda _, j: _log_p_value(j, n, goal) > -nats, 1, n, guess)[0]) - 1
 
 
-def order_statistic_bound(n: int, j: int, goal: float, nats: float) -> float:
-    """Return the bound on the rate of a threshold that allows j errors, from `allowed_errors`.
+def order_statistic_bound(n: int, errors: int, goal: float, nats: float) -> float:
+    """Return the bound on the rate of a chosen threshold that errs so often on n examples.
 
-    Ties may leave fewer than j errors in the sample, and that does not lower the bound.
+    Ties may leave fewer than the allowed errors in the sample, and that does not lower the bound.
     """
-    return min(float(holdout(n, j, nats)[0]), goal)
+    j = allowed_errors(n, goal, nats)
+    return 1.0 if j is None or errors > j else min(float(holdout(n, j, nats)[0]), goal)
 
 
 def min_examples(goal: float, nats: float) -> int:
@@ -154,12 +130,3 @@ def _log_p_value(errors: Real, n: Real, goal: float) -> Array:
 def _too_few(kind: str, size: int, goal: float, nats: float) -> NoThreshold:
     needed = min_examples(goal, nats)
     return NoThreshold(f"it takes {needed:,} {kind} examples, and the data have {size:,}", needed)
-
-
-def _apply(
-    value: float, bound: float, positives: RankedScores, negatives: RankedScores
-) -> Threshold:
-    """Return the threshold with the confusion table that it gives on these examples."""
-    missed, rejected = int(positives.count_below(value)), int(negatives.count_below(value))
-    found, false_alarms = positives.size - missed, negatives.size - rejected
-    return Threshold(value, bound, found, false_alarms, missed, rejected)

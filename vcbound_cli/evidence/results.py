@@ -88,12 +88,6 @@ class Losses(NamedTuple):
         power = 0.5 if measure == "mae" else 2
         return self._replace(values=self.values**power, high=self.high**power, measure=measure)
 
-    def ends_of(self, metric: str) -> tuple[float, float]:
-        """Return the least and the greatest value of this metric, or of another of its kind."""
-        if (self.measure in ("mse", "rmse")) == (metric == "mse"):
-            return self.low, self.high
-        return self.low, self.high ** (2 if metric == "mse" else 0.5)
-
     def scaled(self, model: int, *, mirror: bool = False) -> Array:
         """Return a model's losses on a scale from 0 (best) to 1, rounded up, NaN where missing.
 
@@ -182,6 +176,19 @@ class TestSet:
             return [np.arange(self.rows)]
         ends = np.cumsum(np.bincount(self.groups.codes))
         return np.split(np.argsort(self.groups.codes, kind="stable"), ends[:-1])
+
+    @property
+    def has_samples(self) -> bool:
+        """Whether its bounds rest on whole samples of losses, and not on counts of errors."""
+        return isinstance(self.results, Losses) or self.clusters is not None
+
+    def ends_of(self, metric: str) -> tuple[float, float]:
+        """Return the least and the greatest value of a metric of these results."""
+        if not isinstance(losses := self.results, Losses):
+            return 0.0, 1.0
+        if (losses.measure in ("mse", "rmse")) == (metric == "mse"):
+            return losses.low, losses.high
+        return losses.low, losses.high ** (2 if metric == "mse" else 0.5)
 
     @property
     def predicted(self) -> Predicted:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations, permutations
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import combinations, permutations, product
 
 import numpy as np
 
 from ..bounds.catalogue import METHODS
+from ..bounds.method import Method
 from ..bounds.question import Question, Request
 from ..data.labels import spelling_key
 from ..data.tally import MAX_STATEMENTS, Rate, difference_samples, rate_rows, rates
 from ..errors import FieldError, InputError
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, side_of_loss, spell_range, tidy
-from ..evidence.results import Losses, Predicted, Scoring, TestSet
+from ..evidence.results import Predicted, Scoring, TestSet
 from ..evidence.test_sets import (
     ClusterPair,
     LossPair,
@@ -24,33 +24,25 @@ from ..evidence.test_sets import (
     TwoTests,
     verdicts,
 )
+from ..inputs.case import Inputs
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
-from ..numerics.columns import blank, constant_column
+from ..numerics.columns import blank, constant_column, take
 from ..numerics.rounding import SLACK
+from ..problem import make_problem
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns
-from ..rows.results import Results, concatenate
+from ..rows.results import Results
 from ..rows.schema import RowSchema, column_of
+from ..solve.evaluate import evaluate
 from .counts import with_methods
 from .holdout import check_classes
-from .runs import Run
-from .statements import MAX_SLOW_STATEMENTS, Asked, Unread, from_evidence, named, value_range
+from .runs import state_assumptions
+from .statements import MAX_SLOW_STATEMENTS, Asked, Unread, check_statements, from_evidence, named
 
 MAX_COMPARED_ROWS = 10**9  # The rows of a test set, times the pairs of models and the classes.
-
-
-class _Statement(NamedTuple):
-    """What one interval is about."""
-
-    model_a: str
-    model_b: str
-    group: str
-    label: str
-    metric: str
-    rows: int
-    observed: float  # A's mean loss minus B's. Each model's missing results count against it.
+_TITLES = "model_a model_b group class metric"  # What an interval is about.
 
 
 def comparison_scoring(data: Unread, asked: Asked) -> Scoring:
@@ -77,11 +69,6 @@ def wanted_rates(test_set: TestSet, asked: Asked, remarks: Remarks) -> list[Rate
     if isinstance(test_set.results, Predicted):
         check_classes(test_set.results, asked, remarks)
     return rates(test_set.results, asked.metrics)
-
-
-def has_samples(test_set: TestSet) -> bool:
-    """Return whether a comparison rests on whole samples of losses, and not on counts of errors."""
-    return isinstance(test_set.results, Losses) or test_set.clusters is not None
 
 
 def check_compared_rows(test_set: TestSet, comparisons: int) -> None:
@@ -117,16 +104,14 @@ def _pairs(test_set: TestSet, models: int, asked: Asked, side: str | None) -> li
 
 def _check_size(statements: int, question: Question, test_set: TestSet) -> None:
     names = {method.name for method in question.methods}
-    is_slow = has_samples(test_set) or names & {"gaffke", "unpaired"}
-    most = MAX_SLOW_STATEMENTS if is_slow else MAX_STATEMENTS
-    if statements > most:
-        rule = f"makes {statements:,} statements, and this method takes at most {most:,}; "
-        if "gaffke" in names and not has_samples(test_set):
-            rule += "give {method} paired, or "
-        raise FieldError("predictions", None, f"{rule}ask for fewer models, groups or classes")
+    if "gaffke" in names and not test_set.has_samples:
+        check_statements(statements, remedy="give {method} paired, or ")
+    is_slow = test_set.has_samples or "unpaired" in names
+    check_statements(statements, MAX_SLOW_STATEMENTS if is_slow else MAX_STATEMENTS)
 
 
-def _sample_question(request: Request, asked: Asked, kind: type[LossPair]) -> Question:
+def _sample_method(request: Request, asked: Asked) -> Method:
+    """Return the method for losses, scores or clusters."""
     if others := sorted(asked.case.keys() - {"epsilon"}):
         raise FieldError(others[0], None, "is for right and wrong answers on independent examples")
     names = {method.name for method in request.named_methods()}
@@ -135,55 +120,25 @@ def _sample_question(request: Request, asked: Asked, kind: type[LossPair]) -> Qu
     if names not in ({"gaffke"}, {"anytime"}):
         rule = "losses, scores and clusters are compared by gaffke (a preprint), or by anytime"
         raise FieldError("method", ",".join(request.words), rule)
-    return Question((METHODS[names.pop()].form_for(kind),), side=request.side or "both")
+    return METHODS[names.pop()]
 
 
-def _paired_samples(
-    test_set: TestSet, pairs: Sequence[tuple[int, int]], wanted: Sequence[Rate], remarks: Remarks
-) -> tuple[list[_Statement], list[LossSample], list[LossSample]]:
-    """Return the statements that have examples, and the samples for their upper and lower limits.
-
-    A sample holds (A's loss - B's loss + 1) / 2. For a lower limit the models are exchanged.
-    """
-    statements, uppers, lowers, names = [], [], [], test_set.names
-    for a, b in pairs:
-        for rate in wanted:
-            samples = difference_samples(test_set, a, b, rate)
-            for group, upper, lower, seen in zip(test_set.group_names, *samples, strict=True):
-                if not upper.rows:
-                    note_no_examples(group, rate, remarks)
-                    continue
-                about = names[a], names[b], group, rate.label, rate.metric
-                statements.append(_Statement(*about, upper.rows, 2 * seen.mean - 1))
-                uppers.append(upper)
-                lowers.append(lower)
-    return statements, uppers, lowers
-
-
-def _of_counts(
-    request: Request,
-    asked: Asked,
-    upper: Mapping[str, Array],
-    lower: Mapping[str, Array],
-    remarks: Remarks,
-) -> tuple[Question, Results]:
+def _of_counts(question: Question, asked: Asked, upper: Inputs, lower: Inputs) -> Results:
     """Return the rows for right and wrong answers. With missing ones, each limit has its counts."""
-    parts = upper["N"].size
-    if not parts:
+    if not (parts := upper["N"].size):
         raise InputError("there are no examples on which to compare the models")
+    question.check_parameters(asked.case)
 
-    def answered(counts: Mapping[str, Array]) -> tuple[Question, Results]:
-        statements = Arrays({**asked.case, **counts})
-        statements.parts = parts
-        rows = concatenate(list((run := Run(request, statements, remarks)).rows()))
-        return run.question, rows.noting({"epsilon_share": rows.epsilon / parts} | rows.details)
+    def answered(counts: Inputs) -> Results:
+        inputs = Arrays({**asked.case, **counts}).flat
+        rows = evaluate(question, make_problem(inputs).sharing(parts))
+        return rows.replace(given=take(inputs, rows.case))
 
-    question, rows = answered(upper)
-    unknown = [name for name in upper if (upper[name] != lower[name]).any()]
-    if unknown:
+    rows = answered(upper)
+    if any((upper[name] != lower[name]).any() for name in upper):
         blanks = {name: blank(upper[name].dtype, len(rows)) for name in upper.keys() - {"N", "N_b"}}
-        rows = rows.replace(lower=answered(lower)[1].lower).noting(blanks)
-    return question, rows
+        rows = rows.replace(lower=answered(lower).lower).noting(blanks)
+    return rows.noting({"epsilon_share": rows.epsilon / parts} | rows.details)
 
 
 def _in_units(rows: Results, observed: Array, is_gain: bool, ends: tuple[float, float]) -> Results:
@@ -193,41 +148,34 @@ def _in_units(rows: Results, observed: Array, is_gain: bool, ends: tuple[float, 
     if width != 1:
         lower = np.maximum((lower - SLACK * np.abs(lower)) * width, -width)
         bound = np.minimum((bound + SLACK * np.abs(bound)) * width, width)
-    difference = tidy(np.round(observed[rows.case], 13) * (-width if is_gain else width)) + 0.0
+    difference = tidy(np.round(observed, 13) * (-width if is_gain else width)) + 0.0
     details = {"difference": difference, "verdict": verdict}
     details["range"] = constant_column(spell_range(ends), len(rows))
     return rows.replace(lower=lower + 0.0, bound=bound + 0.0, r1=difference).noting(details)
 
 
 def _answer(
-    question: Question,
-    rows: Results,
-    statements: Sequence[_Statement],
-    test_sets: Sequence[TestSet],
-    asked: Asked,
-    remarks: Remarks,
+    question: Question, rows: Results, test_sets: Sequence[TestSet], asked: Asked, remarks: Remarks
 ) -> BoundAnswer:
-    """Name the rows, and give them their columns."""
-    test_set, is_unpaired = test_sets[0], len(test_sets) > 1
-    titles = ("model_a", "model_b", "group", "class", "metric")
-    names = dict(zip(titles, np.array([s[:5] for s in statements], object).T, strict=True))
-    names["rows"] = np.array([statement.rows for statement in statements])
-    if asked.all_pairs:
-        names["pairs"] = constant_column("all", len(statements))
-    rows = named(rows, names)
+    """Give named rows their units and their columns.
 
-    is_gain = METRICS[statements[0].metric].more_is_better
+    Their detail `observed` is A's mean loss minus B's, with each one's missing results against it.
+    """
+    test_set, is_unpaired = test_sets[0], len(test_sets) > 1
+    metric, observed = rows.details["metric"][0], rows.details.pop("observed")
+    if asked.all_pairs:
+        rows = rows.noting({"pairs": constant_column("all", len(rows))})
+    is_gain = METRICS[metric].more_is_better
     has_missing = any(each.missing is not None for each in test_sets)
-    has_units = has_samples(test_set) or is_gain or has_missing  # Counts do not give such a row.
+    has_units = test_set.has_samples or is_gain or has_missing  # Counts do not give such a row.
     kind: type[Pairing] = TwoTests if is_unpaired else Pair
     if has_units:
         kind = LossPair if test_set.clusters is None else ClusterPair
-        observed = np.array([statement.observed for statement in statements])
-        rows = _in_units(rows, observed, is_gain, value_range(test_set))
+        rows = _in_units(rows, observed, is_gain, test_set.ends_of(metric))
     is_shown = {
         "epsilon_share": len(rows) > 1,
         "group": test_set.groups is not None,
-        "class": any(names["class"]),
+        "class": any(rows.details["class"]),
         "metric": has_units or bool(asked.metrics),
         "range": has_units,
         "rows": kind.is_clustered,
@@ -240,55 +188,63 @@ def _answer(
     return BoundAnswer(question, schema, [rows], remarks)
 
 
-def _for_losses(request: Request, rate: Rate) -> Request:
+def _for_losses(request: Request, asked: Asked, test_set: TestSet) -> Request:
     """Return the request with the side of the loss, where the user gave that of the metric."""
-    return request._replace(side=side_of_loss(request.side, METRICS[rate.metric].more_is_better))
+    metric = METRICS[rates(test_set.results, asked.metrics)[0].metric]
+    return request._replace(side=side_of_loss(request.side, metric.more_is_better))
 
 
 def compare_paired(request: Request, data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Compare the first model, as A, with each of the others, or else compare every pair."""
     test_set = data.read(comparison_scoring(data, asked))
-    wanted = wanted_rates(test_set, asked, remarks)
-    request = _for_losses(request, wanted[0])
+    wanted, names = wanted_rates(test_set, asked, remarks), test_set.names
+    request = _for_losses(request, asked, test_set)
+    for_counts = with_methods(request, asked.case)  # It also explains a misplaced class size.
     kind = LossPair if test_set.clusters is None else ClusterPair
-    if has_samples(test_set):
-        with_methods(request, asked.case)  # Explains a misplaced class size.
-        question = _sample_question(request, asked, kind)
+    if test_set.has_samples:
+        method = _sample_method(request, asked).form_for(kind)
+        question = Question((method,), side=request.side or "both")
     else:
-        request = with_methods(request, asked.case)
-        question = request.ask({*asked.case, "N", "only_a", "only_b"})
-    models, groups = len(test_set.names), len(test_set.group_names)
-    pairs = _pairs(test_set, models, asked, question.side)
-    _check_size(len(pairs) * len(wanted) * groups, question, test_set)
+        question = for_counts.ask({*asked.case, "N", "only_a", "only_b"})
+    pairs = _pairs(test_set, len(names), asked, question.side)
+    _check_size(len(pairs) * len(wanted) * len(test_set.group_names), question, test_set)
     check_compared_rows(test_set, len(pairs) * len(wanted))
-    statements, uppers, lowers = _paired_samples(test_set, pairs, wanted, remarks)
-    if statements and has_samples(test_set):
-        rows = from_evidence(question, kind(uppers, lowers), asked.case, len(statements))
+
+    # A sample holds (A's loss - B's loss + 1) / 2. For a lower limit the models are exchanged.
+    about, uppers, lowers, observed = [], [], [], []
+    for (a, b), rate in product(pairs, wanted):
+        samples = difference_samples(test_set, a, b, rate)
+        for group, upper, lower, seen in zip(test_set.group_names, *samples, strict=True):
+            if not upper.rows:
+                note_no_examples(group, rate, remarks)
+                continue
+            about.append((names[a], names[b], group, rate.label, rate.metric))
+            uppers.append(upper)
+            lowers.append(lower)
+            observed.append(2 * seen.mean - 1)
+    N = np.array([sample.rows for sample in uppers])
+    if about and test_set.has_samples:
+        rows = from_evidence(question, kind(uppers, lowers), asked.case, len(about))
     else:
-        N = np.array([sample.rows for sample in uppers])
-        upper = {"N": N, "only_a": _count(uppers, 1), "only_b": _count(uppers, 0)}
-        lower = {"N": N, "only_a": _count(lowers, 0), "only_b": _count(lowers, 1)}
-        question, rows = _of_counts(request, asked, upper, lower, remarks)
-    return _answer(question, rows, statements, [test_set], asked, remarks)
+        most = {"N": N, "only_a": _count(uppers, 1), "only_b": _count(uppers, 0)}
+        least = {"N": N, "only_a": _count(lowers, 0), "only_b": _count(lowers, 1)}
+        rows = _of_counts(question, asked, most, least)
+        state_assumptions(request, rows.problem(0), remarks)
+    rows = named(rows, about, {"rows": N, "observed": np.array(observed)}, _TITLES)
+    return _answer(question, rows, [test_set], asked, remarks)
 
 
 def _count(samples: Sequence[LossSample], loss: int) -> Array:
     return np.array([sample.counts[sample.losses == loss].sum() for sample in samples], np.int64)
 
 
-class _Score(NamedTuple):
-    """One model's error rate on its own examples. A missing result may or may not be an error."""
-
-    rate: Rate
-    N: int
-    least: float
-    most: float
-
-
 def _scores(
     test_set: TestSet, scoring: Scoring, asked: Asked, remarks: Remarks
-) -> dict[tuple[str, str, str], _Score]:
-    """Return the only model's scores that have examples, by group, class and metric."""
+) -> dict[tuple[str, str, str], tuple[Rate, int, float, float]]:
+    """Return the only model's scores that have examples, by group, class and metric.
+
+    A score is a rate, its examples, and the least and the most that missing results let it be.
+    """
     is_known, scores = test_set.predicted.models[0] >= 0, {}
     for rate in wanted_rates(test_set, asked, remarks):
         among, errs = rate_rows(test_set.predicted, 0, rate)
@@ -298,37 +254,35 @@ def _scores(
         for group, rows in zip(test_set.group_names, test_set.members, strict=True):
             N, least, most = counts[:, rows].sum(axis=1)
             if N:
-                scores[group, label, rate.metric] = _Score(rate, int(N), least / N, most / N)
+                scores[group, label, rate.metric] = rate, int(N), least / N, most / N
     return scores
 
 
 def compare_unpaired(request: Request, data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Compare models as `compare_paired` does, where each was scored on a test set of its own."""
     test_sets = data.read_separately(scoring := comparison_scoring(data, asked))
-    if has_samples(test_sets[0]):
+    if test_sets[0].has_samples:
         rule = (
             "takes right and wrong answers on independent examples; for losses, scores or "
             "clusters, give each model to vcbound holdout --side both with half of {epsilon}"
         )
         raise FieldError("unpaired", None, rule)
-    request = _for_losses(request, wanted_rates(test_sets[0], asked, remarks)[0])
-    request = with_methods(request, ["rate_a"])
+    request = with_methods(_for_losses(request, asked, test_sets[0]), ["rate_a"])
     question = request.ask({*asked.case, "N", "rate_a", "N_b", "rate_b"})
     pairs = _pairs(test_sets[0], len(test_sets), asked, question.side)
     scores = [_scores(test_set, scoring, asked, remarks) for test_set in test_sets]
     _check_size(len(pairs) * max(map(len, scores)), question, test_sets[0])
-    statements, compared = [], []
+    about, compared, names = [], [], [test_set.names[0] for test_set in test_sets]
     for a, b in pairs:
         for key, (rate, *_) in (scores[b] | scores[a]).items():
-            if key not in scores[a] or key not in scores[b]:
+            if key in scores[a] and key in scores[b]:
+                about.append((names[a], names[b], key[0], rate.label, rate.metric))
+                compared.append(scores[a][key][1:] + scores[b][key][1:])
+            else:
                 note_no_examples(key[0], rate, remarks)
-                continue
-            first, second = scores[a][key], scores[b][key]
-            about = test_sets[a].names[0], test_sets[b].names[0], key[0], rate.label, rate.metric
-            statements.append(_Statement(*about, first.N, first.most - second.most))
-            compared.append((*first[1:], *second[1:]))
     N, least_a, most_a, N_b, least_b, most_b = np.reshape(compared, (-1, 6)).T
     upper = {"N": N, "rate_a": most_a, "N_b": N_b, "rate_b": least_b}
     lower = {"N": N, "rate_a": least_a, "N_b": N_b, "rate_b": most_b}
-    question, rows = _of_counts(request, asked, upper, lower, remarks)
-    return _answer(question, rows, statements, test_sets, asked, remarks)
+    rows = _of_counts(question, asked, upper, lower)
+    rows = named(rows, about, {"rows": N.astype(int), "observed": most_a - most_b}, _TITLES)
+    return _answer(question, rows, test_sets, asked, remarks)

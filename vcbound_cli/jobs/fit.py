@@ -17,7 +17,6 @@ import numpy as np
 
 from ..bounds.question import Question
 from ..bounds.shortlist import SHORTLIST
-from ..data.tally import rates
 from ..errors import FieldError, InputError, quote, suggest
 from ..evidence.metrics import METRICS, REGRESSION_METRICS, metric_names, more_is_better, tidy
 from ..evidence.results import Predicted, Ranking, Scoring, TestSet
@@ -33,7 +32,7 @@ from ..numerics.columns import constant_column
 from ..numerics.rounding import round_up
 from ..remarks import Remarks
 from ..rows.answer import BoundAnswer
-from ..rows.results import Results, concatenate
+from ..rows.results import Results
 from ..rows.schema import column_of
 from ..solve.workers import as_finished, cores
 from .holdout import score_models
@@ -75,33 +74,25 @@ def parse_settings(
     )
 
 
-def _holdout(design: Design, test: Test, nats: float, remarks: Remarks) -> list[BoundAnswer]:
+def _holdout(design: Design, test: Test, nats: float, remarks: Remarks) -> BoundAnswer:
     """Return what `holdout` proves of a test, all together, at epsilon divided by e^nats."""
-    classes, positive, is_named = design.classes, design.positive, design.settings.names_positive
-    truth, labels, counts = test.truth, test.predicted, None
+    classes, positive, settings = design.classes, design.positive, design.settings
+    truth, labels, counts, test_sets = test.truth, test.predicted, None, []
     if not design.clusters:
         # Every class keeps a row, even with no example, and so counts in the balanced accuracy.
         confusion = test.confusion(len(classes))
         truth, labels = np.nonzero(confusion + np.eye(len(classes)))
         counts = confusion[truth, labels]
-    parts = []  # Test sets, each with its metrics and its number of statements.
-    if metrics := [name for name in design.settings.metrics if name != "auc"]:
+    if settings.metrics != ["auc"]:
+        is_named = settings.names_positive
         predicted = Predicted([""], classes, truth, labels[None], positive, is_named=is_named)
-        test_set = TestSet(predicted, truth.size, clusters=test.clusters, counts=counts)
-        parts.append((test_set, metrics, len(rates(predicted, metrics))))
+        test_sets.append(TestSet(predicted, truth.size, clusters=test.clusters, counts=counts))
     if test.scores is not None and positive is not None:
         sides = f"not {classes[positive]}", classes[positive]
         ranking = Ranking([""], sides, test.truth == positive, test.scores[None], is_named=True)
-        parts.append((TestSet(ranking, test.truth.size), ["auc"], 1))
-    answers, statements = [], sum(own for _, _, own in parts)
-    for test_set, names, own in parts:
-        case = {"epsilon": design.settings.epsilon, "nats": nats + math.log(statements / own)}
-        answers.append(score_models(test_set, Asked(names, case=case), remarks))
-    return answers
-
-
-def _rows(answers: Sequence[BoundAnswer]) -> Results:
-    return concatenate([rows for answer in answers for rows in answer.blocks])
+        test_sets.append(TestSet(ranking, test.truth.size))
+    asked = Asked(settings.metrics, case={"epsilon": settings.epsilon, "nats": nats})
+    return score_models(test_sets, asked, remarks)
 
 
 def _worst(design: Design, rows: Results, losses: Array) -> float:
@@ -114,7 +105,7 @@ def _score(design: Design, test: Test) -> float:
     """Return what ranks a candidate: its errors, or else its limit on the first metric."""
     if design.counts_errors:
         return float(np.sum(test.truth != test.predicted))
-    rows = _rows(_holdout(design, test, design.price, Remarks()))
+    (rows,) = _holdout(design, test, design.price, Remarks()).blocks
     return float(round_up(np.array(_worst(design, rows, rows.bound)), 6))
 
 
@@ -137,7 +128,7 @@ def _fit_one(design: Design, sample: Sample, recipes: Sequence[Any], number: int
         raise
     except Exception as error:  # A learner can raise anything. It is never replaced.
         return _Candidate(number, failure=first_line(error))
-    alone = _rows(_holdout(design, test, 0, Remarks()))
+    (alone,) = _holdout(design, test, 0, Remarks()).blocks
     loss, limit = _worst(design, alone, alone.r1), _worst(design, alone, alone.bound)
     losses = np.nan_to_num(alone.r1, nan=1)
     return _Candidate(number, _score(design, test), losses, loss, limit, (model, test))
@@ -209,8 +200,11 @@ def _answer(
     """
     settings, question = design.settings, Question((SHORTLIST,))
     drawn, share = draw(settings.seed, scores)
-    answers = _holdout(design, test, design.price, remarks)
-    rows = _rows(answers)
+    plain = _holdout(design, test, design.price, remarks)
+    (rows,) = plain.blocks
+    # What the methods behind the limits ask for still holds, though the rows will not name them.
+    caveats = [c for c in plain.conditions(rows) if c.key.startswith(("caveat", "notice"))]
+    remarks.conditions += caveats
     if design.counts_errors:
         evidence = Shortlisted(rows.N, rows.details["errors"], share)
         case = {"epsilon": settings.epsilon, "nats": design.price}
@@ -234,13 +228,7 @@ def _answer(
     )
     kind = ShortlistedOnClusters if design.clusters else Shortlisted
     extra = [column_of(kind, title) for title in ("learner", "estimate", "seed")]
-    answer = statement_answer(question, rows, remarks, kind=kind, extra=extra)
-    # What the methods behind the limits ask for still holds, though the rows do not name them.
-    for inner in answers:
-        conditions = inner.conditions(_rows([inner]))
-        answer.remarks.conditions += [
-            c for c in conditions if c.key.startswith(("caveat", "notice"))
-        ]
+    answer = statement_answer(question, rows, remarks, kind, extra=extra)
     answer.record = _record(design, scores, drawn, test, mean_losses)
     return answer
 
@@ -268,7 +256,7 @@ def _compare(
         return f"{1 - loss if metric.more_is_better else loss:.3g}"
 
     test = _constant_test(design, sample)
-    constant = _rows(_holdout(design, test, 0, Remarks()))
+    (constant,) = _holdout(design, test, 0, Remarks()).blocks
     always = f"always predicting the commonest label, {quote(design.classes[test.predicted[0]])}"
     if _worst(design, rows, rows.bound) >= (proven := _worst(design, constant, constant.bound)):
         answer.remarks.note(

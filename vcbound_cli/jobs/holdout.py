@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bounds.catalogue import METHODS
-from ..bounds.metrics import observed_auc
 from ..bounds.question import Question, Request
+from ..bounds.ranked_scores import observed_auc
 from ..complexity import KINDS
 from ..complexity.kinds import FoldModels
 from ..data.tally import Rate, Statement, loss_samples, rates, tally
 from ..errors import FieldError
 from ..evidence.base import ErrorCount, Evidence
 from ..evidence.contest import OutOfFold
-from ..evidence.metrics import METRICS, more_is_better, side_of_loss
+from ..evidence.metrics import METRICS, side_of_loss
 from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
 from ..evidence.test_sets import NAMES, ClassErrors, ClusterMeans, MeanLoss
 from ..numerics.arrays import Array
@@ -28,9 +28,10 @@ from ..rows.results import Results, concatenate, merge_by_case
 from .statements import (
     Asked,
     Unread,
-    check_slow_statements,
+    check_statements,
     from_evidence,
     named,
+    ranked_samples,
     state_scoring,
     statement_answer,
 )
@@ -62,19 +63,17 @@ def _of_samples(test_set: TestSet, asked: Asked) -> _Part:
     if isinstance(results, Losses) and results.measure:
         test_sets = [replace(test_set, results=results.measured(name)) for name in asked.metrics]
     each = len(test_sets) * len(rates(results, asked.metrics))
-    check_slow_statements(len(test_set.names) * len(test_set.group_names) * each)
-    about, samples = zip(
-        *(x for s in test_sets for x in loss_samples(s, asked.metrics)), strict=True
-    )
+    check_statements(len(test_set.names) * len(test_set.group_names) * each)
+    statements = [x for s in test_sets for x in loss_samples(s, asked.metrics)]
+    about, samples = zip(*statements, strict=True)
     sides = {side_of_loss(asked.side, METRICS[each.metric].more_is_better) for each in about}
     mirrored = []
     if sides - {None, "upper"}:
         mirrored = [x for s in test_sets for _, x in loss_samples(s, asked.metrics, mirror=True)]
     evidence = (MeanLoss if test_set.clusters is None else ClusterMeans)(samples, mirrored)
     sizes = np.array([sample.rows for sample in samples])
-    return _Part(
-        "anytime" if asked.anytime else "gaffke", evidence, about, sizes == 0, {"rows": sizes}
-    )
+    method = "anytime" if asked.anytime else "gaffke"
+    return _Part(method, evidence, about, sizes == 0, {"rows": sizes})
 
 
 def _of_folds(test_set: TestSet, asked: Asked) -> _Part:
@@ -87,19 +86,13 @@ def _of_folds(test_set: TestSet, asked: Asked) -> _Part:
     return _Part("folds", OutOfFold(examples, errors), about, examples.sum(axis=1) == 0, details)
 
 
-def _of_auc(test_set: TestSet, ranking: Ranking) -> _Part:
+def _of_auc(test_set: TestSet) -> _Part:
     """Return the statements on the AUC, whose examples are those of the smaller class."""
-    check_slow_statements(len(ranking.names) * len(test_set.group_names))
     about, sizes, losses = [], [], []
-    for model, scores in zip(ranking.names, ranking.scores, strict=True):
-        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
-            truth, auc, classes = ranking.truth[rows], 0.0, [0]
-            if truth.any() and not truth.all():
-                weights = None if test_set.counts is None else test_set.counts[rows]
-                auc, *classes = observed_auc(scores[rows].astype(float), truth, weights)
-            about.append(Statement(model, group, ranking.labels[1], "auc"))
-            sizes.append(min(classes))
-            losses.append(1 - auc)
+    for statement, (positives, negatives) in ranked_samples(test_set, "auc"):
+        about.append(statement)
+        sizes.append(min(positives.size, negatives.size))
+        losses.append(1 - observed_auc(positives, negatives) if sizes[-1] else 1.0)
     evidence = ErrorCount.of_rate(np.maximum(sizes, 1), np.array(losses))
     return _Part("auc", evidence, about, np.equal(sizes, 0))
 
@@ -110,7 +103,7 @@ def _class_errors(test_set: TestSet, remarks: Remarks) -> ClassErrors:
     classes = np.arange(len(predicted.labels))
     counts = tally(test_set, [Rate("fnr", code) for code in classes.tolist()])[1:]
     sizes, errors = np.reshape(counts, (2, -1, classes.size))
-    check_slow_statements(len(sizes))
+    check_statements(len(sizes))
     # A class counts if it is true somewhere, or if the model predicts it.
     occurs = np.array([np.isin(classes, row) for row in predicted.models])
     occurs |= np.isin(classes, predicted.truth)
@@ -127,41 +120,31 @@ def _class_errors(test_set: TestSet, remarks: Remarks) -> ClassErrors:
     return ClassErrors(sizes, errors, averaged)
 
 
-def _of_counts(
-    test_set: TestSet, asked: Asked, wanted: list[Rate], remarks: Remarks
-) -> list[_Part]:
-    """Return the statements on independent examples with labels, in a part for each method."""
-    parts, plain = [], "anytime" if asked.anytime else "occam"
-    for method in dict.fromkeys(METRICS[rate.metric].method for rate in wanted):
-        about, *counts = tally(test_set, [x for x in wanted if METRICS[x.metric].method == method])
-        examples, errors = np.sum(counts, axis=2)
-        is_empty = examples == 0
-        N, wrong = examples + is_empty, errors + is_empty
-        if method == "balanced-accuracy":
-            parts.append(_Part(method, _class_errors(test_set, remarks), about, is_empty))
-        elif method == "f1":
-            parts.append(
-                _Part(method, ErrorCount.of_rate(N, wrong / (2 * N - wrong)), about, is_empty)
-            )
-        else:
-            parts.append(
-                _Part(plain, ErrorCount.of_count(N, wrong), about, is_empty, {"errors": errors})
-            )
-    return parts
+def _of_counts(test_set: TestSet, asked: Asked, wanted: list[Rate], remarks: Remarks) -> _Part:
+    """Return the statements on independent examples with labels, for the rates of one method."""
+    about, *counts = tally(test_set, wanted)
+    examples, errors = np.sum(counts, axis=2)
+    method, is_empty = METRICS[wanted[0].metric].method, examples == 0
+    N, wrong = examples + is_empty, errors + is_empty
+    if method == "balanced-accuracy":
+        return _Part(method, _class_errors(test_set, remarks), about, is_empty)
+    if method == "f1":
+        return _Part(method, ErrorCount.of_rate(N, wrong / (2 * N - wrong)), about, is_empty)
+    method = "anytime" if asked.anytime else "occam"
+    return _Part(method, ErrorCount.of_count(N, wrong), about, is_empty, {"errors": errors})
 
 
 def _rows(part: _Part, asked: Asked, statements: int, folds: Groups | None) -> Results:
     """Return the rows of a part, each with an equal share of epsilon among all the `statements`."""
     method = METHODS[part.method].form_for(type(part.evidence))
-    names = dict(zip(NAMES.split(), np.array(part.about, object).T, strict=True))
     case, complexity = one_rule(asked.case), folds and FoldModels(1, len(folds.names))
-    is_gain, sides = more_is_better(names["metric"]), []
+    is_gain, sides = np.array([METRICS[each.metric].more_is_better for each in part.about]), []
     for gain in np.unique(is_gain).tolist():
         own = np.flatnonzero(is_gain == gain)
         question = Question((method,), side=side_of_loss(asked.side, gain))
         rows = from_evidence(question, part.evidence.take(own), case, statements, complexity)
         sides.append(rows.replace(case=own[rows.case]))
-    return named(merge_by_case(sides), {**names, **part.details}).emptied(part.is_empty)
+    return named(merge_by_case(sides), part.about, part.details).emptied(part.is_empty)
 
 
 def _note_empty(rows: Results, remarks: Remarks) -> None:
@@ -194,35 +177,33 @@ def _in_order(rows: Results, test_set: TestSet, wanted: Sequence[Rate]) -> Resul
     return rows.take(np.lexsort(np.transpose(places)[::-1])).replace(case=np.arange(len(rows)))
 
 
-def score_models(
-    test_set: TestSet, asked: Asked, remarks: Remarks, threshold: float | None = None
-) -> BoundAnswer:
-    """Bound each model's metrics. `threshold` cuts raw scores for the metrics beside the AUC."""
+def score_models(test_sets: Sequence[TestSet], asked: Asked, remarks: Remarks) -> BoundAnswer:
+    """Bound each model's metrics. The last test set has the raw scores, if the AUC needs them."""
     Request(side=asked.side).ask()  # Refuses an unknown side.
-    results, others = test_set.results, [name for name in asked.metrics if name != "auc"]
-    parts = [_of_auc(test_set, results)] if isinstance(results, Ranking) else []
-    if isinstance(results, Ranking) and threshold is not None and others:
-        test_set = replace(test_set, results=(results := results.cut(threshold)))
-    wanted, kind = rates(results, others), None
+    test_set, results = test_sets[0], test_sets[0].results
+    wanted, parts = rates(results, [name for name in asked.metrics if name != "auc"]), []
     if isinstance(results, Predicted):
         check_classes(results, asked, remarks)
     if isinstance(results, Ranking):
         state_scoring(results, remarks)
-    elif isinstance(results, Losses) or test_set.clusters is not None:
-        parts = [_of_samples(test_set, asked)]
-        kind = type(parts[0].evidence)
+    elif test_set.has_samples:
+        parts.append(_of_samples(test_set, asked))
     elif test_set.folds:
-        parts = [_of_folds(test_set, asked)]
+        parts.append(_of_folds(test_set, asked))
     else:
-        parts = _of_counts(test_set, asked, wanted, remarks) + parts
+        for method in dict.fromkeys(METRICS[rate.metric].method for rate in wanted):
+            own = [rate for rate in wanted if METRICS[rate.metric].method == method]
+            parts.append(_of_counts(test_set, asked, own, remarks))
+    if "auc" in asked.metrics:
+        parts.append(_of_auc(test_sets[-1]))
     statements = sum(len(part.about) for part in parts)
     rows = concatenate([_rows(part, asked, statements, test_set.folds) for part in parts])
     rows = _in_order(rows, test_set, wanted) if parts[1:] else rows
     _note_empty(rows, remarks)
     methods = tuple(METHODS[part.method].form_for(type(part.evidence)) for part in parts)
     side = side_of_loss(asked.side, METRICS[rows.details["metric"][0]].more_is_better)
-    losses = results if isinstance(results, Losses) else None
-    answer = statement_answer(Question(methods, side=side), rows, remarks, kind=kind, losses=losses)
+    kind = type(parts[0].evidence) if test_set.has_samples else None
+    answer = statement_answer(Question(methods, side=side), rows, remarks, kind, test_set)
     if len(set(rows.details["class"]) - {""}) == 2:
         answer.hints.append(_BOTH_CLASSES)
     return answer
@@ -231,14 +212,15 @@ def score_models(
 def answer_holdout(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     """Bound each model's metrics on a test set."""
     scoring, threshold = asked.check(data.scoring, data.divisions), data.scoring.threshold
-    if "auc" in asked.metrics:  # It needs the raw scores, which are cut only later.
-        if scoring.kind != "classes":
-            rule = (
-                "needs the true labels, and each model's score for the positive label in {models}"
-            )
-            raise FieldError("metric", "auc", rule)
-        if threshold is None and (others := [name for name in asked.metrics if name != "auc"]):
-            rule = f"missing; auc reads scores, which {others[0]} must cut"
-            raise FieldError("threshold", None, rule)
-        scoring = scoring._replace(kind="ranking", threshold=None)
-    return score_models(data.read(scoring), asked, remarks, threshold)
+    if "auc" not in asked.metrics:
+        return score_models([data.read(scoring)], asked, remarks)
+    if scoring.kind != "classes":
+        rule = "needs the true labels, and each model's score for the positive label in {models}"
+        raise FieldError("metric", "auc", rule)
+    if (others := [name for name in asked.metrics if name != "auc"]) and threshold is None:
+        rule = f"missing; auc reads scores, which {others[0]} must cut"
+        raise FieldError("threshold", None, rule)
+    test_sets = [raw := data.read(scoring._replace(kind="ranking", threshold=None))]
+    if others and threshold is not None and isinstance(raw.results, Ranking):
+        test_sets.insert(0, replace(raw, results=raw.results.cut(threshold)))
+    return score_models(test_sets, asked, remarks)

@@ -28,11 +28,10 @@ from ..rows.schema import RowSchema, column_of
 from .difference import (
     check_compared_rows,
     comparison_scoring,
-    has_samples,
     note_no_examples,
     wanted_rates,
 )
-from .statements import Asked, Unread, from_evidence, named, value_range
+from .statements import Asked, Unread, from_evidence, named
 
 MAX_MODELS = 1000
 MAX_MODELS_BY_SAMPLES = 200  # For losses, scores and clusters, where each pair takes an integral.
@@ -41,7 +40,7 @@ _ROWS_AT_ONCE = 4096
 
 def _check_size(test_set: TestSet, rankings: int) -> None:
     models = len(test_set.names)
-    most = MAX_MODELS_BY_SAMPLES if has_samples(test_set) else MAX_MODELS
+    most = MAX_MODELS_BY_SAMPLES if test_set.has_samples else MAX_MODELS
     if models < 2:
         raise FieldError("models", None, "needs two or more models to rank, and there is one")
     if rankings * models**2 > most**2:
@@ -91,7 +90,7 @@ def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     wanted = wanted_rates(test_set, asked, remarks)
     models, groups = len(test_set.names), test_set.group_names
     _check_size(test_set, len(groups) * len(wanted))
-    if has_samples(test_set):
+    if test_set.has_samples:
         check_compared_rows(test_set, len(wanted) * models * (models - 1) // 2)
         tests = [_tests_of_samples(test_set, rate, len(groups)) for rate in wanted]
     else:
@@ -116,23 +115,22 @@ def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     evidence = kind(N.ravel() * 1.0, loss.ravel(), best.ravel(), worst.ravel(), models)
     question = Question((HOLM,))
     rows = from_evidence(question, evidence, asked.case, 1)
-    words = np.array(about, object).reshape(models, -1, 4)[:, kept].transpose(2, 1, 0)
-    names = dict(zip(("model", "group", "class", "metric"), words.reshape(4, -1), strict=True))
-    names["rank"] = rank.ravel()
-    units = in_units(names["metric"], rows.r1, rows.lower, rows.bound, value_range(test_set))
-    names["observed"] = units["observed"]
-    rows = named(rows, names)
-    order = np.lexsort((names["model"], names["rank"], kept.repeat(models)))
+    first_statements = np.arange(models) * len(groups) * len(wanted)
+    statements = [about[i] for i in np.add.outer(kept, first_statements).flat]
+    rows = named(rows, statements, {"rank": rank.ravel()})
+    ends = test_set.ends_of(wanted[0].metric)
+    units = in_units(rows.details["metric"], rows.r1, rows.lower, rows.bound, ends)
+    rows.details["observed"] = units["observed"]
+    order = np.lexsort((rows.details["model"], rank.ravel(), kept.repeat(models)))
     rows = rows.take(order).replace(case=np.arange(order.size))
     rows.bound[:], rows.status[:] = np.nan, OK  # The limits are in best_rank and worst_rank.
 
-    titles = [title for title in ("group", "class") if any(names[title])]
+    titles = [title for title in ("group", "class") if any(rows.details[title])]
     extra = [column_of(kind, title) for title in (*titles, "metric", "N", "epsilon", "method")]
     schema = RowSchema(kind, question, extra)
     schema.show_limits_of(rows)
-    if has_samples(test_set):
+    if test_set.has_samples:
         remarks.condition(Condition("notice", GAFFKE.notice, Prominence.TABLES))
     if kind.is_clustered:
-        note = TARGETS[CLUSTER_RISK].note
-        remarks.condition(Condition("target", note, Prominence.TABLES))
+        remarks.condition(Condition("target", TARGETS[CLUSTER_RISK].note, Prominence.TABLES))
     return BoundAnswer(question, schema, [rows], remarks)

@@ -1,14 +1,16 @@
-"""What `holdout`, `difference` and `threshold` share: statements that hold all together."""
+"""What the jobs on a test set share: statements that hold all together."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..bounds.question import Question
+from ..bounds.ranked_scores import ByClass, rank_by_class
 from ..complexity.base import Complexity
+from ..data.tally import Statement
 from ..errors import FieldError
 from ..evidence.base import Evidence
 from ..evidence.metrics import (
@@ -20,12 +22,12 @@ from ..evidence.metrics import (
     in_units,
     spell_range,
 )
-from ..evidence.results import Losses, Predicted, Ranking, Scoring, TestSet
-from ..evidence.test_sets import HoldoutScore, MetricScore
-from ..inputs.case import Inputs
+from ..evidence.results import Predicted, Ranking, Scoring, TestSet
+from ..evidence.test_sets import NAMES, HoldoutScore, MetricScore
 from ..inputs.quantities import DEFAULT_EPSILON
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
+from ..numerics.columns import take
 from ..problem import Problem, complexity_kinds
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
@@ -104,9 +106,8 @@ def _with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
         raise FieldError("metric", numeric, rule)
     if scoring.kind != "classes":
         what = "probability of the positive label" if numeric == "brier" else "predicted numbers"
-        raise FieldError(
-            "metric", numeric, f"needs the truth, and each model's {what} in {{models}}"
-        )
+        rule = f"needs the truth, and each model's {what} in {{models}}"
+        raise FieldError("metric", numeric, rule)
     if numeric == "brier":
         return scoring._replace(kind="chances", measure="brier")
     if scoring.positive is not None:
@@ -117,13 +118,22 @@ def _with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
     return scoring._replace(kind="values", measure=numeric)
 
 
-def check_slow_statements(count: int) -> None:
-    if count > MAX_SLOW_STATEMENTS:
-        rule = (
-            f"makes {count:,} statements, and this method takes at most {MAX_SLOW_STATEMENTS:,}; "
-            "ask for fewer models, groups or classes"
-        )
-        raise FieldError("predictions", None, rule)
+def check_statements(count: int, most: int = MAX_SLOW_STATEMENTS, remedy: str = "") -> None:
+    if count > most:
+        rule = f"makes {count:,} statements, and this method takes at most {most:,}; {remedy}"
+        raise FieldError("predictions", None, f"{rule}ask for fewer models, groups or classes")
+
+
+def ranked_samples(test_set: TestSet, metric: str) -> Iterator[tuple[Statement, ByClass]]:
+    """Yield a statement on each model's raw scores in each group, with those scores."""
+    ranking = test_set.results
+    assert isinstance(ranking, Ranking)
+    check_statements(len(ranking.names) * len(test_set.group_names))
+    for model, scores in zip(ranking.names, ranking.scores, strict=True):
+        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
+            counts = None if test_set.counts is None else test_set.counts[rows]
+            ranked = rank_by_class(scores[rows], ranking.truth[rows], counts)
+            yield Statement(model, group, ranking.labels[1], metric), ranked
 
 
 def from_evidence(
@@ -134,46 +144,41 @@ def from_evidence(
     complexity: Complexity | None = None,
 ) -> Results:
     """Return the rows of evidence that only data can give. Each has 1/`parts` of epsilon."""
-    size = evidence.N.size
-    inputs: Inputs = {name: x.repeat(size) for name, x in Arrays(case).flat.items()}
+    inputs = {name: x.repeat(evidence.N.size) for name, x in Arrays(case).flat.items()}
     complexity = complexity or complexity_kinds(inputs)[0].parse(inputs)
     problem = Problem(evidence, complexity, inputs.get("epsilon", DEFAULT_EPSILON))
-    rows = evaluate(question, problem.sharing(parts)).replace(given=dict(inputs))
+    rows = evaluate(question, problem.sharing(parts)).replace(given=inputs)
     return rows.noting({"epsilon_share": rows.details.get("epsilon_share", rows.epsilon / parts)})
 
 
-def value_range(test_set: TestSet) -> tuple[float, float]:
-    """Return the least and the greatest value that the metric can take."""
-    results = test_set.results
-    return (results.low, results.high) if isinstance(results, Losses) else UNIT_RANGE
-
-
-def named(rows: Results, names: Mapping[str, Array]) -> Results:
-    """Return the rows with each statement's names."""
-    return rows.noting({title: column[rows.case] for title, column in names.items()})
+def named(
+    rows: Results, about: Sequence[Sequence[str]], details: Mapping[str, Array], titles: str = NAMES
+) -> Results:
+    """Return the rows with the words that say what each statement is `about`, and its details."""
+    words = dict(zip(titles.split(), np.array(about, object).T, strict=True))
+    return rows.noting(take({**words, **details}, rows.case))
 
 
 def statement_answer(
     question: Question,
     rows: Results,
     remarks: Remarks,
-    *,
     kind: type[Evidence] | None = None,
-    losses: Losses | None = None,
+    test_set: TestSet | None = None,
     extra: Sequence[Column[Results]] = (),
 ) -> BoundAnswer:
     """Return the answer of `holdout` for rows of losses, with their metrics' own units added.
 
     The rows' details name each `model`, `group`, `class` and `metric`, and may count the `errors`.
-    By default the metrics decide the `kind` of row. `losses` give the range of their metrics, and
-    `extra` columns come last.
+    By default the metrics decide the `kind` of row. A `test_set` of losses gives the range of its
+    metrics, and `extra` columns come last.
     """
     metrics = rows.details["metric"]
     kind = kind or (HoldoutScore if set(metrics) <= {*ERROR_RATES} else MetricScore)
     shown = columns("model group class metric errors epsilon_share") + input_columns(rows.given)
     if question.side or not np.isnan(rows.lower).all():
         shown = columns("lower") + shown
-    ends = [losses.ends_of(metric) if losses else UNIT_RANGE for metric in metrics.tolist()]
+    ends = [test_set.ends_of(metric) if test_set else UNIT_RANGE for metric in metrics.tolist()]
     if kind is not HoldoutScore:
         lows, highs = np.array(ends).T
         rows = rows.noting(in_units(metrics, rows.r1, rows.lower, rows.bound, (lows, highs)))

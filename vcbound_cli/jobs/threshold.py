@@ -11,25 +11,25 @@ import numpy as np
 from ..bounds.metric_methods import FALLBACK, ORDER_STATISTIC
 from ..bounds.occam import union_nats
 from ..bounds.question import Question
-from ..bounds.ranked_scores import rank_by_class
-from ..bounds.thresholds import NoThreshold, Threshold, fdr_threshold, fnr_threshold, fpr_threshold
+from ..bounds.ranked_scores import ByClass, confusion
+from ..bounds.thresholds import NoThreshold, fdr_threshold, fnr_threshold, fpr_threshold
+from ..data.tally import Statement
 from ..errors import FieldError, InputError, UnreachableError, quote
 from ..evidence.metrics import METRICS, UNIT_RANGE, metric_names, parse_range, spell_range
-from ..evidence.results import Ranking, TestSet
+from ..evidence.results import Ranking
 from ..evidence.test_sets import ChosenThreshold
 from ..inputs.case import QUANTITIES
 from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
-from ..numerics.columns import constant_column
 from ..problem import make_problem, one_rule
 from ..remarks import Remarks
 from ..rows.answer import ThresholdAnswer
 from ..rows.columns import detail_column
 from .statements import (
     Unread,
-    check_slow_statements,
     from_evidence,
     named,
+    ranked_samples,
     state_scoring,
     statement_answer,
 )
@@ -71,84 +71,58 @@ class Goal(NamedTuple):
         """The rate of errors that the metric is, or is 1 minus."""
         return METRICS[self.metric].counted
 
-    def __str__(self) -> str:
-        metric = METRICS[self.metric]
-        return (
-            f"a {metric.words} of at {'least' if metric.more_is_better else 'most'} {self.target}"
-        )
+    def choose(self, scores: ByClass, nats: float) -> float | NoThreshold:
+        if self.counted == "fdr":
+            return fdr_threshold(scores, self.loss, nats, self.score_range)
+        return (fnr_threshold if self.counted == "fnr" else fpr_threshold)(scores, self.loss, nats)
 
 
-def _errors_and_others(confusion: Iterable[Array]) -> dict[str, tuple[Array, Array]]:
+def _errors_and_others(table: Iterable[Array]) -> dict[str, tuple[Array, Array]]:
     """Return, for each rate of errors, its errors and its other examples."""
-    hits, alarms, misses, rejections = confusion
+    hits, alarms, misses, rejections = table
     return {"fnr": (misses, hits), "fpr": (alarms, rejections), "fdr": (alarms, hits)}
 
 
-def _observed_rates(confusion: Iterable[Array], goal: Goal) -> dict[str, Array]:
+def _observed_rates(table: Iterable[Array], goal: Goal) -> dict[str, Array]:
     """Return the three rates of some confusion tables. A rate among no examples is NaN."""
-    as_gains, pairs = METRICS[goal.metric].more_is_better, _errors_and_others(confusion).values()
+    as_gains, pairs = METRICS[goal.metric].more_is_better, _errors_and_others(table).values()
     return {
         name: (right if as_gains else wrong) / np.where(wrong + right, wrong + right, np.nan)
         for name, (wrong, right) in zip(GAIN_RATES if as_gains else LOSS_RATES, pairs, strict=True)
     }
 
 
-class _Sample(NamedTuple):
-    """One model's scores in one group."""
-
-    model: str
-    group: str
-    scores: Array
-    truth: Array
-    counts: Array | None
-    stored_type: type[np.floating]  # The type of the scores, before they were made doubles.
-
-    def storable(self, threshold: float) -> float:
-        """Return the least score of the stored type that reaches a threshold.
-
-        It makes the same predictions, whether they are compared in that type or as doubles.
-        """
-        with np.errstate(over="ignore"):
-            nearest = self.stored_type(threshold)
-            if float(nearest) < threshold:
-                nearest = np.nextafter(nearest, self.stored_type(np.inf))
-        return float(nearest) if np.isfinite(nearest) else threshold
-
-    def choose(self, goal: Goal, nats: float) -> Threshold | NoThreshold:
-        arguments = (self.scores, self.truth, goal.loss, nats, self.counts)
-        if goal.counted == "fdr":
-            return fdr_threshold(*arguments, goal.score_range)
-        return (fnr_threshold if goal.counted == "fnr" else fpr_threshold)(*arguments)
-
-    def curves(self, chosen: float, goal: Goal) -> tuple[Array, dict[str, Array]]:
-        """Return many thresholds, among them the chosen one, and the rates observed at each."""
-        seen = np.unique(self.scores[np.isfinite(self.scores)])
-        at = np.union1d(seen[:: max(1, seen.size // _CURVE_POINTS)], [chosen, *seen[-1:]])
-        positives, negatives = rank_by_class(self.scores, self.truth, self.counts)
-        misses, rejections = positives.count_below(at), negatives.count_below(at)
-        confusion = (positives.size - misses, negatives.size - rejections, misses, rejections)
-        return at, _observed_rates(confusion, goal)
+def _curves(scores: ByClass, chosen: float, goal: Goal) -> tuple[Array, dict[str, Array]]:
+    """Return many thresholds, among them the chosen one, and the rates observed at each."""
+    seen = np.union1d(*(ranked.scores[np.isfinite(ranked.scores)] for ranked in scores))
+    at = np.union1d(seen[:: max(1, seen.size // _CURVE_POINTS)], [chosen, *seen[-1:]])
+    return at, _observed_rates(confusion(*scores, at), goal)
 
 
-def _samples(test_set: TestSet, ranking: Ranking) -> Iterator[_Sample]:
-    check_slow_statements(len(ranking.names) * len(test_set.group_names))
-    for model, scores in zip(ranking.names, ranking.scores, strict=True):
-        for group, rows in zip(test_set.group_names, test_set.members, strict=True):
-            counts = None if test_set.counts is None else test_set.counts[rows]
-            doubles = scores[rows].astype(float, copy=False)
-            yield _Sample(model, group, doubles, ranking.truth[rows], counts, scores.dtype.type)
+def _storable(thresholds: Array, scores: Array) -> Array:
+    """Return the least number of the scores' type that reaches each threshold.
+
+    It makes the same predictions, whether they are compared in that type or as doubles.
+    """
+    with np.errstate(over="ignore"):
+        nearest = thresholds.astype(scores.dtype)
+        above = np.nextafter(nearest, scores.dtype.type(np.inf))
+    nearest = np.where(nearest < thresholds, above, nearest).astype(float)
+    return np.where(np.isfinite(nearest), nearest, thresholds) + 0.0
 
 
-def _why_not(sample: _Sample, goal: Goal, failure: NoThreshold, statements: int) -> str:
-    whose = f" for {quote(sample.model)}" if sample.model else ""
-    if sample.group:
-        whose += f" in the group {quote(sample.group)}"
+def _why_not(about: Statement, goal: Goal, failure: NoThreshold, statements: int) -> str:
+    whose = f" for {quote(about.model)}" if about.model else ""
+    if about.group:
+        whose += f" in the group {quote(about.group)}"
     remedies = "More examples, an easier target or a larger epsilon would help"
     if statements > 1:
         remedies += f", and so would fewer models or groups, as the {statements} share epsilon"
     if failure.needed is None:  # The scores have been looked at, and not only counted.
         remedies += ". Try that on new examples: a goal that is picked to fit these is not covered"
-    return f"no threshold is proven to give {goal}{whose}: {failure.reason}. {remedies}"
+    metric = METRICS[goal.metric]
+    wanted = f"a {metric.words} of at {'least' if metric.more_is_better else 'most'} {goal.target}"
+    return f"no threshold is proven to give {wanted}{whose}: {failure.reason}. {remedies}"
 
 
 def _check_scores(ranking: Ranking, goal: Goal, remarks: Remarks) -> None:
@@ -163,49 +137,13 @@ def _check_scores(ranking: Ranking, goal: Goal, remarks: Remarks) -> None:
         remarks.note(FieldError("range", None, rule))
 
 
-def _answer(
-    found: Sequence[tuple[_Sample, Threshold]],
-    ranking: Ranking,
-    goal: Goal,
-    case: Mapping[str, object],
-    statements: int,
-    remarks: Remarks,
-) -> ThresholdAnswer:
-    """Return the rows of the thresholds that were found, among so many `statements` in all."""
-    table = {name: np.array([getattr(each, name) for _, each in found]) for name in CONFUSION}
-    errors, others = _errors_and_others(table.values())[goal.counted]
-    question = Question((FALLBACK if goal.counted == "fdr" else ORDER_STATISTIC,))
-    evidence = ChosenThreshold(errors + others, errors, goal.loss)
-    names = {
-        "model": np.array([sample.model for sample, _ in found], object),
-        "group": np.array([sample.group for sample, _ in found], object),
-        "class": constant_column(ranking.labels[1], len(found)),
-        "metric": constant_column(goal.metric, len(found)),
-        "errors": errors,
-        "threshold": np.array([sample.storable(each.value) for sample, each in found]) + 0.0,
-    }
-    rows = named(from_evidence(question, evidence, case, statements), names | table)
-    state_scoring(ranking, remarks)
-    plain = statement_answer(question, rows, remarks, kind=ChosenThreshold, extra=[_THRESHOLD])
-    (rows,), schema = plain.blocks, plain.schema
-    if METRICS[goal.metric].more_is_better:
-        # 1 - bound is rounded down, but a bound within the goal proves the target exactly.
-        proven = np.where(rows.bound <= goal.loss, goal.target, 0)
-        rows = rows.noting({"at_least": np.maximum(rows.details["at_least"], proven)})
-    schema.value = [_THRESHOLD]
-    schema.details = [*schema.details, *(detail_column(name, "exact") for name in CONFUSION)]
-    answer = ThresholdAnswer(question, schema, [rows], remarks)
-    rates = _observed_rates(table.values(), goal)
-    answer.target, answer.rate = goal.target, list(rates)[LOSS_RATES.index(goal.counted)]
-    answer.curves = lambda row: found[row][0].curves(found[row][1].value, goal)
-    costs = []
-    for row, (sample, _) in enumerate(found):
-        seen = ((name, values[row]) for name, values in rates.items() if name != answer.rate)
-        cost = ", ".join(f"{name} {value:.4g}" for name, value in seen if not np.isnan(value))
-        whose = f" for {', '.join(filter(None, sample[:2]))}" if len(found) > 1 else ""
-        costs += [f"The cost{whose}, as observed here and not guaranteed: {cost}."] if cost else []
-    answer.advice = lambda rows: costs
-    return answer
+def _costs(about: Sequence[Statement], rates: Mapping[str, Array]) -> Iterator[str]:
+    """Yield a sentence for each threshold, on those rates that its guarantee leaves out."""
+    for row, statement in enumerate(about):
+        seen = [f"{name} {x[row]:.4g}" for name, x in rates.items() if not np.isnan(x[row])]
+        whose = f" for {', '.join(filter(None, statement[:2]))}" if len(about) > 1 else ""
+        if seen:
+            yield f"The cost{whose}, as observed here and not guaranteed: {', '.join(seen)}."
 
 
 def answer_threshold(
@@ -223,16 +161,41 @@ def answer_threshold(
     ranking, case = test_set.results, one_rule(case)
     assert isinstance(ranking, Ranking)
     _check_scores(ranking, goal, remarks)
-    samples = list(_samples(test_set, ranking))
+    samples = list(ranked_samples(test_set, goal.metric))
     problem = make_problem(Arrays({**case, "N": 1, "errors": 0}).flat).sharing(len(samples))
     found, reasons = [], []
-    for sample in samples:
-        if isinstance(choice := sample.choose(goal, float(union_nats(problem)[0])), Threshold):
-            found.append((sample, choice))
+    for statement, ranked in samples:
+        if isinstance(choice := goal.choose(ranked, float(union_nats(problem)[0])), NoThreshold):
+            reasons.append(_why_not(statement, goal, choice, len(samples)))
         else:
-            reasons.append(_why_not(sample, goal, choice, len(samples)))
+            found.append((statement, ranked, choice, confusion(*ranked, choice)))
     for reason in reasons if found else reasons[:-1]:
         on_miss(reason)
     if not found:
         raise UnreachableError(reasons[-1])
-    return _answer(found, ranking, goal, case, len(samples), remarks)
+
+    about, scores, thresholds, tables = zip(*found, strict=True)
+    table = dict(zip(CONFUSION, np.transpose(tables), strict=True))
+    errors, others = _errors_and_others(table.values())[goal.counted]
+    question = Question((FALLBACK if goal.counted == "fdr" else ORDER_STATISTIC,))
+    evidence = ChosenThreshold(errors + others, errors, goal.loss)
+    rows = from_evidence(question, evidence, case, len(samples))
+    threshold = _storable(np.array(thresholds), ranking.scores)
+    rows = named(rows, about, {"errors": errors, "threshold": threshold} | table)
+    state_scoring(ranking, remarks)
+    plain = statement_answer(question, rows, remarks, ChosenThreshold, extra=[_THRESHOLD])
+    (rows,), schema = plain.blocks, plain.schema
+    if METRICS[goal.metric].more_is_better:
+        # 1 - bound is rounded down, but a bound within the goal proves the target exactly.
+        proven = np.where(rows.bound <= goal.loss, goal.target, 0)
+        rows = rows.noting({"at_least": np.maximum(rows.details["at_least"], proven)})
+    schema.value = [_THRESHOLD]
+    schema.details = [*schema.details, *(detail_column(name, "exact") for name in CONFUSION)]
+
+    answer = ThresholdAnswer(question, schema, [rows], remarks)
+    rates = _observed_rates(table.values(), goal)
+    answer.target, answer.rate = goal.target, list(rates)[LOSS_RATES.index(goal.counted)]
+    del rates[answer.rate]
+    answer.curves = lambda row: _curves(scores[row], thresholds[row], goal)
+    answer.advice = lambda rows: list(_costs(about, rates))
+    return answer
