@@ -228,6 +228,14 @@ def test_a_command_that_fails_is_unchecked():
     assert_unchecked(checked(edited(text, "-N 100", "-N 1")), "is refused: --errors")
 
 
+@pytest.mark.parametrize("flag", ["--help", "--help-all"])
+def test_a_command_that_asks_for_help_does_not_end_the_check(flag):
+    forged = edited(made("holdout -N 100 --errors 3"), "0.07", "0.01")
+    run = checked(edited(forged, "-N 100", f"{flag} -N 100"))
+    assert_unchecked(run, "asks for help")
+    assert "Usage" not in run.out
+
+
 def test_only_listed_regular_files_below_the_working_directory_are_read():
     text = made(PETS)
     shutil.copy("pets.csv", "../outside.csv")

@@ -295,3 +295,9 @@ def test_the_users_own_columns_are_named_as_not_checked():
 def test_ranks_need_their_file():
     rows = vcbound(f"{DIGITS.replace('holdout', 'rank')} --models svm,tree").rows
     assert outcome(rows).out.endswith("0 confirmed, 0 too-bold, 2 unchecked\n")
+
+
+def test_a_table_with_no_bound_is_not_confirmed():
+    run = vcbound("verify -", stdin=b"N,h,epsilon,r1,vapnik\n1000,10,0.01,0.2,\n")
+    assert (run.status, run.out) == (2, "")
+    assert "holds no bounds" in run.err

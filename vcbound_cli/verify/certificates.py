@@ -24,6 +24,7 @@ _DIGEST = re.compile(DIGEST.format("(.+)", "([0-9a-f]{64})"))
 _VERSION = re.compile(r"vcbound ([0-9]+(?:\.[0-9]+){1,2}(?:\.?(?:a|b|rc|dev|post)[0-9]+)?)")
 _DECIMAL = re.compile(r"(?<![0-9])([0-9]+\.[0-9]+(?:e[+-]?[0-9]+)?)")
 _MARKED_NUMBER = re.compile(r"(\**)(-?[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?)(\D*)")
+_BEFORE_LIMIT = r"( is (?:at most|at least|between|between \S+ and))"
 _CELL = re.compile(r"\|((?:\\.|[^|])*)")
 # The columns of limits, each with the way in which it becomes more cautious.
 _OUTWARD = {"lower": -1, "at least": -1, "bound": 1, "at most": 1} | dict.fromkeys(METHODS, 1)
@@ -39,21 +40,18 @@ class Line(NamedTuple):
 class Certificate(NamedTuple):
     """The lines of a certificate by their part, its table, and what its provenance says."""
 
-    parts: dict[str, list[Line]]  # "text" holds the lines that belong to no part.
+    parts: defaultdict[str, list[Line]]  # "text" holds the lines that belong to no part.
     rows: list[dict[str, str]]  # The table's cells by their title.
     version: str
     digests: dict[str, str]  # The SHA-256 of each file, by its name as printed.
     arguments: list[str]  # Of the command, after `vcbound`.
 
-    def lines(self, part: str) -> list[Line]:
-        return self.parts.get(part, [])
-
     def texts(self, part: str) -> list[str]:
-        return [line.text for line in self.lines(part)]
+        return [line.text for line in self.parts[part]]
 
     def place(self, part: str) -> int:
         """Return the number of a part's first line, or of the claim if the part is absent."""
-        return (self.lines(part) or self.lines("claim"))[0].number
+        return (self.parts[part] or self.parts["claim"])[0].number
 
 
 def is_certificate(start: str) -> bool:
@@ -73,7 +71,7 @@ def shortened(text: str) -> str:
     return '"' + (text if len(text) <= 400 else text[:397] + "...") + '"'
 
 
-def _by_part(lines: Iterable[str], name: str) -> dict[str, list[Line]]:
+def _by_part(lines: Iterable[str], name: str) -> defaultdict[str, list[Line]]:
     parts, section, length = defaultdict(list), "", 0
     for number, line in enumerate(lines, 1):
         if (length := length + len(line)) > MAX_LENGTH:
@@ -93,7 +91,7 @@ def _by_part(lines: Iterable[str], name: str) -> dict[str, list[Line]]:
             parts[section].append(Line(number, text[2:].strip()))
         else:
             parts["text"].append(Line(number, text))
-    return dict(parts)
+    return parts
 
 
 def _table(lines: list[Line]) -> list[dict[str, str]]:
@@ -163,7 +161,7 @@ def _compare_numbers(stored: Certificate, due: Certificate) -> Iterator[Finding]
         reason = f"it has {len(stored.rows)} rows, and its command gives {len(due.rows)}"
         yield Finding(stored.place("numbers"), "numbers", "too-bold", reason)
         return
-    lines = stored.lines("numbers")[-len(stored.rows) :]
+    lines = stored.parts["numbers"][-len(stored.rows) :]
     for line, row, due_row in zip(lines, stored.rows, due.rows, strict=True):
         for title in due_row | row:
             cell, due_cell = row.get(title, ""), due_row.get(title, "")
@@ -177,22 +175,16 @@ def _compare_numbers(stored: Certificate, due: Certificate) -> Iterator[Finding]
                 break
 
 
-def _with_stored_limits(claim: str, stored: Certificate, due: Certificate) -> str:
-    """Put into the claim that is due those limits of a stored row that are more cautious."""
-    for title, cell in stored.rows[0].items() if len(stored.rows) == 1 else ():
-        if numbers := _more_cautious(title, cell, due.rows[0].get(title, "")):
-            limit = rf"( is (?:at most|at least|between|between \S+ and)) {re.escape(numbers[1])}\b"
-            claim = re.sub(limit, rf"\1 {numbers[0]}", claim)
-    return claim
-
-
 def _compare_sentence(stored: Certificate, due: Certificate, part: str) -> Iterator[Finding]:
-    for line, text in zip_longest(stored.lines(part), due.texts(part)):
-        wordings = (text, _with_stored_limits(text, stored, due)) if line and text else ()
-        if not any(is_same(line.text, wording) for wording in wordings):
-            gives = shortened(text) if text else f"no such {part}"
-            number = line.number if line else stored.place(part)
-            yield Finding(number, part, "too-bold", f"its command gives {gives}")
+    for line, text in zip_longest(stored.parts[part], due.texts(part)):
+        cautious = text or ""  # The sentence with those limits of a stored row that are wider.
+        for title, cell in stored.rows[0].items() if len(stored.rows) == 1 and due.rows else ():
+            if numbers := _more_cautious(title, cell, due.rows[0].get(title, "")):
+                limit = rf"{_BEFORE_LIMIT} {re.escape(numbers[1])}\b"
+                cautious = re.sub(limit, rf"\1 {numbers[0]}", cautious)
+        if not (line and text and (is_same(line.text, text) or is_same(line.text, cautious))):
+            reason = f"its command gives {shortened(text) if text else f'no such {part}'}"
+            yield Finding(line.number if line else stored.place(part), part, "too-bold", reason)
             return
 
 
@@ -210,18 +202,8 @@ def differences(stored: Certificate, due: Certificate) -> Iterator[Finding]:
     yield from _compare_numbers(stored, due)
     needed = ("legend", "conditions", "notes", "methods", "record")
     for part in needed:
-        for line in _absent(due.lines(part), stored.lines(part)):
+        for line in _absent(due.parts[part], stored.parts[part]):
             yield Finding(stored.place(part), part, "too-bold", f"it lacks {shortened(line.text)}")
     for part in (*needed, "title", "provenance", "text"):
-        for number, text in _absent(stored.lines(part), due.lines(part)):
+        for number, text in _absent(stored.parts[part], due.parts[part]):
             yield Finding(number, part, "unchecked", f"its command does not give {shortened(text)}")
-
-
-def by_part(stored: Certificate, found: list[Finding]) -> list[Finding]:
-    """Add that each main part is confirmed if nothing was found in it, and sort by line."""
-    findings = list(found)
-    for part in ("claim", "goal", "numbers", "conditions"):
-        if stored.lines(part) and all(finding.method != part for finding in found):
-            reason = stored.texts(part)[0] if part == "goal" else ""  # It may have been missed.
-            findings.append(Finding(stored.place(part), part, "confirmed", reason))
-    return sorted(findings, key=lambda finding: finding.row)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import click
@@ -24,7 +24,7 @@ from ..table.files import is_text, open_header
 from ..table.source import Reading, open_source
 from ..version import __version__
 from . import DEFAULT_SECONDS, OUTCOMES, Finding
-from .certificates import Certificate, by_part, differences, is_certificate, read_certificate
+from .certificates import Certificate, differences, is_certificate, read_certificate
 from .migrations import WORDINGS, differences_of_earlier
 from .replay import Permission, Replay, UncheckedError, limited_to
 from .rows import check_rows
@@ -38,9 +38,8 @@ _TIME_LIMIT = Number(opt.RARE, "--time-limit", "SECONDS", "Give up on a certific
 # fmt: on
 
 
-def _check_certificate(
-    stored: Certificate, permission: Permission, note: Callable[[str], None]
-) -> list[Finding]:
+def _check_certificate(stored: Certificate, permission: Permission, told: Remarks) -> list[Finding]:
+    """Return the findings by line. Each main part in which none is found is confirmed."""
     try:
         with limited_to(permission.seconds):
             replay = Replay(stored, permission)
@@ -55,8 +54,13 @@ def _check_certificate(
         advice = f"; release {stored.version} wrote it, so verify it with that release"
         found = [x._replace(outcome="unchecked", reason=x.reason + advice) for x in found]
     for text in repeated.notes:
-        note(f"its command notes: {text}")
-    return by_part(stored, found)
+        told.note(f"its command notes: {text}")
+    faulty = {finding.method for finding in found}
+    for part in ("claim", "goal", "numbers", "conditions"):
+        if stored.parts[part] and part not in faulty:
+            reason = stored.texts(part)[0] if part == "goal" else ""  # It may have been missed.
+            found.append(Finding(stored.place(part), part, "confirmed", reason))
+    return sorted(found, key=lambda finding: finding.row)
 
 
 def findings(
@@ -66,13 +70,13 @@ def findings(
 
     `request` has the shells and the base of any rows of `local-vc`.
     """
-    note = reading.remarks.note
+    told = reading.remarks
     with open_source(path, replace(reading, remarks=Remarks()), streams=True) as source:
         if is_text(source) and is_certificate(source.preview()):
             stored = read_certificate(source.lines(), source.name)
-            yield from (("line", x) for x in _check_certificate(stored, permission, note))
+            yield from (("line", x) for x in _check_certificate(stored, permission, told))
         else:
-            yield from (("row", x) for x in check_rows(open_header(source, WANTED), request, note))
+            yield from (("row", x) for x in check_rows(open_header(source, WANTED), request, told))
 
 
 @command(

@@ -122,16 +122,14 @@ def _repeat_as_released(stored: Certificate, replay: Replay) -> Repeated:
     picks_best = opt.BEST in replay.given or SELECT in replay.given
     run = partial(replay.run, migrate=partial(_request_of, stored.version, picks_best))
     more: Given = {}
-    if replay.name == "difference" and stored.lines("methods"):
-        asked = ",".join(replay.given.get(opt.METHOD, ["all"])).lower()
-        if "all" in asked:
-            more = {opt.METHOD: tuple(text.partition(":")[0] for text in stored.texts("methods"))}
+    asked = ",".join(replay.given.get(opt.METHOD, ["all"])).lower()
+    if replay.name == "difference" and stored.parts["methods"] and "all" in asked:
+        more = {opt.METHOD: tuple(text.partition(":")[0] for text in stored.texts("methods"))}
     repeated = run(more)
-    if opt.POSITIVE in replay.given or len(repeated.certificate.rows) <= len(stored.rows):
-        return repeated
     # Of two labels, a release took the later for the positive one. Today each has its rows.
     labels = {unescaped(row.get("class", "")) for row in stored.rows} - {""}
-    if len(labels) != 1:
+    has_more_rows = len(repeated.certificate.rows) > len(stored.rows)
+    if opt.POSITIVE in replay.given or not has_more_rows or len(labels) != 1:
         return repeated
     of_one_class = run({**more, opt.POSITIVE: tuple(labels)})
     if repeated.status == FAILED_GATE != of_one_class.status:
@@ -151,10 +149,8 @@ def _reworded(text: str, version: str) -> str:
     return text
 
 
-def _in_released_words(
-    stored: Certificate, repeated: Repeated
-) -> tuple[Certificate, dict[str, list[str]]]:
-    """Return the certificate that is due, and by their part the lines that only today's has."""
+def _put_in_released_words(stored: Certificate, repeated: Repeated) -> list[str]:
+    """Reword the repeated certificate. Return the conditions that only today's has."""
     wordings, due = WORDINGS[stored.version], repeated.certificate
     texts = {part: due.texts(part) for part in ("claim", "goal", "legend", "notes")}
     texts["conditions"] = [
@@ -164,44 +160,27 @@ def _in_released_words(
     ]
     later = [c for c in said_once(repeated.conditions) if c.key not in wordings["conditions"]]
     texts["conditions"] += {markdown(c.text) for c in later} & {*stored.texts("conditions")}
-    parts = {
-        part: [Line(0, old) for text in own if (old := _reworded(text, stored.version))]
-        for part, own in texts.items()
-    }
-    names = (text.partition(":")[0] for text in due.texts("methods"))
-    parts["methods"] = [Line(0, markdown(wordings["methods"].get(name, name))) for name in names]
-    added = [c.text for c in later if markdown(c.text) not in texts["conditions"]]
-    return due._replace(parts=due.parts | parts), {"conditions": added}
+    for part, own in texts.items():
+        due.parts[part] = [Line(0, old) for x in own if (old := _reworded(x, stored.version))]
+    names = [text.partition(":")[0] for text in due.texts("methods")]
+    due.parts["methods"] = [Line(0, markdown(wordings["methods"].get(x, x))) for x in names]
+    return [c.text for c in later if markdown(c.text) not in texts["conditions"]]
 
 
-def _without_post_hoc(certificate: Certificate) -> Certificate:
-    """Take out what says post-hoc, which today is known of more rows than it was in 0.2.0."""
-    rows = [
-        {
-            title: cell.replace(_POST_HOC_MARK, "").replace("post-hoc", "a-priori")
-            for title, cell in row.items()
-        }
-        for row in certificate.rows
-    ]
-    legend = f"{_POST_HOC_MARK} post-hoc: chosen or tuned on the observed error."
-    lines = [line for line in certificate.lines("legend") if line.text != legend]
-    return certificate._replace(rows=rows, parts=certificate.parts | {"legend": lines})
-
-
-def _before_claims(stored: Certificate, due: Certificate) -> tuple[Certificate, Certificate]:
-    """Return the two certificates without what 0.2.0 arranged otherwise."""
-    if stored.rows and "vapnik" not in stored.rows[0]:
-        due = due._replace(
-            rows=[{t: x for t, x in row.items() if t != "vapnik"} for row in due.rows]
-        )
-    metrics = _METRIC_NOTES.keys() & {row.get("metric", "") for row in due.rows}
-    due.parts["notes"] += [Line(0, _METRIC_NOTES[metric]) for metric in sorted(metrics)]
-
-    def pooled(each: Certificate) -> Certificate:
-        lines = {"conditions": each.lines("conditions") + each.lines("notes"), "notes": []}
-        return _without_post_hoc(each._replace(parts=each.parts | lines))
-
-    return pooled(stored), pooled(due)
+def _take_out_withdrawn(stored: Certificate) -> Iterator[Finding]:
+    """Drop the withdrawn sentences, and give each condition that was joined its own line."""
+    lines, stored.parts["notes"] = stored.parts["notes"], []
+    withdrawn = _POST_HOC_NOTE if stored.version == _BEFORE_CLAIMS else _NO_ADVICE
+    for number, text in lines:
+        if advice := re.search(_WITHDRAWN_ADVICE, text):
+            reason = f"vcbound has withdrawn the advice {shortened(advice[0].strip())}"
+            yield Finding(number, "notes", "confirmed", reason)
+            text = text.replace(advice[0], "")
+        if not re.fullmatch(withdrawn, text):
+            stored.parts["notes"].append(Line(number, text))
+    for part in ("notes", "conditions"):
+        lines = stored.parts[part]
+        stored.parts[part] = [Line(n, x) for n, text in lines for x in re.split(_JOINT, text)]
 
 
 def _post_hoc_remark(due: Certificate, replay: Replay) -> Iterator[str]:
@@ -219,42 +198,40 @@ def _post_hoc_remark(due: Certificate, replay: Replay) -> Iterator[str]:
         )
 
 
-def _as_written_today(stored: Certificate) -> tuple[Certificate, list[Finding]]:
-    """Take out the withdrawn sentences, and give each condition that was joined on its own line."""
-    notes, remarks = [], []
-    for number, text in stored.lines("notes"):
-        if advice := re.search(_WITHDRAWN_ADVICE, text):
-            reason = f"vcbound has withdrawn the advice {shortened(advice[0].strip())}"
-            remarks.append(Finding(number, "notes", "confirmed", reason))
-            text = text.replace(advice[0], "")
-        if not re.fullmatch(
-            _POST_HOC_NOTE if stored.version == _BEFORE_CLAIMS else _NO_ADVICE, text
-        ):
-            notes.append(Line(number, text))
-    parts = {"notes": notes, "conditions": stored.lines("conditions")}
-    for part, lines in parts.items():
-        parts[part] = [Line(n, x) for n, text in lines for x in re.split(_JOINT, text)]
-    return stored._replace(parts=stored.parts | parts), remarks
+def _arrange_as_before_claims(stored: Certificate, due: Certificate) -> None:
+    """Take out of both certificates what 0.2.0 arranged otherwise."""
+    if stored.rows and "vapnik" not in stored.rows[0]:
+        for row in due.rows:
+            row.pop("vapnik", None)
+    metrics = _METRIC_NOTES.keys() & {row.get("metric", "") for row in due.rows}
+    due.parts["notes"] += [Line(0, _METRIC_NOTES[metric]) for metric in sorted(metrics)]
+    legend = f"{_POST_HOC_MARK} post-hoc: chosen or tuned on the observed error."
+    for each in (stored, due):
+        each.parts["conditions"] += each.parts.pop("notes", [])
+        # Today more rows are known to be post-hoc than were then.
+        each.parts["legend"] = [line for line in each.parts["legend"] if line.text != legend]
+        for row in each.rows:
+            for title, cell in row.items():
+                row[title] = cell.replace(_POST_HOC_MARK, "").replace("post-hoc", "a-priori")
 
 
 def differences_of_earlier(stored: Certificate, replay: Replay) -> tuple[list[Finding], Repeated]:
     """Return the findings on a certificate of a release in `WORDINGS`, and the run behind them."""
     repeated = _repeat_as_released(stored, replay)
-    due, added = _in_released_words(stored, repeated)
-    stored, remarks = _as_written_today(stored)
+    due, added = repeated.certificate, {"conditions": _put_in_released_words(stored, repeated)}
+    remarks = list(_take_out_withdrawn(stored))
     if stored.version == _BEFORE_CLAIMS:
-        for reason in _post_hoc_remark(repeated.certificate, replay):
+        for reason in _post_hoc_remark(due, replay):
             remarks.append(Finding(stored.place("claim"), "claim", "confirmed", reason))
-        if not stored.lines("goal"):
+        if not stored.parts["goal"]:
             added["goal"] = [line.text for line in due.parts.pop("goal", [])]
-        stored, due = _before_claims(stored, due)
+        _arrange_as_before_claims(stored, due)
     for part, texts in added.items():
         reasons = (f"today's would add {shortened(text)}" for text in texts)
         remarks += [Finding(stored.place(part), part, "confirmed", reason) for reason in reasons]
     found = list(differences(stored, due))
-    conditions = {condition.key: condition for condition in repeated.conditions}
     faulty = {finding.method for finding in found}
-    if "numbers" in faulty and (rereadings := _REREADINGS.intersection(conditions)):
-        reason = conditions[min(rereadings)].text
-        raise UncheckedError(f"its input is read more cautiously today: {reason}")
+    rereadings = [c.text for c in repeated.conditions if c.key in _REREADINGS]
+    if "numbers" in faulty and rereadings:
+        raise UncheckedError(f"its input is read more cautiously today: {rereadings[0]}")
     return found + [remark for remark in remarks if remark.method not in faulty], repeated

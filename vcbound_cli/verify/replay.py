@@ -109,20 +109,18 @@ def _read_regular_file(path: str, real_path: str, most_bytes: int) -> bytes:
         raise UncheckedError(f"{quote(path)} cannot be read: {error.strerror}") from None
 
 
-def _bound_command(name: str) -> Command:
-    """Return the command of this name, if it takes the options of a command that gives bounds."""
-    command = group.get_command(click.Context(group, resilient_parsing=True), name)
-    if not (isinstance(command, Command) and set(opt.BOUND_OUTPUT) <= set(command.params)):
-        rule = "is not a command that gives bounds, so vcbound did not write this certificate"
-        raise InputError(f"{quote(name)} {rule}")
-    return command
-
-
-def _harmless(given: Given, command: Command, permission: Permission) -> Given:
-    """Drop every option that names an output, and those that only the verifier may give."""
-    dropped = {option for option in given if option.type is FILE and option is not fit.SAVE}
-    dropped -= {option for option in given if isinstance(option, InputFile)}
-    dropped |= {UNPICKLE, *([*opt.FIGURE, opt.TITLE] if opt.PLOT in given else [])}
+def _harmless_options(command: Command, words: list[str], permission: Permission) -> Given:
+    """Parse the options. Drop those that name an output, or that only the verifier may give."""
+    try:
+        with redirect_stdout(io.StringIO()):
+            given = command.take_given(command.make_context(command.name, words).params)
+    except click.ClickException as error:
+        raise UncheckedError(f"its command is refused: {error.format_message()}") from None
+    except click.exceptions.Exit:  # This must not end `verify`, whose status would then be 0.
+        raise UncheckedError("its command is refused: it asks for help, and no bound") from None
+    files = {option for option in given if option.type is FILE and option is not fit.SAVE}
+    dropped = {UNPICKLE, *(option for option in files if not isinstance(option, InputFile))}
+    dropped |= {*opt.FIGURE, opt.TITLE} if opt.PLOT in given else set()
     kept = {option: texts for option, texts in given.items() if option not in dropped}
     if opt.JOBS in command.params:
         kept[opt.JOBS] = ("1",)
@@ -152,12 +150,11 @@ class Replay:
     def __init__(self, stored: Certificate, permission: Permission) -> None:
         self._stored = stored
         self.name, *words = stored.arguments[stored.arguments[0] == "--" :] or [""]
-        self._command = _bound_command(self.name)
-        try:
-            context = self._command.make_context(self.name, words, help_option_names=[])
-        except click.ClickException as error:
-            raise UncheckedError(f"its command is refused: {error.format_message()}") from None
-        self.given = _harmless(self._command.take_given(context.params), self._command, permission)
+        command = group.get_command(click.Context(group, resilient_parsing=True), self.name)
+        if not (isinstance(command, Command) and set(opt.BOUND_OUTPUT) <= set(command.params)):
+            rule = "is not a command that gives bounds, so vcbound did not write this certificate"
+            raise InputError(f"{quote(self.name)} {rule}")
+        self._command, self.given = command, _harmless_options(command, words, permission)
         if MODEL in self.given and permission.model is None:
             rule = f"it needs the model {quote(self.given[MODEL][-1])}; if you trust that, give "
             raise UncheckedError(rule + "--model FILE")

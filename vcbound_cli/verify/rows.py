@@ -50,9 +50,12 @@ RESULTS: dict[str, CellKind] = {
     "r1_bound": "up",
     "power": "down",
 }
-INPUTS = ["epsilon", "alpha", "epsilon_share"]  # Those whose printed digits matter.
+INPUTS = ["epsilon", "epsilon_share", "alpha"]  # Those whose printed digits matter.
 _BOLDNESS = {OK: 2, WEAK: 1, VACUOUS: 0, NOT_APPLICABLE: 0, "": 0}  # Of each status.
 _MANTISSA = re.compile(r"[0-9.,]+")
+_NOISE = 1e-9  # Of a gain, a power or a sum of shares, which magnify the noise of floats.
+_NEEDS_FILE = "it needs the file that it was computed from; a certificate of it can be checked"
+_PLANNED = ("true_risk", "true_only_a")  # Without one of these, a `power` is of no stated model.
 
 
 class Printed(NamedTuple):
@@ -72,58 +75,49 @@ class Printed(NamedTuple):
         return abs(exact - self.value) <= half + TOLERANCE * abs(exact)
 
 
-class Claim(NamedTuple):
-    """What a row says of one method's bound."""
+class Claim:
+    """What a row says of one method's bound, and the `finding` on that."""
 
-    line: int
-    method: Method
-    evidence: type[Evidence]
-    cells: Mapping[str, str]  # All of the row, by the key of their column.
-    numbers: dict[str, Printed]  # The limits, the other results, and a wide table's `k`.
-    inputs: dict[str, Printed]  # `epsilon`, and the rounded inputs `epsilon_share` and `alpha`.
-    shows_tuning: bool  # The table has a column for each parameter that the method tunes on r1.
+    def __init__(
+        self,
+        line: int,
+        method: Method,
+        evidence: type[Evidence],
+        cells: Mapping[str, str],  # All of the row, by the key of their column.
+        numbers: dict[str, Printed],  # The limits, the other results, and a wide table's `k`.
+        inputs: dict[str, Printed],  # Those of `INPUTS`.
+    ) -> None:
+        self.line, self.method, self.evidence, self.cells = line, method, evidence, cells
+        self.numbers, self.inputs = numbers, inputs
+        self.finding = Finding(line, method.name, "unchecked", _NEEDS_FILE)
+        self.side = "upper" if "lower" not in numbers else "both" if "bound" in numbers else "lower"
+        # The fewest digits that the row can have been printed with, as it drops final zeros.
+        self.digits = max(numbers[side].digits for side in SIDES if side in numbers)
+        self.competes = cells.get("selected") in ("0", "1")  # It is one of several models.
+        # The fewest and the most parts of epsilon that the printed digits of its share allow.
+        self.fewest_parts = self.most_parts = 1.0
+        self.has_share = inputs.keys() >= {"epsilon", "epsilon_share"}
+        if self.has_share:
+            epsilon, share = inputs["epsilon"].value, inputs["epsilon_share"]
+            fewest = epsilon / (share.value + share.half_unit(self.digits))
+            whole = max(round(epsilon / share.value), 1)  # Its column may have been rounded later.
+            if share.stands_for(epsilon / whole):
+                fewest = min(fewest, whole)
+            self.fewest_parts = max(fewest, 1)
+            self.most_parts = max(epsilon / (share.value - share.half_unit()), 1)
 
-    def finding(self, outcome: Outcome, reason: str = "") -> Finding:
-        return Finding(self.line, self.method.name, outcome, reason)
+    def judge(self, outcome: Outcome, reason: str = "") -> None:
+        self.finding = Finding(self.line, self.method.name, outcome, reason)
 
     def word(self, title: str) -> str:
         """Return a cell in lower case. In a wide table, which has no method, all are the user's."""
         return self.cells.get(title, "").lower() if "method" in self.cells else ""
 
-    @property
-    def side(self) -> str:
-        if "lower" not in self.numbers:
-            return "upper"
-        return "both" if "bound" in self.numbers else "lower"
-
-    @property
-    def digits(self) -> int:
-        """The fewest digits that the row can have been printed with, as it drops final zeros."""
-        return max(self.numbers[side].digits for side in SIDES if side in self.numbers)
-
-    @property
-    def needs_file(self) -> bool:
-        """Whether the row holds too little of its evidence to be computed again."""
-        return self.evidence.needs_file or not self.method.evidence.given_by
-
-    @property
     def says_nothing(self) -> bool:
         """Whether the row is true whatever its inputs are. In a metric's own units it never is."""
         idle = {"bound": 1, "vapnik": 1, "gain": 0, "lower": TARGETS[self.method.target].least}
         is_open = all(idle.get(name) == number.value for name, number in self.numbers.items())
         return is_open and not (self.evidence.results or self._left_over())
-
-    @property
-    def parts(self) -> tuple[float, float] | None:
-        """The fewest and the most parts of epsilon that the printed digits of its share allow."""
-        if not self.inputs.keys() >= {"epsilon", "epsilon_share"}:
-            return None
-        epsilon, share = self.inputs["epsilon"].value, self.inputs["epsilon_share"]
-        fewest = epsilon / (share.value + share.half_unit(self.digits))
-        whole = max(round(epsilon / share.value), 1)  # Its column may have been rounded later.
-        if share.stands_for(epsilon / whole):
-            fewest = min(fewest, whole)
-        return max(fewest, 1), max(epsilon / (share.value - share.half_unit()), 1)
 
     def _left_over(self) -> list[str]:
         """Return the titles of the cells that look like claims, and that no check reaches."""
@@ -136,7 +130,8 @@ class Claim(NamedTuple):
         }
         return [t for t, claims in is_claim.items() if claims and t not in self.evidence.results]
 
-    def _bold_numbers(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
+    def _too_bold(self, rows: Results, i: int, is_trial: bool) -> Iterator[tuple[str, str, str]]:
+        """Yield the title, the stored value and the due value of each cell that claims too much."""
         kinds: Mapping[str, CellKind] = {"k": "exact", **SIDES, **RESULTS, **self.evidence.results}
         for name in (name for name in kinds if name in self.numbers):
             stored = self.numbers[name]
@@ -149,28 +144,29 @@ class Claim(NamedTuple):
             if not holds:
                 given = "none" if math.isnan(due) else f"{due:.13g}"
                 yield name, repr(stored.value).removesuffix(".0"), given
-
-    def _bold_words(self, rows: Results, i: int) -> Iterator[tuple[str, str, str]]:
         verdicts = self.evidence.verdicts
-        due = {name: rows.detail(name, object)[i] for name in verdicts} | {"target": rows.target[i]}
-        if self.word("origin") == "published":
-            due["origin"] = "derived" if self.method.derived else "published"
+        words = {name: rows.detail(name, object)[i] for name in verdicts}
+        words["target"] = rows.target[i]
+        if self.word("origin") == "published":  # Rows of 0.3.0 say so of a preprint too.
+            words["origin"] = "derived" if self.method.derived else "published"
         if _BOLDNESS.get(self.word("status"), 0) > _BOLDNESS[rows.status[i]]:
-            due["status"] = rows.status[i]
-        if self.word("choice") == A_PRIORI and self.shows_tuning:
-            due["choice"] = rows.choice[i]
-        for name, word in due.items():
+            words["status"] = rows.status[i]
+        shows_tuning = self.cells.keys() >= {*self.method.parameters} and not is_trial
+        if self.word("choice") == A_PRIORI and shows_tuning:
+            words["choice"] = rows.choice[i]
+        for name, word in words.items():
             if self.word(name) not in ("", word, verdicts.get(name)):
                 yield name, repr(self.word(name)), repr(word)
 
-    def against(self, rows: Results, i: int) -> Finding:
-        """Compare the claim with row i of the recomputed rows."""
-        if bold := next(chain(self._bold_numbers(rows, i), self._bold_words(rows, i)), None):
-            return self.finding("too-bold", "its {} is {}, and its columns give {}".format(*bold))
-        if left_over := self._left_over():
-            reason = f"its {left_over[0]} cannot be worked out from its other columns"
-            return self.finding("unchecked", reason)
-        return self.finding("confirmed")
+    def compare(self, rows: Results, i: int, *, is_trial: bool = False) -> None:
+        """Judge the claim by row i of the recomputed rows. A trial at another alpha only clears."""
+        if bold := next(self._too_bold(rows, i, is_trial), None):
+            if not is_trial:
+                self.judge("too-bold", "its {} is {}, and its columns give {}".format(*bold))
+        elif titles := self._left_over():
+            self.judge("unchecked", f"its {titles[0]} cannot be worked out from its other columns")
+        else:
+            self.judge("confirmed")
 
 
 def _printed(page: CasePage, place: int) -> list[Printed | None]:
@@ -183,7 +179,7 @@ def _printed(page: CasePage, place: int) -> list[Printed | None]:
     return numbers
 
 
-def claims(
+def _read_claims(
     page: CasePage, evidence: type[Evidence], name: str | None, places: Mapping[str, int]
 ) -> dict[int, Claim]:
     """Return a page's claims, by the number of their case. `places` are the columns of numbers.
@@ -212,95 +208,58 @@ def claims(
             method = find_method(name or cells["method"]).form_for(evidence)
         except FieldError as error:
             raise page.blame(page.start + i, error) from None
-        line, shows_tuning = int(table.lines[i]), cells.keys() >= {*method.parameters}
-        found[page.start + i] = Claim(line, method, evidence, cells, numbers, inputs, shows_tuning)
+        found[page.start + i] = Claim(int(table.lines[i]), method, evidence, cells, numbers, inputs)
     return found
 
 
-_SLACK = 1 + 1e-9
+def _statement(claim: Claim) -> tuple[str, ...]:
+    """Return the cells that tell a run's rows apart, or none if the row is a claim by itself."""
+    if claim.has_share and (claim.competes or claim.evidence.headings):
+        of_test_sets = ["model group class metric", "model_a model_b"]  # holdout and difference.
+        for titles in ["h capacity"] if claim.competes else of_test_sets:
+            if claim.cells.keys() >= {*titles.split()}:
+                return tuple(claim.cells[title] for title in titles.split())
+    return ()
 
 
-class _Share(NamedTuple):
-    """One row's part of its run's epsilon."""
-
-    finding: Finding
-    run: tuple[object, ...]  # What all the rows of a run have in common.
-    statement: tuple[str, ...]  # What no two of them have in common.
-    test_set: tuple[str | None, str]  # The group that the row is about, and its size.
-    least: float  # The least fraction of epsilon that the printed share allows.
-    parts: int  # The nearest whole number of such shares in epsilon.
-    is_selected: bool | None  # None unless the rows are competing models.
-
-
-def _share_of(finding: Finding, claim: Claim) -> _Share | None:
-    """Return a row's share, or None if the row is a claim by itself, as in a sweep."""
-    cells, competes = claim.cells, claim.cells.get("selected") in ("0", "1")
-    if claim.parts is None or not (competes or claim.evidence.headings):
-        return None
-    # The columns that tell a run's statements apart: with --select, in holdout and in difference.
-    choices = ["h capacity"] if competes else ["model group class metric", "model_a model_b"]
-    if not (names := next((x.split() for x in choices if cells.keys() >= {*x.split()}), None)):
-        return None
-    epsilon, share = claim.inputs["epsilon"].value, claim.inputs["epsilon_share"]
-    return _Share(
-        finding,
-        (epsilon,) if competes else (epsilon, share.value, claim.side, cells.get("capacity")),
-        tuple(cells[name] for name in names),
+def _runs(claims: Iterable[Claim]) -> Iterator[list[Claim]]:
+    """Split the claims into stretches of adjacent rows that may be one run. Some are empty."""
+    run: dict[tuple[str, ...], Claim] = {}  # By statement.
+    sizes: dict[str | None, str] = {}  # Of each group's test set.
+    expected = None  # The line that would continue the run, and what all its rows have in common.
+    for claim in claims:
+        if not (statement := _statement(claim)):
+            yield from (list(run.values()), [claim])
+            run, expected = {}, None
+            continue
+        cells, (epsilon, share) = claim.cells, (claim.inputs[t].value for t in INPUTS[:2])
+        common = epsilon if claim.competes else (epsilon, share, claim.side, cells.get("capacity"))
         # Within a class, N can differ from model to model.
-        (None, "") if cells.get("class") else (cells.get("group", ""), cells["n"]),
-        1 / claim.parts[1],
-        round(epsilon / share.value),
-        cells["selected"] == "1" if competes else None,
-    )
+        group, N = (None, "") if cells.get("class") else (cells.get("group", ""), cells["n"])
+        if (claim.line, common) != expected or statement in run or sizes.get(group, N) != N:
+            yield list(run.values())
+            run, sizes = {}, {}
+        run[statement], sizes[group], expected = claim, N, (claim.line + 1, common)
+    yield list(run.values())
 
 
-def _judged(run: list[_Share]) -> list[Finding]:
+def _judged(run: list[Claim]) -> list[Finding]:
     """Return the findings on some adjacent rows, too bold if they claim too much together."""
-    findings, total = [share.finding for share in run], sum(share.least for share in run)
-    if total <= _SLACK:
+    findings = [claim.finding for claim in run]
+    if (total := sum(1 / claim.most_parts for claim in run)) <= 1 + _NOISE:
         return findings
-    if run[0].is_selected is None:
-        parts = run[0].parts
+    if not run[0].competes:
+        parts = round(run[0].inputs["epsilon"].value / run[0].inputs["epsilon_share"].value)
         runs = len(run) // parts if parts > 1 and len(run) % parts == 0 else 1
-    elif not (runs := sum(bool(share.is_selected) for share in run)):
+    elif not (runs := sum(claim.cells["selected"] == "1" for claim in run)):
         return findings  # No row claims to have won.
     rows = f"the shares of rows {findings[0].row} to {findings[-1].row}"
-    if total <= runs * _SLACK:
+    if total <= runs * (1 + _NOISE):
         remark = f"{rows} are those of {runs} runs, and do not hold together at epsilon"
         return [findings[0]._replace(reason=findings[0].reason or remark), *findings[1:]]
     remedy = "if they are separate runs, put a blank line or a header between them"
     reason = f"{rows} add up to more than their epsilon; {remedy}"
     return [x if x.outcome == "too-bold" else Finding(*x[:2], "too-bold", reason) for x in findings]
-
-
-def with_shares_checked(rows: Iterable[tuple[Finding, Claim]]) -> Iterator[Finding]:
-    """Yield the findings in order, too bold where the shares of a run exceed its epsilon."""
-    run: dict[tuple[str, ...], _Share] = {}  # By statement.
-    sizes: dict[str | None, str] = {}
-    last = None
-    for finding, claim in rows:
-        share = _share_of(finding, claim)
-        if not (
-            share
-            and last
-            and finding.row == last.finding.row + 1  # No header or blank line is between them.
-            and share.run == last.run
-            and share.statement not in run
-            and sizes.get(share.test_set[0], share.test_set[1]) == share.test_set[1]
-        ):
-            yield from _judged(list(run.values()))
-            run, sizes = {}, {}
-        if last := share:
-            run[last.statement] = last
-            sizes.update([last.test_set])
-        else:
-            yield finding
-    yield from _judged(list(run.values()))
-
-
-_NOISE = 1e-9  # Of a gain or a power, whose formulas magnify the noise of floats.
-_NEEDS_FILE = "it needs the file that it was computed from; a certificate of it can be checked"
-_PLANNED = ("true_risk", "true_only_a")  # Without one of these, a `power` is of no stated model.
 
 
 class _Trial(Page):
@@ -339,17 +298,6 @@ def _schema(page: CasePage) -> StoredSchema | None:
     return stored
 
 
-def _number_columns(table: Table, stored: StoredSchema | None) -> dict[str, int]:
-    """Return the columns of numbers that go with every claim of a row."""
-    if stored is None:
-        return _places(table, ["floor"])
-    titles = [title for title in RESULTS if title in {*stored.results, "floor"}]
-    titles += [title for title, kind in stored.evidence.results.items() if kind != "word"]
-    if any(title in table.keys for title in _PLANNED):
-        titles += ["power", *_PLANNED, "true_only_b", "goal"]
-    return _places(table, [*titles, *INPUTS])
-
-
 def _batches(page: CasePage, due: dict[int, Claim]) -> Iterator[Batch]:
     """Yield the cases of these claims, each with its claim's method, side, share and k."""
     for batch in page.batches:
@@ -364,7 +312,7 @@ def _batches(page: CasePage, due: dict[int, Claim]) -> Iterator[Batch]:
             own, inputs = [due[case] for case in part.cases.tolist()], dict(part.inputs)
             if has_own_k:
                 inputs["k"] = np.array([_stored_k(page, claim) for claim in own])
-            parts = np.array([claim.parts[0] if claim.parts else 1 for claim in own])
+            parts = np.array([claim.fewest_parts for claim in own])
             yield Batch(part.cases, inputs, method, side, parts)
 
 
@@ -396,7 +344,7 @@ def _recomputed(run: Run, due: dict[int, Claim], batch: Batch) -> Results:
     own, results = [due[case] for case in batch.cases.tolist()], {}
     if (whole := baseline(problem)) is not None and not np.isnan(rows.vapnik).all():
         # A run gives Vapnik the share of epsilon of a statement, but not that of a method in it.
-        parts = np.array([claim.parts[1] if claim.parts else 1 for claim in own])
+        parts = np.array([claim.most_parts for claim in own])
         gain = rows.replace(vapnik=baseline(problem.sharing(parts))).gain
         results = {"vapnik": whole, "gain": gain + _NOISE}
     if any("floor" in claim.numbers for claim in own):
@@ -409,71 +357,70 @@ def _recomputed(run: Run, due: dict[int, Claim], batch: Batch) -> Results:
     return rows.noting(results)
 
 
-def _with_alpha(batch: Batch, due: dict[int, Claim], way: int) -> Batch:
-    """Move alpha down (-1) or up (1) as far as its printed digits allow, or leave it free (0)."""
-    inputs = {name: values for name, values in batch.inputs.items() if name != "alpha"}
-    if way:
-        own = (due[case] for case in batch.cases.tolist())
-        halves = np.array([claim.inputs["alpha"].half_unit(claim.digits) for claim in own])
-        inputs["alpha"] = batch.inputs["alpha"] + way * halves
-    return batch._replace(inputs=inputs)
-
-
-def _at_unrounded_alpha(
-    work: Callable[[Batch], Results], page: CasePage, failed: dict[int, Claim]
-) -> Iterator[tuple[int, Finding]]:
-    """Yield the cases that are not too bold at some alpha that rounds to the stored alpha."""
-    due = {case: claim for case, claim in failed.items() if "alpha" in claim.inputs}
-    for way in (0, -1, 1):
-        batches = [_with_alpha(batch, due, way) for batch in _batches(page, due)]
+def _retry_alpha(work: Callable[[Batch], Results], page: CasePage, due: dict[int, Claim]) -> None:
+    """Clear the claims that are not too bold at some alpha that rounds to the stored alpha."""
+    for way in (0, -1, 1):  # Tuned afresh; then as low, and as high, as its printed digits allow.
+        batches = []
+        for batch in _batches(page, due):
+            inputs, own = dict(batch.inputs), [due[case] for case in batch.cases.tolist()]
+            halves = np.array([claim.inputs["alpha"].half_unit(claim.digits) for claim in own])
+            moved = {"alpha": inputs.pop("alpha") + way * halves}
+            batches.append(batch._replace(inputs=inputs | moved if way else inputs))
         if not (rows := answer_page(_Trial(batches, len(due)), work)):
             continue
         for i, case in enumerate(rows.case.tolist()):
-            claim = due[case]._replace(shows_tuning=False)  # The row itself has its alpha fixed.
+            claim, before = due[case], due[case].finding
             if way or claim.inputs["alpha"].stands_for(rows.detail("alpha")[i]):
-                finding = claim.against(rows, i)
-                if finding.outcome != "too-bold":
-                    yield case, finding
-                if finding.outcome != "too-bold" or not way:  # The tuned alpha stands for itself.
+                claim.compare(rows, i, is_trial=True)
+                if claim.finding != before or not way:  # The tuned alpha stands for itself.
                     del due[case]
 
 
-def _check(run: Run, page: CasePage, every: dict[int, Claim]) -> dict[int, Finding]:
-    """Return a finding for each claim. Both are by the number of their case."""
-    found, due = {}, {}
+def _check(run: Run, page: CasePage, stored: StoredSchema | None, every: dict[int, Claim]) -> None:
+    """Judge each claim of a page. They go by the number of their case."""
+    due = {}
     for case, claim in every.items():
-        if not claim.needs_file:
+        if claim.method.evidence.given_by and not claim.evidence.needs_file:
             due[case] = claim
-        elif claim.says_nothing:
-            found[case] = claim.finding("confirmed")
-        else:
-            found[case] = claim.finding("unchecked", _NEEDS_FILE)
+        elif claim.says_nothing():
+            claim.judge("confirmed")
     lines = {claim.line for claim in due.values()} | {fault.line for fault in page.table.faults}
     part, work = copy(page), partial(_recomputed, run, due)
     part.batches = list(_batches(page, due))
     part.faults = {line: fault for line, fault in page.faults.items() if line in lines}
     if rows := answer_page(part, work):
-        rows = stored.completed(rows) if (stored := _schema(page)) else rows
-        found |= {case: due[case].against(rows, i) for i, case in enumerate(rows.case.tolist())}
-    failed = {case: claim for case, claim in due.items() if found[case].outcome == "too-bold"}
-    for case, claim in failed.items():
+        rows = stored.completed(rows) if stored else rows
+        for i, case in enumerate(rows.case.tolist()):
+            due[case].compare(rows, i)
+    failed = {case: claim for case, claim in due.items() if claim.finding.outcome == "too-bold"}
+    for claim in failed.values():
         if claim.method.family == "local" and not run.request.shells:
-            found[case] = claim.finding("unchecked", "rows do not store their shells; give --shell")
-    return found | dict(_at_unrounded_alpha(work, page, failed))
+            claim.judge("unchecked", "rows do not store their shells; give --shell")
+    _retry_alpha(work, page, {case: x for case, x in failed.items() if "alpha" in x.inputs})
 
 
-def _each_claim(file: CaseFile, request: Request) -> Iterator[tuple[Finding, Claim]]:
+def _each_claim(file: CaseFile, request: Request) -> Iterator[Claim]:
     run, limits = Run(request, file, Remarks(), by_row=True), _limit_columns(file.table)
+    has_claims = False
     for page in file.pages(repeat(1024)):
-        found, stored = [], _schema(page)
-        evidence = stored.evidence if stored else ErrorCount
+        stored, titles = _schema(page), ["floor"]  # The numbers that go with every claim of a row.
+        evidence, found = stored.evidence if stored else ErrorCount, list[Claim]()
+        if stored:
+            titles = [title for title in RESULTS if title in {*stored.results, "floor"}] + INPUTS
+            titles += [title for title, kind in evidence.results.items() if kind != "word"]
+            if any(title in page.table.keys for title in _PLANNED):
+                titles += ["power", *_PLANNED, "true_only_b", "goal"]
         for name, places in limits.items():
-            every = claims(page, evidence, name, places | _number_columns(page.table, stored))
-            found += [(x, every[case]) for case, x in _check(run, page, every).items()]
-        yield from sorted(found, key=lambda pair: pair[0])
+            every = _read_claims(page, evidence, name, places | _places(page.table, titles))
+            _check(run, page, stored, every)
+            found += every.values()
+        has_claims |= bool(found)
+        yield from sorted(found, key=lambda claim: claim.finding)
+    if not has_claims:
+        raise InputError(f"{file.table.name}: holds no bounds: every cell of a method is blank")
 
 
-def check_rows(table: Table, request: Request, note: Callable[[str], None]) -> Iterator[Finding]:
+def check_rows(table: Table, request: Request, told: Remarks) -> Iterator[Finding]:
     """Yield the findings on stored rows, in their order. A row that cannot be read is bad input."""
     if {"best_rank", "worst_rank"} <= {*table.keys}:
         lines = (line for page in pages(table, repeat(1024)) for line in page.lines.tolist())
@@ -483,5 +430,5 @@ def check_rows(table: Table, request: Request, note: Callable[[str], None]) -> I
         table.need(title)
     file = CaseFile(table, Grid({}), overrides_method=False, is_output=is_long)
     if own := [title for title in file.passed if title not in {*COLUMNS, *file.passed_inputs}]:
-        note(f"{table.name}: vcbound does not work out {listed(own)}, so that is not checked")
-    return with_shares_checked(_each_claim(file, request))
+        told.note(f"{table.name}: vcbound does not work out {listed(own)}, so that is not checked")
+    return chain.from_iterable(map(_judged, _runs(_each_claim(file, request))))
