@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         select,
         sweep,
     )
+    from .api.models import Fitted, certify, fit, model_class
     from .api.result import Result
     from .api.samples import entropy, folds, local_candidates, local_sample
     from .api.test_sets import difference, holdout, rank, threshold

@@ -14,12 +14,13 @@ from vcbound_cli.data.tally import Rate, difference_samples, loss_samples, rates
 from vcbound_cli.evidence.metrics import ERROR_RATES
 from vcbound_cli.evidence.results import Scoring
 from vcbound_cli.remarks import Remarks
+from vcbound_cli.table.source import Reading
 
 WORST = Scoring(missing="worst")
 
 
 def results_from_arrays(results, scoring, **rows):
-    unread = _unread({scoring.kind: results}, {"labels": None, **rows}, scoring, (), Remarks())
+    unread = _unread({scoring.kind: results}, {"labels": None, **rows}, scoring, Reading(Remarks()))
     return unread.read(scoring)
 
 

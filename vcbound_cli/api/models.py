@@ -19,12 +19,10 @@ from ..models.features import check_examples, examples_of_arrays, prepare
 from ..models.inspection import inspect_model
 from ..models.learners import own_recipe
 from ..numerics.arrays import Array
-from ..remarks import Remarks
 from ..table.arrays import as_text
-from ..table.source import Reading
 from .cases import given_values
-from .result import Result, answer_rows, warn
-from .test_sets import as_list
+from .result import Result, answer_rows
+from .test_sets import as_list, make_reading
 
 
 def model_class(
@@ -113,8 +111,8 @@ def certify(
     >>> claim.capacity, claim.r1, claim.bound < 0.02
     ('linear:features=1', 0.0, True)
     """
-    remarks = Remarks(warn)
-    reading = Reading(remarks, despite=as_list(despite))
+    reading = make_reading(despite)
+    remarks = reading.remarks
     fitted = inspect_model(model, n_features=n_features, n_classes=n_classes)
     scored = score_model(fitted, X, y, len(getattr(X, "columns", ())))
     check_examples(examples_of_arrays(X, y, reading))
@@ -221,7 +219,7 @@ def fit(
         seed=seed,
     )
     recipe = own_recipe(learner, "learner") if is_own else None
-    reading = Reading(Remarks(warn), despite=as_list(despite), offers={"cluster"})
+    reading = make_reading(despite, "cluster")
     scoring = Scoring(positive=None if positive is None else as_text(positive), exact_labels=True)
     design, sample = prepare(examples_of_arrays(X, y, reading, cluster), settings, scoring, X, y)
     if jobs is None and sys.platform != "linux":

@@ -18,36 +18,24 @@ from ..evidence.contest import Candidates, fold_sizes
 from ..evidence.results import Scoring
 from ..evidence.rules import ON_SAMPLES, Predictions, RuleClass
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
-from ..inputs.quantities import (
-    DEFAULT_EPSILON,
-    MAX_SAMPLES,
-    Quantity,
-    count,
-    refuse_confidence,
-    share,
-)
+from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count, refuse_confidence, share
 from ..inputs.sources import Arrays
 from ..jobs.local import best_candidate, best_rule
 from ..jobs.measures import DEFAULT_DRAWS, DRAWS, RADIUS, SEED, answer_entropy
 from ..numerics.arrays import Array
 from ..problem import make_problem
-from ..remarks import Remarks
 from ..rows.measures import Entropy
 from ..table.arrays import array_table, has_names
 from ..table.source import Reading
-from .result import Result, answer_rows, warn
-from .test_sets import as_list, make_scoring
+from .result import Result, answer_rows
+from .test_sets import make_reading, make_scoring
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def _parse(quantity: Quantity, value: object) -> float:
-    return quantity.parse(str(value))
-
-
 def _epsilon(value: object) -> float:
-    return refuse_confidence(_parse(QUANTITIES["epsilon"], value))
+    return refuse_confidence(QUANTITIES["epsilon"].parse(str(value)))
 
 
 def _error_rates(r1: ArrayLike | None, accuracy: ArrayLike | None) -> ArrayLike | None:
@@ -65,15 +53,11 @@ def _best_candidate(
     despite: str | Sequence[str],
 ) -> list[Result]:
     """Raise the doubts that these `scores` would raise in a file, and then bound the best."""
-    N, rates, reading = (
-        candidates.N,
-        candidates.rates,
-        Reading(Remarks(warn), despite=as_list(despite)),
-    )
+    N, rates, reading = candidates.N, candidates.rates, make_reading(despite)
     if len(candidates.names) != len(rates):
         raise FieldError("names", None, f"needs one name for each of the {len(rates)} candidates")
     if candidates.fold_size is not None:
-        size = int(_parse(count(1, MAX_SAMPLES, "fold_size"), candidates.fold_size))
+        size = int(count(1, MAX_SAMPLES, "fold_size").parse(str(candidates.fold_size)))
         candidates = candidates._replace(fold_size=int(fold_sizes(N, 1, size)[0]))
     for argument, values in scores.items():
         if values is not None and np.size(values) == rates.size:  # One may serve many families.
@@ -176,7 +160,7 @@ def local_candidates(
     >>> best.details["rule"], best.method, round(best.bound, 4)
     ('svm', 'occam', 0.0183)
     """
-    N = int(_parse(QUANTITIES["N"], N))
+    N = int(QUANTITIES["N"].parse(str(N)))
     values = {"N": N, "errors": errors, "r1": _error_rates(r1, accuracy), "h": h}
     inputs = Arrays({name: value for name, value in values.items() if value is not None}).flat
     rates = make_problem(inputs).r[:, None]
@@ -237,7 +221,7 @@ def folds(
     if rates.ndim > 2 or rates.shape[1] < 2 or not rates.size:
         rule = "needs a row for each setting, with two folds or more"
         raise FieldError("r1" if accuracy is None else "accuracy", None, rule)
-    N, h = int(_parse(QUANTITIES["N"], N)), np.zeros(len(rates))
+    N, h = int(QUANTITIES["N"].parse(str(N))), np.zeros(len(rates))
     candidates = Candidates(_names(names, rates), N, rates, h, fold_size=fold_size)
     given = {"r1": r1, "accuracy": accuracy}
     return _best_candidate(candidates, given, epsilon, DEFAULT_GROWTH, False, despite)[0]
@@ -297,11 +281,10 @@ def local_sample(
     >>> best.r1, best.details["patterns"]
     (0.0, 101)
     """
-    scoring, remarks = make_scoring(positive, threshold, exact_labels), Remarks(warn)
-    rules = _rules(
-        values, labels, rule_class, test, scoring, Reading(remarks, despite=as_list(despite))
-    )
-    return answer_rows(best_rule(rules, _epsilon(epsilon)).answer(Request(claim=claim), remarks))
+    scoring, reading = make_scoring(positive, threshold, exact_labels), make_reading(despite)
+    rules = _rules(values, labels, rule_class, test, scoring, reading)
+    winner = best_rule(rules, _epsilon(epsilon))
+    return answer_rows(winner.answer(Request(claim=claim), reading.remarks))
 
 
 def entropy(
@@ -343,11 +326,8 @@ def entropy(
     [3, 5]
     """
     scoring = make_scoring(positive, threshold, exact_labels)
-    rules = _rules(
-        values, labels, rule_class, None, scoring, Reading(Remarks(warn), despite=as_list(despite))
-    )
-    number = None if draws is None else int(_parse(DRAWS, draws))
-    (rows,) = answer_entropy(
-        rules, RADIUS.check(radius).ravel(), number, SEED.parse(str(seed))
-    ).blocks
+    rules = _rules(values, labels, rule_class, None, scoring, make_reading(despite))
+    number = None if draws is None else int(DRAWS.parse(str(draws)))
+    radii = RADIUS.check(radius).ravel()
+    (rows,) = answer_entropy(rules, radii, number, SEED.parse(str(seed))).blocks
     return rows

@@ -62,6 +62,11 @@ def one_case(case: Case, *counted: str) -> dict[str, object]:
     return values
 
 
+def make_reading(despite: str | Sequence[str], *offers: str) -> Reading:
+    """Return how arrays are to be read, with any notes as warnings. A remedy may name `offers`."""
+    return Reading(Remarks(warn), despite=as_list(despite), offers=set(offers))
+
+
 def make_scoring(
     positive: object = None,
     threshold: object = None,
@@ -86,11 +91,7 @@ def make_scoring(
 
 
 def _unread(
-    results: Mapping[Kind, object],
-    rows: Mapping[str, object],
-    scoring: Scoring,
-    despite: str | Sequence[str],
-    remarks: Remarks,
+    results: Mapping[Kind, object], rows: Mapping[str, object], scoring: Scoring, reading: Reading
 ) -> Unread | None:
     """Return the test set in a function's arguments, or None if they hold no results.
 
@@ -99,7 +100,7 @@ def _unread(
     given = [kind for kind, values in results.items() if values is not None]
     if not given:
         others = (*rows.values(), scoring.positive, scoring.threshold, scoring.range)
-        if any(value is not None for value in others) or despite:
+        if any(value is not None for value in others) or reading.despite:
             raise FieldError("predictions", None, "missing; labels and scores need them")
         return None
     kind, argument = given[0], "predictions" if given[0] == "classes" else given[0]
@@ -110,12 +111,9 @@ def _unread(
 
     def examples(scoring: Scoring) -> list[Examples]:
         check_scoring(scoring, rows["labels"] is not None)
-        columns = array_table(
-            {argument: results[kind], **rows},
-            Reading(remarks, despite=as_list(despite), offers={"missing"}),
-            prefix="" if kind == "probabilities" else "x",  # Their numbers are the classes.
-            wide=("by", "folds"),
-        )
+        arrays = {argument: results[kind], **rows}
+        prefix = "" if kind == "probabilities" else "x"  # Their numbers are the classes.
+        columns = array_table(arrays, reading, prefix=prefix, wide=("by", "folds"))
         every = columns.pop(argument)
         kept = [c for c in every if not (is_vouched_for(c) and guess_role(c.title))] or every
         if kind == "probabilities" and len(kept) < 2:
@@ -237,22 +235,17 @@ def holdout(
     >>> row.method, round(row.details["at_least"], 5)
     ('gaffke', 3.76447)
     """
-    remarks, metrics = Remarks(warn), metric_names(as_list(metric))
-    data = _unread(
-        dict(zip(_KINDS, (predictions, probabilities, correct, loss, score), strict=True)),
-        {"labels": labels, "by": by, "cluster": cluster, "count": count, "folds": folds}
-        | {"name": name, "id": id},
-        make_scoring(positive, threshold, exact_labels, missing, range),
-        despite,
-        remarks,
-    )
-    if data is None:
-        request = Request(["anytime" if anytime else "occam"], side=side)
-        return answer_rows(answer_test_score(request, one_case(case), accuracy, metrics, remarks))
+    reading, metrics = make_reading(despite, "missing"), metric_names(as_list(metric))
+    results = dict(zip(_KINDS, (predictions, probabilities, correct, loss, score), strict=True))
+    rows = {"labels": labels, "by": by, "cluster": cluster, "count": count, "folds": folds}
+    scoring = make_scoring(positive, threshold, exact_labels, missing, range)
+    if (data := _unread(results, rows | {"name": name, "id": id}, scoring, reading)) is None:
+        request, counts = Request(["anytime" if anytime else "occam"], side=side), one_case(case)
+        return answer_rows(answer_test_score(request, counts, accuracy, metrics, reading.remarks))
     if accuracy is not None:
         raise FieldError("accuracy", None, "does not go with predictions, which are counted")
     asked = Asked(metrics, side, one_case(case, "N", "r1", "errors"), anytime)
-    return answer_rows(answer_holdout(data, asked, remarks))
+    return answer_rows(answer_holdout(data, asked, reading.remarks))
 
 
 def difference(
@@ -334,13 +327,11 @@ def difference(
     >>> round(difference(N=70, errors=14, versus="32/80")[0].bound, 4)
     -0.0236
     """
-    data = _unread(
-        dict(zip(_KINDS, (predictions, probabilities, correct, loss, score), strict=True)),
-        {"labels": labels, "by": by, "cluster": cluster, "count": count, "name": name, "id": id},
-        make_scoring(positive, threshold, exact_labels, missing, range),
-        despite,
-        remarks := Remarks(warn),
-    )
+    results = dict(zip(_KINDS, (predictions, probabilities, correct, loss, score), strict=True))
+    rows = {"labels": labels, "by": by, "cluster": cluster, "count": count, "name": name, "id": id}
+    scoring = make_scoring(positive, threshold, exact_labels, missing, range)
+    reading = make_reading(despite, "missing")
+    data = _unread(results, rows, scoring._replace(models=as_list(models)), reading)
     request = difference_request(Request(as_list(method), side=side), anytime)
     if accuracy is not None and versus is None:
         raise FieldError("accuracy", None, "needs versus")
@@ -350,18 +341,15 @@ def difference(
         counts: Any = given_values(case)
         if versus is not None:
             counts = versus_case(counts, accuracy, str(versus))
-        return compare(
-            "difference", methods=with_methods(request, counts).methods, side=side, **counts
-        )
+        methods = with_methods(request, counts).methods
+        return compare("difference", methods=methods, side=side, **counts)
     if versus is not None:
         raise FieldError("versus", None, "does not go with predictions; see unpaired")
     values = one_case(case, "N", "only_a", "only_b", "errors", "r1")
-    asked = Asked(
-        metric_names(as_list(metric)), None, values, "anytime" in request.words, all_pairs
-    )
-    data = data._replace(scoring=data.scoring._replace(models=as_list(models)))
+    metrics = metric_names(as_list(metric))
+    asked = Asked(metrics, None, values, "anytime" in request.words, all_pairs)
     job = compare_unpaired if unpaired else compare_paired
-    return answer_rows(job(request, data, asked, remarks))
+    return answer_rows(job(request, data, asked, reading.remarks))
 
 
 def rank(
@@ -408,17 +396,14 @@ def rank(
     >>> [(row.details["model"], row.details["worst_rank"]) for row in rows]
     [('m10', 2), ('m12', 2), ('m20', 3)]
     """
-    data = _unread(
-        {"classes": predictions, "correct": correct, "loss": loss, "score": score},
-        {"labels": labels, "by": by, "cluster": cluster, "count": count, "name": name, "id": id},
-        make_scoring(positive, threshold, exact_labels, missing, range),
-        despite,
-        remarks := Remarks(warn),
-    )
-    if data is None:
+    results = dict(zip(_KINDS, (predictions, None, correct, loss, score), strict=True))
+    rows = {"labels": labels, "by": by, "cluster": cluster, "count": count, "name": name, "id": id}
+    scoring = make_scoring(positive, threshold, exact_labels, missing, range)
+    reading = make_reading(despite, "missing")
+    if (data := _unread(results, rows, scoring, reading)) is None:
         raise FieldError("predictions", None, "missing; give them, or correct, loss or score")
     asked = Asked(metric_names(as_list(metric)), case=one_case({"epsilon": epsilon}))
-    return answer_rows(answer_rank(data, asked, remarks))
+    return answer_rows(answer_rank(data, asked, reading.remarks))
 
 
 def threshold(
@@ -480,10 +465,10 @@ def threshold(
     >>> row.details["threshold"], round(row.bound, 6)
     (5.0, 0.04518)
     """
-    goal, remarks = Goal.parse([metric], target, as_range(range)), Remarks(warn)
+    goal, reading = Goal.parse([metric], target, as_range(range)), make_reading(despite, "missing")
     rows = {"labels": labels, "by": by, "count": count, "name": name, "id": id}
     scoring = make_scoring(positive, None, exact_labels, missing)
-    if (data := _unread({"classes": scores}, rows, scoring, despite, remarks)) is None:
+    if (data := _unread({"classes": scores}, rows, scoring, reading)) is None:
         raise FieldError("scores", None, "missing; give each example's score")
     case = one_case({} if epsilon is None else {"epsilon": epsilon})
-    return answer_rows(answer_threshold(data, goal, case, remarks, raise_unreachable))
+    return answer_rows(answer_threshold(data, goal, case, reading.remarks, raise_unreachable))

@@ -19,18 +19,10 @@ from .messages import note
 from .options import InputFile, Option
 
 T = TypeVar("T")
-
-
-def _typed_spellings(options: Iterable[Option[Any]], arguments: Sequence[str]) -> dict[str, str]:
-    """Return the flag that the user typed for each option, under every name that the option has."""
-    # A value may be joined to its flag, as in -e0.1 or --k=2.
-    words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
-    spellings: dict[str, str] = {}
-    for option in options:
-        for flag in words.intersection(option.opts):
-            names = (option.name, *(other.lstrip("-").replace("-", "_") for other in option.opts))
-            spellings |= dict.fromkeys(names, flag)
-    return spellings
+_TWO_EPSILONS = (
+    "differs from {epsilon}, and both name the probability of failure; give only one. For the "
+    "accuracy that some texts call epsilon, see vcbound plan --gap"
+)
 
 
 class Params:
@@ -44,49 +36,45 @@ class Params:
     ) -> None:
         self._texts = {option.name: texts for option, texts in given.items()}
         self.arguments, self.remarks = arguments, Remarks(lambda x: note(self.describe(x)))
-        self._spellings = _typed_spellings(given, arguments)
         self.input_files = [option for option in given if isinstance(option, InputFile)]
         self.digests: dict[str, Any] = {}  # The SHA-256 of each file read, for a certificate.
         self.opener: Callable[[str], BinaryIO] | None = None  # `verify` sets it: see `Reading`.
         self._given = given
+        # The flag that the user typed for each option, under every name that the option has.
+        # A value may be joined to its flag, as in -e0.1 or --k=2.
+        self._spellings: dict[str, str] = {}
+        words = {word.partition("=")[0] if word[:2] == "--" else word[:2] for word in arguments}
+        for option in given:
+            names = (option.name, *(flag.lstrip("-").replace("-", "_") for flag in option.opts))
+            for flag in words.intersection(option.opts):
+                self._spellings |= dict.fromkeys(names, flag)
 
     def reconcile(self) -> None:
-        """Settle the options that were given twice, and refuse a confidence given as epsilon."""
+        """Settle the options that were given twice, and refuse a confidence given as epsilon.
+
+        A later value overrides an input of the case, or a choice of output. Any other option, such
+        as a second file or a second column of clusters, may be meant to count as well. A bound that
+        ignored it could be false.
+        """
         for option, texts in self._given.items():
-            if not option.repeats and len(set(texts)) > 1:
-                self._settle_repeats(option, texts)
-        self._take_delta_as_epsilon()
-        epsilon = self[opt.EPSILON]
+            if option.repeats or len(set(texts)) < 2:
+                continue
+            if option.name in FIELDS or option.topic in (opt.SHOWING, opt.PAPER):
+                rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
+                self.remarks.note(FieldError(option.name, None, rule))
+            elif len({option.read((text,)) for text in texts}) > 1:
+                values = " and ".join(map(quote, dict.fromkeys(texts)))
+                rule = f"takes one value, and has {values}; give it once"
+                raise FieldError(option.name, None, rule)
+        epsilon, delta = self[opt.EPSILON], self[opt.DELTA]
+        if epsilon is not None and delta is not None:
+            axes = map(FIELDS["epsilon"].axis, (epsilon, delta))
+            if len({(axis.size, axis.log, *axis.ends()) for axis in axes}) > 1:
+                raise FieldError("delta", delta, _TWO_EPSILONS)
+        elif delta is not None:
+            epsilon, self._texts["epsilon"], self._spellings["epsilon"] = delta, (delta,), "--delta"
         if epsilon is not None and not FIELDS["epsilon"].is_list(epsilon):
             refuse_confidence(QUANTITIES["epsilon"].parse(epsilon))
-
-    def _settle_repeats(self, option: Option[Any], texts: tuple[str, ...]) -> None:
-        """Let a later value override an input of the case, or a choice of output.
-
-        Any other option, such as a second file or a second column of clusters, may be meant to
-        count as well. A bound that ignored it could be false.
-        """
-        if option.name in FIELDS or option.topic in (opt.SHOWING, opt.PAPER):
-            rule = f"is given more than once, and the last value, {quote(texts[-1])}, is used"
-            self.remarks.note(FieldError(option.name, None, rule))
-        elif len({option.read((text,)) for text in texts}) > 1:
-            values = " and ".join(map(quote, dict.fromkeys(texts)))
-            raise FieldError(option.name, None, f"takes one value, and has {values}; give it once")
-
-    def _take_delta_as_epsilon(self) -> None:
-        epsilon, delta = self[opt.EPSILON], self[opt.DELTA]
-        if delta is None:
-            return
-        if epsilon is None:
-            self._texts[opt.EPSILON.name], self._spellings["epsilon"] = (delta,), "--delta"
-            return
-        axes = [FIELDS["epsilon"].axis(text) for text in (epsilon, delta)]
-        if len({(axis.size, axis.log, *axis.ends()) for axis in axes}) > 1:
-            rule = (
-                "differs from {epsilon}, and both name the probability of failure; give only one. "
-                "For the accuracy that some texts call epsilon, see vcbound plan --gap"
-            )
-            raise FieldError("delta", delta, rule)
 
     def _option_name(self, field: str) -> str:
         """Return an option by its short flag and its long one, or by the alias that was typed."""
@@ -167,6 +155,14 @@ class Command(click.Command):
     function: Callable[..., None]
     common: Sequence[str]  # The flags that --help lists, in order.
 
+    def invoke(self, ctx: click.Context) -> None:
+        params = Params(self.take_given(ctx.params), ctx.obj or ())
+        try:
+            params.reconcile()
+            self.function(params, **ctx.params)
+        except FieldError as error:
+            raise InputError(params.describe(error)) from None
+
     def take_given(self, values: dict[str, Any]) -> dict[Option[Any], tuple[str, ...]]:
         """Remove the options from click's values. Return the texts of those that were given."""
         texts = {p: values.pop(p.name) for p in self.params if isinstance(p, Option)}
@@ -185,6 +181,7 @@ class Command(click.Command):
             takes_value = words[i] in long_flags
             words[i] = long_flags.get(words[i], words[i])
             i += 1 + takes_value
+        ctx.meta["help-all"] = "--help-all" in words
         return super().parse_args(ctx, words)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -201,23 +198,6 @@ class Command(click.Command):
                     formatter.write_dl(records, col_max=22)
 
 
-def _show_all_help(ctx: click.Context, option: click.Parameter, is_given: bool) -> None:
-    if is_given and not ctx.resilient_parsing:
-        ctx.meta["help-all"] = True
-        click.echo(ctx.get_help())
-        ctx.exit()
-
-
-_HELP_ALL = click.Option(
-    ["--help-all"],
-    is_flag=True,
-    is_eager=True,
-    expose_value=False,
-    callback=_show_all_help,
-    help="Show every option.",
-)
-
-
 def command(
     short_help: str, *groups: Sequence[click.Parameter], common: str
 ) -> Callable[[Callable[..., None]], click.Command]:
@@ -227,22 +207,9 @@ def command(
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
-        def callback(**values: Any) -> None:
-            params = Params(made.take_given(values), click.get_current_context().obj or ())
-            try:
-                params.reconcile()
-                function(params, **values)
-            except FieldError as error:
-                raise InputError(params.describe(error)) from None
-
-        made = Command(
-            function.__name__.replace("_", "-"),
-            callback=callback,
-            params=[*(parameter for group in groups for parameter in group), _HELP_ALL],
-            help=inspect.getdoc(function),
-            short_help=short_help,
-        )
-        made.function, made.common = function, common.split()
-        return made
+        params = [parameter for group in groups for parameter in group]
+        made = Command(function.__name__.replace("_", "-"), params=params, short_help=short_help)
+        made.function, made.help, made.common = function, inspect.getdoc(function), common.split()
+        return click.help_option("--help-all", help="Show every option.")(made)
 
     return decorate

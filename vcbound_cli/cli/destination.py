@@ -102,9 +102,8 @@ def write_standard_output(text: str, *, in_locale: bool) -> None:
     if sys.stdout is None:
         raise VCBoundError("cannot write standard output: it is closed")
     assert isinstance(sys.stdout, io.TextIOWrapper)
-    data = memoryview(
-        text.encode(sys.stdout.encoding if in_locale else "utf-8", "backslashreplace")
-    )
+    encoding = sys.stdout.encoding if in_locale else "utf-8"
+    data = memoryview(text.encode(encoding, "backslashreplace"))
     with writing("standard output"):
         while data:  # An unbuffered stream may take only a part.
             data = data[sys.stdout.buffer.write(data) :]

@@ -24,15 +24,13 @@ def answer_one(params: Params, family: str, *, takes_model: bool = False) -> Non
     """Print the rows of a family's methods, for the one case that the options give."""
     params.set_default(opt.FAMILY, family)
     params.grid(lists=False)  # This refuses bad numbers before a model is loaded.
-    output = BoundOutput(params)
-    for method in params.request().named_methods() if family in _OWN_INPUTS else ():
+    output, request = BoundOutput(params), params.request()
+    for method in request.named_methods() if family in _OWN_INPUTS else ():
         if method.family != family:
             raise FieldError("method", method.name, f"is no bound of {family}; see vcbound methods")
     model = take_model(params) if takes_model else None
     output.progress.clear()  # The time that a model takes to load says nothing of the rest.
-    answer = answer_case(
-        params.request(), params.one_case(), params.remarks, floor=params[opt.FLOOR]
-    )
+    answer = answer_case(request, params.one_case(), params.remarks, floor=params[opt.FLOOR])
     if model:
         from ..jobs.fitted import note_if_useless
 
@@ -90,11 +88,7 @@ def transductive(params: Params) -> None:
     answer_one(params, "transductive", takes_model=True)
 
 
-@command(
-    "The same, by chaining: for very large N.",
-    _ON_TEST_SET,
-    common=f"-N -h -r -k {_COMMON}",
-)
+@command("The same, by chaining: for very large N.", _ON_TEST_SET, common=f"-N -h -r -k {_COMMON}")
 def relative(params: Params) -> None:
     """Bound the error rate on a test set of kN examples by chaining: Catoni's Theorem 5.4,
     which takes one step, and its extension to many, beside Theorem 3.4.

@@ -163,11 +163,8 @@ def predict(params: Params) -> None:
     model = params.need(_SAVED, "give the file that vcbound fit saved")
     data = params.need(_NEW_ROWS, "give a file with the rows to predict")
     answer = answer_predict(open_model(params, model), data, make_reading(params))
-    is_glance, columns = (
-        output.style.terminal and output.style.format == "table",
-        answer.schema.columns,
-    )
-    if is_glance and output.style.columns is None and len(columns) > _SHOWN + 1:
+    style, columns = output.style, answer.schema.columns
+    if style.terminal and style.format == "table" and style.has_notes and len(columns) > _SHOWN + 1:
         answer.schema.columns = [*columns[:_SHOWN], columns[-1]]
         params.remarks.note(f"the table has the first {_SHOWN} columns; for all, give -o FILE.csv")
     output.send(answer)

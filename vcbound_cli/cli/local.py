@@ -5,8 +5,7 @@ from __future__ import annotations
 from ..data.candidates import CandidateSpec, Score, read_candidates
 from ..inputs.case import DEFAULT_GROWTH, QUANTITIES
 from ..inputs.quantities import DEFAULT_EPSILON, MAX_SAMPLES, count
-from ..jobs.local import best_candidate, best_rule
-from ..rows.answer import BoundAnswer
+from ..jobs.local import Winner, best_candidate, best_rule
 from . import options as opt
 from .command import Params, command
 from .family import answer_one
@@ -40,45 +39,28 @@ _NO_SHELL = (
 )
 
 
-def _score(params: Params) -> Score | None:
+def _from_candidates(params: Params, path: str, epsilon: float) -> Winner:
+    shared = (opt.IGNORE, opt.SKIP_INCOMPLETE, *opt.DOUBTS)
+    others = [option for option in opt.PREDICTION_FILE if option not in shared]
+    params.refuse([*others, opt.DATA, opt.CLASS, opt.TEST], "conflicts with {candidates}")
+    N = QUANTITIES["N"].parse(params.need(opt.N, "give the number of examples that were scored"))
     if (column := params[ACCURACY]) is not None:
         params.refuse([ERROR_RATE], "conflicts with {accuracy}; name one column of scores")
     elif (column := params[ERROR_RATE]) is None:
         params.refuse([PERCENT], "needs {accuracy} or {error_rate}")
-        return None
-    return Score(column, ACCURACY in params, params[PERCENT])
-
-
-def _candidate_spec(params: Params, path: str, epsilon: float) -> CandidateSpec:
-    others = (
-        x for x in opt.PREDICTION_FILE if x not in (opt.IGNORE, opt.SKIP_INCOMPLETE, *opt.DOUBTS)
-    )
-    params.refuse([*others, opt.DATA, opt.CLASS, opt.TEST], "conflicts with {candidates}")
-    return CandidateSpec(
+    spec = CandidateSpec(
         path=path,
-        N=QUANTITIES["N"].parse(params.need(opt.N, "give the number of examples that were scored")),
+        N=N,
         epsilon=epsilon,
         growth=params[opt.GROWTH] or DEFAULT_GROWTH,
-        score=_score(params),
+        score=None if column is None else Score(column, ACCURACY in params, params[PERCENT]),
         name=params[NAME],
         ignore=params[opt.IGNORE],
         skip_incomplete=params[opt.SKIP_INCOMPLETE],
         fold_size=params[FOLD_SIZE],
         fractional=params[FRACTIONAL],
     )
-
-
-def _from_file(params: Params) -> BoundAnswer:
-    params.refuse(_FOR_NUMBERS, "does not go with a file, which gives the rules and their errors")
-    typed = params[opt.EPSILON]
-    epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
-    if (path := params[CANDIDATES]) is not None:
-        spec = _candidate_spec(params, path, epsilon)
-        winner = best_candidate(read_candidates(spec, make_reading(params)), epsilon, spec.growth)
-    else:
-        params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
-        winner = best_rule(read_rules(params), epsilon)
-    return winner.answer(params.request(), params.remarks)
+    return best_candidate(read_candidates(spec, make_reading(params)), epsilon, spec.growth)
 
 
 @command(
@@ -108,11 +90,19 @@ def local(params: Params) -> None:
     """
     if CANDIDATES not in params:
         params.refuse(_FOR_SCORES, "needs {candidates}")
-    if any(option in params for option in (CANDIDATES, opt.PREDICTIONS, opt.DATA)):
-        BoundOutput(params).send_bounds(_from_file(params))
+    if not any(option in params for option in (CANDIDATES, opt.PREDICTIONS, opt.DATA)):
+        params.refuse([opt.TEST, *opt.PREDICTION_FILE], "needs {data} or {predictions}")
+        params.refuse(opt.READING, "needs {candidates}, {data} or {predictions}")
+        answer_one(params, "local")
+        if opt.SHELLS not in params:
+            params.remarks.note(_NO_SHELL)
         return
-    params.refuse([opt.TEST, *opt.PREDICTION_FILE], "needs {data} or {predictions}")
-    params.refuse(opt.READING, "needs {candidates}, {data} or {predictions}")
-    answer_one(params, "local")
-    if opt.SHELLS not in params:
-        params.remarks.note(_NO_SHELL)
+    output, typed = BoundOutput(params), params[opt.EPSILON]
+    params.refuse(_FOR_NUMBERS, "does not go with a file, which gives the rules and their errors")
+    epsilon = DEFAULT_EPSILON if typed is None else QUANTITIES["epsilon"].parse(typed)
+    if (path := params[CANDIDATES]) is not None:
+        winner = _from_candidates(params, path, epsilon)
+    else:
+        params.refuse([opt.N, opt.GROWTH], "does not go with a sample, whose rows are counted")
+        winner = best_rule(read_rules(params), epsilon)
+    output.send_bounds(winner.answer(params.request(), params.remarks))

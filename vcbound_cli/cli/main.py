@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -36,23 +36,7 @@ _MODULES = {name: module for names in _QUESTIONS.values() for name, module in na
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
-@contextmanager
-def _quiet_when_the_pipe_closes() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:  # Click would exit with 1.
-        raise click.exceptions.Exit(BROKEN_PIPE) from None
-
-
 class _Commands(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _quiet_when_the_pipe_closes():
-            return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> object:
-        with _quiet_when_the_pipe_closes():
-            return super().invoke(ctx)
-
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
         for question, names in _QUESTIONS.items():
@@ -117,12 +101,19 @@ def _drop_unwritten_output() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
-    if "_VCBOUND_COMPLETE" in os.environ:
+    if os.environ.get("_VCBOUND_COMPLETE"):
         import_module(".reference", __package__)  # It registers the completer for fish.
+        group.main(arguments, "vcbound")
     try:
-        return group.main(arguments, "vcbound", standalone_mode=False, obj=arguments) or 0
-    except click.Abort:
+        with group.make_context("vcbound", list(arguments), obj=arguments) as context:
+            group.invoke(context)
+        return 0
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:
+        return BROKEN_PIPE
     except click.ClickException as error:
         message, status = _usage(error), 2
     except InputError as error:

@@ -41,9 +41,8 @@ class ProgressBar:
             from rich.console import Console
             from rich.progress import Progress
 
-            console = Console(
-                stderr=True, color_system=None if os.environ.get("NO_COLOR") else "auto"
-            )
+            is_plain = os.environ.get("NO_COLOR")
+            console = Console(stderr=True, color_system=None if is_plain else "auto")
             self._bar = Progress(console=console, transient=True, redirect_stdout=False)
             self._bar.add_task("vcbound", total=None if done is None else 1)
             self._bar.start()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import click
 
@@ -28,8 +28,9 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
+Offers: TypeAlias = "list[CompletionItem]"
 # What the shell offers when the user presses Tab after an option, given what is typed.
-Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+Completer = Callable[[click.Context, click.Parameter, str], Offers]
 
 FILE = click.Path(allow_dash=True, readable=False)  # For completion; the readers check it.
 
@@ -124,26 +125,20 @@ class Number(Option[Any]):
         return self.quantity.parse(texts[-1]) if texts else None
 
 
-def _offer(words: Mapping[str, str], typed: str) -> list[CompletionItem]:
+def _offer(words: Mapping[str, str], typed: str) -> Offers:
     from click.shell_completion import CompletionItem
 
-    return [
-        CompletionItem(x, help=text or None) for x, text in words.items() if x.startswith(typed)
-    ]
+    return [CompletionItem(x, help=words[x] or None) for x in words if x.startswith(typed)]
 
 
-def complete_method(
-    ctx: click.Context, option: click.Parameter, typed: str
-) -> list[CompletionItem]:
+def complete_method(ctx: click.Context, option: click.Parameter, typed: str) -> Offers:
     done = typed[: typed.rfind(",") + 1]
     names = {name: method.summary for name, method in METHODS.items()}
     names |= LISTS if option.name == "method" else {}
     return _offer({done + name: text for name, text in names.items()}, typed)
 
 
-def _complete_class(
-    ctx: click.Context, option: click.Parameter, typed: str
-) -> list[CompletionItem]:
+def _complete_class(ctx: click.Context, option: click.Parameter, typed: str) -> Offers:
     usages = (kind.usage for kind in CLASSES.values())
     return _offer({re.sub(r"(?<=:)[A-Z0-9].*|(?<==).*", "", x): x for x in usages}, typed)
 

@@ -78,9 +78,8 @@ def unread_results(params: Params) -> Unread:
         rivals = [_RESULTS[other] for other in others]
         if opt.NAME not in params:  # In a long table, --models picks models and not columns.
             rivals.append(opt.FEATURES)
-        params.refuse(
-            rivals, f"conflicts with {{{kind}}}; name the columns of results with one option"
-        )
+        remedy = "name the columns of results with one option"
+        params.refuse(rivals, f"conflicts with {{{kind}}}; {remedy}")
     scoring = Scoring(
         kind,
         positive=params[opt.POSITIVE],

@@ -89,9 +89,8 @@ def holdout(params: Params) -> None:
     else:
         params.refuse([*_FILES, opt.FOLDS], "needs {predictions}")
         params.set_default(opt.METHOD, "anytime" if params[opt.ANYTIME] else "occam")
-        answer = answer_test_score(
-            params.request(), case, params[_ACCURACY], metrics, params.remarks
-        )
+        request = params.request()
+        answer = answer_test_score(request, case, params[_ACCURACY], metrics, params.remarks)
     output.send_bounds(answer)
 
 
