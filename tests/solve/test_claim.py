@@ -208,7 +208,7 @@ def contest(**fixed):
     errors = np.arange(100, 300)
     winner = ErrorCount.of_count(np.array([1000]), errors[:1])
     rules = Finite(np.array([errors.size]))
-    return Problem(Contest(winner, np.array([False]), rules, (errors, 1)), rules, 0.05, fixed)
+    return Problem(Contest(winner, np.array([False]), rules, errors), rules, 0.05, fixed)
 
 
 def local_claim(request, methods, problem):

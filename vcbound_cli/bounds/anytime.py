@@ -40,8 +40,8 @@ def anytime_errors_upper(N: Real, j: Real, nats: Real) -> Array:
 def anytime_errors_lower(N: Real, j: Real, nats: Real) -> Array:
     """Return a lower limit on the error rate, by exchanging errors and successes."""
     N, j, nats = vectors(N, j, nats)
-    counts = np.stack([j, N - j], axis=1)
-    return _mirrored_limit(_solve(_ERROR_LOSSES, 1 - _ERROR_LOSSES, counts, nats))
+    t = _solve(_ERROR_LOSSES, 1 - _ERROR_LOSSES, np.stack([j, N - j], axis=1), nats)
+    return np.where(t < _MAX_T, pad_down(np.exp(-t * (1 + 1e-15))), 0)  # 1 - m, rounded down.
 
 
 def anytime_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
@@ -57,11 +57,6 @@ def anytime_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
 def _limit(t: Array) -> Array:
     """Return m, rounded up."""
     return np.minimum(pad_up(-np.expm1(-t)), 1)
-
-
-def _mirrored_limit(t: Array) -> Array:
-    """Return 1 - m, rounded down."""
-    return np.where(t < _MAX_T, pad_down(np.exp(-t * (1 + 1e-15))), 0)
 
 
 def _solve(losses: Array, gains: Array, counts: Array, nats: Real) -> Array:

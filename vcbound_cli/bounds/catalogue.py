@@ -17,7 +17,7 @@ from . import (
     hypergeometric,
     local,
     losses,
-    metric_methods,
+    metrics,
     occam,
     pac_bayes,
     probe_chaining,
@@ -58,8 +58,8 @@ _ENTRIES = (
     two_ghost.TWO_GHOST,
     *(probe_chaining.PROBE_CHAINING, probe_chaining.PROBE_CHAINING_TEST),
     *(losses.GAFFKE, losses.ANYTIME, losses.KL_UNION),
-    *metric_methods.METHODS,
-    *(metric_methods.ORDER_STATISTIC, metric_methods.FALLBACK),
+    *metrics.METHODS,
+    *(metrics.ORDER_STATISTIC, metrics.FALLBACK),
     shortlist.SHORTLIST,
 )
 METHODS = {method.name: method for method in _ENTRIES}

@@ -37,14 +37,9 @@ def gaffke_difference_upper(N: Real, b: Real, c: Real, nats: Real) -> Array:
 
     Of the N examples, A alone errs on b and B alone on c.
     """
-    differences = np.array([-1.0, 0, 1])
-    cases = zip(*(column.tolist() for column in vectors(N, b, c, nats)), strict=True)
-    return np.array(
-        [
-            _upper_quantile(differences, np.array([only_b, n - only_a - only_b, only_a]), level)
-            for n, only_a, only_b, level in cases
-        ]
-    )
+    differences, (N, b, c, nats) = np.array([-1.0, 0, 1]), vectors(N, b, c, nats)
+    cases = zip(np.stack([c, N - b - c, b], axis=1), nats.tolist(), strict=True)
+    return np.array([_upper_quantile(differences, counts, level) for counts, level in cases])
 
 
 def gaffke_log_p(values: Array, counts: Array, mean: float) -> float:

@@ -73,9 +73,9 @@ class Question(NamedTuple):
     side: str | None = None
     clip: bool = True
     best: bool = False
+    claim: bool = False  # One row for each target that is a bound at epsilon, unlike `best`.
     optional_methods: tuple[str, ...] = ()  # The methods that join the list only for some cases.
     baseline: str | None = None  # A method that was not asked for, and is shown for comparison.
-    claim: bool = False  # One row for each target that is a bound at epsilon, unlike `best`.
 
     @property
     def picks_one(self) -> bool:
@@ -213,9 +213,7 @@ class Request(NamedTuple):
                 by_name[base.name] = base
         methods = tuple(by_name.values())
         side = self.side or (methods[0].side if len({m.side for m in methods}) == 1 else None)
-        question = Question(
-            methods, bool(named), None, side, self.clip, self.best, claim=self.claim
-        )
+        question = Question(methods, bool(named), None, side, self.clip, self.best, self.claim)
         if named or ("all" in self.words and not self.family):
             return question
         family, bounded = FAMILIES[name], {method.target for method in methods}

@@ -45,7 +45,6 @@ class NamedClass(Growth):
 
     name: ClassVar[str]
     usage: ClassVar[str]
-    has_cuts = False  # Its rules cut a feature a few times, and it has `brackets`.
     traits = (*Growth.traits, "cuts")
     further_conditions: tuple[Condition, ...] = (_FEATURES,)
 
@@ -68,7 +67,9 @@ class NamedClass(Growth):
         return named_class(inputs["rule_class"][0])
 
     def has(self, trait: str) -> bool:
-        return self.has_cuts if trait == "cuts" else trait in self.traits
+        """A class whose rules cut a feature a few times shows that by defining `brackets`."""
+        has_cuts = type(self).brackets is not NamedClass.brackets
+        return has_cuts if trait == "cuts" else trait in self.traits
 
     def take(self, rows: Array | slice) -> Self:
         return self
@@ -98,8 +99,6 @@ def named_class(text: str) -> NamedClass:
 class Thresholds(NamedClass, usage="thresholds"):
     """Rules on a line that predict the positive label on one fixed side of a threshold."""
 
-    has_cuts = True
-
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G), 1
 
@@ -110,8 +109,6 @@ class Thresholds(NamedClass, usage="thresholds"):
 class Intervals(NamedClass, usage="intervals"):
     """Rules on a line that predict the positive label inside an interval."""
 
-    has_cuts = True
-
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(G * (G + 1) / 2), 2
 
@@ -121,8 +118,6 @@ class Intervals(NamedClass, usage="intervals"):
 
 class Stumps(NamedClass, usage="stumps:P"):
     """Rules that compare one of P features with a threshold, in either direction."""
-
-    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return np.log(2.0 * self.features * G), 1
@@ -148,8 +143,6 @@ class Halfspaces(NamedClass, usage="halfspaces:P"):
 
 class Boxes(NamedClass, usage="boxes:P"):
     """Rules that predict the positive label inside an axis-parallel box in P dimensions."""
-
-    has_cuts = True
 
     def brackets(self, G: Array) -> tuple[Array, float]:
         return self.features * np.log(G * (G + 1) / 2), 2 * self.features

@@ -28,21 +28,6 @@ class Candidates(NamedTuple):
     can_win: Array | None = None  # False for a row that is paid for but may not be picked.
     best_rates: Array | None = None  # The least that the rates may be, where they are not exact.
 
-    def check(self) -> None:
-        """Refuse the combinations that no bound covers."""
-        has_folds, has_families = self.rates.shape[1] > 1, self.h.any()
-        if self.is_fractional and (has_folds or has_families):
-            kind = "a cross-validation" if has_folds else "families of rules (a column h)"
-            rule = f"does not go with {kind}; score the winner on fresh examples instead"
-            raise FieldError("fractional", None, f"{rule}, with vcbound holdout --loss")
-        if (has_folds or self.fold_size) and has_families:
-            rule = "a cross-validation scores single models, so it has no h"
-            raise FieldError("candidates", None, rule)
-
-    def eligible(self) -> Array:
-        """Return the positions of the candidates that may win."""
-        return np.arange(self.h.size) if self.can_win is None else np.flatnonzero(self.can_win)
-
 
 class Contest(ErrorCount):
     """Some of the candidates, each as a case, together with the errors of all the candidates.
@@ -54,14 +39,11 @@ class Contest(ErrorCount):
     wanted = "needs a file of candidates or data; see vcbound local"
 
     def __init__(
-        self,
-        scores: ErrorCount,
-        is_family: Array,
-        own: Complexity,
-        error_histogram: tuple[Array, Array | int],
+        self, scores: ErrorCount, is_family: Array, own: Complexity, errors: Array
     ) -> None:
         super().__init__(scores.N, scores.r, scores.down, scores.up)
-        self.is_family, self.own, self.error_histogram = is_family, own, error_histogram
+        self.is_family, self.own = is_family, own
+        self.error_histogram: tuple[Array, Array | int] = errors, 1
 
 
 class SampleWinner(Contest):

@@ -61,11 +61,8 @@ class RuleClass(ABC):
         """Return the fewest errors that a rule on each column makes."""
 
     @abstractmethod
-    def _best_rule(self, column: int) -> str: ...
-
     def describe(self, column: int) -> str:
         """Return the best rule on a column, in words."""
-        return self._best_rule(column) + (f" ({self.remark})" if self.remark else "")
 
     def _count(self, errors: Array) -> Array:
         return np.bincount(errors, minlength=self.labelled + 1)
@@ -104,10 +101,7 @@ class Predictions(RuleClass):
             signs[: truth.size] = np.where(truth == predicted.positive, 1, -1)
             patterns = self._models == predicted.positive
         super().__init__(patterns.T, signs, predicted.names, predicted.remark)
-
-    @cached_property
-    def _errors(self) -> Array:
-        return self.positives - np.array([self.signs[column].sum() for column in self.values.T])
+        self._errors = self.positives - np.array([self.signs[rows].sum() for rows in patterns])
 
     def histogram(self) -> Array:
         # Errors on unlabelled rows are unknown, so then rules are alike only if they predict alike.
@@ -119,7 +113,7 @@ class Predictions(RuleClass):
     def least_errors(self) -> Array:
         return self._errors
 
-    def _best_rule(self, column: int) -> str:
+    def describe(self, column: int) -> str:
         return self.names[column]
 
     def sums(self, weights: Array) -> Iterator[tuple[Array, Array]]:
@@ -251,7 +245,7 @@ class Thresholds(_OnLines):
     def least_errors(self) -> Array:
         return self._errors_above(self._lines[0]).min(keepdims=True)
 
-    def _best_rule(self, column: int) -> str:
+    def describe(self, column: int) -> str:
         cut = int(self._errors_above(self._lines[0]).argmin())
         return self._split(column, cut, self.positive, self.negative)
 
@@ -298,7 +292,7 @@ class Stumps(_OnLines):
         errors = map(self._errors_above, self._lines)
         return np.array([min(each.min(), self.labelled - each.max()) for each in errors])
 
-    def _best_rule(self, column: int) -> str:
+    def describe(self, column: int) -> str:
         errors = self._errors_above(self._lines[column])
         if errors.min() <= self.labelled - errors.max():
             return self._split(column, int(errors.argmin()), self.positive, self.negative)
@@ -389,7 +383,7 @@ class Intervals(_OnLines):
     def least_errors(self) -> Array:
         return self.positives - self._rises().max(keepdims=True)
 
-    def _best_rule(self, column: int) -> str:
+    def describe(self, column: int) -> str:
         line, stop = self._lines[0], int(self._rises().argmax())
         if stop == 0:
             return f"always predict {self.negative}"

@@ -99,7 +99,6 @@ class Indexed(Source):
     """Cases that are known in advance, and all give the same inputs."""
 
     size: int
-    parts = 1  # Among how many statements each case's epsilon is divided.
 
     @abstractmethod
     def at(self, index: Array) -> dict[str, Array]:
@@ -115,7 +114,7 @@ class Indexed(Source):
             if start >= self.size:
                 return
             cases = np.arange(start, min(start := start + size, self.size))
-            yield Page([Batch(cases, self.at(cases), parts=self.parts)], cases.size)
+            yield Page([Batch(cases, self.at(cases))], cases.size)
 
 
 class Arrays(Indexed):

@@ -68,9 +68,8 @@ def difference_request(request: Request, anytime: bool) -> Request:
     """Return the request of a comparison, in which a growing test has a method of its own."""
     if anytime and set(request.words) - {"anytime"}:
         raise FieldError("method", ",".join(request.words), "conflicts with {anytime}")
-    return request._replace(
-        family="difference", methods=["anytime"] if anytime else request.methods
-    )
+    methods = ["anytime"] if anytime else request.methods
+    return request._replace(family="difference", methods=methods)
 
 
 def with_methods(request: Request, given: Collection[str]) -> Request:

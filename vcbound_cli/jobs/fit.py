@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..bounds.occam import holdout
 from ..bounds.question import Question
 from ..bounds.shortlist import SHORTLIST
 from ..errors import FieldError, InputError, quote, suggest
@@ -128,10 +129,15 @@ def _fit_one(design: Design, sample: Sample, recipes: Sequence[Any], number: int
         raise
     except Exception as error:  # A learner can raise anything. It is never replaced.
         return _Candidate(number, failure=first_line(error))
+    score = _score(design, test)
+    if design.counts_errors:  # The count says it all, which spares the cost of a whole answer.
+        loss, nats = score / design.test_size, -math.log(design.settings.epsilon)
+        limit = holdout(design.test_size, score, nats)[0]
+        return _Candidate(number, score, loss, loss, limit, (model, test))
     (alone,) = _holdout(design, test, 0, Remarks()).blocks
     loss, limit = _worst(design, alone, alone.r1), _worst(design, alone, alone.bound)
     losses = np.nan_to_num(alone.r1, nan=1)
-    return _Candidate(number, _score(design, test), losses, loss, limit, (model, test))
+    return _Candidate(number, score, losses, loss, limit, (model, test))
 
 
 def fit_model(
@@ -185,7 +191,7 @@ def fit_model(
         model.column_has_words_ = dict(zip(sample.X, word_columns(sample.X).tolist(), strict=True))
     first = drawn.number - drawn.number % design.splits
     own = [candidate.losses for candidate in candidates[first : first + design.splits]]
-    answer = _answer(design, scores, test, tidy(np.asarray(sum(own) / design.splits)), remarks)
+    answer = _answer(design, scores, test, tidy(np.atleast_1d(sum(own) / design.splits)), remarks)
     _compare(design, sample, candidates, answer)
     return model, test_rows, answer
 
@@ -214,13 +220,11 @@ def _answer(
     size, is_gain = len(rows), more_is_better(rows.details["metric"])
     mean_losses = np.resize(mean_losses, size)
     details = {
-        "epsilon_share": np.full(size, settings.epsilon / size),
         "learner": constant_column(design.learners[drawn // design.splits], size),
         "estimate": tidy(np.where(is_gain, 1 - mean_losses, mean_losses)),
         "seed": np.full(size, settings.seed),
     }
     rows = rows.noting(details).replace(
-        case=np.arange(size),
         method=constant_column(SHORTLIST.name, size),
         capacity=constant_column(f"shortlist:{PLACES}/{design.candidates}", size),
         vapnik=np.full(size, np.nan),

@@ -85,11 +85,19 @@ def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winne
     names, N, rates, h, fold_size = candidates[:5]
     if N > MAX_EXACT_SAMPLES:
         raise FieldError("N", N, f"local-gibbs takes at most {MAX_EXACT_SAMPLES:,}")
-    candidates.check()
-    eligible = candidates.eligible()
+    has_folds = rates.shape[1] > 1
+    if candidates.is_fractional and (has_folds or h.any()):
+        kind = "a cross-validation" if has_folds else "families of rules (a column h)"
+        rule = f"does not go with {kind}; score the winner on fresh examples instead"
+        raise FieldError("fractional", None, f"{rule}, with vcbound holdout --loss")
+    if (has_folds or fold_size) and h.any():
+        rule = "a cross-validation scores single models, so it has no h"
+        raise FieldError("candidates", None, rule)
+    can_win = candidates.can_win
+    eligible = np.arange(h.size) if can_win is None else np.flatnonzero(can_win)
     details, among = {"candidates": len(names)}, Finite(np.array([len(names)]))
 
-    if rates.shape[1] > 1:  # The scores of each fold.
+    if has_folds:
         problem = Problem(folds := Folds(N, rates, fold_size), FoldModels(*rates.shape), epsilon)
         best = eligible[FOLDS.upper(problem)[0].bound[eligible].argmin()]
         partition = {"partition": folds.partition.text}
@@ -111,7 +119,7 @@ def best_candidate(candidates: Candidates, epsilon: float, growth: str) -> Winne
     # A rival that may be better than it looks competes as if it were.
     least = rates if candidates.best_rates is None else candidates.best_rates
     rivals = ErrorCount.of_rate(scores.N, least[:, 0]).down
-    contest = Contest(scores.take(front), h[front] > 0, VCDimension(h[front], growth), (rivals, 1))
+    contest = Contest(scores.take(front), h[front] > 0, VCDimension(h[front], growth), rivals)
     problem = Problem(contest, Families(h[front], growth, h.size) if h.any() else among, epsilon)
     best = np.lexsort((contest.up, LOCAL_GIBBS.upper(problem)[0].bound))[0]
     methods = (LOCAL_GIBBS, METHODS["union" if h.any() else "occam"])
@@ -124,12 +132,13 @@ def best_rule(rules: RuleClass, epsilon: float) -> Winner:
     score = ErrorCount.of_count(np.array([rules.labelled]), least.min(keepdims=True))
     whole: Complexity = rules.complexity(least.size) or Finite(np.array([least.size]))
     own, patterns = rules.complexity(1), int(histogram.sum())  # A candidate is one column's rules.
-    winner = SampleWinner(score, np.array([own is not None]), own or whole, (least, 1))
+    winner = SampleWinner(score, np.array([own is not None]), own or whole, least)
     winner.histogram = histogram[None]
     problem = Problem(winner, whole, epsilon)
     # A tie goes by name, so that the order of the columns changes nothing.
     best = min(np.flatnonzero(least == least.min()).tolist(), key=rules.names.__getitem__)
-    rule, details = rules.describe(best), {"patterns": patterns}
+    rule = rules.describe(best) + (f" ({rules.remark})" if rules.remark else "")
+    details = {"patterns": patterns}
     if not (m := len(rules.signs) - rules.labelled):
         return Winner(rule, problem, tuple(METHODS[name] for name in _ON_A_SAMPLE.split()), details)
     winner.error_histogram = (present := np.flatnonzero(histogram), histogram[present])

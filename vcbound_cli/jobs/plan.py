@@ -9,6 +9,7 @@ from copy import copy
 from ..bounds.question import Request
 from ..complexity import KINDS
 from ..errors import FieldError, InputError
+from ..evidence.base import BY_INPUT
 from ..evidence.test_sets import Pair
 from ..inputs.sources import Batch, Grid, Indexed
 from ..problem import evidence_kind
@@ -18,18 +19,14 @@ from ..rows.columns import columns, input_column, input_columns
 from ..rows.results import Results
 from ..rows.schema import PlanSchema
 from ..solve.plan import Plan
-from ..solve.sweep import pages, work_through
+from ..solve.sweep import pages_of, work_through
 from ..solve.workers import Workers, cores
 from .runs import follow_grid, state_assumptions
 
 
-def _is_comparison(given: Collection[str]) -> bool:
-    return "true_only_a" in given or "true_only_b" in given
-
-
 def _plan(request: Request, unknown: str, given: Collection[str], workers: Workers) -> Plan:
     """Return the kind of plan that some inputs call for."""
-    if _is_comparison(given):
+    if "true_only_a" in given or "true_only_b" in given:
         from ..solve.power import PairedPlan
 
         request = request._replace(methods=request.methods or ["gaffke"])
@@ -42,7 +39,12 @@ def _plan(request: Request, unknown: str, given: Collection[str], workers: Worke
         request = request._replace(methods=request.methods or ["occam"])
         return PowerPlan(unknown, request.ask({*given, unknown})._replace(side=None))
     question = request.ask({*given, unknown})._replace(side=None)
-    return Plan(unknown, question, workers).narrowed(given)
+    # With a gap and no r1, a list that is mostly additive keeps only its additive bounds.
+    additive = tuple(method for method in question.methods if method.additive)
+    has_only_gap = "gap" in given and not BY_INPUT.keys() & {*given, unknown}
+    if has_only_gap and not question.named and 2 * len(additive) > len(question.methods):
+        question = question._replace(methods=additive)
+    return Plan(unknown, question, workers)
 
 
 class PlanRun:
@@ -80,7 +82,7 @@ class PlanRun:
             return rows
 
         with closing(self.plan.workers):  # A search tries many values, so its pages are small.
-            yield from work_through(pages(self.source, self.question.batch // 4), work)
+            yield from work_through(pages_of(self.source, self.question.batch // 4), work)
 
     def vapniks_rows(self) -> list[Results]:
         """Return Vapnik's plans for a figure, unless they are among the rows already."""
@@ -107,7 +109,7 @@ def answer_plan(
     goal = input_column(goal_field, "goal")
     evidence = evidence_kind([*grid.given, unknown])
     extra = [goal] if goal_field in grid.varying else []
-    if _is_comparison(grid.given):
+    if "true_only_a" in grid.given:
         evidence, extra = Pair, [goal, *columns("power")]
     elif "true_risk" in grid.given:
         extra += [*columns("errors power"), *input_columns(grid.varying, ["varying"])]

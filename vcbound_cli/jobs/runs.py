@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, partial
 
 import numpy as np
@@ -16,23 +16,20 @@ from ..evidence.base import Evidence
 from ..inputs.case import FIELDS
 from ..inputs.quantities import Axis
 from ..inputs.sources import Arrays, Batch, Grid, Source
-from ..numerics.arrays import Array
-from ..numerics.columns import blank, is_blank
+from ..numerics.columns import is_blank
 from ..numerics.rounding import round_up
 from ..problem import Problem, evidence_kind, make_problem
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns, input_columns
-from ..rows.results import Results, ranked
+from ..rows.results import Results, concatenate, ranked
 from ..rows.schema import RowSchema, own_titles
 from ..solve.evaluate import assign, evaluate
-from ..solve.sweep import pages, select, work_through
+from ..solve.sweep import pages_of, work_through
 from ..solve.workers import Workers, cores
 
-_USEFUL = {
-    "1": 0.999,
-    "1/2": 0.5,
-}  # A user with a vacuous bound hears what N brings it below these.
+MAX_MODELS = 10**6  # Of a selection.
+_USEFUL = {"1": 0.999, "1/2": 0.5}  # For a vacuous bound, the user hears what N would beat these.
 NO_FLOOR = (
     "a floor is known only for a bound on the true risk that comes from a VC dimension, a finite "
     "class, thresholds, stumps, intervals, half-spaces or a linear model; elsewhere it is empty"
@@ -75,10 +72,9 @@ def vacuous_advice(question: Question, rows: Results) -> list[str]:
         if name not in ("N", "errors") and (FIELDS[name].is_word or not is_blank(value)[0])
     }
     inputs["target"] = np.array(list(_USEFUL.values()))
-    try:
+    found = None
+    with suppress(InputError):
         found = Plan("N", Question(methods)).solve(inputs)[0]
-    except InputError:
-        found = None
     if found is None:
         return []
     needed = zip(round_up(found.N * 1.0, 2), np.array(list(_USEFUL))[found.case], strict=True)
@@ -117,9 +113,8 @@ class Run:
             self.question.check_parameters(source.given)
         source.check_size(1 if self.question.picks_one else len(self.question.methods))
         foreseen = [assign(self.question, make_problem(inputs)) for inputs in source.extremes()]
-        running = tuple({method.name: method for work in foreseen for method, _ in work}.values())
-        if running:
-            self.keep_methods([method.name for method in running])
+        if running := {method.name for work in foreseen for method, _ in work}:
+            self.keep_methods(running)
         self._page_size = 4096 if source.names_methods else self.question.batch
 
     def keep_methods(self, names: Collection[str]) -> None:
@@ -153,15 +148,6 @@ class Run:
         for note in notes:
             self.remarks.note(note)
 
-    def _floors(self, question: Question, problem: Problem) -> Array:
-        from ..bounds.floors import floor
-
-        is_on_risk = any(m.target == RISK and question.competes(m) for m in question.methods)
-        floors = floor(problem) if is_on_risk else blank(float, len(problem))
-        if self.shows_floor and np.isnan(floors).any():
-            self.remarks.note(NO_FLOOR)
-        return floors
-
     def work(self, batch: Batch) -> Results:
         """Answer one batch of cases."""
         asks_its_own = batch.method or batch.side or self.source.names_methods
@@ -169,7 +155,12 @@ class Run:
         problem = make_problem(batch.inputs)
         rows = evaluate(question, problem.sharing(batch.parts), self.workers)
         if self.needs_floor:
-            rows.floor = self._floors(question, problem)[rows.case]
+            from ..bounds.floors import floor
+
+            if any(m.target == RISK and question.competes(m) for m in question.methods):
+                rows.floor = floor(problem)[rows.case]
+            if self.shows_floor and np.isnan(rows.floor).any():
+                self.remarks.note(NO_FLOOR)
         self._note_unused_inputs(question, batch)
         state_assumptions(self.request, problem, self.remarks)
         if question.claim or not np.any(batch.parts > 1):  # A claim has worked out its own share.
@@ -179,21 +170,44 @@ class Run:
     def rows(self) -> Iterator[Results]:
         """Yield the rows of all the cases, a page at a time."""
         with closing(self.workers):
-            yield from work_through(pages(self.source, self._page_size), self.work)
+            yield from work_through(pages_of(self.source, self._page_size), self.work)
 
     def selection(self) -> Iterator[Results]:
-        """Yield the rows of all the cases, taken as competing models that share epsilon."""
+        """Yield the rows of all the cases, as models that share epsilon, and mark the least bound.
+
+        A bad row still takes its share.
+        """
         if self.request.side == "lower":
             rule = "compares upper bounds, so it cannot take {side} lower"
             raise FieldError("select", None, rule)
+        pages, models = [], 0
+        for page in pages_of(self.source, self._page_size):
+            pages.append(page)
+            if (models := models + page.size) > MAX_MODELS:
+                raise FieldError("select", None, f"compares at most {MAX_MODELS:,} models")
+
+        def work(batch: Batch) -> Results:
+            return self.work(batch._replace(parts=np.maximum(batch.parts, models)))
+
         with closing(self.workers):
-            rows = select(pages(self.source, self._page_size), self.work)
-        if rows is not None:
-            if not rows.details["selected"].any():
-                self.remarks.note(
-                    "no model is selected: every bound is vacuous, so none is the least"
-                )
-            yield rows
+            if not (parts := list(work_through(pages, work))):
+                return
+        rows = concatenate(parts)
+        if odd := rows.take(rows.epsilon != rows.epsilon[0]):
+            page = next(p for p in pages if any(odd.case[0] in batch.cases for batch in p.batches))
+            rule = "differs from the first row's; competing models share one epsilon"
+            raise page.blame(odd.case[0], FieldError("epsilon", odd.epsilon[0], rule))
+        if len(set(rows.target)) > 1:
+            raise FieldError("select", None, "cannot compare a risk with a test error")
+        if np.isnan(rows.bound).any():
+            rule = "compares upper bounds, and a row has only a lower one"
+            raise FieldError("select", None, rule)
+        selected = np.zeros(len(rows), np.int64)
+        selected[np.argmin(rows.bound)] = rows.bound.min() < 1
+        if not selected.any():
+            self.remarks.note("no model is selected: every bound is vacuous, so none is the least")
+        details = {"epsilon_share": rows.epsilon / models, **rows.details, "selected": selected}
+        yield rows.noting(details)
 
 
 def answer_case(

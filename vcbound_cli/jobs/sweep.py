@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -72,34 +72,29 @@ def _is_wide(sweep: Sweep, run: Run) -> bool:
     metrics = [method.name for method in run.question.methods if method.name in METRICS]
     if sweep.shape == "wide" and metrics:  # Its column would be taken for the metric itself.
         raise FieldError("wide", None, f"does not go with {metrics[0]}")
-    is_possible = not (
-        metrics or run.source.names_methods or run.question.picks_one or evidence.headings
-    )
-    if sweep.shape == "for-people":
-        return is_possible and not _has_overview(run)
-    return is_possible and sweep.shape == "wide"
+    if metrics or run.source.names_methods or run.question.picks_one or evidence.headings:
+        return False
+    return sweep.shape == "wide" or (sweep.shape == "for-people" and not _has_overview(run))
 
 
-def _schema(
+def _answer(
     sweep: Sweep, run: Run, extra: Sequence[Column[Results]] = (), passed: Collection[str] = ()
-) -> RowSchema:
+) -> BoundAnswer:
     """`passed` are the inputs whose values one of the `extra` columns shows already."""
     evidence = evidence_kind(run.source.fields)
     extra = [*extra, *columns("floor" if sweep.floor else "")]
-    given, varying = (
-        [field for field in fields if field not in passed]
-        for fields in (run.source.given, run.source.varying)
-    )
+    given = [field for field in run.source.given if field not in passed]
+    varying = [field for field in run.source.varying if field not in passed]
     if _is_wide(sweep, run):
         fixed = [name for name in (*given, *varying) if FIELDS[name].column != "never"]
-        return WideSchema(run.question, fixed, extra, not {"k", "m"}.isdisjoint(sweep.grid.given))
-    every = [*input_columns(varying, ["given", "varying"]), *extra, *input_columns(given)]
-    shown = (column for column in every if column.title not in own_titles(evidence))
-    return RowSchema(evidence, run.question, sorted(shown, key=lambda c: c.title == "r1_bound"))
-
-
-def _answer(sweep: Sweep, run: Run, schema: RowSchema, blocks: Iterable[Results]) -> BoundAnswer:
-    answer = run.answer(schema, blocks)
+        has_test_size = "k" in sweep.grid.given or "m" in sweep.grid.given
+        schema: RowSchema = WideSchema(run.question, fixed, extra, has_test_size)
+    else:
+        every = [*input_columns(varying, ["given", "varying"]), *extra, *input_columns(given)]
+        shown = (column for column in every if column.title not in own_titles(evidence))
+        extra = sorted(shown, key=lambda column: column.title == "r1_bound")
+        schema = RowSchema(evidence, run.question, extra)
+    answer = run.answer(schema, run.rows())
     answer.plots_overview = _has_overview(run)
     answer.shows_overview = answer.plots_overview and sweep.shape == "for-people"
     return answer
@@ -108,8 +103,7 @@ def _answer(sweep: Sweep, run: Run, schema: RowSchema, blocks: Iterable[Results]
 def answer_grid(sweep: Sweep, remarks: Remarks) -> BoundAnswer:
     """Answer every case of the grid."""
     run = Run(sweep.request, sweep.grid, remarks, jobs=sweep.jobs, shows_floor=sweep.floor)
-    answer = _answer(sweep, run, _schema(sweep, run), run.rows())
-    follow_grid(answer, sweep.grid)
+    follow_grid(answer := _answer(sweep, run), sweep.grid)
     return answer
 
 
@@ -138,18 +132,6 @@ def _file_columns(
     ]
 
 
-def _check_stored(file: CaseFile, sweep: Sweep) -> bool:
-    """Refuse stored rows that would be misread. Return whether the rows have their own units."""
-    kind = file.stored.evidence if file.stored else None
-    if kind and kind.needs_file:
-        rule = "its rows were computed from each example's result, which they do not hold"
-        raise InputError(f"{file.table.name}: {rule}; repeat the command that made them")
-    if kind is MetricScore and (sweep.request.methods or sweep.request.family):
-        rule = f"cannot be changed for {file.table.name}, as each row's metric has its own method"
-        raise FieldError("method" if sweep.request.methods else "family", None, rule)
-    return kind is MetricScore
-
-
 @contextmanager
 def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[BoundAnswer]:
     """Answer each row of a file, which stays open while the answer is read."""
@@ -160,17 +142,20 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
     if cases.select and sweep.grid.size > 1:
         raise FieldError("select", None, "compares the file's rows, so no option takes a list")
     with open_source(cases.path, cases.reading, streams=True) as source:
-        table = open_header(source, WANTED)
+        table, request = open_header(source, WANTED), sweep.request
+        is_chosen, curves = bool(request.methods or request.family), cases.curves
         file = CaseFile(
-            table,
-            sweep.grid,
-            overrides_method=bool(sweep.request.methods or sweep.request.family),
-            curves=cases.curves,
-            on_fault=cases.on_fault,
+            table, sweep.grid, overrides_method=is_chosen, curves=curves, on_fault=cases.on_fault
         )
-        has_units = _check_stored(file, sweep)
-        run = Run(sweep.request, file, remarks, jobs=sweep.jobs, shows_floor=sweep.floor)
-        run.needs_floor |= bool(cases.curves)
+        stored = file.stored.evidence if file.stored else None
+        if stored and stored.needs_file:
+            rule = "its rows were computed from each example's result, which they do not hold"
+            raise InputError(f"{table.name}: {rule}; repeat the command that made them")
+        if stored is MetricScore and is_chosen:
+            rule = f"cannot be changed for {table.name}, as each row's metric has its own method"
+            raise FieldError("method" if request.methods else "family", None, rule)
+        run = Run(request, file, remarks, jobs=sweep.jobs, shows_floor=sweep.floor)
+        run.needs_floor |= bool(curves)
         if cases.select and (evidence := evidence_kind(file.fields)).headings:
             raise FieldError("select", None, f"does not go with {evidence.name}")
         methods = [method.name for method in run.question.methods] if _is_wide(sweep, run) else []
@@ -182,10 +167,10 @@ def answer_file(sweep: Sweep, cases: CaseInput, remarks: Remarks) -> Iterator[Bo
             optional = set(methods if is_earlier else run.question.optional_methods)
             run.keep_methods(set(methods) - (optional - set(table.header)))
         extra = _file_columns(file, bool(methods), cases.select, sweep.floor)
-        extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split() if has_units]
-        schema = _schema(sweep, run, extra, file.passed_inputs.values())
-        blocks = run.selection() if cases.select else run.rows()
-        blocks = map(file.stored.completed, blocks) if file.stored else blocks
-        answer = _answer(sweep, run, schema, blocks)
+        if stored is MetricScore:
+            extra += [column_of(MetricScore, title) for title in UNIT_TITLES.split()]
+        answer = _answer(sweep, run, extra, file.passed_inputs.values())
+        blocks = run.selection() if cases.select else answer.blocks
+        answer.blocks = map(file.stored.completed, blocks) if file.stored else blocks
         answer.progress = lambda rows: source.done()
         yield answer

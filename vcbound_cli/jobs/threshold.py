@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bounds.metric_methods import FALLBACK, ORDER_STATISTIC
+from ..bounds.metrics import FALLBACK, ORDER_STATISTIC
 from ..bounds.occam import union_nats
 from ..bounds.question import Question
 from ..bounds.ranked_scores import ByClass, confusion

@@ -155,10 +155,8 @@ def _refuse_names_of_rows(column: Column, takes_text: bool) -> None:
     """Refuse an id or free text. In a sorted file an id gives the label away; in new data not."""
     numbers, is_word = column.reals()
     if is_word.any():
-        words = len(column.distinct())
-        is_useless = not takes_text and (
-            words > max(_MANY, len(column) / 2) or words == len(column)
-        )
+        words, rows = len(column.distinct()), len(column)
+        is_useless = not takes_text and (words > max(_MANY, rows / 2) or words == rows)
     else:
         is_id = guess_role(column.title) in ("id", "cluster")
         is_distinct = (numbers % 1 == 0).all() and np.unique(numbers).size == numbers.size
@@ -197,10 +195,7 @@ def prepare(
         column.refuse(column.map(is_always_missing), "is missing; every row needs a cluster")
         codes = coded_as(column, cluster_name).codes
         _, first, index = np.unique(codes, return_index=True, return_inverse=True)
-        clusters, count = (
-            np.argsort(np.argsort(first))[index],
-            first.size,
-        )  # As they first appear.
+        clusters, count = np.argsort(np.argsort(first))[index], first.size  # As they first appear.
     design = Design(settings, classes.names, classes.positive(scoring.positive), rows, count)
     if len(classes.names) > min(rows / 2, MAX_CLASSES):
         rule = f"has {len(classes.names)} different labels in {rows} rows; fit predicts classes"

@@ -102,9 +102,7 @@ def load_model(
     described = data  # The part that names the version which saved it.
     try:
         if kind == "skops":
-            described = _read_schema(data)
-            if not unpickle:
-                _refuse_untrusted_types(data, name)
+            described = _check_skops(data, name, is_trusted=unpickle)
         else:
             _load_in_another_process(kind, data)
         with quiet() as warnings:
@@ -145,8 +143,8 @@ def dump_model(model: object) -> bytes:
     return data
 
 
-def _read_schema(data: bytes) -> bytes:
-    """Return the description of a skops file's contents, unless they unpack to too much."""
+def _check_skops(data: bytes, name: str, is_trusted: bool) -> bytes:
+    """Refuse a skops file that unpacks to too much, or could run code. Return its description."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > len(data) + MAX_UNPACKED_BYTES:
@@ -154,14 +152,12 @@ def _read_schema(data: bytes) -> bytes:
             f"unpacks to {unpacked:,} bytes, and a compressed model may grow by at most "
             f"{MAX_UNPACKED_BYTES:,}; save it uncompressed, as skops.io.dump does by default"
         )
-    return archive.read("schema.json")
-
-
-def _refuse_untrusted_types(data: bytes, name: str) -> None:
-    for found in import_library("skops.io", "this skops file").get_untrusted_types(data=data):
+    schema, skops = archive.read("schema.json"), import_library("skops.io", "this skops file")
+    for found in [] if is_trusted else skops.get_untrusted_types(data=data):
         if not _TRUSTED_TYPES.fullmatch(found):
             rule = f"holds a {quote(found.rpartition('.')[2])}, which could run code"
             raise FieldError("model", name, rule + "; give {unpickle} if you trust the file")
+    return schema
 
 
 def _saved_by(data: bytes) -> str:

@@ -40,9 +40,7 @@ def built_in(name: str, has_words: Array) -> Any:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-    numbers = make_pipeline(
-        SimpleImputer(keep_empty_features=True, add_indicator=True), StandardScaler()
-    )
+    by_mean = SimpleImputer(keep_empty_features=True, add_indicator=True)
     blank = {"strategy": "constant", "fill_value": "", "keep_empty_features": True}
     words = make_pipeline(
         SimpleImputer(**blank),
@@ -50,7 +48,7 @@ def built_in(name: str, has_words: Array) -> Any:
         OneHotEncoder(handle_unknown="ignore", max_categories=_MAX_CATEGORIES, sparse_output=False),
     )
     branches = [
-        ("numbers", numbers, np.flatnonzero(~has_words).tolist()),
+        ("numbers", make_pipeline(by_mean, StandardScaler()), np.flatnonzero(~has_words).tolist()),
         ("words", words, np.flatnonzero(has_words).tolist()),
     ]
     return make_pipeline(ColumnTransformer(branches), learner)
@@ -130,8 +128,8 @@ def train_and_test(design: Design, sample: Sample, recipe: Any, candidate: int) 
     names = sorted(model.get_params())
     streams = [name for name in names if name.rpartition("__")[2] == "random_state"]
     seeds = random_numbers(design.settings.seed, f"fit {candidate}", len(streams) + 1) % 2**31
-    model.set_params(**dict(zip(streams, seeds[1:].tolist(), strict=True)))
-    model.set_params(**{name: 1 for name in names if name.rpartition("__")[2] == "n_jobs"})
+    one_job = {name: 1 for name in names if name.rpartition("__")[2] == "n_jobs"}
+    model.set_params(**one_job, **dict(zip(streams, seeds[1:].tolist(), strict=True)))
     training_rows, test_rows = design.rows_of(candidate, sample.clusters)
     # A part with no random_state, such as a search's shuffled folds, uses NumPy's global stream.
     outer_state = np.random.get_state()

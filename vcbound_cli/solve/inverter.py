@@ -287,9 +287,8 @@ class _Decimal(Inverter):
         at that answer and just beyond; and repeat while the tuned bound does better still.
         """
         step = 10**8
-        coarse = crossing(
-            lambda i, x: self.excess(rows[i], x * step), np.ceil(good / step), bad, _LINEAR / step
-        )
+        start = np.ceil(good / step)
+        coarse = crossing(lambda i, x: self.excess(rows[i], x * step), start, bad, _LINEAR / step)
         good, bad = np.minimum(coarse * step, good), (coarse - 1) * step
         wide = np.arange(rows.size)
         for _ in range(4):

@@ -92,15 +92,6 @@ class Plan(NamedTuple):
         needless = (m.without_errors or (m.additive and has_gap) for m in methods)
         return implied | ({"r1": "0"} if all(needless) and not BY_INPUT.keys() & given else {})
 
-    def narrowed(self, given: Collection[str]) -> Plan:
-        """With a gap and no r1, keep only the additive bounds of a list that is mostly additive."""
-        question = self.question
-        additive = tuple(method for method in question.methods if method.additive)
-        has_only_gap = "gap" in given and not BY_INPUT.keys() & {*given, self.unknown}
-        if question.named or not has_only_gap or 2 * len(additive) <= len(question.methods):
-            return self
-        return self._replace(question=question._replace(methods=additive))
-
     def completed(self, inputs: Inputs) -> Inputs:
         """Return the inputs, with the implied ones added."""
         size, implied = next(iter(inputs.values())).size, self._implied(inputs)

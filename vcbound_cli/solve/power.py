@@ -57,12 +57,9 @@ class _Test:
         self.risk, self.power, self.nats = max(risk, 1e-300), power, nats
         self.z = normal_quantile(nats)
 
-    def _tail(self, j: Real, N: Real, p: float) -> tuple[Array, Array]:
-        return binomial_tail(j, N, p, 1 - p)
-
     def _proves(self, j: Array, N: Array) -> Array:
         """Return whether j errors in N examples prove the goal."""
-        excess = self._tail(j, N, self.goal)[0] + self.nats
+        excess = binomial_tail(j, N, self.goal, 1 - self.goal)[0] + self.nats
         proves = excess <= 0
         if self.level:
             for i in np.flatnonzero(~proves & (excess < 1e-6) & (N <= MAX_TIE_SAMPLES)):
@@ -88,7 +85,8 @@ class _Test:
         By the Neyman-Pearson lemma its power is above the power of J(N), and it rises with N.
         """
         j = self._too_many(N)
-        (level, mass), (chance, own) = (self._tail(j, N, p) for p in (self.goal, self.risk))
+        level, mass = binomial_tail(j, N, self.goal, 1 - self.goal)
+        chance, own = binomial_tail(j, N, self.risk, 1 - self.risk)
         refused = np.exp(np.minimum(level - mass, 700)) * -np.expm1(-self.nats - level)
         return np.exp(chance) - np.clip(refused, 0, 1) * np.exp(own) >= self.power - 1e-9
 
@@ -108,7 +106,7 @@ class _Test:
         # Among the N that allow j errors the first is the likeliest to pass, so only those count.
         while N[-1] < _BEYOND:
             j, N = j[-1] + step, self._fewest(j[-1] + step, N[-1] + slope * step)
-            power = np.exp(self._tail(j, np.maximum(N, j + 1), self.risk)[0])
+            power = np.exp(binomial_tail(j, np.maximum(N, j + 1), self.risk, 1 - self.risk)[0])
             if (passes := self._has_power(j, N, power) & (N < _BEYOND)).any():
                 return N[passes][0], j[passes][0], power[passes][0]
             slope, count = (N[-1] - N[0]) / (count - 1), min(2 * count, 64)
@@ -216,9 +214,7 @@ def chance_to_pass(N: int, only_a: float, only_b: float, goal: float, nats: floa
     return float(np.exp(binomial_log_mass(c, N, only_b, others)) @ (1 - too_many))
 
 
-def _size(
-    only_a: float, only_b: float, goal: float, power: float, nats: float
-) -> tuple[float, float]:
+def _size(only_a: float, only_b: float, goal: float, power: float, nats: float) -> list[float]:
     """Return an N that has the power where N - 1 does not, and its chance. N is 0 if none has."""
     chance = cache(lambda N: chance_to_pass(int(N), only_a, only_b, goal, nats))
     lead, variance = goal - (only_a - only_b), max(only_a + only_b - (only_a - only_b) ** 2, 0)
@@ -226,7 +222,7 @@ def _size(
     guess = z * z * variance / lead**2 + 2 / lead
     beyond = MAX_PAIRED_SAMPLES + 1
     N = first_true(lambda _, N: np.array([chance(N[0]) >= power]), 1, beyond, guess)[0]
-    return (N, chance(N)) if beyond > N else (0, 0)
+    return [N, chance(N)] if beyond > N else [0, 0]
 
 
 class PairedPlan(Plan):
