@@ -25,7 +25,7 @@ from ..problem import Problem
 from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns
-from ..rows.results import Results, keep_best
+from ..rows.results import Results, ranked
 from ..rows.schema import RowSchema
 from ..solve.evaluate import assign, baseline, evaluate
 
@@ -49,17 +49,11 @@ class Winner(NamedTuple):
 
     def rows(self, request: Request) -> Results:
         """Return the winner's claim, the bounds that the request names, or all, tightest first."""
-        every = Question(self.methods, named=False)
-        if request.claim:
-            methods = request.among([method for method, _ in assign(every, self.problem)])
-            question = Question(tuple(methods), bool(request.named_methods()), claim=True)
-            rows = evaluate(question, self.problem)
-        else:
-            rows = evaluate(every, self.problem)
-            places = {rows.method[i]: i for i in np.argsort(rows.cost, kind="stable")}
-            chosen = request.among([METHODS[name] for name in places])
-            rows = rows.take(np.array([places[method.name] for method in chosen]))
-            rows = keep_best(rows) if request.best else rows
+        work = assign(Question(self.methods, named=False), self.problem)
+        methods = tuple(request.among([method for method, _ in work]))
+        is_named = bool(request.named_methods())
+        question = Question(methods, is_named, best=request.best, claim=request.claim)
+        rows = ranked(question, evaluate(question, self.problem))
         if self.vapnik is not None:
             rows.vapnik[:] = self.vapnik
         details = {"rule": constant_column(self.rule, len(rows)), **rows.details}

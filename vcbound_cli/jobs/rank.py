@@ -25,12 +25,7 @@ from ..remarks import Condition, Prominence, Remarks
 from ..rows.answer import BoundAnswer
 from ..rows.results import OK
 from ..rows.schema import RowSchema, column_of
-from .difference import (
-    check_compared_rows,
-    comparison_scoring,
-    note_no_examples,
-    wanted_rates,
-)
+from .difference import check_compared_rows, comparison_scoring, note_no_examples, wanted_rates
 from .statements import Asked, Unread, from_evidence, named
 
 MAX_MODELS = 1000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -82,64 +82,42 @@ def baseline(problem: Problem) -> Array | None:
 
 
 def _method_rows(
-    method: Method,
-    problem: Problem,
-    shared: Results,
-    question: Question,
-    workers: Workers,
-    upper: Upper | None = None,
+    method: Method, problem: Problem, shared: Results, side: str | None, upper: Upper | None
 ) -> Results:
-    """Return one method's rows. `upper` is its upper bound, if that has been computed already."""
-    if question.side == "both":
-        problem = problem.sharing(2)
+    """Return one method's rows, given its `upper` bound unless only the lower side is wanted."""
     bound = lower = blank(float, len(problem))
-    parameters: Mapping[str, Array] = {}
-    if question.side in ("lower", "both"):
+    if side in ("lower", "both"):
         assert method.lower is not None
         lower = method.lower(problem)
-    if question.side == "lower":
-        status = np.where(lower > TARGETS[method.target].least, 0, 2)
-        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
-    else:
-        (bound, parameters), applies = upper or workers.upper(method, problem, question.clip)
+    if upper:
+        (bound, parameters), applies = upper
         status = np.where(applies, (bound > 0.5).astype(np.intp) + (bound >= 1), 3)
+    else:
+        parameters = shadow_of_size(problem, problem.fixed["m"]) if method.shadow else {}
+        status = np.where(lower > TARGETS[method.target].least, 0, 2)
     rows = shared.answered(method, bound, lower, _STATUSES[status])
-    if question.side != "lower":
+    if upper:
         rows.choice[np.broadcast_to(method.is_post_hoc(problem), bound.shape)] = POST_HOC
     observed = problem.evidence.to_row(bound, lower)
     return rows.noting({**problem.complexity.details(), **parameters, **observed})
 
 
-def _upper_bounds(work: Work, problem: Problem, workers: Workers, clip: bool) -> list[Upper | None]:
-    """Return each method's `upper`. The quick ones are computed while workers do a slow one.
-
-    Where that gains nothing, None leaves a method's bound to be computed later.
-    """
-    uppers: list[Upper | None] = [None] * len(work)
-    quick = [i for i, (method, _) in enumerate(work) if not method.is_slow]
-    slowest = min(range(len(work)), key=lambda i: work[i][0].batch)
-
-    def compute_quick() -> None:
-        for i in quick:
-            uppers[i] = work[i][0].upper(part_of(problem, work[i][1]), clip=clip)
-
-    if quick and slowest not in quick:
-        method, cases = work[slowest]
-        uppers[slowest] = workers.upper(method, part_of(problem, cases), clip, compute_quick)
-    return uppers
-
-
-def _all_rows(question: Question, problem: Problem, workers: Workers) -> Results:
-    work = assign(question, problem)
+def _all_rows(
+    question: Question, work: Work, problem: Problem, vapnik: Array | None, workers: Workers
+) -> Results:
+    """Return the rows of each method, on the cases that the `work` gives it."""
+    shared, side = Results(problem, vapnik), question.side
+    problem = problem.sharing(2) if side == "both" else problem
+    tasks = [(method, part_of(problem, cases)) for method, cases in work]
     uppers: Sequence[Upper | None] = [None] * len(work)
-    if question.best and question.side in (None, "upper"):
+    if question.best and not question.claim and side in (None, "upper"):
         uppers = bounds_to_compare(work, problem, workers, clip=question.clip)
-    elif question.side in (None, "upper"):
-        uppers = _upper_bounds(work, problem, workers, question.clip)
-    shared, parts = Results(problem, baseline(problem)), []
-    for (method, cases), upper in zip(work, uppers, strict=True):
+    elif side != "lower":
+        uppers = workers.uppers(tasks, question.clip)
+    parts = []
+    for (method, part), (_, cases), upper in zip(tasks, work, uppers, strict=True):
         own = shared if cases.size == len(problem) else shared.take(cases)
-        parts.append(_method_rows(method, part_of(problem, cases), own, question, workers, upper))
+        parts.append(_method_rows(method, part, own, side, upper))
     return merge_by_case(parts)
 
 
@@ -150,8 +128,9 @@ def _claim_rows(question: Question, problem: Problem, workers: Workers) -> Resul
     for target in dict.fromkeys(method.target for method, _ in work):
         choice = Choice(question, problem, [entry for entry in work if entry[0].target == target])
         for method, cases, own, details in choice.contenders(workers):
-            shared = Results(own, None if vapnik is None else vapnik[cases]).replace(case=cases)
-            parts.append(_method_rows(method, own, shared, question, workers).noting(details))
+            his = None if vapnik is None else vapnik[cases]
+            rows = _all_rows(question, [(method, np.arange(cases.size))], own, his, workers)
+            parts.append(rows.replace(case=cases).noting(details))
     rows = keep_best(merge_by_case(parts), post_hoc=False)
     rows.choice[:] = A_PRIORI
     return rows
@@ -164,13 +143,14 @@ def evaluate(question: Question, problem: Problem, workers: Workers = ALONE) -> 
     """
     if question.claim:
         return _claim_rows(question, problem, workers)
-    rows = _all_rows(question, problem, workers)
+    work = assign(question, problem)
+    rows = _all_rows(question, work, problem, baseline(problem), workers)
     if not question.best:
         return rows
     if "tune_at" not in problem.fixed:
         return keep_best(rows)
     # The pick is made at the rate named in advance. It still follows the data through a
     # complexity that depends on them.
-    rows.cost = _all_rows(question, problem.for_tuning(), workers).cost
+    rows.cost = _all_rows(question, work, problem.for_tuning(), None, workers).cost
     follows_data = problem.complexity.has("kl") | problem.complexity.has("conditional")
     return keep_best(rows, post_hoc=np.broadcast_to(follows_data, problem.N.shape)[rows.case])

@@ -28,7 +28,7 @@ def _if_at_most(method: Method, problem: Problem, goal: Array, workers: Workers)
     if (doubtful := np.flatnonzero(~wanted)).size:
         wanted[doubtful] = method.meets(part_of(problem, doubtful), goal[doubtful])
     if (cases := np.flatnonzero(wanted)).size:
-        tuned = workers.upper(method, part_of(problem, cases), True)[0]
+        ((tuned, _),) = workers.uppers([(method, part_of(problem, cases))], True)
         bound[cases] = tuned.bound
         for name, column in parameters.items():
             column[cases] = tuned.parameters[name]
@@ -53,6 +53,6 @@ def bounds_to_compare(
         if is_slow[i]:
             results[i] = _if_at_most(method, part, to_beat[cases], workers)
         else:
-            results[i] = workers.upper(method, part, clip)
+            (results[i],) = workers.uppers([(method, part)], clip)
         to_beat[cases] = np.minimum(to_beat[cases], results[i][0].bound)
     return [results[i] for i in range(len(work))]

@@ -19,6 +19,7 @@ import numpy as np
 from ..bounds.catalogue import METHODS
 from ..bounds.method import Method, Outcome, Upper
 from ..errors import VCBoundError
+from ..numerics.arrays import index_pairs
 from ..numerics.columns import stack, take
 from ..problem import Problem
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MAX_JOBS = 8  # A job also gets at least 1/8 of a method's batch: less is not worth sending.
-_TURNS = 5  # A process that has other work sits out one of so many turns at taking a case.
 _work: Any = None  # In a worker of `as_finished`, the function that it applies.
 
 
@@ -94,8 +94,18 @@ def as_finished(work: Callable[[int], T], numbers: Sequence[int], jobs: int) -> 
         pool.shutdown(wait=False, cancel_futures=True)  # After Ctrl-C, do not wait for long work.
 
 
-def _upper(name: str, problem: Problem, clip: bool) -> Upper:
-    return METHODS[name].upper(problem, clip=clip)
+def _uppers(work: Sequence[tuple[str, Problem]], clip: bool) -> list[Upper]:
+    return [METHODS[name].upper(problem, clip=clip) for name, problem in work]
+
+
+def _interleaved(parts: Sequence[Upper]) -> Upper:
+    """Join the bounds of some processes, which took the cases in turn."""
+    outcomes, applies = zip(*parts, strict=True)
+    sizes = list(map(len, applies))
+    order = np.argsort(index_pairs(np.array(sizes))[1], kind="stable")
+    bound = np.concatenate([outcome.bound for outcome in outcomes])
+    parameters = stack([outcome.parameters for outcome in outcomes], sizes)
+    return Outcome(bound[order], take(parameters, order)), np.concatenate(applies)[order]
 
 
 def is_in_catalogue(method: Method) -> bool:
@@ -126,37 +136,16 @@ class Workers:
                 own.append(tasks[len(futures)]())
             return [future.result() for future in futures] + own[::-1]
 
-    def upper(
-        self,
-        method: Method,
-        problem: Problem,
-        clip: bool,
-        meanwhile: Callable[[], None] | None = None,
-    ) -> Upper:
-        """Return what `method.upper` does, with the cases of a slow method shared out.
-
-        This process also does the lighter work `meanwhile`, and for that takes fewer of the cases.
-        """
-
-        def own_work(cases: Problem) -> Upper:
-            if meanwhile:
-                meanwhile()
-            return method.upper(cases, clip=clip)
-
-        jobs = min(self.jobs, len(problem) * _MAX_JOBS // method.batch)
-        if jobs < 2 or not (method.is_slow and is_in_catalogue(method)):
-            return own_work(problem)
+    def uppers(self, work: Sequence[tuple[Method, Problem]], clip: bool) -> list[Upper]:
+        """Return each method's `upper` for its problem. If one is slow, the cases are shared."""
+        worth = [len(cases) * _MAX_JOBS // method.batch for method, cases in work if method.is_slow]
+        jobs = min(self.jobs, max(worth, default=1), *(len(cases) for _, cases in work))
+        if jobs < 2 or not all(is_in_catalogue(method) for method, _ in work):
+            return [method.upper(cases, clip=clip) for method, cases in work]
         # Neighbouring cases cost about the same, so taking them in turn evens the load.
-        owner = np.arange(len(problem)) % (_TURNS * jobs - bool(meanwhile)) % jobs
-        shares = [np.flatnonzero(owner == job) for job in range(jobs)]
-        tasks = [partial(_upper, method.name, problem.take(at), clip) for at in shares[:-1]]
-        tasks.append(partial(own_work, problem.take(shares[-1])))
-        parts = self.each(tasks)
-        order = np.argsort(np.concatenate(shares))
-        bound = np.concatenate([outcome.bound for outcome, _ in parts])
-        parameters = stack([outcome.parameters for outcome, _ in parts], list(map(len, shares)))
-        applies = np.concatenate([applies for _, applies in parts])
-        return Outcome(bound[order], take(parameters, order)), applies[order]
+        shares = [[(m.name, x.take(np.s_[job::jobs])) for m, x in work] for job in range(jobs)]
+        parts = self.each([partial(_uppers, share, clip) for share in shares])
+        return list(map(_interleaved, zip(*parts, strict=True)))
 
 
 ALONE = Workers()
