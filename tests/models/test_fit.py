@@ -428,3 +428,14 @@ def test_a_run_that_does_not_succeed_leaves_the_old_model(monkeypatch):
     assert vcbound(QUICK).status == 130
     assert Path("model.skops").read_text() == "old"
     assert not list(Path().glob(".vcbound*"))
+
+
+def test_the_auc_of_a_class_that_some_training_sets_lack():
+    y = np.where(np.arange(120) == 0, 2, Y)
+    with pytest.warns(UserWarning) as notes:
+        fit(X, y, learner=GaussianNB(), metric=["error", "auc"], positive=2, seed=1, jobs=1)
+    said = " ".join(str(note.message) for note in notes)
+    # The one example of the class is a test row in one half of each shuffle.
+    assert "50 of the 100 candidates failed" in said
+    assert "no example of the positive class" in said
+    assert "has no effect" not in said

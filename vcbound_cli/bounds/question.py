@@ -106,8 +106,9 @@ class Question(NamedTuple):
         picks = self.picks_one and len(running) > 1
         if "tune_at" in given and not (picks or any(m.tunes_on_r(given) for m in running)):
             unused.append("tune_at")
-        names = ", ".join([method.name for method in running[:3]] + ["..."][: len(running) > 3])
-        return [FieldError(field, None, f"has no effect on {names}") for field in unused if running]
+        names = ", ".join(method.name for method in running[:3])
+        rule = f"has no effect on {names}, ..." if len(running) > 3 else f"has no effect on {names}"
+        return [FieldError(field, None, rule) for field in unused if running]
 
 
 class Request(NamedTuple):

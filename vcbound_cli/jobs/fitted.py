@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,16 +80,13 @@ def _label_codes(model: Structure, y: Any, classes: int) -> Array:
     if labels.ndim == 0 or labels.size == 0 or labels.size != len(labels):
         raise InputError("there must be at least one example, and one label for each example")
     texts, known = list(map(str, labels.ravel().tolist())), list(map(str, model.labels.tolist()))
-    alike = defaultdict(list)
-    for code, text in enumerate(known):
-        alike[label_key(text)].append(code)
-    codes = {}
+    keys, codes = list(map(label_key, known)), {}
     for text in dict.fromkeys(texts):
         key = label_key(text)
         if text in known:
             codes[text] = known.index(text)
-        elif key and len(alike[key]) == 1:
-            codes[text] = alike[key][0]
+        elif key and keys.count(key) == 1:
+            codes[text] = keys.index(key)
         elif key is None or text in ("None", "<NA>"):
             raise InputError(f"example {texts.index(text) + 1} has no label")
     unknown = [text for text in dict.fromkeys(texts) if text not in codes]

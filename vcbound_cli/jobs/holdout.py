@@ -163,7 +163,7 @@ def check_classes(predicted: Predicted, asked: Asked, remarks: Remarks) -> None:
     if asked.anytime and by_class and not predicted.is_named:
         rule = "missing; with {anytime}, the class must be named before the test starts"
         raise FieldError("positive", None, rule)
-    if predicted.is_named and not (predicted.remark or by_class):
+    if predicted.is_named and not (predicted.remark or by_class or "auc" in asked.metrics):
         rule = f"has no effect on the {METRICS[wanted[0].metric].words}; see {{metric}}"
         remarks.note(FieldError("positive", None, rule))
 

@@ -64,7 +64,8 @@ class Asked(NamedTuple):
         """Refuse what no bound covers, and return how the results are to be read."""
         scoring = _with_measure(scoring, self.metrics)._replace(anytime=self.anytime)
         special = [name for name in ("folds", "cluster") if name in divisions]
-        special += ["anytime"] * self.anytime
+        if self.anytime:
+            special.append("anytime")
         if len(special) > 1 and special[0] == "folds":
             raise FieldError("folds", None, f"does not go with {{{special[1]}}}")
         if self.anytime and "by" in divisions:
@@ -115,6 +116,10 @@ def _with_measure(scoring: Scoring, metrics: Sequence[str]) -> Scoring:
     if scoring.range is None:
         rule = "missing; give the least and the greatest true value that any example could have"
         raise FieldError("range", None, f"{rule}, as 0:100, and do not read them off the data")
+    low, high = scoring.range
+    if {"mse", "rmse"} & {*metrics} and not 1e-100 <= high - low <= 1e100:
+        rule = "must be from 1e-100 to 1e100 wide, so that errors can be squared; use other units"
+        raise FieldError("range", spell_range(scoring.range), rule)
     return scoring._replace(kind="values", measure=numeric)
 
 

@@ -105,10 +105,12 @@ def run_test(design: Design, sample: Sample, model: Any, rows: Array) -> Test:
         return test._replace(clusters=np.unique(sample.clusters[rows], return_inverse=True)[1])
     if "auc" not in design.settings.metrics:
         return test
+    if (positive := sample.labels[design.positive]) not in model.classes_:
+        raise InputError("its training rows have no example of the positive class")
     scores = (getattr(model, "predict_proba", None) or model.decision_function)(X)
     if scores.ndim == 1:  # A single score speaks for the second class.
         scores = np.column_stack([-scores, scores])
-    scores = scores[:, list(model.classes_).index(sample.labels[design.positive])]
+    scores = scores[:, list(model.classes_).index(positive)]
     if np.isnan(scores).any():
         raise InputError("some of the model's scores are not numbers")
     return test._replace(scores=scores)
