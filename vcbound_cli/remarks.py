@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 from .errors import InputError
@@ -39,6 +40,11 @@ class Condition(NamedTuple):
     @property
     def text(self) -> str:
         return self.wording.format_map(dict(self.values)) if self.values else self.wording
+
+
+# The conditions that are printed in more places than documents.
+shown_in_tables = partial(Condition, prominence=Prominence.TABLES)
+shown_everywhere = partial(Condition, prominence=Prominence.EVERYWHERE)
 
 
 class Remarks:

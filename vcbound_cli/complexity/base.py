@@ -13,14 +13,9 @@ from ..inputs.case import Inputs
 from ..numerics.arrays import Array, Real
 from ..numerics.columns import Rowwise, constant_column
 from ..numerics.tails import LN2
-from ..remarks import Condition, Prominence
+from ..remarks import Condition, shown_in_tables
 
 ALL = slice(None)
-
-
-def assumed(key: str, wording: str) -> Condition:
-    """Return a complexity's main condition, which is printed below a table."""
-    return Condition(key, wording, Prominence.TABLES)
 
 
 def exact_texts(numbers: Array) -> Array:
@@ -40,7 +35,7 @@ class Complexity(Rowwise):
     h: Array | None = None
     log_size: Real = 0.0  # ln of the number of rules, if the class has the trait `finite`.
     price: Real = 0.0  # Nats that every method adds to ln(1/epsilon). They are never capped.
-    assumption = assumed(
+    assumption = shown_in_tables(
         "fixed-class", "The class of rules was fixed before the examples were seen."
     )
     further_conditions: tuple[Condition, ...] = ()

@@ -15,7 +15,8 @@ from ..inputs.quantities import count, log_class_size
 from ..numerics.arrays import Array, Real
 from ..numerics.rounding import log_decimal
 from ..numerics.tails import LN2, log_binomial_sum
-from .base import ALL, Complexity, Growth, assumed, exact_texts
+from ..remarks import shown_in_tables
+from .base import ALL, Complexity, Growth, exact_texts
 
 _GROWTH_DESCRIPTIONS = {"exp": "", "sauer": " (Sauer's sum)", "power": " (growth n^h + 1)"}
 
@@ -70,7 +71,7 @@ class Finite(Growth):
     """A class of H rules. H is kept as text, since a size like 2^5000 is beyond a float."""
 
     traits = (*Growth.traits, "finite")
-    assumption = assumed(
+    assumption = shown_in_tables(
         "fixed-rules",
         "All the rules were fixed before these examples were seen, and none is left out.",
     )
@@ -104,7 +105,7 @@ class Unchosen(Complexity):
     """Two models to be compared, neither of which was chosen on these examples."""
 
     traits = ("unchosen",)
-    assumption = assumed(
+    assumption = shown_in_tables(
         "unchosen", "Neither model was trained, tuned or picked on these examples."
     )
 
@@ -113,7 +114,7 @@ class FoldModels(Complexity):
     """A cross-validation's models, one for each setting and fold, which share epsilon equally."""
 
     traits = ("folds",)
-    assumption = assumed("every-setting", "Every setting that was tried is listed.")
+    assumption = shown_in_tables("every-setting", "Every setting that was tried is listed.")
 
     def __init__(self, settings: int, folds: int) -> None:
         self.price, self.spelling = math.log(settings * folds), f"folds:{settings}x{folds}"
@@ -127,7 +128,7 @@ class Compression(Complexity):
     """A rule that is rebuilt from `size` training examples and a message of `bits` bits."""
 
     companions, traits = ("bits", "stable"), ("compression", "stable")
-    assumption = assumed(
+    assumption = shown_in_tables(
         "rebuilt",
         "The rule is rebuilt from the kept examples and the message alone, by a procedure fixed "
         "beforehand. A kernel, a scaling or a penalty that was fitted to the same data is not.",
@@ -192,7 +193,7 @@ class KL(_Penalty):
     """The KL divergence of a posterior from its prior, for the PAC-Bayes bounds."""
 
     traits = ("kl",)
-    assumption = assumed(
+    assumption = shown_in_tables(
         "fixed-prior",
         "The prior does not depend on these N examples, and the KL is exact or over-stated.",
     )
@@ -205,7 +206,7 @@ class PriorWeight(_Penalty):
     """
 
     traits = ("growth", "finite")
-    assumption = assumed(
+    assumption = shown_in_tables(
         "fixed-code", "The prior, or the prefix-free code, was fixed before the examples were seen."
     )
 
@@ -234,7 +235,7 @@ class KnownEntropy(Growth):
     """
 
     traits = (*Growth.traits, *ENTROPY_KINDS)
-    assumption = assumed(
+    assumption = shown_in_tables(
         "known-entropy",
         "The class was fixed beforehand, and its entropy is at most the stated one.",
     )

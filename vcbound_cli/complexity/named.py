@@ -19,7 +19,7 @@ from ..inputs.quantities import MAX_SAMPLES, count
 from ..numerics.arrays import Array, Real
 from ..numerics.stirling import log_choose
 from ..numerics.tails import LN2, log_binomial_sum
-from ..remarks import Condition, Prominence
+from ..remarks import Condition, shown_in_tables
 from .base import Growth
 
 if TYPE_CHECKING:
@@ -162,10 +162,9 @@ _SIZES = {  # In the order in which they are spelled.
     "dim": count(0, MAX_SAMPLES),
     "classes": count(2, 10**9),
 }
-_DERIVED = Condition(
+_DERIVED = shown_in_tables(
     "derived-count",
     "The growth function of {model} is derived for this project, and not peer reviewed.",
-    Prominence.TABLES,
 )
 _SPLITS = Condition(
     "splits",

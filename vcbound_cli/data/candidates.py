@@ -18,7 +18,7 @@ from ..evidence.contest import Candidates, fold_sizes, partition_condition
 from ..inputs.case import FIELDS, QUANTITIES
 from ..inputs.quantities import share
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import CellError, is_missing, listed
 from ..table.delimited import NO_HEADER_ROW
 from ..table.files import read_table
@@ -48,33 +48,26 @@ _NO_SCORE = (
     "is blank or a missing value; every candidate that was tried needs its score. For runs that "
     "failed before they were scored, give {skip_incomplete}"
 )
-_UNSCORED = Condition(
-    "unscored-candidates",
-    "{source}: left out {count} candidates that have no score",
-    Prominence.EVERYWHERE,
+_UNSCORED = shown_everywhere(
+    "unscored-candidates", "{source}: left out {count} candidates that have no score"
 )
-_ONE_SPLIT = Condition(
-    "one-split",
-    "{source}: has one split, which is taken to hold {N} test examples (-N)",
-    Prominence.EVERYWHERE,
+_ONE_SPLIT = shown_everywhere(
+    "one-split", "{source}: has one split, which is taken to hold {N} test examples (-N)"
 )
-_MEANS = Condition(
+_MEANS = shown_everywhere(
     "means-of-folds",
     "Each score is taken for the mean over all its folds, each of at least {size} examples, of a "
     "plain mean over a fold's examples.",
-    Prominence.EVERYWHERE,
 )
-_FAILED_FITS = Condition(
+_FAILED_FITS = shown_everywhere(
     "failed-fits",
     "{source}: an error rate of 0 looks like a failed fit, and counts as 1, in {names}; if it is "
     "real, give the scores as accuracies, with --accuracy",
-    Prominence.EVERYWHERE,
 )
-_FEW_DIGITS = Condition(
+_FEW_DIGITS = shown_everywhere(
     "worst-count",
     "{source}: the scores have too few digits to fix a count of errors, so the worst count that "
     "they allow is taken; more digits or counts give a tighter bound",
-    Prominence.EVERYWHERE,
 )
 
 

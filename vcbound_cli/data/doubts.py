@@ -16,17 +16,15 @@ import numpy as np
 
 from ..errors import FieldError, quote, suggest
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import column_key, is_always_missing, listed
 from ..table.table import Column, Table
 from .examples import PLAIN, Examples, Guess, coded_as, guess_role, is_gap, is_identifier, is_index
 
 Guesses = dict[Column, Guess]
 
-_VOUCHED = Condition(
-    "despite",
-    "Taken on the user's word: what the column {column} seems to show does not matter.",
-    Prominence.EVERYWHERE,
+_VOUCHED = shown_everywhere(
+    "despite", "Taken on the user's word: what the column {column} seems to show does not matter."
 )
 # A column with such a name says which part of the data a row is in, if its values do.
 _PART_NAMES = re.compile(r"id[0-9]?|usage|phase|stage|(sub|data_?)set|data|type|part|mode|group")

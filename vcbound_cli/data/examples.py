@@ -15,7 +15,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import Coded, column_key, is_always_missing, is_placeholder, plain_name
 from ..table.table import Column, Table
 
@@ -23,11 +23,10 @@ Role = Literal["label", "id", "name", "cluster", "count", "by", "folds"]
 Detail = tuple[Role, int]  # A role, and a column's place among the columns that have this role.
 Guess = Literal["cluster", "id", "fold", "model", "trial", "count", "size", "event"]
 
-_INCOMPLETE = Condition(
+_INCOMPLETE = shown_everywhere(
     "incomplete-rows",
     "{source}: left out {count} of {rows} rows as incomplete{where}; the result is about complete "
     "rows only",
-    Prominence.EVERYWHERE,
 )
 _UNITS = (
     "patient|subject|participant|person|user|username|customer|client|speaker|author|writer|"

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import FieldError, InputError, quote
 from ..evidence.results import Scoring
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import Cells, listed
 from ..table.files import check_size
 from ..table.table import Column
@@ -19,11 +19,10 @@ from .doubts import is_vouched_for
 from .examples import PLAIN, Detail, Examples, coded_as, combined_codes, guess_role, shared_codes
 
 MAX_JOINED_MODELS = 10**4
-_BY_POSITION = Condition(
+_BY_POSITION = shown_everywhere(
     "joined-by-position",
     "the rows were joined by position, so they must list the same examples in the same order; to "
     "join them by a column, give --id",
-    Prominence.EVERYWHERE,
 )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import FieldError, quote
 from ..evidence.results import Predicted, Ranking, Scoring
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import is_always_missing, is_missing, is_placeholder, listed
 from ..table.table import Column
 from .doubts import doubt
@@ -20,15 +20,12 @@ from .labels import Classes, Matching, has_usual_positive, is_number, is_whole_n
 
 _PLAINLY_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 _PREDICTED_LABEL = re.compile(r"pred|label|class|guess|answer|hat")
-_MERGED = Condition(
-    "merged-labels",
-    "these spellings of the true labels count as one class: {pairs}",
-    Prominence.EVERYWHERE,
+_MERGED = shown_everywhere(
+    "merged-labels", "these spellings of the true labels count as one class: {pairs}"
 )
-_NOT_POSITIVE = Condition(
+_NOT_POSITIVE = shown_everywhere(
     "unknown-as-negative",
     "{model}: predicts {label}, which is no row's label, and counts as not {positive}",
-    Prominence.EVERYWHERE,
 )
 
 

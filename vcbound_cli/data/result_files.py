@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import FieldError, InputError, quote
 from ..evidence.results import Scoring, TestSet
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.delimited import NO_HEADER_ROW, NoHeaderError
 from ..table.files import read_table
 from ..table.source import Reading
@@ -23,8 +23,8 @@ from .selection import selected, selecting_columns
 from .test_sets import check_scoring, make_separate_test_sets, make_test_set
 
 MAX_FILES = 1000
-_BLANK_ROWS = Condition(
-    "blank-rows", "{source}: left out {count} rows whose cells are all blank", Prominence.EVERYWHERE
+_BLANK_ROWS = shown_everywhere(
+    "blank-rows", "{source}: left out {count} rows whose cells are all blank"
 )
 
 

@@ -10,18 +10,17 @@ import numpy as np
 
 from ..errors import FieldError, quote
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import listed
 from ..table.table import Column, Table
 from .doubts import doubt
 from .examples import Examples, plain_id, shared_codes
 from .labels import spelling_key
 
-_SELECTED = Condition(
+_SELECTED = shown_everywhere(
     "where",
     "The result is only about rows whose {column} is {values}, which must have been chosen "
     "without a look at the results.",
-    Prominence.EVERYWHERE,
 )
 _RESULT_NAME = re.compile(
     r"(.*[_.])?(pred(icted|ictions?)?|guess|(is_?)?correct|pass(ed)?|resolved|success|exact_match|"

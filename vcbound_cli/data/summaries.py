@@ -17,20 +17,17 @@ import numpy as np
 
 from ..evidence.results import Kind
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere
 from ..table.cells import is_missing, listed
 from ..table.table import Column
 from .doubts import doubt
 from .examples import Examples
 
-_LEFT_OUT = Condition(
-    "summaries-left-out", "{source}: left out as summaries: {words}", Prominence.EVERYWHERE
-)
-_BARRED = Condition(
+_LEFT_OUT = shown_everywhere("summaries-left-out", "{source}: left out as summaries: {words}")
+_BARRED = shown_everywhere(
     "summaries-barred",
     "{source}: looks like a summary, so it counts as a candidate but cannot win: {words}; remove "
     "the row, or rename it if it is a model",
-    Prominence.EVERYWHERE,
 )
 _MAX_COLUMNS = 8  # The label of a summary of examples stands in an early column.
 _MAX_ROWS = 10**4  # Among more examples, only the last row is looked at.

@@ -12,7 +12,7 @@ from ..errors import FieldError, quote
 from ..evidence.results import NEED_LABELS, Groups, Losses, Predicted, Ranking, Scoring, TestSet
 from ..inputs.quantities import MAX_SAMPLES, Quantity
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import shown_everywhere, shown_in_tables
 from ..table.cells import CellError, is_missing, listed
 from ..table.files import check_size
 from ..table.table import Column, learn_decimal_mark
@@ -29,22 +29,18 @@ _RIGHT = ("1", "yes", "y", "t", "c", "correct", "right", "pass", "passed", "reso
 _WRONG = ("0", "no", "n", "f", "i", "incorrect", "wrong", "fail", "failed", "unresolved")
 _VERDICTS = dict.fromkeys(_RIGHT, 0.0) | dict.fromkeys(_WRONG, 1.0)
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # Inspect's: correct, partial, incorrect, none.
-_WORST = Condition(
-    "missing-as-worst",
-    "a missing result counts as the worst possible: {counts}",
-    Prominence.EVERYWHERE,
+_WORST = shown_everywhere(
+    "missing-as-worst", "a missing result counts as the worst possible: {counts}"
 )
-_STOPPED = Condition(
+_STOPPED = shown_everywhere(
     "stopped-early",
     "{source}: the evaluation has the status {status}; the bound holds only if which samples were "
     "logged did not depend on their results",
-    Prominence.EVERYWHERE,
 )
-_CLIPPED = Condition(
+_CLIPPED = shown_in_tables(
     "clipped",
     "The true values lie in {range}, which was stated beforehand, and predictions are clipped to "
     "that range, here and in use.",
-    Prominence.TABLES,
 )
 
 

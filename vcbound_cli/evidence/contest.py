@@ -10,7 +10,7 @@ import numpy as np
 from ..complexity.base import Complexity
 from ..errors import FieldError
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import Condition, shown_everywhere
 from .base import ErrorCount, Evidence
 from .metrics import tidy
 
@@ -52,17 +52,14 @@ class SampleWinner(Contest):
     histogram: Array
 
 
-_SPLIT_SIZE = Condition(
-    "split-size",
-    "Each of the {folds} splits is taken to hold at least {size} test examples.",
-    Prominence.EVERYWHERE,
+_SPLIT_SIZE = shown_everywhere(
+    "split-size", "Each of the {folds} splits is taken to hold at least {size} test examples."
 )
-_PARTITION = Condition(
+_PARTITION = shown_everywhere(
     "partition",
     "The {folds} folds are taken to partition the {N} examples, with {sizes} in each; for "
     "ShuffleSplit, or repeated or unequal folds, give the size of the smallest test split with "
     "--fold-size.",
-    Prominence.EVERYWHERE,
 )
 
 

@@ -16,14 +16,13 @@ from ..complexity.base import Complexity
 from ..errors import FieldError, require
 from ..inputs.case import Inputs
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import Condition, shown_everywhere, shown_in_tables
 from .base import ErrorCount, Evidence, Summary, headed
 from .metrics import METRICS, tidy
 
-_UNTOUCHED = Condition(
+_UNTOUCHED = shown_in_tables(
     "untouched",
     "The test examples must have played no part in training, tuning or picking a model.",
-    Prominence.TABLES,
 )
 _LISTED = Condition(
     "listed",
@@ -121,20 +120,16 @@ class MetricScore(InUnits, ErrorCount):
 
 A_BETTER, B_BETTER, UNDECIDED = "a-better", "b-better", "undecided"
 
-NONE_TRAINED = Condition(
-    "none-trained", "No model was trained or tuned on these examples.", Prominence.TABLES
-)
-_NAMED_BEFORE = Condition(
+NONE_TRAINED = shown_in_tables("none-trained", "No model was trained or tuned on these examples.")
+_NAMED_BEFORE = shown_in_tables(
     "named-before",
     "A and its rivals must have been named before any score was seen. To pick a winner afterwards, "
     "give every model that was scored, with --all-pairs.",
-    Prominence.TABLES,
 )
-ALL_PAIRS = Condition(
+ALL_PAIRS = shown_in_tables(
     "all-pairs",
     "Every pair is paid for, so the winner may be picked now, if every model that was scored on "
     "these examples is in this run.",
-    Prominence.TABLES,
 )
 
 
@@ -390,17 +385,15 @@ class ClusterRanks(Ranks):
     is_clustered = True
 
 
-_ROUNDING = Condition(
+_ROUNDING = shown_in_tables(
     "rounded-scores",
     "The guarantee is for scores that are rounded as they are here, and compared as doubles. "
     "Round new scores the same way before you apply the threshold.",
-    Prominence.TABLES,
 )
-_INDEPENDENT = Condition(
+_INDEPENDENT = shown_in_tables(
     "independent-scores",
     "The examples must be independent draws from one distribution, and their number and the target "
     "fixed before any look at the scores.",
-    Prominence.TABLES,
 )
 _LISTED_FOR_THRESHOLD = Condition(
     "listed-for-threshold",
@@ -432,17 +425,15 @@ class ChosenThreshold(InUnits):
         return [_ROUNDING, *super().conditions(complexity, ()), _INDEPENDENT, _LISTED_FOR_THRESHOLD]
 
 
-_ONE_RUN = Condition(
+_ONE_RUN = shown_everywhere(
     "one-run",
     "The bound is for the model that this run drew, and not for the best of several runs or seeds, "
     "nor for a model that is refitted on all the rows.",
-    Prominence.EVERYWHERE,
 )
-_SETTLED = Condition(
+_SETTLED = shown_in_tables(
     "settled-before-fit",
     "The rows must be independent draws from one distribution. The learners, features, classes and "
     "metrics must have been settled without a look at them, and nothing fitted to them beforehand.",
-    Prominence.TABLES,
 )
 _SETTLED_FOR_CLUSTERS = _SETTLED._replace(
     key="settled-before-fit-of-clusters", wording=_SETTLED.wording.replace("rows", "clusters")

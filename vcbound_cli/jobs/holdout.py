@@ -22,7 +22,7 @@ from ..evidence.results import Groups, Losses, Predicted, Ranking, TestSet
 from ..evidence.test_sets import NAMES, ClassErrors, ClusterMeans, MeanLoss
 from ..numerics.arrays import Array
 from ..problem import one_rule
-from ..remarks import Condition, Prominence, Remarks
+from ..remarks import Remarks, shown_in_tables
 from ..rows.answer import BoundAnswer
 from ..rows.results import Results, concatenate, merge_by_case
 from .statements import (
@@ -40,10 +40,9 @@ _BOTH_CLASSES = (
     "There is a row for each class, and a gate looks at them all. To keep to one, name it with "
     "--positive."
 )
-_AVERAGED = Condition(
+_AVERAGED = shown_in_tables(
     "averaged-classes",
     "The balanced accuracy{whose} is the mean over these classes alone: {labels}.",
-    Prominence.TABLES,
 )
 
 

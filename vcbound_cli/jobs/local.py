@@ -22,7 +22,7 @@ from ..evidence.rules import RuleClass
 from ..numerics.arrays import Array, argmin_by_group
 from ..numerics.columns import constant_column
 from ..problem import Problem
-from ..remarks import Condition, Prominence, Remarks
+from ..remarks import Remarks, shown_in_tables
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns
 from ..rows.results import Results, ranked
@@ -30,11 +30,10 @@ from ..rows.schema import RowSchema
 from ..solve.evaluate import assign, baseline, evaluate
 
 _ON_A_SAMPLE = "local-gibbs local-entropy global-entropy occam ghost-moment vapnik bracketing"
-_NOT_ADAPTIVE = Condition(
+_NOT_ADAPTIVE = shown_in_tables(
     "not-adaptive",
     "This holds only if no candidate was proposed or stopped by its score on these examples, as "
     "in a Bayesian search or with pruning.",
-    Prominence.TABLES,
 )
 
 

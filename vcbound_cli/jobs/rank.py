@@ -21,7 +21,7 @@ from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.loss_grid import losses_on_grid
 from ..numerics.rounding import log_decimal
-from ..remarks import Condition, Prominence, Remarks
+from ..remarks import Remarks, shown_in_tables
 from ..rows.answer import BoundAnswer
 from ..rows.results import OK
 from ..rows.schema import RowSchema, column_of
@@ -125,7 +125,7 @@ def answer_rank(data: Unread, asked: Asked, remarks: Remarks) -> BoundAnswer:
     schema = RowSchema(kind, question, extra)
     schema.show_limits_of(rows)
     if test_set.has_samples:
-        remarks.condition(Condition("notice", GAFFKE.notice, Prominence.TABLES))
+        remarks.condition(shown_in_tables("notice", GAFFKE.notice))
     if kind.is_clustered:
-        remarks.condition(Condition("target", TARGETS[CLUSTER_RISK].note, Prominence.TABLES))
+        remarks.condition(shown_in_tables("target", TARGETS[CLUSTER_RISK].note))
     return BoundAnswer(question, schema, [rows], remarks)

@@ -19,7 +19,7 @@ from ..inputs.sources import Arrays, Batch, Grid, Source
 from ..numerics.columns import is_blank
 from ..numerics.rounding import round_up
 from ..problem import Problem, evidence_kind, make_problem
-from ..remarks import Condition, Prominence, Remarks
+from ..remarks import Prominence, Remarks, shown_in_tables
 from ..rows.answer import BoundAnswer
 from ..rows.columns import columns, input_columns
 from ..rows.results import Results, concatenate, ranked
@@ -34,11 +34,10 @@ NO_FLOOR = (
     "a floor is known only for a bound on the true risk that comes from a VC dimension, a finite "
     "class, thresholds, stumps, intervals, half-spaces or a linear model; elsewhere it is empty"
 )
-_SHELL = Condition(
+_SHELL = shown_in_tables(
     "shell",
     "Taken on trust from --shell: the rules whose true risk is at most {radius} have VC dimension "
     "at most {h}.",
-    Prominence.TABLES,
 )
 
 

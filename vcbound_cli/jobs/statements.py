@@ -29,7 +29,7 @@ from ..inputs.sources import Arrays
 from ..numerics.arrays import Array
 from ..numerics.columns import take
 from ..problem import Problem, complexity_kinds
-from ..remarks import Condition, Prominence, Remarks
+from ..remarks import Remarks, shown_everywhere
 from ..rows.answer import BoundAnswer
 from ..rows.columns import Column, columns, input_columns
 from ..rows.results import Results
@@ -38,7 +38,7 @@ from ..solve.evaluate import evaluate
 
 # Each statement on a sample of losses takes some hundredths of a second.
 MAX_SLOW_STATEMENTS = 10**4
-_SCORED_AS = Condition("scored-as", "Scored as: {rule}.", Prominence.EVERYWHERE)
+_SCORED_AS = shown_everywhere("scored-as", "Scored as: {rule}.")
 
 
 class Unread(NamedTuple):

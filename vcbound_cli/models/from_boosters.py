@@ -15,13 +15,13 @@ import numpy as np
 
 from ..errors import InputError, quote
 from ..numerics.arrays import Array
+from ..remarks import shown_in_tables
 from .structure import (
     CATEGORICAL,
     SEVERAL_LABELS,
     Structure,
     Trees,
     check_tree,
-    model_condition,
     refusal,
     type_name,
 )
@@ -29,18 +29,18 @@ from .structure import (
 _XGBOOST_OBJECTIVES = "binary:(hinge|logistic|logitraw)|multi:(softmax|softprob)|reg:logistic"
 _LIGHTGBM_OBJECTIVES = "binary|cross_entropy|multiclass|multiclassova"
 _NO_MARGIN = "with no base_margin; an entry that a sparse matrix leaves out is missing"
-_XGBOOST_BOOSTER = model_condition(
+_XGBOOST_BOOSTER = shown_in_tables(
     "rule-xgboost-booster",
     "The rule is the booster's most probable class, from all its rounds even after early "
     f"stopping, {_NO_MARGIN}, as is NaN, but no other mark.",
 )
-_XGBOOST_CLASSIFIER = model_condition(
+_XGBOOST_CLASSIFIER = shown_in_tables(
     "rule-xgboost-classifier", f"The rule is the model's own predict method, {_NO_MARGIN}."
 )
-_LIGHTGBM_BOOSTER = model_condition(
+_LIGHTGBM_BOOSTER = shown_in_tables(
     "rule-lightgbm-booster", "The rule is the booster's most probable class, with no init_score."
 )
-_LIGHTGBM_CLASSIFIER = model_condition(
+_LIGHTGBM_CLASSIFIER = shown_in_tables(
     "rule-lightgbm-classifier", "The rule is the model's own predict method, with no init_score."
 )
 # Bits of a split's decision_type in LightGBM (kCategoricalMask and GetMissingType in tree.h).

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from ..remarks import shown_in_tables
 from .structure import (
     CATEGORICAL,
     SEVERAL_LABELS,
@@ -20,7 +21,6 @@ from .structure import (
     check_tree,
     import_library,
     is_affine,
-    model_condition,
     refusal,
     require_own_methods,
     type_name,
@@ -83,7 +83,7 @@ _AFFINE_MAPS = {
 }
 _ONE_AGAINST_ONE = "it votes one class against another, which is not a linear rule"
 _NOT_AFFINE = "does more than shift, scale, drop or linearly combine the features"
-_AS_GIVEN = model_condition(
+_AS_GIVEN = shown_in_tables(
     "rule-as-given", "The rule is the predict method of the model as it was given."
 )
 

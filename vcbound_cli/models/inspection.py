@@ -6,14 +6,13 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..errors import FieldError, InputError
-from ..remarks import Condition
+from ..remarks import Condition, shown_in_tables
 from .from_boosters import read_lightgbm, read_xgboost
 from .from_sklearn import check_every_tree, read_pipeline, read_sklearn
 from .structure import (
     Structure,
     Trees,
     checked,
-    model_condition,
     quiet,
     require_own_methods,
     type_name,
@@ -22,29 +21,29 @@ from .structure import (
 _FIXED = (
     "must have been fixed before these examples were seen, with at most {classes} labels possible."
 )
-_MODEL_FIXED = model_condition("model-fixed", f"The kind of model {_FIXED}")
-_NETWORK_FIXED = model_condition(
+_MODEL_FIXED = shown_in_tables("model-fixed", f"The kind of model {_FIXED}")
+_NETWORK_FIXED = shown_in_tables(
     "network-fixed", f"The kind of model and the widths of its layers {_FIXED}"
 )
-_UNTOUCHED = model_condition(
+_UNTOUCHED = shown_in_tables(
     "features-untouched",
     "Outside the model, none of its {features} may have been selected, encoded or imputed with "
     "these examples.",
 )
-_SELECTED = model_condition(
+_SELECTED = shown_in_tables(
     "features-selected",
     "Outside the model, no feature may have been encoded or imputed with these examples, and the "
     "model's must have been selected from at most {features}.",
 )
-_NOT_RESAMPLED = model_condition(
+_NOT_RESAMPLED = shown_in_tables(
     "not-resampled",
     "The examples must not be resampled: none repeated, made up or dropped for its label.",
 )
-_MARKER = model_condition(
+_MARKER = shown_in_tables(
     "missing-marker",
     "It reads {marker} as a missing value, which was decided before these examples were seen.",
 )
-_EITHER_SIDE = model_condition(
+_EITHER_SIDE = shown_in_tables(
     "missing-either-side",
     "The class counts each feature {times}, as a split can send missing values to either side.",
 )

@@ -18,7 +18,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
-from ..remarks import Condition, Prominence
+from ..remarks import Condition
 
 INSTALL = "in vcbound's clone, run pip install '.[models]'"
 
@@ -67,11 +67,6 @@ CATEGORICAL = (
 SEVERAL_LABELS = "it predicts several labels for one example"
 _MAX_ROWS, _MAX_CELLS = 1000, 2 * 10**6  # Of one check.
 _NEAR = 1e-6  # The libraries round a value and a threshold to 32 bits, each in its own way.
-
-
-def model_condition(key: str, wording: str) -> Condition:
-    """A condition of a fitted model's bound. These are also printed below a table."""
-    return Condition(key, wording, Prominence.TABLES)
 
 
 class Trees(NamedTuple):

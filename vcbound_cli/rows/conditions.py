@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..bounds.catalogue import METHODS
 from ..bounds.method import TARGETS
 from ..evidence.base import Evidence
-from ..remarks import Condition, Prominence
+from ..remarks import Condition, shown_everywhere, shown_in_tables
 from .results import Results
 
 _SAMPLING = {
@@ -18,22 +18,17 @@ _SAMPLING = {
         "is then about their average.",
     ),
 }
-_FIXED_TEST = Condition(
+_FIXED_TEST = shown_in_tables(
     "fixed-test",
     "The {units} must be independent draws from one distribution, and their number fixed before "
     "any look at the results{otherwise}.",
-    Prominence.TABLES,
 )
-_GROWING_TEST = Condition(
-    "growing-test",
-    "The {units} must be independent draws from one distribution{otherwise}.",
-    Prominence.TABLES,
+_GROWING_TEST = shown_in_tables(
+    "growing-test", "The {units} must be independent draws from one distribution{otherwise}."
 )
 _WITHOUT_OPTIONS = {"holm", "unpaired", "shortlist"}  # Their commands have no --anytime.
-_CAUTION = Condition("caution", "{text}", Prominence.EVERYWHERE)
-_DERIVED = Condition(
-    "derived", "Derived for this project and not peer reviewed: {methods}.", Prominence.TABLES
-)
+_CAUTION = shown_everywhere("caution", "{text}")
+_DERIVED = shown_in_tables("derived", "Derived for this project and not peer reviewed: {methods}.")
 _NO_SHIFT = Condition(
     "no-shift", "New data come from the same source as these examples. No bound covers a shift."
 )
@@ -79,7 +74,7 @@ def _of_methods(rows: Results, evidence: type[Evidence]) -> Iterator[Condition]:
         if method.caveat and not (is_said or (evidence.is_holdout and name == "occam")):
             yield Condition(f"caveat-{name}", f"{name}: {method.caveat}")
         if method.notice:
-            yield Condition(f"notice-{name}", method.notice, Prominence.TABLES)
+            yield shown_in_tables(f"notice-{name}", method.notice)
     if derived := ", ".join(method.name for method in methods if method.derived):
         yield _DERIVED.about(methods=derived)
     # "iid" sorts first, and is the stronger assumption.
@@ -99,7 +94,7 @@ def every_condition(
         conditions += evidence.conditions(problem.complexity, rows.details)
     for target in dict.fromkeys(rows.target.tolist()):
         if note := TARGETS[target].note:
-            conditions.append(Condition(f"target-{target}", note, Prominence.TABLES))
+            conditions.append(shown_in_tables(f"target-{target}", note))
     return [*conditions, *_of_methods(rows, evidence), _NO_SHIFT]
 
 
