@@ -54,11 +54,12 @@ def true_rates(thresholds: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def our_threshold(metric: str, scores: np.ndarray, truth: np.ndarray) -> float | None:
-    from vcbound_cli.bounds.thresholds import Threshold, fdr_threshold, fnr_threshold
+    from vcbound_cli.bounds.ranked_scores import rank_by_class
+    from vcbound_cli.bounds.thresholds import NoThreshold, fdr_threshold, fnr_threshold
 
     choose = fnr_threshold if metric == "recall" else fdr_threshold
-    chosen = choose(scores, truth, 1 - GOAL, -math.log(EPSILON))
-    return chosen.value if isinstance(chosen, Threshold) else None
+    chosen = choose(rank_by_class(scores, truth), 1 - GOAL, -math.log(EPSILON))
+    return None if isinstance(chosen, NoThreshold) else chosen
 
 
 def mapie_threshold(
