@@ -301,3 +301,16 @@ def test_a_table_with_no_bound_is_not_confirmed():
     run = vcbound("verify -", stdin=b"N,h,epsilon,r1,vapnik\n1000,10,0.01,0.2,\n")
     assert (run.status, run.out) == (2, "")
     assert "holds no bounds" in run.err
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        b"N,h,epsilon,r1,method,bound,lower\n1000,10,0.01,0.2,vapnik,0.7,0.1\n",
+        b"N,h,epsilon,r1,vapnik,vapnik_lower\n1000,10,0.01,0.2,0.7,0.1\n",
+    ],
+)
+def test_a_limit_that_the_method_lacks_is_blamed_on_no_option(table):
+    run = vcbound("verify -", stdin=table)
+    assert (run.status, "vapnik has no lower bound" in run.err) == (2, True)
+    assert "--side" not in run.err

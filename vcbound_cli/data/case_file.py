@@ -390,13 +390,14 @@ class CasePage(Page):
             return field.fault(row, rule)
         places = self.file.columns
         column = self.table[places[field]] if field in places else None
-        if field not in FIELDS:
-            column = self.table.find(field)
+        if field not in FIELDS:  # A stored row gives its side by having a lower limit.
+            column = self.table.find("lower" if field == "side" and self.file.stored else field)
         may_be_spelled = field in ("growth", *KINDS) and field != "h" and "capacity" in places
         if may_be_spelled and (column is None or not column.cell(row).strip()):
             column = self.table[places["capacity"]]
         if column is None:
-            return self.table.fault(self.table.lines[row], None, None, f"{{{field}}}: {rule}")
+            name = f"{{{field}}}" if field in self.table.reading.offers else field
+            return self.table.fault(self.table.lines[row], None, None, f"{name}: {rule}")
         return column.fault(row, rule)
 
     def _matches(self, place: int, pattern: str) -> Array:

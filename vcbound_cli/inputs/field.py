@@ -38,8 +38,8 @@ class Field:
     aliases: str = ""  # More names for its column.
     role: Role = "given"
     gives: str = ""  # What it is one way to give: `evidence`, `complexity` or `shadow`.
-    # For an input that came after the first release: a file's column of its name may be the user's
-    # own, so it is read only in rows that do not give this by a first-release input.
+    # A file's column of such a name as `size` may be the user's own. So it is read only in the rows
+    # that do not give this, such as the `complexity`, by a main input such as h.
     yields_to: str = ""
     topic: str = ""  # Where the help puts it.
     label: str = ""
