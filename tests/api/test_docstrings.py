@@ -19,7 +19,7 @@ def test_the_docstring_is_complete_and_its_examples_run(name):
         needed = {"Returns", "Examples", *(["Parameters"] if parameters else [])}
         assert needed <= set(re.findall(r"^(\w+)\n-+$", text, re.MULTILINE))
         assert [word for word in parameters if not re.search(rf"\b{word}\b", text)] == []
-    if "sklearn" in text:
+    if public.__module__ == "vcbound_cli.api.models":
         pytest.importorskip("sklearn")
     # An example starts with no names but the function's own, as it would for a user.
     examples = doctest.DocTestParser().get_doctest(text, {name: public}, name, None, 0)

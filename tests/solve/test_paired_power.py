@@ -52,7 +52,7 @@ def p_value(N, b, c, goal):
     if b < 0:
         return 0
     y = np.arange(b + 1)
-    masses = nbinom.pmf(y, c, (1 - goal) / 2) if c else y == 0
+    masses = np.exp(nbinom.logpmf(y, c, (1 - goal) / 2)) if c else y == 0  # An old pmf warns.
     return masses @ nbinom.cdf(b - y, N - b - c, 1 - goal)
 
 
