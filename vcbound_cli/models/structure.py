@@ -36,6 +36,7 @@ def quiet() -> Iterator[list[warnings.WarningMessage]]:
     """Discard what is printed, and collect the warnings. LightGBM logs to standard output."""
     log = io.StringIO()
     with redirect_stdout(log), redirect_stderr(log), warnings.catch_warnings(record=True) as caught:
+        warnings.resetwarnings()  # scikit-learn copies every filter for each tree of a forest.
         warnings.simplefilter("always")
         yield caught
 
