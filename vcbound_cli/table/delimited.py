@@ -32,7 +32,7 @@ _LIBSVM = re.compile(r"[-+]?[\d.,]+(\s+(\d+|qid):[-+.\deE]+)+\s*(#.*)?")
 _WEKA = "; this is Weka's plain text, whose columns have a fixed width: choose its CSV output"
 Record = tuple[int, list[str]]  # A row's number as an editor shows it, and its cells.
 MAX_OMITTED_CELLS = 3 * 10**7  # At the ends of short rows.
-_CELLS_AT_ONCE = 1 << 14
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 2048, 1 << 17
 _EMPTY = " \t\r\n\xa0\x1a`"  # A code fence and DOS's end-of-file mark are empty rows too.
 _LINE_END = re.compile("\r\n?|\n")
 _RATE_COLUMN = re.compile(r"r1?|(.*_)?(rate|risk|err|error|loss)|epsilon|delta")
@@ -255,8 +255,9 @@ class RecordRows(Rows):
     def read(self, size: int) -> Page:
         width, spellings, line = len(self.header), self._spellings, 0
         lines, faults, blank, pieces = array("q"), list[CellError](), list[int](), list[Any]()
+        count = min(max(_CELLS_AT_ONCE // width, 16), _ROWS_AT_ONCE)
         while line >= 0 and len(lines) < size and not faults:  # Most callers stop at a fault.
-            count, line, kept = max(_CELLS_AT_ONCE // width, 16), -1, list[str]()
+            line, kept = -1, list[str]()
             for line, cells in islice(self._records, min(count, size - len(lines))):
                 if not (cells and (cells[0].strip(_EMPTY) or _has_content(cells))):
                     if len(cells) >= width and not "".join(cells).strip():
