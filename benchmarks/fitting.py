@@ -27,7 +27,7 @@ def fitting(folder: Path) -> Iterator[Row]:
     save = f"--save {folder}/model.skops"
     loop = partial(subprocess.run, [sys.executable, "-c", PLAIN_LOOP], check=True)
     default = command(f"fit --data {WDBC} --label diagnosis {save} --jobs 2")
-    baseline, ours = fastest([loop, default], 2)
+    baseline, ours = fastest([loop, default], 5)
     yield at_most("`fit` on 569 rows, 2 cores", "the same fits in a loop", ours / baseline, 0.75)
 
     random, lines = np.random.default_rng(0), []
