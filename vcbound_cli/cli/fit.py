@@ -70,7 +70,7 @@ def _read_data(params: Params, settings: Settings) -> tuple[Design, Sample]:
 
 
 @command(
-    "Train a classifier, with a tighter guarantee than a test set gives.",
+    "Train a classifier, and prove how good it is.",
     [DATA, opt.LABEL, SAVE, FEATURES, opt.CLUSTER, opt.IGNORE, opt.EXACT_LABELS, *opt.DOUBTS],
     [LEARNER, RECIPE, UNPICKLE, METRIC, POSITIVE, TEST_SIZE, SEED, opt.JOBS],
     [*opt.CONFIDENCE, opt.FAIL_ABOVE, opt.FAIL_BELOW, *opt.READING, *opt.BOUND_OUTPUT],
