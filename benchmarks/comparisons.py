@@ -28,7 +28,7 @@ def ranks(folder: Path) -> Iterator[Row]:
         names = ",".join(f"model{i}" for i in range(table.shape[1]))
         path = save(folder / f"rank-{option}.csv", names, table, formats)
         line = f"rank --predictions {path} --{option} {names}"
-        baseline, ranked = fastest([reading(path), command(line)], 5)
+        baseline, ranked = fastest([reading(path), command(line)], 11)
         yield at_most(f"`rank`, {work}", READING, ranked / baseline, limit)
 
 

@@ -75,7 +75,7 @@ def _numbers(column: Column, scoring: Scoring) -> Array:
     """Return a column of results as numbers, with NaN where missing. A wrong answer is 1."""
     kind, threshold = scoring.kind, scoring.threshold
     if kind == "correct":
-        values = column.map(lambda text: _VERDICTS.get(spelling_key(text), np.nan), np.float16)
+        values = column.map(lambda text: _VERDICTS.get(spelling_key(text), np.nan), np.float32)
         rule = "must be 1 or 0, true or false, yes or no, C or I, or pass or fail; for partial "
         rule += "credit, give the column as numbers with {score}"
         column.refuse(np.isnan(values) & ~column.map(is_missing), rule)

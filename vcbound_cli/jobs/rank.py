@@ -59,7 +59,7 @@ def _tests_of_errors(test_set: TestSet, rate: Rate) -> Array:
     for members in test_set.members:
         both, of_a, of_b = np.zeros((models, models)), np.zeros(models), np.zeros(models)
         for rows in np.array_split(members, members.size // _ROWS_AT_ONCE + 1):
-            a, b = errs[:, rows] * weights[rows], surely_errs[:, rows] * 1.0
+            a, b = errs.take(rows, axis=1) * weights[rows], surely_errs.take(rows, axis=1) * 1.0
             both, of_a, of_b = both + a @ b.T, of_a + a.sum(axis=1), of_b + b @ weights[rows]
         log_p.append(sign_test(of_a[:, None] - both, of_b - both))
     return np.array(log_p)

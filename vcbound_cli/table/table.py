@@ -171,8 +171,8 @@ class Column:
 def learn_decimal_mark(columns: Iterable[Column]) -> None:
     """Let the numbers in some columns settle the decimal mark of their files."""
     for cells, numerals in {column._cells(): column.table.numerals for column in columns}.items():
-        if cells.numbers is None:
-            numerals.learn(cells.pieces())
+        if cells.numbers is None:  # A piece that is one string has cells of a single character.
+            numerals.learn(piece for piece in cells.pieces() if not isinstance(piece, str))
 
 
 class Table:
