@@ -68,7 +68,7 @@ def predictions(folder: Path) -> Iterator[Row]:
         lines.append(f"holdout --predictions {folder}/{rows}.csv --label y")
     read = script(f"import csv; list(csv.reader(open('{folder}/{10**6}.csv', newline='')))")
     tasks = [read, script(PANDAS, folder / f"{10**6}.csv"), *map(command, lines)]
-    baseline, with_pandas, small, large = fastest(tasks, 5)
+    baseline, with_pandas, small, large = fastest(tasks, 9)
     yield at_most("predictions, 10^6 rows x 10 models", "`list(csv.reader)`", large / baseline, 2)
     yield at_most("the same", "a script on pandas and SciPy", large / with_pandas, 1)
     yield at_most("the same", "10^5 rows", large / small, 12)
